@@ -53,7 +53,13 @@ final class Grocery implements Scene {
             items.put(item.id(), item);
             inventory.upsert(Json.print(item));
         }));
-        return Map.of("cosmos.endpoint", gateway.endpoint(), "cosmos.key", gateway.readOnlyKey());
+        return Map.of(
+                "cosmos.endpoint",
+                gateway.endpoint(),
+                "cosmos.key",
+                gateway.readOnlyKey(),
+                "cosmos.delete.when",
+                "ttl");
     }
 
     @Override

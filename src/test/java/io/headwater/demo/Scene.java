@@ -12,7 +12,7 @@ interface Scene {
 
     String title();
 
-    /** Starts the server and fills it. Returns the connector's settings for reaching it. */
+    /** Starts the server and fills it. Returns the connector's settings that only this server and its data call for. */
     Map<String, String> start();
 
     /** Says whether the server is the real one. */
