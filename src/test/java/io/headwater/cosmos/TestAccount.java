@@ -7,8 +7,8 @@ import io.headwater.rig.Requirements;
 import io.headwater.rig.TestCertificates;
 
 /**
- * The account that a test runs against, shared by the tests of a JVM. It is the one that {@code COSMOS_ENDPOINT} and
- * {@code COSMOS_KEY} name, else Microsoft's emulator where Docker runs, else the stand-in gateway.
+ * The account that a test runs against, shared by the tests of a JVM. It is the one that {@code HEADWATER_TEST_COSMOS_ENDPOINT} and
+ * {@code HEADWATER_TEST_COSMOS_KEY} name, else Microsoft's emulator where Docker runs, else the stand-in gateway.
  */
 public final class TestAccount {
     private static TestAccount standIn;
@@ -28,9 +28,9 @@ public final class TestAccount {
 
     public static synchronized TestAccount best() {
         if (best == null) {
-            String named = System.getenv("COSMOS_ENDPOINT");
+            String named = System.getenv("HEADWATER_TEST_COSMOS_ENDPOINT");
             if (named != null) {
-                best = new TestAccount(named, System.getenv("COSMOS_KEY"), null);
+                best = new TestAccount(named, System.getenv("HEADWATER_TEST_COSMOS_KEY"), null);
             } else {
                 best = Requirements.dockerRuns() ? new TestAccount(Emulator.start(), Emulator.KEY, null) : standIn();
             }
@@ -38,9 +38,9 @@ public final class TestAccount {
         return best;
     }
 
-    /** The emulator lacks that feed, and a named account has it only if {@code COSMOS_ALL_VERSIONS=true} says so. */
+    /** The emulator lacks that feed, and a named account has it only if {@code HEADWATER_TEST_COSMOS_ALL_VERSIONS=true} says so. */
     public static TestAccount withAllVersions() {
-        return Boolean.parseBoolean(System.getenv("COSMOS_ALL_VERSIONS")) ? best() : standIn();
+        return Boolean.parseBoolean(System.getenv("HEADWATER_TEST_COSMOS_ALL_VERSIONS")) ? best() : standIn();
     }
 
     /** For what no real account does on demand: splits, merges and faults. */
