@@ -23,6 +23,9 @@ import org.neo4j.driver.Session;
 
 /** The floor: each driver's cheapest way to fetch the events, which are counted and thrown away. It takes Headwater's settings. */
 final class BareDriver {
+    /** How many items it asks Cosmos DB for. */
+    static final String PAGE_SETTING = "bare.page";
+
     private static final int PAGE = 2000;
 
     private BareDriver() {}
@@ -75,12 +78,20 @@ final class BareDriver {
     }
 
     private static final class CosmosDb implements Feed {
-        private final CosmosAsyncClient client;
-        private final CosmosAsyncContainer container;
+        private final Map<String, String> config;
+        private final int pageItems;
+        private CosmosAsyncClient client;
+        private CosmosAsyncContainer container;
         private CosmosChangeFeedRequestOptions options =
                 CosmosChangeFeedRequestOptions.createForProcessingFromBeginning(FeedRange.forFullRange());
 
         CosmosDb(Map<String, String> config) {
+            this.config = config;
+            this.pageItems = Integer.parseInt(config.getOrDefault(PAGE_SETTING, Integer.toString(PAGE)));
+        }
+
+        /** Within the count, as a task's connecting is. */
+        private void connect() {
             client = new CosmosClientBuilder()
                     .endpoint(config.get("cosmos.endpoint"))
                     .key(config.get("cosmos.key"))
@@ -91,8 +102,11 @@ final class BareDriver {
 
         @Override
         public void read(Tally tally) {
+            if (client == null) {
+                connect();
+            }
             FeedResponse<JsonNode> page = container
-                    .queryChangeFeed(options.setMaxItemCount(PAGE), JsonNode.class)
+                    .queryChangeFeed(options.setMaxItemCount(pageItems), JsonNode.class)
                     .byPage()
                     .next()
                     .block();

@@ -14,7 +14,12 @@ import org.bson.Document;
 /** Cosmos DB and Neo4j: the real drivers, against the test rig's stand-ins. */
 final class StandInRuns {
     static final String COSMOS = "Cosmos DB, 1 KB";
+    static final String COSMOS_DEFAULT_PAGES = "Cosmos DB, in the SDK's default pages of 100";
     static final String NEO4J = "Neo4j, 8 properties";
+
+    /** Pages of about 30 events. A request's own code is compiled only after thousands of them, as in a running worker. */
+    private static final Map<String, String> SMALL_PAGES =
+            Map.of("queue.max.bytes", "65536", BareDriver.PAGE_SETTING, "30");
 
     private static final int BACKLOG = 100_000;
     private static final int NODES_IN_TRANSACTION = 100;
@@ -74,10 +79,26 @@ final class StandInRuns {
             // A worker that runs one database's connector has compiled for that one alone.
             bench.endJvms();
             Job backlog = Job.all(contender.headwater(connector, settings), BACKLOG);
+            if (work.equals(COSMOS)) {
+                bench.jvm(contender).repeat(with(backlog, SMALL_PAGES), Duration.ofSeconds(30), 3);
+            }
             bench.jvm(contender).repeat(backlog, Duration.ofSeconds(12), 6);
             bench.figures.put(work, contender, bench.jvm(contender).repeat(backlog, Duration.ofSeconds(4), 3));
             bench.profile(name, contender, backlog);
+            if (work.equals(COSMOS) && contender == Contender.BARE) {
+                Job untuned = with(backlog, Map.of(BareDriver.PAGE_SETTING, "100"));
+                bench.figures.put(
+                        COSMOS_DEFAULT_PAGES,
+                        contender,
+                        bench.jvm(contender).repeat(untuned, Duration.ofSeconds(4), 3));
+            }
         }
         bench.endJvms();
+    }
+
+    private static Job with(Job job, Map<String, String> settings) {
+        Map<String, String> config = new HashMap<>(job.config());
+        config.putAll(settings);
+        return Job.all(config, BACKLOG);
     }
 }
