@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import java.util.Arrays;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /**
  * JSON as UTF-8. A walk is well formed by construction, so this keeps no stack and checks nothing, and takes a third less
@@ -23,6 +24,14 @@ final class JsonBuffer implements Visitor {
         }
     }
 
+    /** Names recur, so their JSON is kept. No lock is needed: an entry is immutable, and a lost one is made again. */
+    private static final @Nullable Name[] NAMES = new Name[1 << 13];
+
+    private static final int LONGEST_KEPT_NAME = 64;
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Name(String text, byte[] json) {}
+
     private byte[] bytes = new byte[128];
     private int size;
 
@@ -39,8 +48,19 @@ final class JsonBuffer implements Visitor {
 
     @Override
     public boolean field(String name) {
+        int slot = name.hashCode() & (NAMES.length - 1);
+        Name known = NAMES[slot];
+        if (known != null && known.text.equals(name)) {
+            System.arraycopy(known.json, 0, room(known.json.length), size, known.json.length);
+            size += known.json.length;
+            return true;
+        }
+        int start = size;
         text(name);
         bytes[size - 1] = ':';
+        if (name.length() <= LONGEST_KEPT_NAME) {
+            NAMES[slot] = new Name(name, Arrays.copyOfRange(bytes, start, size));
+        }
         return true;
     }
 
