@@ -19,7 +19,10 @@ import java.util.Optional;
 /** Reads one container's feeds, a page of one range at a time. */
 public final class ContainerClient {
     /** Parsed items take several times their size, and the collector copies every page that is still in hand. */
-    private static final int MAX_PAGE_ITEMS = 500;
+    private static final int MAX_PAGE_ITEMS = 1000;
+
+    /** A first page is sized for such items, or many ranges that start at once could outgrow the queue. */
+    private static final int LARGEST_ITEM_BYTES = 2 << 20;
 
     /** The response header that names the container that answered. */
     private static final String OWNER_RID = "x-ms-content-path";
@@ -29,7 +32,7 @@ public final class ContainerClient {
     private final Spending spending;
 
     // What the last pages were like sizes the next. Any recent value will do, so threads may overwrite each other.
-    private volatile int bytesPerItem = 4096;
+    private volatile int bytesPerItem = LARGEST_ITEM_BYTES;
     private volatile double unitsPerItem = 2;
     private volatile double unitsPerPage = 2;
 
