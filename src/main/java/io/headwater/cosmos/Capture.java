@@ -98,8 +98,6 @@ record Capture(Settings settings) {
     }
 
     double unitsPerSecondOfTask() {
-        int tasks = Integer.parseInt(
-                settings.originals().getOrDefault("task.count", "1").toString());
-        return settings.getInt(MAX_UNITS) / (double) tasks;
+        return settings.getInt(MAX_UNITS) / (double) settings.taskCount();
     }
 }

@@ -15,7 +15,6 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
-import org.apache.kafka.common.config.types.Password;
 
 /** The settings that say how to reach the account and sign in. */
 record Connection(Settings settings) {
@@ -119,8 +118,7 @@ record Connection(Settings settings) {
     }
 
     String secret(String setting) {
-        Password secret = settings.getPassword(setting);
-        return secret == null ? "" : secret.value().strip();
+        return settings.secret(setting).strip();
     }
 
     List<String> regions() {

@@ -66,6 +66,11 @@ public final class CosmosType implements DatabaseType {
     }
 
     @Override
+    public void checkRange(String range) {
+        Bookmark.parse(range);
+    }
+
+    @Override
     public String connectionSetting() {
         return Connection.ENDPOINT;
     }

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -26,7 +27,7 @@ import org.slf4j.LoggerFactory;
 final class Discovery {
     private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
 
-    /** A connector that has no list by then starts without tasks, and asks for them when the database answers. */
+    /** A connector that has no list by then starts one task with no splits, whose metrics show the outage. */
     private static final long FIRST_LISTING_SECONDS = 20;
 
     private record Listing(List<Assigned> splits, long beganMillis) {}
@@ -60,7 +61,7 @@ final class Discovery {
                     .started
                     .completeOnTimeout(false, FIRST_LISTING_SECONDS, TimeUnit.SECONDS)
                     .join()) {
-                LOG.warn("{}: no tasks until the database answers", settings.connectorName());
+                LOG.warn("{}: no work is dealt until the database answers", settings.connectorName());
             }
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
@@ -70,10 +71,7 @@ final class Discovery {
 
     List<Map<String, String>> taskConfigs(int maxTasks) {
         dealt = true;
-        Listing known = listing;
-        if (known == null) {
-            return List.of();
-        }
+        Listing known = Objects.requireNonNullElse(listing, new Listing(List.of(), startedMillis));
         RecordSettings records = new RecordSettings(settings);
         return TaskShare.deal(known.splits(), known.beganMillis(), maxTasks, records).stream()
                 .map(share -> share.addTo(settings.originalsStrings()))
@@ -117,7 +115,7 @@ final class Discovery {
     /** The splits that have not been divided. Offsets cannot be listed, so they are found from the roots down. */
     private Listing list(Database database) {
         List<Assigned> leaves = new ArrayList<>();
-        long began = startedMillis;
+        long began = Math.min(startedMillis, offsets.beganWithoutSplit().orElse(startedMillis));
         List<Assigned> level = database.splits().stream()
                 .map(root -> new Assigned(root.id(), root.table(), null))
                 .toList();

@@ -1,6 +1,7 @@
 package io.headwater.engine;
 
 import io.headwater.engine.offset.OffsetFormat;
+import io.headwater.engine.offset.SplitOffset;
 import io.headwater.engine.offset.StoredOffsets;
 import io.headwater.engine.record.Records;
 import io.headwater.engine.source.DatabaseType;
@@ -21,7 +22,7 @@ final class OffsetCheck {
             if (partition != null
                     && partition.size() == 1
                     && partition.get(StoredOffsets.SPLIT) instanceof String split) {
-                type.checkOffset(split, OffsetFormat.read(offset).position().text());
+                checkSplit(type, split, OffsetFormat.read(offset));
             } else if (partition != null
                     && partition.size() == 1
                     && partition.get(StoredOffsets.SCHEMA) instanceof String) {
@@ -35,6 +36,17 @@ final class OffsetCheck {
                     "The offset for " + partition + " is refused: " + e.getMessage()
                             + ". Start from one that GET /connectors/<name>/offsets shows.",
                     e);
+        }
+    }
+
+    private static void checkSplit(DatabaseType type, String split, SplitOffset offset) {
+        if (!split.equals(StoredOffsets.NO_SPLIT)) {
+            type.checkOffset(split, offset.position().text());
+        }
+        try {
+            offset.copies().underWay().values().forEach(copy -> copy.ranges().forEach(type::checkRange));
+        } catch (RuntimeException e) {
+            throw new IllegalArgumentException("a range of its \"copying\" is damaged", e);
         }
     }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.engine.config.RecordSettings;
+import io.headwater.engine.config.Settings;
 import io.headwater.engine.read.Assigned;
 import io.headwater.engine.source.Table;
 import java.io.UncheckedIOException;
@@ -21,7 +22,7 @@ import java.util.stream.IntStream;
 /** One task's part of the work. It holds no position: those are read in the task, where they cannot be stale. */
 record TaskShare(int index, int count, List<Assigned> splits, long beganMillis) {
     private static final String INDEX = "task.index";
-    private static final String COUNT = "task.count";
+
     private static final String SPLITS = "task.splits";
     private static final String BEGAN = "task.began";
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -58,7 +59,7 @@ record TaskShare(int index, int count, List<Assigned> splits, long beganMillis) 
         try {
             return new TaskShare(
                     Integer.parseInt(requireNonNull(config.get(INDEX))),
-                    Integer.parseInt(requireNonNull(config.get(COUNT))),
+                    Integer.parseInt(requireNonNull(config.get(Settings.TASK_COUNT))),
                     JSON.readValue(config.get(SPLITS), new TypeReference<List<Assigned>>() {}),
                     Long.parseLong(requireNonNull(config.get(BEGAN))));
         } catch (JsonProcessingException e) {
@@ -70,7 +71,7 @@ record TaskShare(int index, int count, List<Assigned> splits, long beganMillis) 
     Map<String, String> addTo(Map<String, String> connectorConfig) {
         Map<String, String> config = new HashMap<>(connectorConfig);
         config.put(INDEX, Integer.toString(index));
-        config.put(COUNT, Integer.toString(count));
+        config.put(Settings.TASK_COUNT, Integer.toString(count));
         // A name from the database must not be taken for a config provider's placeholder.
         config.put(SPLITS, JSON.valueToTree(splits).toString().replace("$", "\\u0024"));
         config.put(BEGAN, Long.toString(beganMillis));

@@ -5,33 +5,24 @@ import io.headwater.engine.config.RecordSettings;
 import io.headwater.engine.config.Settings;
 import io.headwater.engine.read.Threads;
 import io.headwater.engine.source.DatabaseType;
-import io.headwater.engine.source.SourceException;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.ConfigTransformer;
 import org.apache.kafka.common.config.ConfigValue;
 
 /** Finds what is wrong with a config, and reports each fault on the setting that mends it. */
 final class Validation {
     private static final long PROBE_SECONDS = 15;
-
-    /** Settings of the worker's that begin as ours do. */
-    private static final Pattern WORKERS = Pattern.compile("key\\.converter.*|topic\\.creation\\..*|topics(\\.regex)?");
 
     private final DatabaseType type;
     private final ConfigDef definition;
@@ -55,13 +46,18 @@ final class Validation {
 
     Config validate(Map<String, String> properties) {
         Map<String, ConfigValue> values = new LinkedHashMap<>(definition.validateAll(properties));
-        List<Problem> problems = new ArrayList<>(mistyped(properties.keySet()));
-        if (values.values().stream().allMatch(value -> value.errorMessages().isEmpty())) {
+        List<Problem> problems = new ArrayList<>(Misnamed.among(properties.keySet(), definition.names(), type));
+        boolean parses =
+                values.values().stream().allMatch(value -> value.errorMessages().isEmpty());
+        if (parses) {
             Settings settings = new Settings(type, properties);
             problems.addAll(problems(settings));
             if (problems.isEmpty()) {
                 problems.addAll(probe(settings));
             }
+        }
+        if (!parses || !problems.isEmpty()) {
+            problems.addAll(unresolved(properties));
         }
         problems.forEach(problem ->
                 values.computeIfAbsent(problem.setting(), ConfigValue::new).addErrorMessage(problem.message()));
@@ -84,8 +80,7 @@ final class Validation {
         } catch (ExecutionException e) {
             RuntimeException cause =
                     e.getCause() instanceof RuntimeException thrown ? thrown : new IllegalStateException(e);
-            failure = String.valueOf(
-                    (cause instanceof SourceException known ? known : type.classify(cause)).getMessage());
+            failure = String.valueOf(type.meaning(cause).getMessage());
         } catch (TimeoutException e) {
             failure = "The database did not answer within " + PROBE_SECONDS + " s. Check the address, and that the"
                     + " workers can reach it.";
@@ -98,45 +93,17 @@ final class Validation {
         return List.of(new Problem(type.connectionSetting(), failure));
     }
 
-    /** A mistyped {@code fields.exclude} would leak, so a name that looks like ours and is not is refused. */
-    private List<Problem> mistyped(Set<String> given) {
-        Set<String> known = definition.names();
-        Set<String> families = known.stream().map(Validation::family).collect(Collectors.toSet());
-        List<Problem> problems = new ArrayList<>();
-        for (String name : given) {
-            if (known.contains(name)
-                    || type.takes(name)
-                    || WORKERS.matcher(name).matches()
-                    || name.length() > 200) {
-                continue;
-            }
-            String clean = name.strip().toLowerCase(Locale.ROOT).replaceAll("[_-]", ".");
-            String nearest = Collections.min(
-                    known,
-                    Comparator.<String>comparingInt(real -> distance(clean, real))
-                            .thenComparing(Comparator.naturalOrder()));
-            if (families.contains(family(clean)) || distance(clean, nearest) <= 2) {
-                problems.add(new Problem(name, "There is no such setting. The nearest is " + nearest + "."));
-            }
-        }
-        return problems;
-    }
-
-    private static String family(String setting) {
-        return setting.split("\\.", 2)[0];
-    }
-
-    private static int distance(String from, String to) {
-        int[] row = IntStream.rangeClosed(0, to.length()).toArray();
-        for (int i = 1; i <= from.length(); i++) {
-            int diagonal = row[0];
-            row[0] = i;
-            for (int j = 1; j <= to.length(); j++) {
-                int replaced = diagonal + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
-                diagonal = row[j];
-                row[j] = Math.min(replaced, Math.min(row[j], row[j - 1]) + 1);
-            }
-        }
-        return row[to.length()];
+    /** The worker has put in what it can by now. Text that only looks like a placeholder passes if nothing else is wrong. */
+    private List<Problem> unresolved(Map<String, String> properties) {
+        return definition.names().stream()
+                .filter(name -> properties.get(name) != null
+                        && ConfigTransformer.DEFAULT_PATTERN
+                                .matcher(properties.get(name))
+                                .find())
+                .map(
+                        name -> new Problem(
+                                name,
+                                "The worker has not resolved this placeholder. Name its provider in the worker's config.providers, and check that the variable, or the file and its key, exists."))
+                .toList();
     }
 }

@@ -76,13 +76,17 @@ final class ChangeEvent {
         typeBits = bits == null ? null : bits.decode();
     }
 
-    static Table table(Slice namespace) {
+    private static Table table(Slice namespace) {
         return new Table(
                 namespace.require("db").name(), namespace.require("coll").name());
     }
 
     Table table() {
         return table(requireNonNull(namespace));
+    }
+
+    Table renamedTo() {
+        return table(raw.require("to"));
     }
 
     DocumentKey key() {

@@ -22,9 +22,10 @@ final class ChangeStream implements Feed {
             return position.text();
         }
 
-        boolean hasReached(BsonTimestamp time) {
+        /** A router's time moves with its quietest member's, every ten seconds by default. Chunks don't wait for that. */
+        boolean hasReached(BsonTimestamp time, boolean sharded) {
             int order = position.time().compareTo(time);
-            return order > 0 || (order == 0 && quiet);
+            return order > 0 || (quiet && (order == 0 || sharded));
         }
     }
 

@@ -74,15 +74,9 @@ final class CollectionScan {
             List<Chunk.Row> passed =
                     server.settings.pipeline.isEmpty() || rows.isEmpty() ? rows : throughPipeline(session, table, rows);
             BsonTimestamp readAt = session.getOperationTime();
-            // A router's stream moves only as fast as its quietest member's clock, every ten seconds by default, which
-            // would
-            // leave a few chunks in ten seconds. So there it is enough that the stream has nothing more to give.
             boolean sharded = server.isSharded();
             return new Chunk(
-                    passed,
-                    rest,
-                    end -> end instanceof ChangeStream.End stream
-                            && (stream.hasReached(readAt) || (sharded && stream.quiet())));
+                    passed, rest, end -> end instanceof ChangeStream.End stream && stream.hasReached(readAt, sharded));
         }
     }
 

@@ -57,6 +57,10 @@ final class Errors {
         return SourceException.unexpected(error);
     }
 
+    static boolean isOutage(MongoServerException error) {
+        return ofServer(error).kind() == SourceException.Kind.OUTAGE;
+    }
+
     private static SourceException ofServer(MongoServerException error) {
         String code = "error " + error.getCode() + " " + Objects.requireNonNullElse(error.getErrorCodeName(), "");
         return switch (error.getCode()) {

@@ -24,15 +24,18 @@ final class EventCursor {
     /** A chunk waits for the stream to answer, so the stream answers sooner while chunks are being read. */
     private static final long COPYING_WAIT_MILLIS = 20;
 
+    /** What a cursor was opened with. It is opened anew when another is wanted. */
+    private record Mode(long waitMillis, boolean images) {}
+
     private final Server server;
     private final List<BsonDocument> stages;
     private final BooleanSupplier copying;
     private final List<Slice> fragments = new ArrayList<>();
-    private final String filter;
+    private final Images images;
     private StreamPosition position;
     private @Nullable BsonDocument afterInvalidate;
     private boolean byTime;
-    private long waitMillis;
+    private @Nullable Mode mode;
     private volatile @Nullable MongoChangeStreamCursor<Slice> cursor;
 
     EventCursor(Server server, StreamShare share, StreamPosition from, BooleanSupplier copying) {
@@ -42,11 +45,11 @@ final class EventCursor {
         this.position = from;
         CRC32 checksum = new CRC32();
         stages.forEach(stage -> checksum.update(stage.toJson().getBytes(UTF_8)));
-        this.filter = Long.toHexString(checksum.getValue());
+        this.images = new Images(server, Long.toHexString(checksum.getValue()), from);
     }
 
     String filter() {
-        return filter;
+        return images.filter();
     }
 
     /** After all that {@link #next} has returned. */
@@ -56,11 +59,12 @@ final class EventCursor {
 
     /** The events of the server's next reply. */
     List<ChangeEvent> next() {
+        images.readFrom(position);
         try {
             return read(open());
         } catch (MongoServerException e) {
             // Under another filter the token's event may rightly be missing. Its time finds the same place.
-            if (e.getCode() != Errors.TOKEN_NOT_FOUND || byTime || filter.equals(position.filter())) {
+            if (e.getCode() != Errors.TOKEN_NOT_FOUND || byTime || filter().equals(position.filter())) {
                 throw e;
             }
             close();
@@ -79,20 +83,28 @@ final class EventCursor {
             if (event.operation.equals("invalidate")) {
                 // The watched collection or database is gone, and a stream goes on only from this very token.
                 close();
-                position = position.reaching(event.token, event.typeBits, filter);
+                moveAfter(event);
                 afterInvalidate = event.raw.require("_id").decode().asDocument();
                 return events;
             }
             events.add(event);
+            if (images.beginAt(event)) {
+                moveAfter(event);
+                return events;
+            }
         }
         BsonDocument token = open.getResumeToken();
         if (fragments.isEmpty() && token != null) {
-            position = position.reaching(token.getString("_data").getValue(), token.get("_typeBits"), filter);
+            position = position.reaching(token.getString("_data").getValue(), token.get("_typeBits"), filter());
         } else if (!events.isEmpty()) {
-            ChangeEvent last = events.get(events.size() - 1);
-            position = position.reaching(last.token, last.typeBits, filter);
+            moveAfter(events.get(events.size() - 1));
         }
+
         return events;
+    }
+
+    private void moveAfter(ChangeEvent event) {
+        position = position.reaching(event.token, event.typeBits, filter());
     }
 
     /** No position is taken between an event's fragments, so a restart reads all of them again. */
@@ -114,27 +126,28 @@ final class EventCursor {
     }
 
     private MongoChangeStreamCursor<Slice> open() {
-        long wanted = copying.getAsBoolean() ? COPYING_WAIT_MILLIS : IDLE_WAIT_MILLIS;
+        Mode wanted = new Mode(copying.getAsBoolean() ? COPYING_WAIT_MILLIS : IDLE_WAIT_MILLIS, images.areAsked());
         MongoChangeStreamCursor<Slice> open = cursor;
-        if (open != null && wanted == waitMillis) {
+        if (open != null && wanted.equals(mode)) {
             return open;
         }
         close();
         fragments.clear();
-        waitMillis = wanted;
+        mode = wanted;
         ChangeStreamIterable<?> stream = StreamPipeline.watch(server, stages)
                 .showExpandedEvents(true)
                 .batchSize(BATCH_EVENTS)
-                .maxAwaitTime(wanted, TimeUnit.MILLISECONDS)
-                .fullDocumentBeforeChange(
-                        server.settings.pipeline.withholdsPreImages()
-                                ? FullDocumentBeforeChange.OFF
-                                : FullDocumentBeforeChange.WHEN_AVAILABLE)
-                .fullDocument(FullDocument.WHEN_AVAILABLE);
+                .maxAwaitTime(wanted.waitMillis, TimeUnit.MILLISECONDS);
+        if (wanted.images) {
+            stream.fullDocument(FullDocument.WHEN_AVAILABLE);
+            if (!server.settings.pipeline.withholdsPreImages()) {
+                stream.fullDocumentBeforeChange(FullDocumentBeforeChange.WHEN_AVAILABLE);
+            }
+        }
         if (afterInvalidate != null) {
             stream.startAfter(afterInvalidate);
             afterInvalidate = null;
-        } else if (position.isToken() && (!byTime || filter.equals(position.filter()))) {
+        } else if (position.isToken() && (!byTime || filter().equals(position.filter()))) {
             stream.startAfter(position.token());
         } else {
             stream.startAtOperationTime(position.time());

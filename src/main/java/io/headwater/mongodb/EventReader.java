@@ -110,7 +110,7 @@ final class EventReader {
     Event read(ChangeEvent event, StreamPosition before, StreamPosition after) {
         Table table = event.table();
         if (event.operation.equals("rename")) {
-            Table to = ChangeEvent.table(event.raw.require("to"));
+            Table to = event.renamedTo();
             Predicate<Table> matters =
                     name -> settings.namespaces.captures(name) && share.owns(name) && before.lacks(event.token, name);
             Stream.of(table, to).forEach(server::forgetShardKey);
@@ -163,8 +163,7 @@ final class EventReader {
                                     event.after,
                                     null));
         }
-        // The document has since been deleted or moved to another key, and that event follows; or the pipeline hides
-        // it.
+        // It was since deleted or moved to another key, and that event follows; or the pipeline hides it.
         if (event.lookedUp && event.after == null) {
             return List.of();
         }

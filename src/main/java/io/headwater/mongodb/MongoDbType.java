@@ -50,6 +50,11 @@ final class MongoDbType implements DatabaseType {
     }
 
     @Override
+    public void checkRange(String range) {
+        IdRange.parse(range);
+    }
+
+    @Override
     public String connectionSetting() {
         return MongoSettings.URI;
     }

@@ -135,8 +135,7 @@ final class MongoSettings {
                 .applyToClusterSettings(
                         cluster -> cluster.serverSelectionTimeout(serverSelection.toMillis(), TimeUnit.MILLISECONDS))
                 .applyToSocketSettings(socket -> socket.readTimeout(60, TimeUnit.SECONDS))
-                .applyConnectionString(
-                        new ConnectionString(shared.getPassword(URI).value().strip()))
+                .applyConnectionString(new ConnectionString(shared.secret(URI).strip()))
                 // Anything weaker could show a write that is then rolled back, or a shard's orphans.
                 .readConcern(ReadConcern.MAJORITY)
                 .build());

@@ -106,7 +106,7 @@ final class Oplog {
                             .map(entry -> entry.getTimestamp("ts"));
         } catch (MongoServerException e) {
             // Hosted services refuse this read with codes of their own.
-            if (Errors.classify(e).kind() == SourceException.Kind.OUTAGE) {
+            if (Errors.isOutage(e)) {
                 throw e;
             }
             return Optional.empty();

@@ -117,17 +117,12 @@ final class Probe {
     }
 
     private boolean lacksPreImages(Table table) {
-        List<BsonDocument> found = new ArrayList<>();
-        checkAccess(
-                table.database(),
-                null,
-                List.of("listCollections"),
-                () -> server.client
-                        .getDatabase(table.database())
-                        .listCollections(BsonDocument.class)
-                        .filter(new Document("name", table.name())
-                                .append("options.changeStreamPreAndPostImages.enabled", new Document("$ne", true)))
-                        .into(found));
-        return !found.isEmpty();
+        List<Table> lacking = new ArrayList<>();
+        checkAccess(table.database(), null, List.of("listCollections"), () -> {
+            if (!server.tablesWithImages(table.database()).contains(table)) {
+                lacking.add(table);
+            }
+        });
+        return !lacking.isEmpty();
     }
 }

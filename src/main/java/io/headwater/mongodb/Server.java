@@ -94,6 +94,15 @@ final class Server implements AutoCloseable {
                 .toList();
     }
 
+    /** The collections that keep pre- and post-images. Needs the privilege listCollections. */
+    List<Table> tablesWithImages(String database) {
+        return client.getDatabase(database)
+                .listCollections()
+                .filter(new Document("options.changeStreamPreAndPostImages.enabled", true))
+                .map(found -> new Table(database, found.getString("name")))
+                .into(new ArrayList<>());
+    }
+
     /** The paths of a collection's shard key, but for those within {@code _id}. */
     List<String> shardKey(Table table) {
         if (!isSharded()) {

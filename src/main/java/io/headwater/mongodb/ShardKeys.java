@@ -1,7 +1,6 @@
 package io.headwater.mongodb;
 
 import com.mongodb.MongoCommandException;
-import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.Table;
 import java.util.Collection;
 import java.util.List;
@@ -59,8 +58,7 @@ record ShardKeys(Server server, Lookup lookup) {
         } catch (MongoCommandException e) {
             // The server keeps past states for five minutes by default, and none from before a resharding. Rows have to
             // be assumed then.
-            if (e.getCode() != Errors.SNAPSHOT_UNAVAILABLE
-                    && Errors.classify(e).kind() == SourceException.Kind.OUTAGE) {
+            if (e.getCode() != Errors.SNAPSHOT_UNAVAILABLE && Errors.isOutage(e)) {
                 throw e;
             }
             return false;

@@ -12,7 +12,7 @@ import org.bson.Document;
 /** What a change stream asks of the server. */
 final class StreamPipeline {
     private static final List<String> STRUCTURAL =
-            List.of("drop", "shardCollection", "reshardCollection", "refineCollectionShardKey");
+            List.of("create", "modify", "drop", "shardCollection", "reshardCollection", "refineCollectionShardKey");
 
     private StreamPipeline() {}
 

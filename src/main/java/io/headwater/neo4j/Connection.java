@@ -20,7 +20,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
-import org.apache.kafka.common.config.types.Password;
 import org.neo4j.driver.AuthToken;
 import org.neo4j.driver.AuthTokens;
 import org.neo4j.driver.Config;
@@ -168,7 +167,7 @@ record Connection(Settings settings) {
     }
 
     AuthToken authentication() {
-        String secret = secret(secretSetting());
+        String secret = settings.secret(secretSetting());
         return switch (secretSetting()) {
             case BEARER_TOKEN -> AuthTokens.bearer(secret);
             case KERBEROS_TICKET -> AuthTokens.kerberos(secret);
@@ -178,13 +177,8 @@ record Connection(Settings settings) {
 
     private List<String> secretsGiven() {
         return Stream.of(PASSWORD, BEARER_TOKEN, KERBEROS_TICKET)
-                .filter(setting -> !secret(setting).isEmpty())
+                .filter(setting -> !settings.secret(setting).isEmpty())
                 .toList();
-    }
-
-    private String secret(String setting) {
-        Password password = settings.getPassword(setting);
-        return password == null ? "" : password.value();
     }
 
     private File caFile() {

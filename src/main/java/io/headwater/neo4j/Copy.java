@@ -17,12 +17,15 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Reads one table's present rows, by ranges of ids, so that a chunk costs the same wherever it lies. It shares its
  * {@link Graph} with the feed, which goes first, so each read is at least as new as all that the feed has given.
  */
 final class Copy {
+    private static final Logger LOG = LoggerFactory.getLogger(Copy.class);
     private static final int SAMPLE_BYTES = 16 << 20;
     private static final String SERVER_MILLIS = "RETURN datetime.realtime().epochMillis";
 
@@ -101,6 +104,11 @@ final class Copy {
                 ranges.add(new Range(kind, starts.get(i), last).text());
             }
             rows += map.rows();
+        }
+        if (rows == 0) {
+            LOG.warn(
+                    "The patterns of {} match nothing yet. If you expected rows, check the labels and types, which are case-sensitive, and that the user may read them.",
+                    table);
         }
         return new CopyPlan(ranges, rows);
     }

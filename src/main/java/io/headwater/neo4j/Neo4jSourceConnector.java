@@ -5,6 +5,6 @@ import io.headwater.engine.HeadwaterConnector;
 /** Copies a Neo4j graph into Kafka topics, and follows its change data capture. */
 public final class Neo4jSourceConnector extends HeadwaterConnector {
     public Neo4jSourceConnector() {
-        super(new Neo4j(), Neo4jSourceTask.class);
+        super(new Neo4jType(), Neo4jSourceTask.class);
     }
 }

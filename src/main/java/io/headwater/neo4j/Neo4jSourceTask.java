@@ -5,6 +5,6 @@ import io.headwater.engine.HeadwaterTask;
 /** Reads the databases that {@link Neo4jSourceConnector} deals to it. */
 public final class Neo4jSourceTask extends HeadwaterTask {
     public Neo4jSourceTask() {
-        super(new Neo4j());
+        super(new Neo4jType());
     }
 }

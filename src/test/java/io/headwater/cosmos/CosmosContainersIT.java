@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 
 /** Containers that come, go and are chosen, and where their feeds start. */
 class CosmosContainersIT {
-    private final TestDatabase database = TestAccount.standIn().newDatabase();
+    private final TestDatabase database = TestAccount.best().newDatabase();
 
     @AfterEach
     void drop() {
@@ -57,6 +57,23 @@ class CosmosContainersIT {
             assertThat(followed.await(2))
                     .extracting(message -> message.after().path("id").asText())
                     .containsExactlyInAnyOrder("while stopped", "first");
+        }
+    }
+
+    @Test
+    void theFirstContainerIsReadWholeThoughItCameDuringAStop() {
+        try (Followed followed = new Followed(Stack.exactlyOnce(), database, "start.from=now")) {
+            followed.awaitStatus("no-tables");
+            followed.connector.await(
+                    "its beginning to be stored",
+                    () -> !followed.connector.offsets().isEmpty());
+            followed.connector.stop();
+            nextSecond();
+            withItem("young", "first");
+            nextSecond();
+            followed.connector.resume();
+
+            assertThat(summary(followed.await(1))).containsExactly("r first");
         }
     }
 

@@ -262,6 +262,24 @@ class ChangeStreamIT {
     }
 
     @Test
+    void aStreamThatOpensAndThenAlwaysFailsIsOneOutage() {
+        capture.start(
+                "mongodb.uri",
+                capture.mongo.uri() + "&appName=" + capture.name,
+                "retry.timeout",
+                "2s",
+                "start.from",
+                "now");
+        try {
+            capture.admin("{configureFailPoint: 'failCommand', mode: 'alwaysOn', data: {appName: '" + capture.name
+                    + "', failCommands: ['getMore'], errorCode: 462}}");
+            assertThat(capture.connector.awaitFailure()).contains("Gave up after", "462");
+        } finally {
+            capture.admin("{configureFailPoint: 'failCommand', mode: 'off'}");
+        }
+    }
+
+    @Test
     void errorsThatPassAreRetried() {
         capture.fill("rows", 50);
         capture.start("mongodb.uri", capture.mongo.uri() + "&appName=" + capture.name);

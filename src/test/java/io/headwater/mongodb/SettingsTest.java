@@ -37,6 +37,9 @@ class SettingsTest {
             mongodb.streams    | 17                                            | 16
             mongodb.inclde     | shop.*                                        | nearest is mongodb.include
             Fields.Exclude     | ssn                                           | nearest is fields.exclude
+            field.exclude.list | shop.users.ssn                                | fields.exclude
+            exclude_fields     | ssn                                           | fields.exclude
+            mongodb.uri        | ${env:MONGODB_URI}                            | config.providers
             start.from         | beginning                                     | snapshot, now, earliest
             start.time         | 01/02/2026                                    | year first
             start.time         | 2026-02-30                                    | no such time

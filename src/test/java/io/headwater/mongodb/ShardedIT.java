@@ -129,6 +129,18 @@ class ShardedIT {
         capture.admin("{reshardCollection: '" + namespace + "', key: {_id: 1}, numInitialChunks: 1}");
         assertThat(capture.connector.awaitFailure()).contains(namespace + " got a new shard key");
         assertCopiedUnder("null", "2");
+
+        // A remedy that comes early is not enough, since a change under the old keys goes into the emptied topic.
+        rows.createIndex(bson("{_id: 1, 'place.zone': 1}"));
+        capture.whileStopped(
+                () -> {
+                    rows.updateOne(bson("{_id: 1}"), bson("{$set: {late: true}}"));
+                    capture.admin("{refineCollectionShardKey: '" + namespace + "', key: {_id: 1, 'place.zone': 1}}");
+                },
+                "snapshot.again",
+                "rows:early");
+        assertThat(capture.connector.awaitFailure()).contains(namespace + " got a new shard key");
+        assertCopiedUnder("{\"place.zone\":25}", "3");
     }
 
     private void assertCopiedUnder(String shardKey, String tag) {

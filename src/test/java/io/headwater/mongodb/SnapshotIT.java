@@ -9,6 +9,7 @@ import com.mongodb.client.MongoCollection;
 import io.headwater.rig.Json;
 import io.headwater.rig.LocalTask;
 import io.headwater.rig.MongoDeployment;
+import io.headwater.rig.Stack;
 import io.headwater.rig.Wait;
 import java.util.ArrayList;
 import java.util.List;
@@ -154,6 +155,30 @@ class SnapshotIT {
         assertThat(capture.status("snapshot-done"))
                 .extracting(status -> status.path("rows_done").asInt())
                 .containsExactly(20, 30, 30);
+    }
+
+    @Test
+    void changingTheListsInMidSnapshotLosesAndRepeatsNothing() {
+        List.of("kept", "left", "added").forEach(collection -> capture.fill(collection, 100));
+        capture.start("mongodb.exclude", "*.added", "snapshot.chunk.rows", "2", "snapshot.max.rows.per.second", "4");
+        try (Churn churn = new Churn(capture, List.of("kept"), 100)) {
+            capture.connector.await("some rows", () -> capture.count("kept", "r") > 0);
+            capture.whileStopped(
+                    () -> assertThat(capture.status("snapshot-done")).isEmpty(),
+                    "mongodb.exclude",
+                    "*.left",
+                    "snapshot.max.rows.per.second",
+                    "0",
+                    "snapshot.chunk.rows",
+                    "50");
+            churn.awaitMore(10);
+            churn.assertEachChangeCameOnce(capture);
+        }
+
+        capture.assertTopicsEqual("kept", "added");
+        assertThat(capture.count("added", "r")).isEqualTo(100);
+        assertThat(capture.count("left", "r")).isLessThan(100);
+        assertThat(Stack.exactlyOnce().log()).contains("Copied " + capture.name + ".added: 100 of about 100 rows done");
     }
 
     @Test

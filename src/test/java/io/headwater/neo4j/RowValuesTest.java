@@ -63,7 +63,7 @@ class RowValuesTest {
     @Test
     void clashingNodesAndRelationshipsAreRecoveredUnderSchemasThatOnlyGrow() {
         Lossless lossless = new Lossless(
-                new Neo4j(), Map.of("neo4j.uri", "bolt://localhost"), new Recovery((kind, value) -> value));
+                new Neo4jType(), Map.of("neo4j.uri", "bolt://localhost"), new Recovery((kind, value) -> value));
         for (int seed = 0; seed < 20; seed++) {
             Random random = new Random(seed);
             List<Lossless.Case> cases =

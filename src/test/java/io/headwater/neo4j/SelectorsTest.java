@@ -46,6 +46,6 @@ class SelectorsTest {
         for (int i = 0; i < filters.length; i += 2) {
             config.put("neo4j.select.t" + filters[i], filters[i + 1]);
         }
-        return Selectors.of(new Selections(new Settings(new Neo4j(), config)).all());
+        return Selectors.of(new Selections(new Settings(new Neo4jType(), config)).all());
     }
 }

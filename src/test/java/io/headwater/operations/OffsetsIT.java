@@ -52,6 +52,12 @@ class OffsetsIT {
                         "split",
                         entry -> entry.withObject("/offset").put("version", 2),
                         "\"version\" must be 1");
+                refuses(
+                        connector,
+                        "split",
+                        entry -> entry.withObject("/offset")
+                                .put("copying", "[{\"database\":\"a\",\"table\":\"b\",\"ranges\":[\"x\"]}]"),
+                        "a range of its");
                 refuses(connector, "split", entry -> entry.withObject("/offset").put("postion", "x"), "postion");
                 refuses(
                         connector,

@@ -43,6 +43,24 @@ class OutageIT {
         }
     }
 
+    @Test
+    @Tag("slow")
+    void aConnectorThatStartsInAnOutageShowsItInItsMetrics() {
+        try (Source.Rigged rigged = Source.COSMOS.open();
+                TopicReader topic = Stack.broker().read(rigged.table().topic(name));
+                Connector connector = watched.worker().create(name, rigged.config(name))) {
+            connector.await("a stored start", () -> OffsetsIT.copyIsStored(connector));
+            connector.stop();
+            rigged.insert(0, 1, "");
+            rigged.network().cut();
+            watched.worker().rest().call("PUT", "/connectors/" + name + "/resume", null);
+            Wait.forThis("the outage to show").until(() -> watched.metric(connector, "connected") == 0);
+
+            rigged.network().heal();
+            connector.await("the row", () -> topic.replay().size() == 1);
+        }
+    }
+
     /** Under the default timeouts, which take up to two minutes. */
     @Tag("slow")
     @ParameterizedTest

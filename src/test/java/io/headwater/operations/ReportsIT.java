@@ -45,6 +45,14 @@ class ReportsIT {
     }
 
     /** A Neo4j selection is a table even while nothing matches it. */
+    @Test
+    void aPatternThatMatchesNothingIsReported() {
+        try (Source.Rigged rigged = Source.NEO4J.open();
+                Connector connector = worker.create(name, rigged.config(name, "neo4j.select.typo=(:persn)"))) {
+            connector.await("a warning", () -> worker.log().contains(".typo match nothing yet"));
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({"MONGODB, mongodb.include=nothing.*", "COSMOS, cosmos.include=nothing"})
     void anIncludeListThatMatchesNothingIsReported(Source source, String include) {

@@ -132,7 +132,7 @@ final class ReadDefinitions {
         group.define(
                 Settings.POLL_INTERVAL,
                 ConfigDef.Type.STRING,
-                "500ms",
+                "1s",
                 Parsed.DURATION,
                 Importance.LOW,
                 "Poll interval",

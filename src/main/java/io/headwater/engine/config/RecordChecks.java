@@ -6,6 +6,7 @@ import io.headwater.engine.field.Mask;
 import io.headwater.engine.source.Operation;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Finds record settings that cannot be honoured together. */
@@ -31,14 +32,20 @@ record RecordChecks(
                     "A hash with no secret, or a short one, can be undone by guessing. Set fields.mask.secret to "
                             + SHORTEST_SECRET + " or more random characters."));
         }
-        Integer producerLimit = records.producerLimit();
-        if (producerLimit != null && records.maxBytes() > producerLimit) {
+        if (records.maxBytes() > producerLimit()) {
             problems.add(new Problem(
                     RecordSettings.RECORD_MAX_BYTES,
                     "The producer would refuse a record this large. Remove record.max.bytes, or raise "
                             + RecordSettings.PRODUCER_LIMIT + " to match."));
         }
         return problems;
+    }
+
+    /** The worker's own limit cannot be seen. It is taken to be Kafka's default where a refused record would be dropped. */
+    private int producerLimit() {
+        boolean drops = records.original("errors.tolerance").equalsIgnoreCase("all");
+        return Objects.requireNonNullElse(
+                records.producerLimit(), drops ? RecordSettings.DEFAULT_PRODUCER_LIMIT : Integer.MAX_VALUE);
     }
 
     private void checkFormat(List<Problem> problems) {

@@ -15,7 +15,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.config.types.Password;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that say what records look like. Making one parses them, so keep it. Safe on any thread. */
@@ -38,7 +37,7 @@ public final class RecordSettings {
     public static final String SCHEMA_MAX_FIELDS = "schema.max.fields";
     public static final String PRODUCER_LIMIT = "producer.override.max.request.size";
 
-    private static final int DEFAULT_PRODUCER_LIMIT = 1 << 20;
+    static final int DEFAULT_PRODUCER_LIMIT = 1 << 20;
 
     public enum Format {
         TYPED,
@@ -192,8 +191,7 @@ public final class RecordSettings {
     }
 
     String maskSecret() {
-        Password secret = settings.getPassword(FIELDS_MASK_SECRET);
-        return secret == null ? "" : secret.value();
+        return settings.secret(FIELDS_MASK_SECRET);
     }
 
     @Nullable

@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.types.Password;
 
 /** A connector's parsed settings, with accessors for those that say what to read and how. */
 public final class Settings extends AbstractConfig {
@@ -22,6 +23,7 @@ public final class Settings extends AbstractConfig {
     public static final String UPDATES = "updates";
     public static final String OPERATIONS = "operations";
     public static final String SNAPSHOT_AGAIN = "snapshot.again";
+    public static final String TASK_COUNT = "task.count";
     static final String SNAPSHOT_THREADS = "snapshot.threads";
     static final String SNAPSHOT_CHUNK_ROWS = "snapshot.chunk.rows";
     static final String SNAPSHOT_RATE = "snapshot.max.rows.per.second";
@@ -101,6 +103,17 @@ public final class Settings extends AbstractConfig {
     /** A text setting, where null is empty. */
     public String text(String setting) {
         return Objects.requireNonNullElse(getString(setting), "");
+    }
+
+    /** A password setting, where null is empty. */
+    public String secret(String setting) {
+        Password secret = getPassword(setting);
+        return secret == null ? "" : secret.value();
+    }
+
+    /** How many tasks the connector has. Known only in a task. */
+    public int taskCount() {
+        return Integer.parseInt(originals().getOrDefault(TASK_COUNT, "1").toString());
     }
 
     public <E extends Enum<E>> E choice(String setting, Class<E> type) {

@@ -22,10 +22,6 @@ public record Copies(List<Table> waiting, Map<Table, Copy> underWay) {
     /** A table's unread ranges. */
     public record Copy(List<String> ranges, long rowsDone, long rowsExpected) {}
 
-    public boolean includes(Table table) {
-        return underWay.containsKey(table) || waiting.contains(table);
-    }
-
     public int tableCount() {
         return waiting.size() + underWay.size();
     }

@@ -30,6 +30,11 @@ public record SplitOffset(
      */
     public record Terms(@Nullable String scope, List<String> tags, long generation, long beganMillis) {}
 
+    /** For {@link StoredOffsets#NO_SPLIT}. */
+    public static SplitOffset ofNoSplit(long beganMillis) {
+        return new SplitOffset(() -> "none", null, new Terms(null, List.of(), 0, beganMillis), Copies.NONE, Map.of());
+    }
+
     public SplitOffset at(Position next) {
         return new SplitOffset(next, null, terms, copies, successors);
     }

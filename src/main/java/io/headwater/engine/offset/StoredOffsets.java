@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.headwater.engine.source.SourceException;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
 
@@ -15,6 +17,9 @@ public final class StoredOffsets {
     public static final String SPLIT = "split";
 
     public static final String SCHEMA = "schema";
+
+    /** Stands in for a split while the connector has none. */
+    public static final String NO_SPLIT = "";
 
     private final OffsetStorageReader reader;
 
@@ -35,6 +40,12 @@ public final class StoredOffsets {
             }
         });
         return offsets;
+    }
+
+    /** When the connector first ran, if it had no split then. */
+    public Optional<Long> beganWithoutSplit() {
+        return Optional.ofNullable(splits(List.of(NO_SPLIT)).get(NO_SPLIT))
+                .map(offset -> offset.terms().beganMillis());
     }
 
     /** The learnt schemas of those topics that have one. */

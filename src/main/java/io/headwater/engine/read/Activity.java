@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.headwater.engine.offset.Copies;
 import io.headwater.engine.source.Operation;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -20,8 +22,14 @@ public final class Activity {
     static final class OfSplit {
         volatile long lagMillis;
         volatile long lastReadNanos = System.nanoTime();
-        volatile double headroomSeconds = Double.NaN;
         volatile Copies copies = Copies.NONE;
+
+        /** When the position expires if it moves no further, on the clock of {@link #seconds}. So headroom also shrinks during a pause. */
+        private volatile double expiry = Double.NaN;
+
+        void measured(Optional<Duration> headroom) {
+            expiry = headroom.map(left -> seconds() + left.toMillis() / 1e3).orElse(Double.NaN);
+        }
     }
 
     public Activity() {
@@ -70,10 +78,14 @@ public final class Activity {
 
     public double headroomSeconds() {
         return splits.values().stream()
-                .mapToDouble(split -> split.headroomSeconds)
+                .mapToDouble(split -> Math.max(0, split.expiry - seconds()))
                 .filter(seconds -> !Double.isNaN(seconds))
                 .min()
                 .orElse(Double.NaN);
+    }
+
+    private static double seconds() {
+        return System.nanoTime() / 1e9;
     }
 
     public long tablesToCopy() {

@@ -1,6 +1,8 @@
 package io.headwater.engine.read;
 
 import io.headwater.engine.config.Settings;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Shares out what a task may read at once. Half of {@code queue.max.bytes} goes to the feeds, each of which has one
@@ -9,13 +11,19 @@ import io.headwater.engine.config.Settings;
 final class Budget {
     private static final int LEAST_BYTES = 32 << 10;
 
+    /** A chunk that takes longer keeps only its own split waiting, so that a slow split does not hold up the rest. */
+    private static final long STALLED_MILLIS = 10_000;
+
+    /** A chunk in flight, or a plan being made. */
+    record Slot(Object split, int rows, long takenAt) {}
+
     private final Agenda agenda;
     private final int queueBytes;
     private final int threads;
     private final int chunkRows;
     private final int rowsPerSecond;
+    private final List<Slot> slots = new ArrayList<>();
     private int feeds = 1;
-    private int chunksInFlight;
     private double nextChunkAt = Double.NEGATIVE_INFINITY;
 
     Budget(Settings settings, Agenda agenda) {
@@ -46,18 +54,23 @@ final class Budget {
         return threads;
     }
 
-    boolean allowsChunk() {
-        return chunksInFlight < threads && agenda.isDue((long) nextChunkAt);
+    boolean allowsChunk(Object split) {
+        long taken = slots.stream()
+                .filter(slot -> slot.split.equals(split) || !agenda.isDue(slot.takenAt + STALLED_MILLIS))
+                .count();
+        return taken < threads && agenda.isDue((long) nextChunkAt);
     }
 
-    void take(int rows) {
-        chunksInFlight++;
+    Slot take(Object split, int rows) {
+        Slot slot = new Slot(split, rows, agenda.now());
+        slots.add(slot);
         nextChunkAt = Math.max(nextChunkAt, (double) agenda.now()) + millisFor(rows);
+        return slot;
     }
 
-    void release(int unusedRows) {
-        chunksInFlight--;
-        nextChunkAt -= millisFor(unusedRows);
+    void release(Slot slot, int rowsRead) {
+        slots.remove(slot);
+        nextChunkAt -= millisFor(slot.rows - rowsRead);
     }
 
     private double millisFor(int rows) {

@@ -9,6 +9,7 @@ import io.headwater.engine.source.Operation;
 import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.Table;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -21,7 +22,10 @@ final class Events {
     private final Context context;
     private final Set<Operation> operations;
 
-    /** Tables that the user has just asked to copy again, which is the remedy for a change of keys. */
+    /**
+     * Tables that the user has just asked to copy again, which is the remedy for a change of keys, until a change to
+     * one is sent: that may put an old key into the topic that the user has emptied.
+     */
     private final Set<Table> requested;
 
     /** That request answers only for a change of keys that came before it. */
@@ -30,7 +34,7 @@ final class Events {
     Events(Outlet outlet, Snapshot snapshot, Set<Table> requested, Context context) {
         this.outlet = outlet;
         this.snapshot = snapshot;
-        this.requested = requested;
+        this.requested = new HashSet<>(requested);
         this.context = context;
         this.operations = context.settings().operations();
     }
@@ -65,6 +69,7 @@ final class Events {
                         ? more
                         : Stream.concat(messages.stream(), more.stream()).toList();
                 snapshot.note(change);
+                requested.remove(change.table());
                 context.activity().count(change.operation(), 1);
             }
         }

@@ -23,6 +23,7 @@ final class FeedCursor {
     private final Context context;
     private Position position;
     private @Nullable Feed feed;
+    private boolean failed;
 
     FeedCursor(SplitSource source, Position position, Context context) {
         this.source = source;
@@ -35,7 +36,9 @@ final class FeedCursor {
             if (feed == null) {
                 feed = source.follow(position.text());
             }
-            Batch batch = feed.poll(maxBytes);
+            Batch first = feed.poll(maxBytes);
+            // A feed that opens and then fails each time would otherwise end its outage at every attempt.
+            Batch batch = failed && first.events().isEmpty() ? feed.poll(maxBytes) : first;
             long bytes = 0;
             Set<Table> tables = new HashSet<>();
             for (Event event : batch.events()) {
@@ -52,9 +55,11 @@ final class FeedCursor {
             }
             Fetched fetched = new Fetched(batch, feed.divide(), bytes);
             position = batch.end();
+            failed = false;
             context.activity().hold(bytes);
             return fetched;
         } catch (RuntimeException e) {
+            failed = true;
             close();
             throw e;
         }

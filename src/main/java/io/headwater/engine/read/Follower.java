@@ -140,8 +140,7 @@ final class Follower {
             headroomAt = Long.MAX_VALUE;
             Position position = outlet.offset().position();
             Consumer<Optional<Duration>> measured = headroom -> {
-                activity.headroomSeconds =
-                        headroom.map(left -> left.toMillis() / 1e3).orElse(Double.NaN);
+                activity.measured(headroom);
                 headroomAt = context.agenda().now() + HEADROOM_EVERY_MILLIS;
             };
             // A gauge is no reason to stop. What is really wrong shows in the feed.

@@ -1,23 +1,17 @@
 package io.headwater.engine.read;
 
-import io.headwater.engine.config.CopyRequest;
 import io.headwater.engine.config.Settings;
 import io.headwater.engine.offset.StoredOffsets;
-import io.headwater.engine.record.Message;
-import io.headwater.engine.record.Status;
 import io.headwater.engine.source.Database;
 import io.headwater.engine.source.Table;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The splits of one task. The task applies the outcomes of background jobs, and calls {@link #advance} after each. */
 public final class Readers {
-    private static final Logger LOG = LoggerFactory.getLogger(Readers.class);
+    private static final long IDLE_TABLE_MILLIS = 60_000;
 
     /** What a task lends its readers. */
     public record Host(
@@ -25,6 +19,7 @@ public final class Readers {
 
     private final Context context;
     private final Deque<SplitReader> readers = new ArrayDeque<>();
+    private long restAt;
 
     public Readers(Settings settings, Database database, List<Assigned> splits, long beganMillis, Host host) {
         Schemas schemas = new Schemas(settings, host.offsets());
@@ -40,17 +35,21 @@ public final class Readers {
                 host.activity(),
                 host.out(),
                 beganMillis);
-        host.background()
-                .run(
-                        () -> {
-                            List<Table> tables = database.tables();
-                            schemas.expect(tables);
-                            return tables;
-                        },
-                        tables -> {
-                            reportUnmatched(tables);
-                            splits.forEach(split -> readers.add(new SplitReader(split, context)));
-                        });
+        restAt = host.agenda().now() + IDLE_TABLE_MILLIS;
+        host.background().run(() -> survey(splits), survey -> {
+            Unmatched.report(survey.tables, survey.storeBeginning, context);
+            splits.forEach(split -> readers.add(new SplitReader(split, context)));
+        });
+    }
+
+    private record Survey(List<Table> tables, boolean storeBeginning) {}
+
+    private Survey survey(List<Assigned> splits) {
+        List<Table> tables = context.database().tables();
+        context.schemas().expect(tables);
+        return new Survey(
+                tables,
+                splits.isEmpty() && context.offsets().beganWithoutSplit().isEmpty());
     }
 
     public void advance() {
@@ -67,26 +66,13 @@ public final class Readers {
         if (!readers.isEmpty()) {
             readers.add(readers.remove());
         }
+        if (context.agenda().now() >= restAt) {
+            restAt = context.agenda().now() + IDLE_TABLE_MILLIS;
+            context.records().restIdleTables();
+        }
     }
 
     public long schemaConflicts() {
         return context.records().schemaConflicts();
-    }
-
-    private void reportUnmatched(List<Table> tables) {
-        String connector = context.settings().connectorName();
-        if (tables.isEmpty()) {
-            String message = "The settings match no table yet. Tables are picked up as they appear; if you expected"
-                    + " some now, check the include and exclude lists, whose names are case-sensitive.";
-            LOG.warn("{}: {}", connector, message);
-            Message status = context.records().status(new Status("no-tables", "", null, message, null, null));
-            // The notice belongs to no split, and a null offset stores nothing.
-            context.out().accept(new Outgoing(Map.of(StoredOffsets.SPLIT, ""), null, status, Outgoing.Role.NOTICE));
-        }
-        for (CopyRequest request : context.settings().copyRequests()) {
-            if (tables.stream().noneMatch(request::names)) {
-                LOG.warn("{}: the entry {} of {} names no captured table", connector, request, Settings.SNAPSHOT_AGAIN);
-            }
-        }
     }
 }

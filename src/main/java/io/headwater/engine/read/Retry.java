@@ -59,14 +59,14 @@ public final class Retry {
         if (ended) {
             throw new InterruptedException();
         }
-        SourceException fault = error instanceof SourceException known ? known : type.classify(error);
+        SourceException fault = type.meaning(error);
         if (fault.kind() != SourceException.Kind.OUTAGE) {
             throw fault;
         }
         if (lasted.compareTo(timeout) >= 0) {
-            throw SourceException.fatal("Gave up after " + lasted.toSeconds() + " s of retries (retry.timeout): "
-                    + fault.getMessage() + " Nothing is lost. End the outage and restart the task, or raise"
-                    + " retry.timeout.");
+            throw SourceException.fatal(
+                    "Gave up after " + lasted.toSeconds() + " s of retries (retry.timeout): " + fault.getMessage()
+                            + " Nothing is lost. End the outage and restart the task. If such outages are normal, then raise retry.timeout.");
         }
         retries.incrementAndGet();
         long ceiling = Math.min(LONGEST_PAUSE_MILLIS, FIRST_PAUSE_MILLIS << Math.min(failures - 1, 10));

@@ -4,6 +4,7 @@ import io.headwater.engine.config.Settings;
 import io.headwater.engine.offset.StoredOffsets;
 import io.headwater.engine.record.Records;
 import io.headwater.engine.source.Change;
+import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.SplitSource;
 import io.headwater.engine.source.Table;
 import io.headwater.engine.value.Value;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +25,11 @@ final class Schemas {
     private final Records records;
     private final Map<String, Optional<Map<String, Object>>> fetched = new ConcurrentHashMap<>();
 
+    /** A sample is as large as a chunk, and every split may want one at the same moment. */
+    private final Semaphore sampling;
+
     Schemas(Settings settings, StoredOffsets offsets) {
+        this.sampling = new Semaphore(settings.snapshotThreads(), true);
         this.offsets = offsets;
         this.records = new Records(settings, settings.dialect(), this::stored);
     }
@@ -47,18 +53,30 @@ final class Schemas {
 
     /** The rows at hand join the sample, since they may be all that the table ever had. */
     void prepare(SplitSource source, Table table, Supplier<Stream<Change>> atHand) {
-        if (!records.isPrepared(table)) {
-            records.prepare(table, rows -> {
-                List<Value> sample = new ArrayList<>(source.sample(table, rows));
-                atHand.get()
-                        .filter(change -> change.table().equals(table))
-                        .map(change -> change.after() != null ? change.after() : change.before())
-                        .filter(Objects::nonNull)
-                        .limit(Math.max(0, rows - sample.size()))
-                        .forEach(sample::add);
-                return sample;
-            });
+        if (records.isPrepared(table)) {
+            return;
         }
+        try {
+            sampling.acquire();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw SourceException.outage("Learning the schema of " + table + " was interrupted.");
+        }
+        try {
+            records.prepare(table, rows -> sample(source, table, rows, atHand.get()));
+        } finally {
+            sampling.release();
+        }
+    }
+
+    private static List<Value> sample(SplitSource source, Table table, int rows, Stream<Change> atHand) {
+        List<Value> sample = new ArrayList<>(source.sample(table, rows));
+        atHand.filter(change -> change.table().equals(table))
+                .map(change -> change.after() != null ? change.after() : change.before())
+                .filter(Objects::nonNull)
+                .limit(Math.max(0, rows - sample.size()))
+                .forEach(sample::add);
+        return sample;
     }
 
     private @Nullable Map<String, ?> stored(String topic) {

@@ -10,6 +10,7 @@ import io.headwater.engine.source.Chunk;
 import io.headwater.engine.source.Identity;
 import io.headwater.engine.source.Operation;
 import io.headwater.engine.source.Position;
+import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.SplitSource;
 import io.headwater.engine.source.Table;
 import java.util.ArrayList;
@@ -26,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  * then its rows are sent, but for those that the stream overtook. So a row never lands after a newer change to its key.
  */
 final class Snapshot {
-    private static final long PROGRESS_EVERY_MILLIS = 10_000;
 
     /** A table's first chunk is short, since the size of its rows is not known yet. */
     private static final int FIRST_CHUNK_ROWS = 128;
@@ -35,19 +35,19 @@ final class Snapshot {
     private final Outlet outlet;
     private final Context context;
     private final Budget budget;
+    private final CopyReports reports;
     private final List<Window> windows = new ArrayList<>();
     private final Map<Table, Object> planning = new HashMap<>();
     private final Map<Table, Integer> rowBytes = new HashMap<>();
     private @Nullable Position streamAt;
     private boolean readingAgain;
-    private long progressAt;
 
     Snapshot(SplitSource source, Outlet outlet, Context context) {
         this.source = source;
         this.outlet = outlet;
         this.context = context;
         this.budget = context.budget();
-        this.progressAt = context.agenda().now() + PROGRESS_EVERY_MILLIS;
+        this.reports = new CopyReports(outlet, context.agenda());
     }
 
     /** Sends the chunks that are ready, and asks for more. */
@@ -59,7 +59,7 @@ final class Snapshot {
         }
         // The feed goes first, to find a lost position before any work is spent.
         boolean asked = streamAt != null;
-        while (asked && copies().tableCount() > 0 && budget.allowsChunk()) {
+        while (asked && copies().tableCount() > 0 && budget.allowsChunk(this)) {
             asked = readNextChunk() || planNextTable();
         }
     }
@@ -112,13 +112,13 @@ final class Snapshot {
         }
         Object attempt = new Object();
         planning.put(table, attempt);
-        budget.take(0);
+        Budget.Slot slot = budget.take(this, 0);
         context.background().run(() -> source.plan(table, budget.threads()), plan -> {
-            budget.release(0);
+            budget.release(slot, 0);
             if (planning.remove(table, attempt)) {
                 outlet.moveTo(outlet.offset().with(copies().planned(table, plan)));
-                report("snapshot-started", table, "Copying " + table, 0, plan.expectedRows());
-                reportIfDone(table, 0, plan.expectedRows());
+                reports.started(table, plan.expectedRows());
+                finishIfDone(table, 0, plan.expectedRows());
             }
         });
         return true;
@@ -145,31 +145,38 @@ final class Snapshot {
     private void read(Table table, String range) {
         Integer bytes = rowBytes.get(table);
         int fitting = bytes == null ? FIRST_CHUNK_ROWS : Math.max(1, budget.chunkBytes() / bytes);
-        Window window = new Window(table, range, Math.min(budget.chunkRows(), fitting));
+        Window window = new Window(table, range, budget.take(this, Math.min(budget.chunkRows(), fitting)));
         Position position = outlet.offset().newest();
         windows.add(window);
-        budget.take(window.rowsAsked);
         context.background()
                 .run(
-                        () -> {
-                            Chunk chunk =
-                                    source.read(table, range, position.text(), window.rowsAsked, budget.chunkBytes());
-                            if (!chunk.rows().isEmpty()) {
-                                context.schemas()
-                                        .prepare(
-                                                source,
-                                                table,
-                                                () -> chunk.rows().stream().map(Chunk.Row::change));
-                            }
-                            context.activity().hold(bytes(chunk));
-                            return chunk;
-                        },
+                        () -> fetch(window, position),
                         chunk -> {
                             window.fill(chunk);
                             if (window.isAbandoned()) {
                                 close(window);
                             }
+                        },
+                        failure -> {
+                            if (failure.kind() != SourceException.Kind.POSITION_LOST) {
+                                throw failure;
+                            }
+                            // The feed's next read finds the same, and acts on it.
+                            streamAt = null;
+                            windows.remove(window);
+                            budget.release(window.slot, 0);
                         });
+    }
+
+    /** Runs in the background. */
+    private Chunk fetch(Window window, Position position) {
+        Chunk chunk = source.read(window.table, window.range, position.text(), window.slot.rows(), budget.chunkBytes());
+        if (!chunk.rows().isEmpty()) {
+            context.schemas()
+                    .prepare(source, window.table, () -> chunk.rows().stream().map(Chunk.Row::change));
+        }
+        context.activity().hold(bytes(chunk));
+        return chunk;
     }
 
     private boolean isReady(Window window) {
@@ -224,37 +231,23 @@ final class Snapshot {
         Copies.Copy copy = requireNonNull(before.copies().underWay().get(table));
         outlet.moveTo(before.with(before.copies().advanced(table, range, chunk.rest(), read)));
         close(window);
-        reportIfDone(table, copy.rowsDone() + read, copy.rowsExpected());
-        if (context.agenda().now() >= progressAt) {
-            progressAt = context.agenda().now() + PROGRESS_EVERY_MILLIS;
-            copies().underWay()
-                    .forEach((name, state) -> report(
-                            "snapshot-progress",
-                            name,
-                            "Still copying " + name,
-                            state.rowsDone(),
-                            state.rowsExpected()));
-        }
+        finishIfDone(table, copy.rowsDone() + read, copy.rowsExpected());
+        reports.progressIfDue();
     }
 
     private void close(Window window) {
         Chunk chunk = requireNonNull(window.chunk());
         windows.remove(window);
-        budget.release(window.rowsAsked - chunk.rows().size());
+        budget.release(window.slot, chunk.rows().size());
         context.activity().hold(-bytes(chunk));
     }
 
-    private void reportIfDone(Table table, long done, long expected) {
+    private void finishIfDone(Table table, long done, long expected) {
         if (!copies().underWay().containsKey(table)) {
             rowBytes.remove(table);
-            report("snapshot-done", table, "Copied " + table, done, expected);
+            context.records().rest(table);
+            reports.done(table, done, expected);
         }
-    }
-
-    private void report(String kind, Table table, String what, long done, long expected) {
-        String message = what + ": " + done + (expected < 0 ? "" : " of about " + expected) + " rows done.";
-        outlet.announce(
-                outlet.status(kind, table, message, done, expected < 0 ? null : expected), Outgoing.Role.NOTICE);
     }
 
     private static long bytes(Chunk chunk) {

@@ -21,7 +21,7 @@ final class Window {
 
     final Table table;
     final String range;
-    final int rowsAsked;
+    final Budget.Slot slot;
 
     /** Whether the last change sent for a key told all about it. */
     private final Map<Identity, Boolean> changed = new HashMap<>();
@@ -30,10 +30,10 @@ final class Window {
     private @Nullable Set<Identity> rowKeys;
     private boolean abandoned;
 
-    Window(Table table, String range, int rowsAsked) {
+    Window(Table table, String range, Budget.Slot slot) {
         this.table = table;
         this.range = range;
-        this.rowsAsked = rowsAsked;
+        this.slot = slot;
     }
 
     void note(Change change) {

@@ -2,6 +2,7 @@ package io.headwater.engine.record;
 
 import io.headwater.engine.source.Delta;
 import io.headwater.engine.source.Origin;
+import io.headwater.engine.source.Table;
 import io.headwater.engine.value.Value;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param oversize the size of the record that this one stands in for
  */
 record Content(
+        Table table,
         String op,
         @Nullable Value before,
         @Nullable Value after,

@@ -6,4 +6,7 @@ sealed interface Format permits JsonFormat, TypedFormat {
 
     /** The size of what was just written once it is converted, or a little more. */
     long size(Payload payload);
+
+    /** Frees the memory that the next write can rebuild. */
+    default void rest() {}
 }

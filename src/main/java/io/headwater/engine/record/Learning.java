@@ -20,9 +20,16 @@ import org.jspecify.annotations.Nullable;
  * set, so a later sample, of a second table or of one that was empty at first, waits for it.
  */
 final class Learning {
+    private sealed interface State {}
+
+    private record Open(TopicSchema schema) implements State {}
+
+    /** As it is stored, a schema takes a twentieth of the memory. */
+    private record Resting(Map<String, ?> offset) implements State {}
+
     private final String topic;
     private final SchemaRules rules;
-    private final AtomicReference<@Nullable TopicSchema> schema = new AtomicReference<>();
+    private final AtomicReference<@Nullable State> state = new AtomicReference<>();
     private final Queue<List<Value>> laterSamples = new ConcurrentLinkedQueue<>();
     private volatile boolean lookedUp;
     private boolean wasStored;
@@ -41,19 +48,19 @@ final class Learning {
         if (!lookedUp) {
             Map<String, ?> offset = stored.apply(topic);
             if (offset != null) {
-                schema.set(load(offset));
+                state.set(new Open(load(offset)));
                 wasStored = true;
             }
             lookedUp = true;
         }
-        if (wasStored || (rules.frozen() && schema.get() != null)) {
+        if (wasStored || (rules.frozen() && state.get() != null)) {
             return true;
         }
         List<Value> rows = sample.get();
         if (rows.isEmpty() && !rules.frozen()) {
             return false;
         }
-        if (schema.get() != null || !schema.compareAndSet(null, TopicSchema.sampled(rules, rows))) {
+        if (state.get() != null || !state.compareAndSet(null, new Open(TopicSchema.sampled(rules, rows)))) {
             laterSamples.add(rows);
         }
         return true;
@@ -61,13 +68,16 @@ final class Learning {
 
     /** On the poll thread, after a call of {@link #prepare}. */
     TopicSchema schema() {
-        if (schema.get() == null) {
+        if (state.get() == null) {
             if (!lookedUp) {
                 throw new IllegalStateException("A new schema would replace the stored one of " + topic);
             }
-            schema.compareAndSet(null, TopicSchema.sampled(rules, List.of()));
+            state.compareAndSet(null, new Open(TopicSchema.sampled(rules, List.of())));
         }
-        TopicSchema current = requireNonNull(schema.get());
+        if (state.get() instanceof Resting resting) {
+            state.set(new Open(load(resting.offset)));
+        }
+        TopicSchema current = ((Open) requireNonNull(state.get())).schema;
         while (!laterSamples.isEmpty()) {
             current.learn(laterSamples.remove());
         }
@@ -76,7 +86,14 @@ final class Learning {
 
     /** On the poll thread. */
     TopicSchema.@Nullable News takeNews() {
-        return schema.get() == null ? null : schema().takeNews();
+        return state.get() == null ? null : schema().takeNews();
+    }
+
+    /** On the poll thread. */
+    void rest() {
+        if (state.get() instanceof Open open) {
+            open.schema.announced().ifPresent(offset -> state.set(new Resting(offset)));
+        }
     }
 
     private TopicSchema load(Map<String, ?> offset) {

@@ -13,6 +13,7 @@ import io.headwater.engine.source.Table;
 import io.headwater.engine.value.JsonText;
 import io.headwater.engine.value.Value;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,6 +40,7 @@ public final class Records {
     private final Dialect dialect;
     private final Function<String, @Nullable Map<String, ?>> storedSchema;
     private final Layout layout;
+    private final SourceBlock source;
     private final Topics topics;
     private final StatusTopic status;
     private final JsonText json = new JsonText();
@@ -46,6 +48,7 @@ public final class Records {
     private final Map<Table, Route> routes = new ConcurrentHashMap<>();
     private final Map<String, Learning> learnings = new ConcurrentHashMap<>();
     private final Set<Table> prepared = ConcurrentHashMap.newKeySet();
+    private final Set<Table> lately = new HashSet<>();
     private @Nullable Route lastWritten;
 
     /** @param storedSchema gives the stored offset of a topic's schema, if any; called only inside {@link #prepare} */
@@ -58,6 +61,7 @@ public final class Records {
                 settings.updates() == Settings.Updates.CHANGES,
                 this.settings.onOversize() == RecordSettings.OnOversize.REFERENCE,
                 this.settings.mayEmbedSchemas());
+        source = new SourceBlock(dialect, this.settings.topicPrefix());
         topics = new Topics(this.settings);
         status = new StatusTopic(topics.status(), this.settings.typed());
     }
@@ -87,10 +91,6 @@ public final class Records {
 
     public boolean schemasGrow() {
         return settings.schemasGrow();
-    }
-
-    public boolean mergesTables() {
-        return settings.mergesTables();
     }
 
     public boolean isPrepared(Table table) {
@@ -134,6 +134,18 @@ public final class Records {
         return route(table).writer.truncate(commitMillis);
     }
 
+    /** Packs a table's schema away until its next row, so that memory follows the busy tables rather than all. */
+    public void rest(Table table) {
+        route(table).writer.format().rest();
+    }
+
+    /** Rests the tables that have had no row since the last call. */
+    public void restIdleTables() {
+        routes.keySet().stream().filter(table -> !lately.contains(table)).forEach(this::rest);
+        lately.clear();
+        lastWritten = null;
+    }
+
     public Message status(Status entry) {
         return status.write(entry);
     }
@@ -164,6 +176,7 @@ public final class Records {
                 || !route.writer.table().database().equals(table.database())) {
             route = route(table);
             lastWritten = route;
+            lately.add(table);
         }
         return route;
     }
@@ -177,7 +190,7 @@ public final class Records {
         String topic = topics.claim(table);
         String namespace = AvroNames.namespace(topic);
         FieldFilter filter = settings.filter(table);
-        SourceBlock source = new SourceBlock(dialect, settings.topicPrefix(), table);
+
         SchemaRules rules = new SchemaRules(
                 namespace,
                 settings.pins(table),

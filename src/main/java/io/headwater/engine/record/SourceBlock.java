@@ -5,7 +5,6 @@ import io.headwater.engine.schema.TrustedStruct;
 import io.headwater.engine.source.Dialect;
 import io.headwater.engine.source.Operation;
 import io.headwater.engine.source.Origin;
-import io.headwater.engine.source.Table;
 import io.headwater.engine.value.JsonText;
 import io.headwater.engine.value.Tree;
 import io.headwater.engine.value.Value;
@@ -19,7 +18,7 @@ import org.apache.kafka.connect.header.ConnectHeaders;
 import org.apache.kafka.connect.header.Headers;
 import org.jspecify.annotations.Nullable;
 
-/** One table's {@code source}: as a Struct, as JSON, or as the headers of a flat row. */
+/** A record's {@code source}: as a Struct, as JSON, or as the headers of a flat row. */
 final class SourceBlock {
     private static final int SHARED = 7;
 
@@ -29,9 +28,8 @@ final class SourceBlock {
     private final String[] headerNames;
     private final String connector;
     private final String name;
-    private final Table table;
 
-    SourceBlock(Dialect dialect, String name, Table table) {
+    SourceBlock(Dialect dialect, String name) {
         SchemaBuilder struct = SchemaBuilder.struct()
                 .name("io.headwater." + dialect.connector() + ".Source")
                 .field("connector", Schema.STRING_SCHEMA)
@@ -56,7 +54,6 @@ final class SourceBlock {
         headerNames = Stream.of(names).map(field -> "headwater.source." + field).toArray(String[]::new);
         this.connector = dialect.connector();
         this.name = name;
-        this.table = table;
     }
 
     Struct struct(Content content, JsonText json) {
@@ -115,8 +112,8 @@ final class SourceBlock {
         return switch (index) {
             case 0 -> connector;
             case 1 -> name;
-            case 2 -> table.database();
-            case 3 -> table.name();
+            case 2 -> content.table().database();
+            case 3 -> content.table().name();
             case 4 -> origin.commitMillis();
             case 5 -> content.op().equals(Operation.READ.code());
             case 6 -> origin.transaction();

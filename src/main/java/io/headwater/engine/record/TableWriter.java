@@ -59,7 +59,7 @@ record TableWriter(
     }
 
     Message truncate(long commitMillis) {
-        Content content = new Content("t", null, null, null, new Origin(commitMillis, null, List.of()), null);
+        Content content = new Content(table, "t", null, null, null, new Origin(commitMillis, null, List.of()), null);
         return message(keys.ofTable(), format.write(content), null);
     }
 
@@ -79,6 +79,7 @@ record TableWriter(
     private Content content(
             Operation operation, @Nullable Value before, @Nullable Value after, @Nullable Delta delta, Change change) {
         return new Content(
+                table,
                 operation.code(),
                 before == null ? null : filter.row(before),
                 after == null ? null : filter.row(after),
@@ -99,7 +100,13 @@ record TableWriter(
             Value identity = change.identityFields();
             boolean delete = content.op().equals(Operation.DELETE.code());
             Payload reference = format.write(new Content(
-                    content.op(), delete ? identity : null, delete ? null : identity, null, content.origin(), size));
+                    table,
+                    content.op(),
+                    delete ? identity : null,
+                    delete ? null : identity,
+                    null,
+                    content.origin(),
+                    size));
             Headers marked = (headers == null ? new ConnectHeaders() : headers)
                     .addString("headwater.oversize", Long.toString(size));
             if (sizeIfOver(key, reference, marked) == 0) {

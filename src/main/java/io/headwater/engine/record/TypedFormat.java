@@ -79,6 +79,12 @@ final class TypedFormat implements Format {
                 : Sizes.of(payload.value()) + requireNonNull(version).embeddedBytes;
     }
 
+    @Override
+    public void rest() {
+        version = null;
+        learning.rest();
+    }
+
     @SuppressWarnings("ReferenceEquality") // A schema of rows is one instance until it grows.
     private Version version(Schema row) {
         if (version == null || version.row != row) {

@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Schema;
@@ -130,6 +131,11 @@ public final class TopicSchema {
         boolean conflict = unannounced.stream().anyMatch(column -> column.sibling);
         unannounced.clear();
         return new News(notice, conflict, stored);
+    }
+
+    /** All that {@link #stored} needs to make this schema again, unless it has no field yet or has news. */
+    public Optional<Map<String, ?>> announced() {
+        return root.columns.isEmpty() || !unannounced.isEmpty() ? Optional.empty() : Optional.of(Map.copyOf(stored));
     }
 
     private static String describe(Column column) {

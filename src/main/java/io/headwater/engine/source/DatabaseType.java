@@ -23,6 +23,9 @@ public interface DatabaseType {
     /** Throws {@link IllegalArgumentException}, with the cause, if a user's offset has no split or position of ours. */
     default void checkOffset(String split, String position) {}
 
+    /** Throws if a user's offset has a range that no copy of ours could have left. */
+    default void checkRange(String range) {}
+
     /** Makes a client. This may connect, and is retried like any other call. */
     Database connect(Settings settings, Meters meters);
 
@@ -34,4 +37,9 @@ public interface DatabaseType {
 
     /** Says what a driver's error means. The result reaches logs and REST, so it holds no secret and no content. */
     SourceException classify(RuntimeException error);
+
+    /** As {@link #classify}, for an error that may already be ours. */
+    default SourceException meaning(RuntimeException error) {
+        return error instanceof SourceException known ? known : classify(error);
+    }
 }

@@ -51,6 +51,7 @@ class RecordSettingsTest {
             fields.mask=orders:_id.day:constant                         | fields.mask        | would alter _id
             fields.exclude=a;key.fields=a.b                             | fields.exclude     | would alter a.b
             fields.mask=a:hash                                          | fields.mask.secret | guessing
+            record.max.bytes=2000000;errors.tolerance=ALL | record.max.bytes | would refuse
             record.max.bytes=5000;producer.override.max.request.size=4096 | record.max.bytes | would refuse
             """)
     void settingsThatCannotGoTogetherAreRefusedOnTheirKey(String settings, String key, String message) {

@@ -87,7 +87,7 @@ class TopicsTest {
                         new Table("shop", table), Operation.CREATE, null, Documents.parse(row), null))));
         messages.forEach(history::add);
         history.assertEachReadsAllOthers();
-        assertThat(recorder.records().mergesTables()).isTrue();
+
         assertThat(recorder.stored).containsOnlyKeys("p.shop.all");
         assertThat(messages).extracting(Message::topic).containsOnly("p.shop.all");
         assertThat(messages)

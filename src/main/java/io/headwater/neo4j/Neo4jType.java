@@ -14,7 +14,7 @@ import java.util.List;
 import org.apache.kafka.common.config.ConfigDef;
 
 /** Neo4j, as the engine sees it. */
-final class Neo4j implements DatabaseType {
+final class Neo4jType implements DatabaseType {
     private static final Dialect DIALECT =
             new Dialect("neo4j", List.of(Row.ID), List.of(Row.ID), CdcEvent.SOURCE_FIELDS, false);
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(15);
@@ -74,6 +74,11 @@ final class Neo4j implements DatabaseType {
     @Override
     public List<Problem> probe(Settings settings) {
         return Probe.run(settings);
+    }
+
+    @Override
+    public void checkRange(String range) {
+        Copy.Range.parse(range);
     }
 
     @Override

@@ -1,0 +1,43 @@
+package io.headwater.engine.read;
+
+import io.headwater.engine.source.Table;
+
+/** Tells the log and the status topic how far a split's copies have come. */
+final class CopyReports {
+    private static final long EVERY_MILLIS = 10_000;
+
+    private final Outlet outlet;
+    private final Agenda agenda;
+    private long progressAt;
+
+    CopyReports(Outlet outlet, Agenda agenda) {
+        this.outlet = outlet;
+        this.agenda = agenda;
+        this.progressAt = agenda.now() + EVERY_MILLIS;
+    }
+
+    void started(Table table, long expected) {
+        report("snapshot-started", table, "Copying ", 0, expected);
+    }
+
+    void progressIfDue() {
+        if (agenda.now() >= progressAt) {
+            progressAt = agenda.now() + EVERY_MILLIS;
+            outlet.offset()
+                    .copies()
+                    .underWay()
+                    .forEach((table, copy) ->
+                            report("snapshot-progress", table, "Still copying ", copy.rowsDone(), copy.rowsExpected()));
+        }
+    }
+
+    void done(Table table, long rows, long expected) {
+        report("snapshot-done", table, "Copied ", rows, expected);
+    }
+
+    private void report(String kind, Table table, String verb, long done, long expected) {
+        String message = verb + table + ": " + done + (expected < 0 ? "" : " of about " + expected) + " rows done.";
+        outlet.announce(
+                outlet.status(kind, table, message, done, expected < 0 ? null : expected), Outgoing.Role.NOTICE);
+    }
+}

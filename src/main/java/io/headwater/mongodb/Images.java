@@ -1,0 +1,90 @@
+package io.headwater.mongodb;
+
+import com.mongodb.MongoServerException;
+import io.headwater.engine.source.Table;
+import org.bson.BsonTimestamp;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whether a stream asks for pre- and post-images. Asking has the server search for both at every update, also in a
+ * collection that keeps none. So a stream stops asking once it is past a time at which no captured collection kept
+ * them, and
+ * asks again from any event that may have changed that.
+ */
+final class Images {
+    /** Ends the filter of a position whose stream did not ask. */
+    private static final String UNASKED = "-bare";
+
+    private final Server server;
+    private final String checksum;
+    private boolean asked;
+
+    /** Whether the catalog has been read since the last event that may have changed it. */
+    private boolean checked;
+
+    /** A time at which it showed no collection with images. */
+    private @Nullable BsonTimestamp noneAt;
+
+    /** @param checksum of the stream's stages */
+    Images(Server server, String checksum, StreamPosition from) {
+        this.server = server;
+        this.checksum = checksum;
+        asked = !from.filter().equals(checksum + UNASKED);
+        // Nothing tells what was kept at a start, so the catalog's present state stands in for it.
+        if (from.filter().isEmpty() && from.sent().isEmpty()) {
+            asked = mayBeKept();
+            checked = true;
+        }
+    }
+
+    boolean areAsked() {
+        return asked;
+    }
+
+    /** For {@link StreamPosition#filter}. Images count, since they decide where a large event is split. */
+    String filter() {
+        return asked ? checksum : checksum + UNASKED;
+    }
+
+    /** Returns true if the events after this one were read without images that they may have. */
+    boolean beginAt(ChangeEvent event) {
+        boolean mayChange = event.operation.equals("rename")
+                ? server.settings.namespaces.captures(event.renamedTo())
+                : event.documentKey == null && event.described("changeStreamPreAndPostImages") != null;
+        if (!mayChange) {
+            return false;
+        }
+        boolean begin = !asked;
+        asked = true;
+        checked = false;
+        noneAt = null;
+        return begin;
+    }
+
+    /** Called before each read, once all earlier events have been handed on. */
+    void readFrom(StreamPosition position) {
+        if (asked && !checked) {
+            noneAt = mayBeKept() ? null : server.now();
+            checked = true;
+        }
+        if (noneAt != null && position.time().compareTo(noneAt) > 0) {
+            asked = false;
+        }
+    }
+
+    private boolean mayBeKept() {
+        try {
+            return server.tables().stream()
+                    .map(Table::database)
+                    .distinct()
+                    .flatMap(database -> server.tablesWithImages(database).stream())
+                    .anyMatch(server.settings.namespaces::captures);
+        } catch (MongoServerException e) {
+            if (Errors.isOutage(e)) {
+                throw e;
+            }
+            // The privilege to list a collection's options is optional.
+            return true;
+        }
+    }
+}

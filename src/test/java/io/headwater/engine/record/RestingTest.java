@@ -1,0 +1,55 @@
+package io.headwater.engine.record;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.engine.value.Value;
+import java.util.Random;
+import org.apache.kafka.connect.data.Schema;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RestingTest {
+    private static final String SCALARS = """
+            [null, true, 0, 9007199254740993, 123456789012345678901234567890, 2.0, 0.1, "", "text", "oid:12ab", "date:-1"]""";
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "schema.frozen=false",
+                "schema.frozen=true",
+                "schema.max.fields=10",
+                "schema.types=a:string,b:timestamp"
+            })
+    void aSchemaThatRestsBetweenRowsWritesTheSameRecords(String setting) {
+        for (int seed = 0; seed < 25; seed++) {
+            Clashing clashing = new Clashing(
+                    new Random(seed), Recovery.parse(SCALARS).valueStream().toList());
+            Recorder busy = Recorder.of(setting);
+            Recorder idle = Recorder.of(setting);
+            for (int row = 0; row < 20; row++) {
+                Value document = Documents.parse(clashing.document().toString());
+                Message expected = busy.create(document);
+                Message actual = idle.create(document);
+                idle.records().rest(Recorder.TABLE);
+
+                assertThat(actual.valueSchema()).as("seed %d", seed).isEqualTo(expected.valueSchema());
+                assertThat(Recorder.value(actual).get("after"))
+                        .isEqualTo(Recorder.value(expected).get("after"));
+            }
+            assertThat(idle.notices).isEqualTo(busy.notices);
+        }
+    }
+
+    @Test
+    void onlyATableWithNoRowSinceTheLastRoundIsRested() {
+        Recorder recorder = Recorder.of();
+        Schema first = recorder.create("{a:1}").valueSchema();
+        recorder.records().restIdleTables();
+        assertThat(recorder.create("{a:2}").valueSchema()).isSameAs(first);
+
+        recorder.records().restIdleTables();
+        recorder.records().restIdleTables();
+        assertThat(recorder.create("{a:3}").valueSchema()).isEqualTo(first).isNotSameAs(first);
+    }
+}

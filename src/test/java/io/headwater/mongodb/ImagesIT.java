@@ -1,0 +1,75 @@
+package io.headwater.mongodb;
+
+import static io.headwater.mongodb.Capture.bson;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.mongodb.MongoNamespace;
+import com.mongodb.client.MongoCollection;
+import java.util.List;
+import org.bson.BsonDocument;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A stream asks for images only while a collection may keep them, and misses none for that. */
+class ImagesIT {
+    private static final String ENABLE = "', changeStreamPreAndPostImages: {enabled: true}}";
+
+    private final Capture capture = new Capture();
+
+    @AfterEach
+    void close() {
+        capture.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"create", "collMod", "rename"})
+    void imagesThatCameAndWentDuringAStopAreSent(String way) {
+        capture.fill("plain", 1);
+        capture.start("mongodb.exclude", "*.outside", "mongodb.uri", capture.mongo.uri() + "&appName=" + capture.name);
+        capture.catchUp();
+        awaitAsking(false);
+
+        capture.whileStopped(() -> {
+            switch (way) {
+                case "create" -> capture.withImages("orders");
+                case "collMod" -> {
+                    capture.database.createCollection("orders");
+                    capture.database.runCommand(bson("{collMod: 'orders" + ENABLE));
+                }
+                default -> capture.withImages("outside").renameCollection(new MongoNamespace(capture.name, "orders"));
+            }
+            MongoCollection<BsonDocument> orders = capture.fill("orders", 1);
+            orders.updateOne(bson("{}"), bson("{$set: {version: 1}}"));
+            orders.updateOne(bson("{}"), bson("{$set: {version: 2}}"));
+            capture.database.runCommand(bson("{collMod: 'orders" + ENABLE.replace("true", "false")));
+        });
+        capture.catchUp();
+
+        assertThat(capture.topic("orders").messages())
+                .filteredOn(message -> message.op().equals("u"))
+                .extracting(message -> message.before().path("version") + " to "
+                        + message.after().path("version"))
+                .containsExactly("0 to 1", "1 to 2");
+        awaitAsking(false);
+
+        capture.database.runCommand(bson("{collMod: 'plain" + ENABLE));
+        awaitAsking(true);
+    }
+
+    /** As the server sees it. */
+    private void awaitAsking(boolean images) {
+        List<BsonDocument> streams = List.of(
+                bson("{$currentOp: {allUsers: true}}"),
+                bson("{$match: {appName: '" + capture.name + "', op: 'getmore'}}"),
+                bson("{$replaceWith: {$first: '$cursor.originatingCommand.pipeline'}}"));
+        capture.connector.await("a stream that asks for images: " + images, () -> {
+            BsonDocument stage = capture.mongo
+                    .client()
+                    .getDatabase("admin")
+                    .aggregate(streams, BsonDocument.class)
+                    .first();
+            return stage != null && stage.toJson().contains("whenAvailable") == images;
+        });
+    }
+}
