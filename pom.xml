@@ -4,7 +4,7 @@
 
   <groupId>io.headwater</groupId>
   <artifactId>headwater</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
 
   <name>Headwater</name>
   <description>Kafka Connect source connectors for MongoDB, Azure Cosmos DB and Neo4j</description>
@@ -26,7 +26,7 @@
     <neo4j.version>5.26.30</neo4j.version>
     <project.build.outputTimestamp>${release.date}T00:00:00Z</project.build.outputTimestamp>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <release.date>2026-12-30</release.date>
+    <release.date>2026-12-31</release.date>
     <!-- Tests are short-lived: the first compiler tier and the serial collector cost the least. -->
     <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g -DCOSMOS.DISABLE_IMDS_ACCESS=true</test.jvm>
   </properties>

@@ -115,7 +115,7 @@ final class Discovery {
     /** The splits that have not been divided. Offsets cannot be listed, so they are found from the roots down. */
     private Listing list(Database database) {
         List<Assigned> leaves = new ArrayList<>();
-        long began = Math.min(startedMillis, offsets.beganWithoutSplit().orElse(startedMillis));
+        long began = offsets.earliestBeginning(startedMillis);
         List<Assigned> level = database.splits().stream()
                 .map(root -> new Assigned(root.id(), root.table(), null))
                 .toList();

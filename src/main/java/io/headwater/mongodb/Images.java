@@ -22,7 +22,10 @@ final class Images {
     /** Whether the catalog has been read since the last event that may have changed it. */
     private boolean checked;
 
-    /** A time at which it showed no collection with images. */
+    /** Nothing tells what was kept at a connector's start, so there the catalog's present state stands in for it. */
+    private boolean atStart;
+
+    /** A time at which no collection kept images. */
     private @Nullable BsonTimestamp noneAt;
 
     /** @param checksum of the stream's stages */
@@ -30,11 +33,7 @@ final class Images {
         this.server = server;
         this.checksum = checksum;
         asked = !from.filter().equals(checksum + UNASKED);
-        // Nothing tells what was kept at a start, so the catalog's present state stands in for it.
-        if (from.filter().isEmpty() && from.sent().isEmpty()) {
-            asked = mayBeKept();
-            checked = true;
-        }
+        atStart = from.filter().isEmpty() && from.sent().isEmpty();
     }
 
     boolean areAsked() {
@@ -57,14 +56,18 @@ final class Images {
         boolean begin = !asked;
         asked = true;
         checked = false;
+        atStart = false;
         noneAt = null;
         return begin;
     }
 
     /** Called before each read, once all earlier events have been handed on. */
     void readFrom(StreamPosition position) {
-        if (asked && !checked) {
-            noneAt = mayBeKept() ? null : server.now();
+        // What changes before a start in the future is in no event, so the catalog is read only once that has come.
+        if (asked && !checked && server.now().getTime() >= position.time().getTime()) {
+            if (!areNeeded()) {
+                noneAt = atStart ? new BsonTimestamp() : server.now();
+            }
             checked = true;
         }
         if (noneAt != null && position.time().compareTo(noneAt) > 0) {
@@ -72,7 +75,11 @@ final class Images {
         }
     }
 
-    private boolean mayBeKept() {
+    private boolean areNeeded() {
+        // A condition could tell the null of a stream that asks from the absent field of one that doesn't.
+        if (server.settings.pipeline.testsPreImages()) {
+            return true;
+        }
         try {
             return server.tables().stream()
                     .map(Table::database)

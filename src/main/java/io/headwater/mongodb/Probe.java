@@ -8,7 +8,9 @@ import io.headwater.engine.source.Operation;
 import io.headwater.engine.source.Table;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.bson.BsonDocument;
 import org.bson.Document;
@@ -21,6 +23,9 @@ final class Probe {
     private final Server server;
     private final MongoSettings settings;
     private final List<Problem> problems = new ArrayList<>();
+
+    /** By database. */
+    private final Map<String, List<Table>> withImages = new HashMap<>();
 
     private Probe(Server server) {
         this.server = server;
@@ -117,12 +122,12 @@ final class Probe {
     }
 
     private boolean lacksPreImages(Table table) {
-        List<Table> lacking = new ArrayList<>();
-        checkAccess(table.database(), null, List.of("listCollections"), () -> {
-            if (!server.tablesWithImages(table.database()).contains(table)) {
-                lacking.add(table);
-            }
-        });
-        return !lacking.isEmpty();
+        checkAccess(
+                table.database(),
+                null,
+                List.of("listCollections"),
+                () -> withImages.computeIfAbsent(table.database(), server::tablesWithImages));
+        List<Table> known = withImages.get(table.database());
+        return known != null && !known.contains(table);
     }
 }

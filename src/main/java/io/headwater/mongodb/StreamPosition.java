@@ -138,6 +138,12 @@ record StreamPosition(String data, @Nullable BsonValue typeBits, String filter, 
         return fields.toJson();
     }
 
+    /** Another stream gives the same event with another filter. */
+    @Override
+    public boolean isSameAs(Position stored) {
+        return data.equals(parse(stored.text()).data);
+    }
+
     private static String later(String one, String other) {
         return one.compareTo(other) >= 0 ? one : other;
     }

@@ -200,6 +200,10 @@ final class UserPipeline {
         return stages.stream().anyMatch(stage -> stage.reads.contains(AFTER));
     }
 
+    boolean testsPreImages() {
+        return stages.stream().anyMatch(stage -> stage.reads.contains(BEFORE));
+    }
+
     /** A filter on the new state says nothing of the old one, which may be just what it is meant to hide. */
     boolean withholdsPreImages() {
         return stages.stream()

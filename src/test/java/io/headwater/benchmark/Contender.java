@@ -106,7 +106,7 @@ enum Contender {
         if (isOfficial()) {
             return Map.of("poll.max.batch.size", "1", "poll.await.time.ms", "1000");
         }
-        return isDebezium() ? Map.of("poll.interval.ms", "1") : Map.of();
+        return isDebezium() ? Map.of("poll.interval.ms", "2") : Map.of();
     }
 
     private Map<String, String> official(String uri, String collection, Instant start) {

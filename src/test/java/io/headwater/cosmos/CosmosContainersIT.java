@@ -68,6 +68,10 @@ class CosmosContainersIT {
                     "its beginning to be stored",
                     () -> !followed.connector.offsets().isEmpty());
             followed.connector.stop();
+            followed.connector.resume();
+            followed.connector.await(
+                    "a second notice", () -> followed.status.messages().size() == 2);
+            followed.connector.stop();
             nextSecond();
             withItem("young", "first");
             nextSecond();

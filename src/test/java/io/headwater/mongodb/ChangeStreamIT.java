@@ -207,6 +207,8 @@ class ChangeStreamIT {
 
         List<String> seen = new ArrayList<>();
         while (seen.size() < 5) {
+            // Each run's stream has other stages.
+            config.put("fields.exclude", "absent" + seen.size());
             try (LocalTask task = new LocalTask(new MongoDbSourceConnector(), config, offsets)) {
                 SourceRecord record = task.rows(1).get(0);
                 seen.add(((Struct) record.key()).getString("id") + (record.value() == null ? " tombstone" : ""));

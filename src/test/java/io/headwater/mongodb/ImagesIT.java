@@ -8,6 +8,7 @@ import com.mongodb.client.MongoCollection;
 import java.util.List;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -55,6 +56,18 @@ class ImagesIT {
 
         capture.database.runCommand(bson("{collMod: 'plain" + ENABLE));
         awaitAsking(true);
+    }
+
+    @Test
+    void aConditionOnAnAbsentPreImageSeesNull() {
+        capture.fill("plain", 1);
+        capture.start(
+                "mongodb.pipeline",
+                "{$match: {$expr: {$or: [{$eq: ['$operationType', 'insert']}, {$eq: ['$fullDocumentBeforeChange', null]}]}}}");
+        capture.catchUp();
+        capture.collection("plain").deleteOne(bson("{}"));
+        capture.catchUp();
+        assertThat(capture.ops("plain")).containsExactly("r", "d", "tombstone");
     }
 
     /** As the server sees it. */

@@ -7,7 +7,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
 
@@ -42,10 +41,10 @@ public final class StoredOffsets {
         return offsets;
     }
 
-    /** When the connector first ran, if it had no split then. */
-    public Optional<Long> beganWithoutSplit() {
-        return Optional.ofNullable(splits(List.of(NO_SPLIT)).get(NO_SPLIT))
-                .map(offset -> offset.terms().beganMillis());
+    /** When the connector first ran: this time, unless it ran earlier with no split. */
+    public long earliestBeginning(long millis) {
+        SplitOffset stored = splits(List.of(NO_SPLIT)).get(NO_SPLIT);
+        return stored == null ? millis : Math.min(millis, stored.terms().beganMillis());
     }
 
     /** The learnt schemas of those topics that have one. */

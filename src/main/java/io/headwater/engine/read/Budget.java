@@ -14,6 +14,9 @@ final class Budget {
     /** A chunk that takes longer keeps only its own split waiting, so that a slow split does not hold up the rest. */
     private static final long STALLED_MILLIS = 10_000;
 
+    /** Times the threads. It bounds the memory and the load when all are slow. */
+    private static final int MOST_WITH_STALLED = 4;
+
     /** A chunk in flight, or a plan being made. */
     record Slot(Object split, int rows, long takenAt) {}
 
@@ -58,7 +61,7 @@ final class Budget {
         long taken = slots.stream()
                 .filter(slot -> slot.split.equals(split) || !agenda.isDue(slot.takenAt + STALLED_MILLIS))
                 .count();
-        return taken < threads && agenda.isDue((long) nextChunkAt);
+        return taken < threads && slots.size() < threads * MOST_WITH_STALLED && agenda.isDue((long) nextChunkAt);
     }
 
     Slot take(Object split, int rows) {

@@ -99,13 +99,16 @@ final class Events {
     private void rekey(Event.Rekey rekey) {
         Table table = rekey.table();
         String what = "Table " + table + " " + rekey.cause() + ", which changes the keys of its records.";
+        Message notice = outlet.status("rekey", table, what);
         if (!requested.contains(table) || rekey.commitMillis() > requestedMillis) {
+            // The remedy needs the stored offset right in front of this event, whichever rows a transform has dropped.
+            outlet.announce(notice, Outgoing.Role.NOTICE);
             throw SourceException.fatal(what + " Its topic " + context.records().topic(table)
                     + " holds rows under the old keys, which no later change would replace. Delete that topic or"
                     + " empty it, then add " + table + ":<a new tag> to " + Settings.SNAPSHOT_AGAIN
                     + ", which copies the table under its new keys and goes on.");
         }
-        List<Message> notice = List.of(outlet.status("rekey", table, what));
-        outlet.sendEvent(rekey.position(), notice, outlet.offset().copies(), Outgoing.Role.NOTICE);
+
+        outlet.sendEvent(rekey.position(), List.of(notice), outlet.offset().copies(), Outgoing.Role.NOTICE);
     }
 }

@@ -65,7 +65,7 @@ final class Outlet {
     /** Sends the records of one event, but for those that an earlier run sent, and moves past it. */
     void sendEvent(Position event, List<Message> messages, Copies copiesAfter, Outgoing.Role role) {
         SplitOffset.Partial partial = offset.partial();
-        int done = partial != null && partial.event().text().equals(event.text()) ? partial.sent() : 0;
+        int done = partial != null && event.isSameAs(partial.event()) ? partial.sent() : 0;
         SplitOffset before = offset;
         SplitOffset after = before.at(event).with(copiesAfter);
         for (int i = done; i < messages.size(); i++) {

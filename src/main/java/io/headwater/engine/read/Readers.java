@@ -36,20 +36,18 @@ public final class Readers {
                 host.out(),
                 beganMillis);
         restAt = host.agenda().now() + IDLE_TABLE_MILLIS;
-        host.background().run(() -> survey(splits), survey -> {
-            Unmatched.report(survey.tables, survey.storeBeginning, context);
+        host.background().run(() -> survey(), survey -> {
+            Unmatched.report(survey.tables, splits, survey.beganMillis, context);
             splits.forEach(split -> readers.add(new SplitReader(split, context)));
         });
     }
 
-    private record Survey(List<Table> tables, boolean storeBeginning) {}
+    private record Survey(List<Table> tables, long beganMillis) {}
 
-    private Survey survey(List<Assigned> splits) {
+    private Survey survey() {
         List<Table> tables = context.database().tables();
         context.schemas().expect(tables);
-        return new Survey(
-                tables,
-                splits.isEmpty() && context.offsets().beganWithoutSplit().isEmpty());
+        return new Survey(tables, context.offsets().earliestBeginning(context.beganMillis()));
     }
 
     public void advance() {

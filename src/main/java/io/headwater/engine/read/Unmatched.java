@@ -19,8 +19,7 @@ final class Unmatched {
 
     private Unmatched() {}
 
-    /** @param storeBeginning whether no split is there to store when the connector began, by which a later table is known to be new */
-    static void report(List<Table> tables, boolean storeBeginning, Context context) {
+    static void report(List<Table> tables, List<Assigned> splits, long beganMillis, Context context) {
         String connector = context.settings().connectorName();
         if (tables.isEmpty()) {
             String message = "The settings match no table yet. Tables are picked up as they appear; if you expected"
@@ -28,10 +27,13 @@ final class Unmatched {
             LOG.warn("{}: {}", connector, message);
             Message status = context.records()
                     .status(new Status("no-tables", StoredOffsets.NO_SPLIT, null, message, null, null));
+            // Where splits come and go with tables, only this says when the connector began, and so which tables are
+            // new.
+            boolean stores = splits.stream().allMatch(split -> split.table() != null);
             context.out()
                     .accept(new Outgoing(
                             Map.of(StoredOffsets.SPLIT, StoredOffsets.NO_SPLIT),
-                            storeBeginning ? OffsetFormat.write(SplitOffset.ofNoSplit(context.beganMillis())) : null,
+                            stores ? OffsetFormat.write(SplitOffset.ofNoSplit(beganMillis)) : null,
                             status,
                             Outgoing.Role.NOTICE));
         }

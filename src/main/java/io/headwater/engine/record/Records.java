@@ -33,6 +33,9 @@ import org.slf4j.LoggerFactory;
 public final class Records {
     private static final Logger LOG = LoggerFactory.getLogger(Records.class);
 
+    /** So few never rest: a converter that caches by schema compares one that was made anew field by field. */
+    static final int TABLES_KEPT_OPEN = 100;
+
     /** @param learning null for {@code json} */
     private record Route(TableWriter writer, @Nullable Learning learning) {}
 
@@ -136,7 +139,9 @@ public final class Records {
 
     /** Packs a table's schema away until its next row, so that memory follows the busy tables rather than all. */
     public void rest(Table table) {
-        route(table).writer.format().rest();
+        if (routes.size() > TABLES_KEPT_OPEN) {
+            route(table).writer.format().rest();
+        }
     }
 
     /** Rests the tables that have had no row since the last call. */

@@ -5,4 +5,9 @@ package io.headwater.engine.source;
 public interface Position {
     /** What the offset holds: the same text on every call, with no content beyond keys. */
     String text();
+
+    /** Whether an event's position that an earlier run stored is this one. */
+    default boolean isSameAs(Position stored) {
+        return text().equals(stored.text());
+    }
 }

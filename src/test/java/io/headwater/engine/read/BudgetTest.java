@@ -48,6 +48,16 @@ class BudgetTest {
     }
 
     @Test
+    void anOutageOfManySplitsDoesNotPileUpChunks() {
+        Budget budget = budget("snapshot.threads", 3);
+        int taken = 0;
+        for (int split = 0; split < 100; split++, now += 10_000) {
+            taken += takeAll(budget, "split" + split).size();
+        }
+        assertThat(taken).isEqualTo(12);
+    }
+
+    @Test
     void theRateHoldsAlsoWhereChunksComeBackShort() {
         Budget budget = budget("snapshot.max.rows.per.second", 100);
         int rows = 0;

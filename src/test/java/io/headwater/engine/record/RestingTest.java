@@ -2,6 +2,7 @@ package io.headwater.engine.record;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.engine.source.Table;
 import io.headwater.engine.value.Value;
 import java.util.Random;
 import org.apache.kafka.connect.data.Schema;
@@ -12,6 +13,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RestingTest {
     private static final String SCALARS = """
             [null, true, 0, 9007199254740993, 123456789012345678901234567890, 2.0, 0.1, "", "text", "oid:12ab", "date:-1"]""";
+
+    private static Recorder amongMany(Recorder recorder) {
+        for (int i = 0; i < Records.TABLES_KEPT_OPEN; i++) {
+            recorder.records().claim(new Table("other", "table" + i));
+        }
+        return recorder;
+    }
 
     @ParameterizedTest
     @ValueSource(
@@ -26,7 +34,7 @@ class RestingTest {
             Clashing clashing = new Clashing(
                     new Random(seed), Recovery.parse(SCALARS).valueStream().toList());
             Recorder busy = Recorder.of(setting);
-            Recorder idle = Recorder.of(setting);
+            Recorder idle = amongMany(Recorder.of(setting));
             for (int row = 0; row < 20; row++) {
                 Value document = Documents.parse(clashing.document().toString());
                 Message expected = busy.create(document);
@@ -43,7 +51,7 @@ class RestingTest {
 
     @Test
     void onlyATableWithNoRowSinceTheLastRoundIsRested() {
-        Recorder recorder = Recorder.of();
+        Recorder recorder = amongMany(Recorder.of());
         Schema first = recorder.create("{a:1}").valueSchema();
         recorder.records().restIdleTables();
         assertThat(recorder.create("{a:2}").valueSchema()).isSameAs(first);
