@@ -3,6 +3,7 @@ package io.headwater.mongodb;
 import io.headwater.engine.config.Globs;
 import io.headwater.engine.source.Table;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.bson.BsonDocument;
@@ -65,26 +66,45 @@ record Namespaces(Globs include, Globs exclude) {
                 : null;
     }
 
-    /** {@link #captures} as an expression over {@code name}. */
-    Document expression(Document name) {
+    /**
+     * {@link #captures} as an expression over {@code name}, for a stream that watches no more than it must. The server
+     * works it out twice for each event, so what is true of all that the stream watches is left out.
+     */
+    Object expression(Document name) {
+        String database = onlyDatabase();
+        String collection = onlyCollection();
+        if (database != null && collection != null) {
+            return captures(new Table(database, collection));
+        }
         List<Object> all = new ArrayList<>();
-        if (!include.isEmpty()) {
+        List<String> everything = database == null ? List.of("*", "*.*") : List.of(database + ".*");
+        if (!include.isEmpty() && Collections.disjoint(include.items(), everything)) {
             all.add(anyOf(include, name));
         }
-        all.add(new Document("$not", List.of(anyOf(exclude, name))));
-        all.add(new Document("$not", List.of(matches(name, INTERNAL.pattern()))));
+        if (!exclude.isEmpty()) {
+            all.add(not(anyOf(exclude, name)));
+        }
+        // No stream shows admin, config or local, and the first letters spare most events the pattern.
+        Document suspect = Document.parse("{$in: [{$substrCP: ['$ns.coll', 0, 3]}, ['sys', 'tmp']]}");
+        all.add(not(new Document("$and", List.of(suspect, matches(name, INTERNAL.pattern())))));
         return new Document("$and", all);
     }
 
     private static Document anyOf(Globs globs, Document name) {
         List<String> literals =
                 globs.items().stream().filter(Namespaces::isLiteral).toList();
-        List<Document> any =
-                new ArrayList<>(List.of(new Document("$in", List.of(name, new Document("$literal", literals)))));
+        List<Document> any = new ArrayList<>();
+        if (!literals.isEmpty()) {
+            any.add(new Document("$in", List.of(name, new Document("$literal", literals))));
+        }
         globs.items().stream()
                 .filter(glob -> !isLiteral(glob))
                 .forEach(glob -> any.add(matches(name, Globs.regex(glob))));
         return new Document("$or", any);
+    }
+
+    private static Document not(Document condition) {
+        return new Document("$not", List.of(condition));
     }
 
     private static Document matches(Document name, String regex) {

@@ -9,7 +9,7 @@ final class MongoDbRuns {
     static final String UPDATES = "MongoDB updates, 1 KB";
     static final String RATE = "Events a second";
 
-    private static final int UPDATED = 5000;
+    private static final int UPDATED = 10_000;
     private static final Duration FIRST_WARM_UP = Duration.ofSeconds(16);
     private static final Duration LATER_WARM_UP = Duration.ofSeconds(3);
 
@@ -32,14 +32,19 @@ final class MongoDbRuns {
                 try (LoopingProxy proxy = mongodb.loopingProxy()) {
                     Job endless = Job.during(contender.mongodb(proxy.uri(), shape.collection(), start), warmUp);
                     bench.jvm(contender).run(endless);
+                    Job backlog = Job.all(contender.mongodb(mongodb.uri(), shape.collection(), start), shape.backlog);
+                    // One backlog costs the cheapest contenders so little that a single collection of garbage would
+                    // show.
+                    int times = shape == Shape.ORDINARY ? 3 : 1;
+                    bench.figures.put(
+                            streamOf(shape),
+                            contender,
+                            bench.jvm(contender).repeat(backlog, Duration.ofSeconds(1), times));
                     bench.profile(
                             "stream-" + shape.collection(),
                             contender,
                             Job.during(endless.config(), Duration.ofSeconds(4)));
                 }
-                Job backlog = Job.all(contender.mongodb(mongodb.uri(), shape.collection(), start), shape.backlog);
-                bench.figures.put(
-                        streamOf(shape), contender, bench.jvm(contender).run(backlog));
             }
         }
     }

@@ -72,6 +72,10 @@ final class Targets {
                 cpu(StandInRuns.COSMOS, ours) / cpu(StandInRuns.COSMOS, BARE),
                 cosmos);
         atMost(
+                format + "Cosmos DB: the same, with the bare SDK in its default pages",
+                cpu(StandInRuns.COSMOS, ours) / cpu(StandInRuns.COSMOS_DEFAULT_PAGES, BARE),
+                cosmos);
+        atMost(
                 format + "Neo4j: our CPU to the bare driver's",
                 cpu(StandInRuns.NEO4J, ours) / cpu(StandInRuns.NEO4J, BARE),
                 neo4j);

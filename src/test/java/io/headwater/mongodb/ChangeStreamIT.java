@@ -22,12 +22,14 @@ import io.headwater.mongodb.bson.Slice;
 import io.headwater.rig.LocalTask;
 import io.headwater.rig.Message;
 import io.headwater.rig.Stack;
+import io.headwater.rig.TopicReader;
 import io.headwater.rig.Wait;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -37,6 +39,8 @@ import org.bson.BsonString;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What each kind of write becomes, on a real MongoDB through a real worker. */
 class ChangeStreamIT {
@@ -149,6 +153,23 @@ class ChangeStreamIT {
         assertThat(Stream.of("orders_old", "users", "orders_view", "orders_series")
                         .map(capture::ops))
                 .allMatch(List::isEmpty);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "*", "%s.*"})
+    void aListThatTakesAllStillLeavesOutTheServersOwnCollections(String include) {
+        capture.start("mongodb.include", include.formatted(capture.name), "start.from", "now");
+        List<String> internal = List.of("tmp.agg_out.1", "system.js");
+        Stream.concat(internal.stream(), Stream.of("tmp", "systems", "水"))
+                .forEach(collection -> capture.fill(collection, 1));
+        capture.catchUp();
+
+        assertThat(Stream.of("tmp", "systems").map(capture::ops)).containsOnly(List.of("c"));
+        try (TopicReader all = Stack.broker().read(Pattern.compile(capture.name + "[.]" + capture.name + "[.].*"))) {
+            assertThat(all.messages())
+                    .extracting(message -> message.json().at("/source/table").asText())
+                    .containsExactlyInAnyOrder("tmp", "systems", "水");
+        }
     }
 
     @Test
