@@ -25,6 +25,9 @@ import reactor.core.publisher.Mono;
  * buffers by count. A silent connection fails after the time that the server's keep-alive settings tell the driver.
  */
 final class Graph {
+    /** Columns are named, as newer servers have more. */
+    private static final String CURRENT = "CALL db.cdc.current() YIELD id RETURN id";
+
     private final Driver driver;
     private final SessionConfig config;
 
@@ -39,13 +42,28 @@ final class Graph {
     }
 
     <T> T read(Function<Reading, T> work) {
-        ReactiveSession session = driver.session(ReactiveSession.class, config);
-        try {
+        return inSession(session -> {
             ReactiveTransaction transaction =
                     Objects.requireNonNull(Mono.from(session.beginTransaction()).block());
             T result = work.apply(new Reading(transaction));
             Mono.from(transaction.commit()).block();
             return result;
+        });
+    }
+
+    /** The change identifier after the last commit, in one round trip. */
+    String current() {
+        return inSession(session -> Objects.requireNonNull(Mono.from(session.run(CURRENT))
+                        .flatMapMany(ReactiveResult::records)
+                        .blockLast())
+                .get(0)
+                .asString());
+    }
+
+    private <T> T inSession(Function<ReactiveSession, T> work) {
+        ReactiveSession session = driver.session(ReactiveSession.class, config);
+        try {
+            return work.apply(session);
         } finally {
             // After an error or an interrupt, the rollback may never be answered.
             Mono.from(session.close()).onErrorComplete().subscribe();
@@ -61,9 +79,9 @@ final class Graph {
 
     /** An open transaction. */
     record Reading(ReactiveTransaction transaction) {
-        /** The change identifier after the last commit. Columns are named, as newer servers have more. */
+        /** As {@link Graph#current}, on this transaction's member of a cluster. */
         String current() {
-            return value("CALL db.cdc.current() YIELD id RETURN id").asString();
+            return value(CURRENT).asString();
         }
 
         Value value(String query) {

@@ -36,6 +36,9 @@ final class Neo4jFeed implements Feed {
     /** Where another feed would go on. It is behind the cursor only for the sake of {@link TakenKeys}. */
     private Place place;
 
+    /** Whether the last read found nothing. */
+    private boolean idle;
+
     /**
      * The end of a batch. Identifiers are opaque and can't be compared, so it also says how far the feed has come.
      *
@@ -67,6 +70,10 @@ final class Neo4jFeed implements Feed {
     @Override
     public Batch poll(int maxBytes) {
         long asked = System.nanoTime();
+        if (idle && graph.current().equals(cursor)) {
+            return nothing(asked);
+        }
+        idle = false;
         try {
             return graph.read(reading -> read(reading, maxBytes, asked));
         } catch (Neo4jException e) {
@@ -91,7 +98,8 @@ final class Neo4jFeed implements Feed {
             if (page.rows().isEmpty()) {
                 cursor = current;
                 place = place.from(current);
-                return new Batch(List.of(), new End(place, true, asked, 0), true);
+                idle = true;
+                return nothing(asked);
             }
         }
         pageSize.learn(page, maxBytes);
@@ -104,6 +112,10 @@ final class Neo4jFeed implements Feed {
         boolean ended = !page.cut() && rows.size() == page.rows().size() && rows.size() < limit;
         long commitMillis = rows.get(rows.size() - 1).transaction().commitMillis();
         return new Batch(events, new End(place, ended, asked, commitMillis), ended);
+    }
+
+    private Batch nothing(long asked) {
+        return new Batch(List.of(), new End(place, true, asked, 0), true);
     }
 
     private void advance(CdcEvent row, Map<String, Entity> lookedUp, List<Event> events) {

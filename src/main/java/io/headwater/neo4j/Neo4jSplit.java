@@ -45,7 +45,7 @@ final class Neo4jSplit implements SplitSource {
             id = graph.read(reading -> reading.value("CALL db.cdc.earliest() YIELD id RETURN id"))
                     .asString();
         } else {
-            id = graph.read(Graph.Reading::current);
+            id = graph.current();
         }
 
         return Place.at(id);

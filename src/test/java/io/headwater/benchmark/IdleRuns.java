@@ -21,7 +21,7 @@ final class IdleRuns {
     static final List<String> DATABASES = List.of("MongoDB", "Cosmos DB", "Neo4j");
 
     private static final Duration SETTLING = Duration.ofSeconds(15);
-    private static final Duration MEASURING = Duration.ofSeconds(30);
+    private static final Duration MEASURING = Duration.ofSeconds(60);
 
     private record Idler(String name, Worker worker, Map<String, String> config, LongSupplier requests) {
         long cpu() {

@@ -34,8 +34,8 @@ final class WorkerRuns {
 
     private static final Duration WARM_UP = Duration.ofSeconds(16);
     private static final int BULK_WRITES = 20_000;
-    private static final int LIGHT_WRITES = 500;
-    private static final int UNCOUNTED_WRITES = 100;
+    private static final int LIGHT_WRITES = 2000;
+    private static final int UNCOUNTED_WRITES = 600;
     private static final Duration WRITE_INTERVAL = Duration.ofMillis(25);
 
     private final Bench bench;
