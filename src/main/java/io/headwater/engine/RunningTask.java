@@ -65,6 +65,7 @@ final class RunningTask {
 
     List<SourceRecord> poll() throws InterruptedException {
         deliveries.failIfStateWasDropped();
+        metrics.publishWaiting();
         if (failure == null) {
             try {
                 gather();

@@ -8,8 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Whether a stream asks for pre- and post-images. Asking has the server search for both at every update, also in a
  * collection that keeps none. So a stream stops asking once it is past a time at which no captured collection kept
- * them, and
- * asks again from any event that may have changed that.
+ * them, and asks again from any event that may have changed that.
  */
 final class Images {
     /** Ends the filter of a position whose stream did not ask. */

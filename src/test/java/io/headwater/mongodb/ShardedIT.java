@@ -134,7 +134,8 @@ class ShardedIT {
         rows.createIndex(bson("{_id: 1, 'place.zone': 1}"));
         capture.whileStopped(
                 () -> {
-                    rows.updateOne(bson("{_id: 1}"), bson("{$set: {late: true}}"));
+                    rows.insertOne(row(3, 1));
+                    rows.deleteOne(bson("{_id: 3}"));
                     capture.admin("{refineCollectionShardKey: '" + namespace + "', key: {_id: 1, 'place.zone': 1}}");
                 },
                 "snapshot.again",

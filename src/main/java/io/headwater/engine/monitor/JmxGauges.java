@@ -3,6 +3,7 @@ package io.headwater.engine.monitor;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.DoubleSupplier;
 import org.apache.kafka.common.metrics.JmxReporter;
 import org.apache.kafka.common.metrics.KafkaMetricsContext;
@@ -11,6 +12,9 @@ import org.apache.kafka.common.metrics.Metrics;
 
 /** Publishes under the MBean name that newer workers give plugin metrics, so one set of alert rules serves both. */
 final class JmxGauges implements Gauges {
+    /** The latest task under each name, which alone may unregister its MBean. */
+    private static final Map<Map<String, String>, Metrics> OWNERS = new ConcurrentHashMap<>();
+
     private final Metrics metrics = new Metrics();
     private final Map<String, String> tags = new LinkedHashMap<>();
 
@@ -22,6 +26,10 @@ final class JmxGauges implements Gauges {
         metrics.addReporter(reporter);
         tags.put("connector", connector);
         tags.put("task", Integer.toString(task));
+        Metrics former = OWNERS.put(tags, metrics);
+        if (former != null) {
+            former.close();
+        }
     }
 
     @Override
@@ -32,6 +40,8 @@ final class JmxGauges implements Gauges {
 
     @Override
     public void close() {
-        metrics.close();
+        if (OWNERS.remove(tags, metrics)) {
+            metrics.close();
+        }
     }
 }

@@ -1,8 +1,11 @@
 package io.headwater.engine.monitor;
 
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.DoubleSupplier;
+import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.metrics.Measurable;
 import org.apache.kafka.common.metrics.PluginMetrics;
 import org.apache.kafka.connect.source.SourceTaskContext;
@@ -11,7 +14,9 @@ import org.apache.kafka.connect.source.SourceTaskContext;
 final class PluginGauges implements Gauges {
     private final PluginMetrics metrics;
 
-    private PluginGauges(PluginMetrics metrics) {
+    private final Map<MetricName, Measurable> waiting = new HashMap<>();
+
+    PluginGauges(PluginMetrics metrics) {
         this.metrics = metrics;
     }
 
@@ -24,9 +29,23 @@ final class PluginGauges implements Gauges {
     }
 
     @Override
-    public void add(String name, String description, DoubleSupplier value) {
-        Measurable gauge = (config, now) -> value.getAsDouble();
-        metrics.addMetric(metrics.metricName(name, description, new LinkedHashMap<>()), gauge);
+    public synchronized void add(String name, String description, DoubleSupplier value) {
+        waiting.put(metrics.metricName(name, description, new LinkedHashMap<>()), (config, now) -> value.getAsDouble());
+        publishWaiting();
+    }
+
+    @Override
+    public synchronized void publishWaiting() {
+        waiting.entrySet().removeIf(gauge -> publish(gauge.getKey(), gauge.getValue()));
+    }
+
+    private boolean publish(MetricName name, Measurable gauge) {
+        try {
+            metrics.addMetric(name, gauge);
+            return true;
+        } catch (IllegalArgumentException taken) {
+            return false;
+        }
     }
 
     /** The worker removes a task's plugin metrics itself. */

@@ -77,6 +77,11 @@ public final class TaskMetrics implements Meters, AutoCloseable {
         gauges.add(name, description, value);
     }
 
+    /** Called at each poll. */
+    public void publishWaiting() {
+        gauges.publishWaiting();
+    }
+
     @Override
     public void close() {
         gauges.close();

@@ -27,8 +27,7 @@ final class Unmatched {
             LOG.warn("{}: {}", connector, message);
             Message status = context.records()
                     .status(new Status("no-tables", StoredOffsets.NO_SPLIT, null, message, null, null));
-            // Where splits come and go with tables, only this says when the connector began, and so which tables are
-            // new.
+            // Where splits come and go with tables, only this tells which tables came after the beginning.
             boolean stores = splits.stream().allMatch(split -> split.table() != null);
             context.out()
                     .accept(new Outgoing(
