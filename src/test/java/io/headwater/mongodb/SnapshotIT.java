@@ -162,7 +162,7 @@ class SnapshotIT {
         List.of("kept", "left", "added").forEach(collection -> capture.fill(collection, 100));
         capture.start("mongodb.exclude", "*.added", "snapshot.chunk.rows", "2", "snapshot.max.rows.per.second", "4");
         try (Churn churn = new Churn(capture, List.of("kept"), 100)) {
-            capture.connector.await("some rows", () -> capture.count("kept", "r") > 0);
+            capture.connector.await("some rows", () -> capture.count("kept", "r") + capture.count("left", "r") > 0);
             capture.whileStopped(
                     () -> assertThat(capture.status("snapshot-done")).isEmpty(),
                     "mongodb.exclude",
