@@ -21,20 +21,17 @@ public final class Broker implements AutoCloseable {
     private final Program program;
     private final Path folder = Scratch.folder("broker");
     private final int port = Ports.free();
+    private final int controllerPort = Ports.free();
+    private final Map<String, String> settings = settings();
 
     /** Starts one, with these settings over the rig's. It comes up in the background: see {@link #awaitReady}. */
     public Broker(Map<String, String> overrides) {
-        Map<String, String> settings = settings(Ports.free());
         settings.putAll(overrides);
         String file =
                 Scratch.write(folder.resolve("server.properties"), settings).toString();
-        String classpath = KafkaJars.classpath("kafka_2.13", KafkaJars.LATEST);
-        List<String> options = new ArrayList<>(Program.QUICK_JVM);
-        options.addAll(List.of("-Xms256m", "-Xmx768m", KafkaJars.logging(KafkaJars.LATEST, "WARN")));
-        String cluster = "--cluster-id=" + Uuid.randomUuid();
         Program.run(
-                "format", Program.java(options, classpath, "kafka.tools.StorageTool", "format", cluster, "-c", file));
-        program = Program.start("broker", Program.java(options, classpath, "kafka.Kafka", file));
+                "format", java("kafka.tools.StorageTool", "format", "--cluster-id=" + Uuid.randomUuid(), "-c", file));
+        program = Program.start("broker", java("kafka.Kafka", file));
     }
 
     public static Broker start() {
@@ -76,6 +73,7 @@ public final class Broker implements AutoCloseable {
     /** Kills it if it runs, and brings it back on the same port with the same data. */
     public void restart() {
         program.kill();
+        endLeaderships();
         program.start();
         awaitReady();
     }
@@ -104,11 +102,40 @@ public final class Broker implements AutoCloseable {
         }
     }
 
+    /**
+     * Has the controller, run alone, take the partitions from the killed broker, as one on another machine would.
+     * Otherwise the broker first comes back as their leader, and loses them as it is ending the transactions that the
+     * kill interrupted. Kafka 4.4.0 then takes a partition without a leader for a deleted one, and leaves the
+     * transaction open on it for good.
+     */
+    private void endLeaderships() {
+        String address = Ports.HOST + ":" + controllerPort;
+        Map<String, String> alone = new HashMap<>(settings);
+        alone.putAll(Map.of("process.roles", "controller", "listeners", "CONTROLLER://" + address));
+        String file =
+                Scratch.write(folder.resolve("controller.properties"), alone).toString();
+        try (Program controller = Program.start("controller", java("kafka.Kafka", file))) {
+            controller.await("listen", () -> Ports.isListening(controllerPort));
+            try (Admin admin = Admin.create(Map.of("bootstrap.controllers", address))) {
+                controller.await("take the broker out", () -> {
+                    admin.unregisterBroker(1).all().get();
+                    return true;
+                });
+            }
+        }
+    }
+
+    private static List<String> java(String mainClass, String... arguments) {
+        List<String> options = new ArrayList<>(Program.QUICK_JVM);
+        options.addAll(List.of("-Xms256m", "-Xmx768m", KafkaJars.logging(KafkaJars.LATEST, "WARN")));
+        return Program.java(options, KafkaJars.classpath("kafka_2.13", KafkaJars.LATEST), mainClass, arguments);
+    }
+
     private static <T> T join(KafkaFuture<T> future) {
         return future.toCompletionStage().toCompletableFuture().join();
     }
 
-    private Map<String, String> settings(int controllerPort) {
+    private Map<String, String> settings() {
         String controller = Ports.HOST + ":" + controllerPort;
         Map<String, String> settings = new HashMap<>();
         settings.put("process.roles", "broker,controller");
