@@ -47,7 +47,8 @@ public final class Readers {
     private Survey survey() {
         List<Table> tables = context.database().tables();
         context.schemas().expect(tables);
-        return new Survey(tables, context.offsets().earliestBeginning(context.beganMillis()));
+        long began = context.beganMillis();
+        return new Survey(tables, tables.isEmpty() ? context.offsets().earliestBeginning(began) : began);
     }
 
     public void advance() {

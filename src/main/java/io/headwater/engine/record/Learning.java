@@ -24,7 +24,7 @@ final class Learning {
 
     private record Open(TopicSchema schema) implements State {}
 
-    /** As it is stored, a schema takes a twentieth of the memory. */
+    /** As it is stored, a schema takes far less memory. */
     private record Resting(Map<String, ?> offset) implements State {}
 
     private final String topic;
