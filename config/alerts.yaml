@@ -8,6 +8,16 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.connector }} has failed. GET /connectors/{{ $labels.connector }}/status gives the cause and the remedy."
+      - alert: HeadwaterNotStarted
+        # The worker's metrics call a task running before it has started it.
+        expr: >-
+          (kafka_connect_connector_status{status="unassigned"}
+          or kafka_connect_task_status{status="running"} unless on (connector, task) headwater_connected)
+          and on (connector) headwater_connector
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "The worker has not started {{ $labels.connector }}. Look for an open transaction on its offsets topic."
       - alert: HeadwaterDisconnected
         expr: headwater_connected == 0
         for: 5m

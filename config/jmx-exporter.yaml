@@ -21,3 +21,8 @@ rules:
     type: GAUGE
     value: 1
     labels: {connector: $1, status: $2}
+  - pattern: 'kafka.connect<type=connector-metrics, connector="?(.+?)"?><>connector-class: io\.headwater\.'
+    name: headwater_connector
+    type: GAUGE
+    value: 1
+    labels: {connector: $1}

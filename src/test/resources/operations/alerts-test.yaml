@@ -15,6 +15,24 @@ tests:
               summary: "shop has failed. GET /connectors/shop/status gives the cause and the remedy."
   - interval: 1m
     input_series:
+      - {series: 'headwater_connector{connector="shop"}', values: '1x40'}
+      - {series: 'kafka_connect_connector_status{connector="shop",status="unassigned"}', values: '_x20 1x20'}
+      - {series: 'kafka_connect_task_status{connector="shop",task="0",status="running"}', values: '1x40'}
+      - {series: 'headwater_connected{connector="shop",task="0"}', values: '_ _ 1x17 stale'}
+      - {series: 'kafka_connect_task_status{connector="not-ours",task="0",status="running"}', values: '1x40'}
+    alert_rule_test:
+      - {eval_time: 15m, alertname: HeadwaterNotStarted}
+      - eval_time: 30m
+        alertname: HeadwaterNotStarted
+        exp_alerts:
+          - exp_labels: {connector: shop, severity: critical, status: unassigned}
+            exp_annotations:
+              summary: "The worker has not started shop. Look for an open transaction on its offsets topic."
+          - exp_labels: {connector: shop, task: "0", severity: critical, status: running}
+            exp_annotations:
+              summary: "The worker has not started shop. Look for an open transaction on its offsets topic."
+  - interval: 1m
+    input_series:
       - {series: 'headwater_connected{connector="shop",task="0"}', values: '1x20 0x20'}
     alert_rule_test:
       - {eval_time: 23m, alertname: HeadwaterDisconnected}

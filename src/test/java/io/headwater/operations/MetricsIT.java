@@ -11,6 +11,7 @@ import io.headwater.rig.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,6 +19,9 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,6 +45,43 @@ class MetricsIT {
             check(old, Source.COSMOS);
         } finally {
             old.worker().close();
+        }
+    }
+
+    @Test
+    void aStartHeldUpByAnOpenTransactionShowsWhatItsAlertLooksFor() throws Exception {
+        Watched watched = Watched.shared();
+        String name = Stack.name("held");
+        String offsets = name + "-offsets";
+        Map<String, Object> transactional =
+                Map.of("bootstrap.servers", Stack.broker().bootstrapServers(), "transactional.id", name);
+        // This worker is an ordinary one. With the override it reads offsets as an exactly-once worker does.
+        try (Source.Rigged rigged = Source.MONGODB.open();
+                Connector connector = watched.worker()
+                        .create(
+                                name,
+                                rigged.config(
+                                        name,
+                                        "offsets.storage.topic=" + offsets,
+                                        "consumer.override.isolation.level=read_committed"))
+                        .awaitRunning();
+                KafkaProducer<String, String> other =
+                        new KafkaProducer<>(transactional, new StringSerializer(), new StringSerializer())) {
+            other.initTransactions();
+            other.beginTransaction();
+            other.send(new ProducerRecord<>(offsets, 0, "key", null)).get();
+            watched.worker().rest().call("POST", "/connectors/" + name + "/restart?includeTasks=true", null);
+
+            Wait.forThis("the start to wait")
+                    .during(Duration.ofSeconds(3))
+                    .untilAsserted(() -> assertThat(watched.series(connector))
+                            .map(line -> line.replace(name, "NAME"))
+                            .containsExactlyInAnyOrder(
+                                    "headwater_connector{connector=\"NAME\"} 1.0",
+                                    "kafka_connect_connector_status{connector=\"NAME\",status=\"unassigned\"} 1.0",
+                                    "kafka_connect_task_status{connector=\"NAME\",status=\"running\",task=\"0\"} 1.0"));
+            other.abortTransaction();
+            connector.await("its start", () -> watched.metric(connector, "connected") == 1);
         }
     }
 
@@ -108,7 +149,7 @@ class MetricsIT {
                 connector.stop();
                 Wait.forThis("the task's metrics to go")
                         .untilAsserted(() -> assertThat(watched.metrics(connector))
-                                .containsOnlyKeys("kafka_connect_connector_status"));
+                                .containsOnlyKeys("headwater_connector", "kafka_connect_connector_status"));
                 connector.resume();
                 connector.awaitAsserted(
                         "those of the next task",

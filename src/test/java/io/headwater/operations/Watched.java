@@ -60,16 +60,22 @@ record Watched(Worker worker, int exporterPort) {
 
     /** A connector's metrics by name, summed over its tasks. */
     Map<String, Double> metrics(Connector connector) {
+        return series(connector).stream()
+                .collect(Collectors.toMap(
+                        line -> line.substring(0, line.indexOf('{')),
+                        line -> Double.valueOf(line.substring(line.lastIndexOf(' ') + 1)),
+                        Double::sum));
+    }
+
+    /** A connector's lines in the exporter's page. */
+    List<String> series(Connector connector) {
         try (InputStream in = URI.create("http://" + Ports.HOST + ":" + exporterPort + "/metrics")
                 .toURL()
                 .openStream()) {
             return new String(in.readAllBytes(), UTF_8)
                     .lines()
                     .filter(line -> line.contains("{connector=\"" + connector.name() + "\""))
-                    .collect(Collectors.toMap(
-                            line -> line.substring(0, line.indexOf('{')),
-                            line -> Double.valueOf(line.substring(line.lastIndexOf(' ') + 1)),
-                            Double::sum));
+                    .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
