@@ -6,13 +6,16 @@ import io.headwater.rig.Wait;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
-import java.util.function.IntConsumer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** A {@code read_committed} consumer that keeps nothing but the tally. */
 final class Arrivals implements AutoCloseable {
+    interface Listener {
+        void arrived(int number, long recordTimestamp);
+    }
+
     private final Tally tally = new Tally();
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final Connector connector;
@@ -29,16 +32,17 @@ final class Arrivals implements AutoCloseable {
     }
 
     void await(int documents) {
-        await(documents, number -> {});
+        await(documents, (number, timestamp) -> {});
     }
 
     /** Reads until this many different documents have come, and tells of each as it does. */
-    void await(int documents, IntConsumer listener) {
+    void await(int documents, Listener listener) {
         Instant lastArrival = Instant.now();
         while (tally.distinct() < documents) {
             int before = tally.distinct();
             if (!consumer.assignment().isEmpty()) {
-                consumer.poll(Duration.ofSeconds(1)).forEach(record -> listener.accept(tally.add(record.value())));
+                consumer.poll(Duration.ofSeconds(1))
+                        .forEach(record -> listener.arrived(tally.add(record.value()), record.timestamp()));
             }
             if (tally.distinct() > before) {
                 lastArrival = Instant.now();

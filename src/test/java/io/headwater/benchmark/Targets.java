@@ -95,7 +95,7 @@ final class Targets {
     }
 
     private double p99(Contender contender) {
-        return figures.get(WorkerRuns.LATENCY, "p99", contender.label);
+        return figures.get(LatencyRuns.LATENCY, "p99", contender.label);
     }
 
     private void atLeast(String what, double measured, double target) {

@@ -17,15 +17,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
 
 /** MongoDB through a whole exactly-once worker into a real broker. Each contender has a worker of its own. */
 final class WorkerRuns {
     static final String WORKER = "Whole worker, exactly-once, 1 KB";
-    static final String LATENCY = "Write to consumer, ms";
 
     /** Every contender gets these, as the examples in {@code config/} do. */
     private static final Map<String, String> PRODUCER = Map.of(
@@ -34,9 +32,6 @@ final class WorkerRuns {
 
     private static final Duration WARM_UP = Duration.ofSeconds(16);
     private static final int BULK_WRITES = 20_000;
-    private static final int LIGHT_WRITES = 2000;
-    private static final int UNCOUNTED_WRITES = 600;
-    private static final Duration WRITE_INTERVAL = Duration.ofMillis(25);
 
     private final Bench bench;
     private final Broker broker;
@@ -54,30 +49,36 @@ final class WorkerRuns {
     static void run(Bench bench) {
         List<Scenario> scenarios = bench.options.scenarios();
         bench.endJvms();
+        Map<Contender, Worker> workers = new LinkedHashMap<>();
         try (Broker broker = Broker.start()) {
-            for (Contender contender : bench.options.among(
-                    Contender.HEADWATER_JSON,
-                    Contender.HEADWATER_TYPED,
-                    Contender.OFFICIAL_JSON,
-                    Contender.OFFICIAL_TYPED,
-                    Contender.DEBEZIUM_JSON)) {
-                try (Worker worker = spec(broker, contender)
-                        .heap("1g")
-                        .jvmOption("-Xms1g")
-                        .jvmOption("-XX:+AlwaysPreTouch")
-                        .start()) {
+            try {
+                for (Contender contender : bench.options.among(
+                        Contender.HEADWATER_JSON,
+                        Contender.HEADWATER_TYPED,
+                        Contender.OFFICIAL_JSON,
+                        Contender.OFFICIAL_TYPED,
+                        Contender.DEBEZIUM_JSON)) {
+                    Worker worker = spec(broker, contender)
+                            .heap("1g")
+                            .jvmOption("-Xms1g")
+                            .jvmOption("-XX:+AlwaysPreTouch")
+                            .start();
+                    workers.put(contender, worker);
                     WorkerRuns runs = new WorkerRuns(bench, broker, worker, contender);
                     runs.warmUp();
                     if (scenarios.contains(Scenario.WORKER)) {
                         runs.throughput();
                     }
-                    if (scenarios.contains(Scenario.LATENCY) && contender != Contender.OFFICIAL_TYPED) {
-                        runs.latency();
-                    }
                     if (scenarios.contains(Scenario.WORKER) && contender == Contender.HEADWATER_JSON) {
                         new ProducerRuns(bench, broker, worker).run();
                     }
+                    if (!scenarios.contains(Scenario.LATENCY) || contender == Contender.OFFICIAL_TYPED) {
+                        workers.remove(contender).close();
+                    }
                 }
+                LatencyRuns.run(bench, broker, workers);
+            } finally {
+                workers.values().forEach(Worker::close);
             }
         }
     }
@@ -140,7 +141,7 @@ final class WorkerRuns {
     private void throughput() {
         String name = contender + "-bulk";
         int documents = BULK_WRITES;
-        try (Connector connector = follow(name, Map.of());
+        try (Connector connector = follow(bench, worker, contender, name, Map.of());
                 Arrivals arrivals = new Arrivals(broker, connector)) {
             arrivals.await(1);
             long cpu = Cpu.nanos(worker.program().handle());
@@ -152,38 +153,8 @@ final class WorkerRuns {
         }
     }
 
-    /** From just before a write is sent: the consumer may have it before the writer has its answer. */
-    private void latency() {
-        String name = contender + "-light";
-        int writes = UNCOUNTED_WRITES + LIGHT_WRITES;
-        long[] sent = new long[1 + writes];
-        long[] arrived = new long[1 + writes];
-        try (Connector connector = follow(name, contender.lowLatency());
-                Arrivals arrivals = new Arrivals(broker, connector)) {
-            arrivals.await(1);
-            CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
-                long start = System.nanoTime();
-                for (int number = 1; number <= writes; number++) {
-                    long early = start + number * WRITE_INTERVAL.toNanos() - System.nanoTime();
-                    Wait.sleep(Duration.ofNanos(Math.max(0, early)));
-                    sent[number] = System.nanoTime();
-                    bench.mongodb().insert(name, Shape.ORDINARY, number, number + 1);
-                }
-            });
-            arrivals.await(1 + writes, number -> arrived[number] = System.nanoTime());
-            writer.join();
-            connector.stop();
-        }
-        double[] millis = IntStream.rangeClosed(UNCOUNTED_WRITES + 1, writes)
-                .mapToDouble(number -> (arrived[number] - sent[number]) / 1e6)
-                .sorted()
-                .toArray();
-        bench.figures.put(LATENCY, "median", contender.label, millis[millis.length / 2]);
-        bench.figures.put(LATENCY, "p99", contender.label, millis[millis.length * 99 / 100 - 1]);
-    }
-
     /** Follows a new collection of this name, which holds document 0. */
-    private Connector follow(String name, Map<String, String> more) {
+    static Connector follow(Bench bench, Worker worker, Contender contender, String name, Map<String, String> more) {
         Instant start = Backlogs.nextSecond();
         bench.mongodb().insert(name, Shape.ORDINARY, 0, 1);
         Map<String, String> config = contender.mongodb(bench.mongodb().uri(), name, start);
