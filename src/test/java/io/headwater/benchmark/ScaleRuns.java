@@ -18,6 +18,13 @@ final class ScaleRuns {
     private static final int DOCUMENTS_IN_COLLECTION = 10;
     private static final int HEAP_SAMPLES = 10;
 
+    /** Headwater still keeps a topic and a schema for each collection, but the worker's producer sees only one topic. */
+    private static final Map<String, String> ONE_TOPIC = Map.of(
+            "transforms", "one",
+            "transforms.one.type", "org.apache.kafka.connect.transforms.RegexRouter",
+            "transforms.one.regex", "(.*\\.tenant)\\d+",
+            "transforms.one.replacement", "$1");
+
     private ScaleRuns() {}
 
     static void documents(Bench bench) {
@@ -25,7 +32,7 @@ final class ScaleRuns {
         for (int documents : new int[] {100_000, 1_000_000}) {
             bench.mongodb().insert("many", Shape.SMALL, written, documents);
             written = documents;
-            copy(bench, "%,d documents".formatted(documents), "many", documents);
+            copy(bench, "%,d documents".formatted(documents), "many", documents, Map.of());
         }
     }
 
@@ -36,14 +43,17 @@ final class ScaleRuns {
                 int first = made * DOCUMENTS_IN_COLLECTION;
                 bench.mongodb().insert("tenant" + made, Shape.ORDINARY, first, first + DOCUMENTS_IN_COLLECTION);
             }
-            copy(bench, "%,d collections".formatted(collections), "tenant*", collections * DOCUMENTS_IN_COLLECTION);
+            int documents = collections * DOCUMENTS_IN_COLLECTION;
+            copy(bench, "%,d collections".formatted(collections), "tenant*", documents, Map.of());
+            copy(bench, "%,d collections, routed to one topic".formatted(collections), "tenant*", documents, ONE_TOPIC);
         }
     }
 
-    private static void copy(Bench bench, String row, String include, int documents) {
+    private static void copy(Bench bench, String row, String include, int documents, Map<String, String> more) {
         Contender contender = Contender.HEADWATER_TYPED;
         Map<String, String> config = contender.mongodb(bench.mongodb().uri(), include, null);
         config.put("offsets.storage.topic", "offsets");
+        config.putAll(more);
         try (Broker broker = Broker.start();
                 Worker worker = WorkerRuns.spec(broker, contender).heap("256m").start();
                 JMXConnector jmx = worker.jmx()) {
@@ -59,8 +69,7 @@ final class ScaleRuns {
                     arrivals.await(documents / HEAP_SAMPLES * sample);
                     // The forced collection is no part of the work.
                     cpu += Cpu.nanos(process) - since;
-                    memory.gc();
-                    liveHeap = Math.max(liveHeap, memory.getHeapMemoryUsage().getUsed());
+                    liveHeap = Math.max(liveHeap, liveHeap(memory));
                     since = Cpu.nanos(process);
                 }
             }
@@ -70,6 +79,16 @@ final class ScaleRuns {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** The least of three, since Java 17 skips a forced collection while a thread is in lz4's native code. */
+    private static long liveHeap(MemoryMXBean memory) {
+        long least = Long.MAX_VALUE;
+        for (int attempt = 0; attempt < 3; attempt++) {
+            memory.gc();
+            least = Math.min(least, memory.getHeapMemoryUsage().getUsed());
+        }
+        return least;
     }
 
     private static int largestOffset(Broker broker) {

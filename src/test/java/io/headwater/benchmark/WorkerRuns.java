@@ -49,38 +49,58 @@ final class WorkerRuns {
     static void run(Bench bench) {
         List<Scenario> scenarios = bench.options.scenarios();
         bench.endJvms();
-        Map<Contender, Worker> workers = new LinkedHashMap<>();
         try (Broker broker = Broker.start()) {
-            try {
-                for (Contender contender : bench.options.among(
-                        Contender.HEADWATER_JSON,
-                        Contender.HEADWATER_TYPED,
-                        Contender.OFFICIAL_JSON,
-                        Contender.OFFICIAL_TYPED,
-                        Contender.DEBEZIUM_JSON)) {
-                    Worker worker = spec(broker, contender)
-                            .heap("1g")
-                            .jvmOption("-Xms1g")
-                            .jvmOption("-XX:+AlwaysPreTouch")
-                            .start();
-                    workers.put(contender, worker);
-                    WorkerRuns runs = new WorkerRuns(bench, broker, worker, contender);
-                    runs.warmUp();
-                    if (scenarios.contains(Scenario.WORKER)) {
-                        runs.throughput();
-                    }
-                    if (scenarios.contains(Scenario.WORKER) && contender == Contender.HEADWATER_JSON) {
-                        new ProducerRuns(bench, broker, worker).run();
-                    }
-                    if (!scenarios.contains(Scenario.LATENCY) || contender == Contender.OFFICIAL_TYPED) {
-                        workers.remove(contender).close();
-                    }
-                }
-                LatencyRuns.run(bench, broker, workers);
-            } finally {
-                workers.values().forEach(Worker::close);
+            if (scenarios.contains(Scenario.WORKER)) {
+                eachInBulk(bench, broker);
+            }
+            if (scenarios.contains(Scenario.LATENCY)) {
+                allAtALightRate(bench, broker);
             }
         }
+    }
+
+    private static void eachInBulk(Bench bench, Broker broker) {
+        for (Contender contender : bench.options.among(
+                Contender.HEADWATER_JSON,
+                Contender.HEADWATER_TYPED,
+                Contender.OFFICIAL_JSON,
+                Contender.OFFICIAL_TYPED,
+                Contender.DEBEZIUM_JSON)) {
+            try (Worker worker = start(broker, contender)) {
+                WorkerRuns runs = new WorkerRuns(bench, broker, worker, contender);
+                runs.warmUp();
+                runs.throughput();
+                if (contender == Contender.HEADWATER_JSON) {
+                    new ProducerRuns(bench, broker, worker).run();
+                }
+            }
+        }
+    }
+
+    private static void allAtALightRate(Bench bench, Broker broker) {
+        Map<Contender, Worker> workers = new LinkedHashMap<>();
+        try {
+            for (Contender contender : bench.options.among(
+                    Contender.HEADWATER_JSON,
+                    Contender.HEADWATER_TYPED,
+                    Contender.OFFICIAL_JSON,
+                    Contender.DEBEZIUM_JSON)) {
+                Worker worker = start(broker, contender);
+                workers.put(contender, worker);
+                new WorkerRuns(bench, broker, worker, contender).warmUp();
+            }
+            LatencyRuns.run(bench, broker, workers);
+        } finally {
+            workers.values().forEach(Worker::close);
+        }
+    }
+
+    private static Worker start(Broker broker, Contender contender) {
+        return spec(broker, contender)
+                .heap("1g")
+                .jvmOption("-Xms1g")
+                .jvmOption("-XX:+AlwaysPreTouch")
+                .start();
     }
 
     static WorkerSpec spec(Broker broker, Contender contender) {
