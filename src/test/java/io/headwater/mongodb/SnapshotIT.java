@@ -11,6 +11,7 @@ import io.headwater.rig.LocalTask;
 import io.headwater.rig.MongoDeployment;
 import io.headwater.rig.Stack;
 import io.headwater.rig.Wait;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -131,6 +132,25 @@ class SnapshotIT {
                         updates.equals("whole")
                                 ? List.of("{\"_id\":3,\"version\":0}")
                                 : List.of("{\"_id\":2,\"version\":2}", "{\"_id\":3,\"version\":0}"));
+    }
+
+    @Test
+    void asManyChunksAreReadAtOnceAsThereAreThreads() {
+        String[] collections = {"a", "b", "c", "d", "e", "f"};
+        Stream.of(collections).forEach(collection -> capture.fill(collection, 5));
+        String failPoint = "{configureFailPoint: 'waitAfterCommandFinishesExecution', mode: ";
+        String reads = "{currentOp: 1, 'command.$db': '" + capture.name + "', 'command.find': {$exists: true}}";
+        capture.admin(failPoint + "'alwaysOn', data: {commands: ['find']}}");
+        try {
+            capture.start("snapshot.threads", "3");
+            Wait.forThis("three reads, and no more")
+                    .during(Duration.ofSeconds(2))
+                    .untilAsserted(() ->
+                            assertThat(capture.admin(reads).getArray("inprog")).hasSize(3));
+        } finally {
+            capture.admin(failPoint + "'off'}");
+        }
+        capture.assertTopicsEqual(collections);
     }
 
     @Test

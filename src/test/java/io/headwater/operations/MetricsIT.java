@@ -38,6 +38,26 @@ class MetricsIT {
     }
 
     @Test
+    void aSnapshotShowsItsRows() {
+        Watched watched = Watched.shared();
+        String name = Stack.name("progress");
+        try (Source.Rigged rigged = Source.MONGODB.open()) {
+            rigged.insert(0, 500, "");
+            try (Connector connector =
+                    watched.worker().create(name, rigged.config(name, "snapshot.max.rows.per.second=2"))) {
+                connector.await("some rows", () -> watched.metric(connector, "snapshot_rows_done") > 0);
+                connector.pause();
+                connector.awaitAsserted("the rows done to be those sent", () -> {
+                    Map<String, Double> metrics = watched.metrics(connector);
+                    assertThat(metrics)
+                            .containsEntry("headwater_snapshot_rows_expected", 500.0)
+                            .containsEntry("headwater_snapshot_rows_done", metrics.get("headwater_events_read_total"));
+                });
+            }
+        }
+    }
+
+    @Test
     @Tag("slow")
     void throughJmxOnAWorkerWithoutThem() throws IOException {
         Watched old = Watched.start(Worker.on(Stack.broker()).version("3.9.2"));

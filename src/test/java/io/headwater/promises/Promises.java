@@ -203,6 +203,46 @@ public abstract class Promises {
     }
 
     @Test
+    @Tag("slow")
+    protected void aLostPositionIsAnnouncedAndCopiedOverIfAsked() {
+        try (Table table = newTableWithShortHistory()) {
+            table.insert(Rows.initial(3));
+            try (Pipeline pipeline = new Pipeline(Stack.exactlyOnce(), table, Map.of("on.position.lost", "snapshot"))) {
+                pipeline.awaitReplayEqualsTable();
+                pipeline.connector.stop();
+                table.insert(List.of(Map.of("name", "in the gap", "version", 1L)));
+                table.losePosition();
+                table.insert(List.of(Map.of("name", "after the gap", "version", 2L)));
+
+                pipeline.connector.resume();
+                List<Rows.Content> present = Rows.of(table);
+                pipeline.connector.awaitAsserted("a new copy, and word of the gap", () -> {
+                    assertThat(Rows.of(pipeline.topic.replay().values())).containsAll(present);
+                    assertThat(pipeline.status.messages().toString()).contains("Deletes in the gap are missing");
+                });
+            }
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    protected void aTagOfSnapshotAgainCopiesTheTableOnce() {
+        try (Table table = tableOf(20);
+                Pipeline pipeline = new Pipeline(Stack.exactlyOnce(), table, Map.of())) {
+            pipeline.awaitCopied(20);
+            pipeline.connector.patch(Map.of("snapshot.again", table.topic("").substring(1) + ":monday"));
+            pipeline.awaitCopied(40);
+            pipeline.connector.stop();
+            pipeline.connector.resume();
+            // A third copy would have begun before the first write's arrival, and ended before the second's.
+            pipeline.settled();
+            pipeline.settled();
+
+            assertThat(pipeline.copied()).isEqualTo(40);
+        }
+    }
+
+    @Test
     protected void nothingIsWrittenToTheSource() {
         try (Table table = tableOf(200)) {
             Object before = table.footprint();
