@@ -12,12 +12,18 @@ groups:
         # The worker's metrics call a task running before it has started it.
         expr: >-
           (kafka_connect_connector_status{status="unassigned"}
-          or kafka_connect_task_status{status="running"} unless on (connector, task) headwater_connected)
+          or kafka_connect_task_status{status="running"} unless on (instance, connector, task) headwater_connected)
           and on (connector) headwater_connector
         for: 5m
         labels: {severity: critical}
         annotations:
           summary: "The worker has not started {{ $labels.connector }}. Look for an open transaction on its offsets topic."
+      - alert: HeadwaterAbsent
+        expr: absent(headwater_connector)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "No worker has a Headwater connector. Check that the workers have started, and that they are scraped."
       - alert: HeadwaterDisconnected
         expr: headwater_connected == 0
         for: 5m

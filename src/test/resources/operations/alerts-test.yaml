@@ -33,6 +33,17 @@ tests:
               summary: "The worker has not started shop. Look for an open transaction on its offsets topic."
   - interval: 1m
     input_series:
+      - {series: 'headwater_connector{connector="shop"}', values: '1x20 stale'}
+    alert_rule_test:
+      - {eval_time: 23m, alertname: HeadwaterAbsent}
+      - eval_time: 30m
+        alertname: HeadwaterAbsent
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: "No worker has a Headwater connector. Check that the workers have started, and that they are scraped."
+  - interval: 1m
+    input_series:
       - {series: 'headwater_connected{connector="shop",task="0"}', values: '1x20 0x20'}
     alert_rule_test:
       - {eval_time: 23m, alertname: HeadwaterDisconnected}
