@@ -2,6 +2,7 @@ package io.headwater.promises;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.rig.Connector;
 import io.headwater.rig.Message;
 import io.headwater.rig.Stack;
@@ -47,6 +48,12 @@ final class Pipeline implements AutoCloseable {
 
     void awaitCopied(int rows) {
         connector.await(rows + " copied rows", () -> copied() >= rows);
+    }
+
+    /** Waits until the worker next stores offsets. */
+    void awaitStored() {
+        JsonNode stored = connector.offsets();
+        connector.await("offsets", () -> !connector.offsets().equals(stored));
     }
 
     /** Lifts the limit of {@link #SLOW_SNAPSHOT}. */

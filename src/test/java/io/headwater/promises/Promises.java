@@ -78,15 +78,16 @@ public abstract class Promises {
             pipeline.awaitCopied(1);
             try (Writers writers = Writers.countable(table, ROWS)) {
                 pipeline.awaitCopied(400);
-                JsonNode stored = pipeline.connector.offsets();
-                pipeline.connector.await(
-                        "offsets", () -> !pipeline.connector.offsets().equals(stored));
+                pipeline.awaitStored();
                 worker.kill();
                 assertThat(pipeline.copied()).as("rows copied at the kill").isLessThan(ROWS * 3 / 4);
                 worker.restart();
                 pipeline.awaitMore(50);
                 pipeline.hurry();
                 awaitSnapshotEnd(pipeline, writers);
+                // The hurried rows can all fit into one flush interval, which an ordinary worker may rightly repeat.
+                pipeline.awaitMore(50);
+                pipeline.awaitStored();
 
                 pipeline.awaitMore(50);
                 worker.restart();
