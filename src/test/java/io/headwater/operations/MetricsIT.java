@@ -90,7 +90,7 @@ class MetricsIT {
             other.initTransactions();
             other.beginTransaction();
             other.send(new ProducerRecord<>(offsets, 0, "key", null)).get();
-            watched.worker().rest().call("POST", "/connectors/" + name + "/restart?includeTasks=true", null);
+            connector.restart();
 
             Wait.forThis("the start to wait")
                     .during(Duration.ofSeconds(3))
