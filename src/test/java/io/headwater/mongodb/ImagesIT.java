@@ -74,7 +74,9 @@ class ImagesIT {
     private void awaitAsking(boolean images) {
         List<BsonDocument> streams = List.of(
                 bson("{$currentOp: {allUsers: true}}"),
-                bson("{$match: {appName: '" + capture.name + "', op: 'getmore'}}"),
+                // A getMore is listed a moment before it has its cursor.
+                bson("{$match: {appName: '" + capture.name
+                        + "', 'cursor.originatingCommand.pipeline': {$exists: true}}}"),
                 bson("{$replaceWith: {$first: '$cursor.originatingCommand.pipeline'}}"));
         capture.connector.await("a stream that asks for images: " + images, () -> {
             BsonDocument stage = capture.mongo
