@@ -74,7 +74,7 @@ record Audit(Options options, Audited audited, Progress progress) {
             throws InterruptedException {
         List<SplitScan> scans = new ArrayList<>();
         for (Split split : context.retry().call(database::splits)) {
-            SplitScan scan = new SplitScan(database.open(split.id()), context);
+            SplitScan scan = SplitScan.fromNow(database, split.id(), context);
             scans.add(scan);
             for (Table table : tables) {
                 if (database.owns(split.id(), table)) {

@@ -1,5 +1,7 @@
 package io.headwater.audit;
 
+import static java.util.Objects.requireNonNull;
+
 import io.headwater.engine.config.Settings;
 import io.headwater.engine.config.Start;
 import io.headwater.engine.read.Retry;
@@ -9,6 +11,7 @@ import io.headwater.engine.source.Batch;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Chunk;
 import io.headwater.engine.source.CopyPlan;
+import io.headwater.engine.source.Database;
 import io.headwater.engine.source.Event;
 import io.headwater.engine.source.Feed;
 import io.headwater.engine.source.Position;
@@ -16,6 +19,7 @@ import io.headwater.engine.source.SplitSource;
 import io.headwater.engine.source.Table;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,15 +33,23 @@ final class SplitScan implements AutoCloseable {
     /** What the splits of an audit share. */
     record Context(Settings settings, Records records, Retry retry, Entries entries, Progress progress) {}
 
+    private final Database database;
     private final SplitSource source;
     private final Context context;
+    private final List<SplitScan> successors = new ArrayList<>();
     private Position position;
     private @Nullable Feed feed;
 
-    SplitScan(SplitSource source, Context context) throws InterruptedException {
+    private SplitScan(Database database, SplitSource source, Position position, Context context) {
+        this.database = database;
         this.source = source;
+        this.position = position;
         this.context = context;
-        this.position = context.retry.call(() -> source.start(new Start.Now()));
+    }
+
+    static SplitScan fromNow(Database database, String split, Context context) throws InterruptedException {
+        SplitSource source = database.open(split);
+        return new SplitScan(database, source, context.retry.call(() -> source.start(new Start.Now())), context);
     }
 
     void scan(Table table) throws InterruptedException {
@@ -62,8 +74,21 @@ final class SplitScan implements AutoCloseable {
         context.progress.say("Read " + table + ": " + rows + " rows.");
     }
 
-    /** Notes the keys that have changed by now. A feed that is never idle is left once it has passed this moment. */
+    /** Notes the keys that have changed by now. */
     void catchUp() throws InterruptedException {
+        if (successors.isEmpty()) {
+            readFeed();
+        }
+        for (SplitScan successor : successors) {
+            successor.catchUp();
+        }
+    }
+
+    /**
+     * A feed that is never idle is left once it has passed this moment. One that can be divided is, since neither an
+     * empty batch nor a new change says anything of its other parts.
+     */
+    private void readFeed() throws InterruptedException {
         long now = System.currentTimeMillis();
         // An empty batch may be a stretch of the log with nothing for us, so it takes a few in a row.
         for (int empty = 0; empty < 2; ) {
@@ -79,7 +104,11 @@ final class SplitScan implements AutoCloseable {
                     newest = Math.max(newest, change.origin().commitMillis());
                 }
             }
-            if (newest > now) {
+            requireNonNull(feed)
+                    .divide()
+                    .forEach((split, start) ->
+                            successors.add(new SplitScan(database, database.open(split), start, context)));
+            if (newest > now || !successors.isEmpty()) {
                 return;
             }
             empty = batch.events().isEmpty() ? empty + 1 : 0;

@@ -6,6 +6,9 @@ import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
 import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.Updates;
+import io.headwater.cosmos.TestAccount;
+import io.headwater.cosmos.TestContainer;
+import io.headwater.cosmos.TestDatabase;
 import io.headwater.operations.Source;
 import io.headwater.rig.Broker;
 import io.headwater.rig.Connector;
@@ -23,12 +26,16 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.connect.json.JsonConverter;
 import org.bson.Document;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -125,16 +132,77 @@ class AuditIT {
             rigged.table().update("row0", Map.of("version", -1L));
             rigged.table().update("row1", Map.of("version", -1L));
 
-            CompletableFuture<AuditCommand> audit =
-                    CompletableFuture.supplyAsync(() -> AuditCommand.run(broker, config, "--wait", "1s"));
-            for (long version = 100; !audit.isDone(); version++) {
-                rigged.table().update("row1", Map.of("version", version));
-                Wait.sleep(Duration.ofMillis(100));
-            }
+            AuditCommand audit =
+                    whileWriting(config, version -> rigged.table().update("row1", Map.of("version", version)));
 
-            assertThat(audit.join().outcome())
+            assertThat(audit.outcome())
                     .isEqualTo("8 equal, 0 missing, 0 extra, 1 differing; 1 changed during the audit.");
         }
+    }
+
+    @Test
+    void discountsARowThatChangesInOneOfManyPartitions() {
+        try (TestDatabase database = TestAccount.standIn().newDatabase();
+                TopicReader topic = broker.read(name + "." + database.name() + ".rows")) {
+            TestContainer rows = database.container("rows", 16, "/id");
+            rows.upsert("{'id':'last'}");
+            Map<String, String> config = database.config("topic.prefix=" + name);
+            try (Connector connector = Stack.exactlyOnce().create(name, config)) {
+                connector.await("the snapshot", () -> topic.messages().size() == 1);
+                connector.pause();
+            }
+
+            AuditCommand audit =
+                    whileWriting(config, version -> rows.upsert("{'id':'last','version':" + version + "}"));
+
+            assertThat(audit.outcome())
+                    .isEqualTo("0 equal, 0 missing, 0 extra, 0 differing; 1 changed during the audit.");
+        }
+    }
+
+    private AuditCommand whileWriting(Map<String, String> config, LongConsumer write) {
+        CompletableFuture<AuditCommand> audit =
+                CompletableFuture.supplyAsync(() -> AuditCommand.run(broker, config, "--wait", "1s"));
+        for (long version = 100; !audit.isDone(); version++) {
+            write.accept(version);
+            Wait.sleep(Duration.ofMillis(100));
+        }
+        return audit.join();
+    }
+
+    /** The keys alone, once for the rows and once for the records, would not fit the audit's heap. */
+    @Test
+    @Tag("slow")
+    void findsOneDifferenceInAMillionRows() {
+        MongoDeployment mongo = MongoDeployment.shared();
+        MongoCollection<Document> rows = mongo.client().getDatabase(name).getCollection("rows");
+        IntFunction<String> id = "%0100d"::formatted;
+        for (int first = 0; first < 1_000_000; first += 50_000) {
+            rows.insertMany(IntStream.range(first, first + 50_000)
+                    .mapToObj(row -> new Document("_id", id.apply(row)).append("version", 0))
+                    .toList());
+        }
+        Map<String, String> config = Map.of(
+                "connector.class",
+                "MongoDbSourceConnector",
+                "mongodb.uri",
+                mongo.uri(),
+                "mongodb.include",
+                name + ".*",
+                "topic.prefix",
+                name);
+        try (TopicReader status = broker.read(name + ".status");
+                Connector connector = Stack.exactlyOnce().create(name, config)) {
+            connector.await("the snapshot", () -> status.messages().toString().contains("snapshot-done"));
+            connector.pause();
+        }
+        rows.updateOne(Filters.eq(id.apply(654_321)), Updates.set("version", 1));
+
+        AuditCommand audit = AuditCommand.run(broker, config, "--wait", "1ms");
+        assertThat(audit.outcome())
+                .isEqualTo("999999 equal, 0 missing, 0 extra, 1 differing; 0 changed during the audit.");
+        assertThat(audit.report().get(0)).startsWith("differing").contains(id.apply(654_321));
+        rows.drop();
     }
 
     @Test
