@@ -43,6 +43,9 @@ class StoredFormatsTest {
     private static final Map<String, Object> NO_SPLIT_1 =
             Map.of("version", 1L, "position", "none", "began", 1767139200000L);
 
+    private static final Map<String, Object> ROSTER_1 = Map.of(
+            "version", 1L, "position", "none", "began", 1767139200000L, "successors", "{\"shop/items\":\"none\"}");
+
     private static final String WAITING_1 =
             "eJyLrlZKSSxJTEosTlWyUirOyC9Q0lHKS8wF8ZITi0qKlWp1UJQkF+UiVCTqJSnVxgIACUEV6w==";
 
@@ -71,7 +74,8 @@ class StoredFormatsTest {
 
     @Test
     void aSplitsOffsetOpensWhole() {
-        for (Map<String, Object> stored : List.of(MONGODB_1, MONGODB_WITHOUT_IMAGES_1, COSMOS_1, NO_SPLIT_1, NEO4J_1)) {
+        for (Map<String, Object> stored :
+                List.of(MONGODB_1, MONGODB_WITHOUT_IMAGES_1, COSMOS_1, NO_SPLIT_1, ROSTER_1, NEO4J_1)) {
             assertThat(OffsetFormat.write(OffsetFormat.read(stored))).isEqualTo(stored);
         }
         assertThat(OffsetFormat.read(Map.of("version", 1L, "position", "p", "waiting", WAITING_1, "waiting.count", 2L))
@@ -86,6 +90,7 @@ class StoredFormatsTest {
         assertAccepted(new CosmosDbSourceConnector(), Map.of("split", "shop/items"), COSMOS_1);
         assertAccepted(new MongoDbSourceConnector(), Map.of("split", "stream-1-of-1"), MONGODB_WITHOUT_IMAGES_1);
         assertAccepted(new CosmosDbSourceConnector(), Map.of("split", ""), NO_SPLIT_1);
+        assertAccepted(new CosmosDbSourceConnector(), Map.of("split", ""), ROSTER_1);
         assertAccepted(new Neo4jSourceConnector(), Map.of("split", "neo4j"), NEO4J_1);
         assertAccepted(new MongoDbSourceConnector(), Map.of("schema", "mongo.shop.orders"), SCHEMA_1);
     }

@@ -3,6 +3,7 @@ package io.headwater.cosmos;
 import io.headwater.cosmos.client.Account;
 import io.headwater.cosmos.client.Calls;
 import io.headwater.cosmos.client.Description;
+import io.headwater.cosmos.position.Bookmark;
 import io.headwater.cosmos.position.HashRange;
 import io.headwater.engine.config.Start;
 import io.headwater.engine.source.Database;
@@ -12,15 +13,13 @@ import io.headwater.engine.source.Table;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Optional;
 
 /** The captured containers of one database. Each is a split of its own, so a newly included one starts afresh. */
 final class CosmosDatabase implements Database {
     private final Account account;
     private final Capture capture;
-    private volatile List<Table> lastListed = List.of();
 
     /**
      * A container's time is in whole seconds, so one created in the second that the connector began in counts as old.
@@ -34,20 +33,27 @@ final class CosmosDatabase implements Database {
         this.capture = capture;
     }
 
-    /** A container that has gone stays for one more round, so that its task has the time to announce the drop. */
     @Override
     public List<Split> splits() {
         if (!(capture.settings().start() instanceof Start.Snapshot)) {
             Calls.sleep(Duration.between(Instant.now(), firstListing));
         }
-        List<Table> before = lastListed;
-        List<Table> now = tables();
-        lastListed = now;
-        return Stream.concat(now.stream(), before.stream())
-                .distinct()
-                .sorted(Comparator.comparing(Table::name))
+        return tables().stream()
                 .map(table -> new Split(new RangeId(table, HashRange.ALL).toString(), table))
                 .toList();
+    }
+
+    @Override
+    public Optional<Split> ofDroppedTable(String split) {
+        return Optional.of(RangeId.parse(split).table())
+                .filter(table -> table.database().equals(capture.database())
+                        && capture.containers().test(table.name()))
+                .map(table -> new Split(split, table));
+    }
+
+    @Override
+    public boolean isPastDrop(String position) {
+        return Bookmark.parse(position).isDropped();
     }
 
     @Override

@@ -61,14 +61,15 @@ final class RangeSource implements SplitSource {
     @Override
     public Feed follow(String position) {
         Bookmark bookmark = Bookmark.parse(position);
+        Optional<Description> found = container.find(bookmark.rid());
+        if (found.isEmpty() || bookmark.isDropped()) {
+            return new DroppedFeed(container, bookmark);
+        }
         if (bookmark.feed() != capture.feed()) {
             throw SourceException.positionLost("The stored position of " + container.table() + " is of cosmos.feed="
                     + Choice.spelling(bookmark.feed()) + ", and the other feed can't go on from it.");
         }
-        Optional<Description> found = container.find(bookmark.rid());
-        return found.isEmpty() || bookmark.isDropped()
-                ? new DroppedFeed(container, bookmark)
-                : new RangeFeed(container, reader(found.get()), bookmark);
+        return new RangeFeed(container, reader(found.get()), bookmark);
     }
 
     @Override

@@ -2,24 +2,18 @@ package io.headwater.engine;
 
 import io.headwater.engine.config.RecordSettings;
 import io.headwater.engine.config.Settings;
-import io.headwater.engine.offset.SplitOffset;
 import io.headwater.engine.offset.StoredOffsets;
-import io.headwater.engine.read.Assigned;
 import io.headwater.engine.read.Retry;
 import io.headwater.engine.read.Threads;
 import io.headwater.engine.source.Database;
 import io.headwater.engine.source.DatabaseType;
 import io.headwater.engine.source.Meters;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.connect.source.SourceConnectorContext;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,18 +24,18 @@ final class Discovery {
     /** A connector that has no list by then starts one task with no splits, whose metrics show the outage. */
     private static final long FIRST_LISTING_SECONDS = 20;
 
-    private record Listing(List<Assigned> splits, long beganMillis) {}
-
     private final DatabaseType type;
     private final Settings settings;
     private final SourceConnectorContext context;
     private final StoredOffsets offsets;
     private final Retry retry;
     private final Thread thread;
-    private final long startedMillis = System.currentTimeMillis();
+
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
-    private volatile @Nullable Listing listing;
-    private volatile boolean dealt;
+    private volatile Listing listing = Listing.none(System.currentTimeMillis());
+
+    /** Zero until the worker has asked for tasks. */
+    private volatile int maxTasks;
 
     private Discovery(DatabaseType type, Settings settings, SourceConnectorContext context) {
         this.type = type;
@@ -70,10 +64,8 @@ final class Discovery {
     }
 
     List<Map<String, String>> taskConfigs(int maxTasks) {
-        dealt = true;
-        Listing known = Objects.requireNonNullElse(listing, new Listing(List.of(), startedMillis));
-        RecordSettings records = new RecordSettings(settings);
-        return TaskShare.deal(known.splits(), known.beganMillis(), maxTasks, records).stream()
+        this.maxTasks = maxTasks;
+        return shares(listing).stream()
                 .map(share -> share.addTo(settings.originalsStrings()))
                 .toList();
     }
@@ -91,14 +83,14 @@ final class Discovery {
     private void run() {
         try (Database database = retry.call(() -> type.connect(settings, Meters.NONE))) {
             while (true) {
-                Listing found = retry.call(() -> list(database));
                 Listing former = listing;
+                Listing found = retry.call(() -> former.next(database, offsets));
                 listing = found;
                 started.complete(true);
-                if (dealt && (former == null || !former.splits().equals(found.splits()))) {
+                if (maxTasks > 0 && !shares(former).equals(shares(found))) {
                     context.requestTaskReconfiguration();
                 }
-                if (!found.splits().isEmpty() && found.splits().stream().allMatch(split -> split.table() == null)) {
+                if (found.roster() == null) {
                     return;
                 }
                 Thread.sleep(settings.discoveryInterval().toMillis());
@@ -112,29 +104,7 @@ final class Discovery {
         }
     }
 
-    /** The splits that have not been divided. Offsets cannot be listed, so they are found from the roots down. */
-    private Listing list(Database database) {
-        List<Assigned> leaves = new ArrayList<>();
-        long began = offsets.earliestBeginning(startedMillis);
-        List<Assigned> level = database.splits().stream()
-                .map(root -> new Assigned(root.id(), root.table(), null))
-                .toList();
-        while (!level.isEmpty()) {
-            Map<String, SplitOffset> stored =
-                    offsets.splits(level.stream().map(Assigned::id).toList());
-            List<Assigned> below = new ArrayList<>();
-            for (Assigned split : level) {
-                SplitOffset offset = stored.get(split.id());
-                began = offset == null ? began : Math.min(began, offset.terms().beganMillis());
-                if (offset != null && offset.isDivided()) {
-                    below.addAll(split.successors(offset));
-                } else {
-                    leaves.add(split);
-                }
-            }
-            level = below;
-        }
-        leaves.sort(Comparator.comparing(Assigned::id));
-        return new Listing(leaves, began);
+    private List<TaskShare> shares(Listing work) {
+        return TaskShare.deal(work, maxTasks, new RecordSettings(settings));
     }
 }

@@ -42,6 +42,8 @@ final class OffsetCheck {
     private static void checkSplit(DatabaseType type, String split, SplitOffset offset) {
         if (!split.equals(StoredOffsets.NO_SPLIT)) {
             type.checkOffset(split, offset.position().text());
+        } else if (!offset.position().text().equals(SplitOffset.NO_POSITION)) {
+            throw new IllegalArgumentException("it only lists the other splits, so its \"position\" must be none");
         }
         try {
             offset.copies().underWay().values().forEach(copy -> copy.ranges().forEach(type::checkRange));

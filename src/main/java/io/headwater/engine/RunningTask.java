@@ -55,8 +55,8 @@ final class RunningTask {
                 record -> records.add(record));
         threads.run(
                 () -> database.complete(type.connect(settings, metrics)),
-                connected ->
-                        readers = new Readers(settings, database.join(), share.splits(), share.beganMillis(), host));
+                connected -> readers = new Readers(
+                        settings, database.join(), share.splits(), share.roster(), share.beganMillis(), host));
     }
 
     Deliveries deliveries() {

@@ -18,23 +18,37 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** One task's part of the work. It holds no position: those are read in the task, where they cannot be stale. */
-record TaskShare(int index, int count, List<Assigned> splits, long beganMillis) {
+/**
+ * One task's part of the work. It holds no position: those are read in the task, where they cannot be stale.
+ *
+ * @param roster the {@link Listing}'s, in the one task that is to store it
+ */
+record TaskShare(
+        int index,
+        int count,
+        List<Assigned> splits,
+        @Nullable List<String> roster,
+        long beganMillis) {
     private static final String INDEX = "task.index";
 
     private static final String SPLITS = "task.splits";
+    private static final String ROSTER = "task.roster";
     private static final String BEGAN = "task.began";
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** There is always a task, so that a connector with nothing to read can say so. */
-    static List<TaskShare> deal(List<Assigned> splits, long beganMillis, int maxTasks, RecordSettings records) {
+    static List<TaskShare> deal(Listing listing, int maxTasks, RecordSettings records) {
+        // A task goes on to its splits' successors by itself, so a division restarts tasks only if it can spread work.
+        List<Assigned> splits = maxTasks > 1 && !sharesSchemas(records) ? listing.leaves() : listing.roots();
         Collection<List<Assigned>> groups = splits.stream()
                 .collect(Collectors.groupingBy(split -> group(split, records), TreeMap::new, Collectors.toList()))
                 .values();
         int count = Math.max(1, Math.min(maxTasks, groups.size()));
         List<TaskShare> shares = IntStream.range(0, count)
-                .mapToObj(index -> new TaskShare(index, count, new ArrayList<>(), beganMillis))
+                .mapToObj(index -> new TaskShare(
+                        index, count, new ArrayList<>(), index == 0 ? listing.roster() : null, listing.beganMillis()))
                 .toList();
         int next = 0;
         for (List<Assigned> group : groups) {
@@ -46,13 +60,14 @@ record TaskShare(int index, int count, List<Assigned> splits, long beganMillis) 
     /** Tasks cannot agree on a schema, so the splits that could teach one topic's schema stay together. */
     private static String group(Assigned split, RecordSettings records) {
         Table table = split.table();
-        boolean merges = records.typed() && records.mergesTables();
         if (table == null) {
-            return merges ? "" : split.id();
+            return records.typed() && records.mergesTables() ? "" : split.id();
         }
-        return merges || records.schemasGrow()
-                ? records.topicTemplate().topic(records.topicPrefix(), table)
-                : split.id();
+        return sharesSchemas(records) ? records.topicTemplate().topic(records.topicPrefix(), table) : split.id();
+    }
+
+    private static boolean sharesSchemas(RecordSettings records) {
+        return records.schemasGrow() || (records.typed() && records.mergesTables());
     }
 
     static TaskShare of(Map<String, String> config) {
@@ -61,6 +76,7 @@ record TaskShare(int index, int count, List<Assigned> splits, long beganMillis) 
                     Integer.parseInt(requireNonNull(config.get(INDEX))),
                     Integer.parseInt(requireNonNull(config.get(Settings.TASK_COUNT))),
                     JSON.readValue(config.get(SPLITS), new TypeReference<List<Assigned>>() {}),
+                    JSON.readValue(config.getOrDefault(ROSTER, "null"), new TypeReference<List<String>>() {}),
                     Long.parseLong(requireNonNull(config.get(BEGAN))));
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
@@ -72,9 +88,16 @@ record TaskShare(int index, int count, List<Assigned> splits, long beganMillis) 
         Map<String, String> config = new HashMap<>(connectorConfig);
         config.put(INDEX, Integer.toString(index));
         config.put(Settings.TASK_COUNT, Integer.toString(count));
-        // A name from the database must not be taken for a config provider's placeholder.
-        config.put(SPLITS, JSON.valueToTree(splits).toString().replace("$", "\\u0024"));
+        config.put(SPLITS, json(splits));
+        if (roster != null) {
+            config.put(ROSTER, json(roster));
+        }
         config.put(BEGAN, Long.toString(beganMillis));
         return config;
+    }
+
+    /** A name from the database must not be taken for a config provider's placeholder. */
+    private static String json(List<?> names) {
+        return JSON.valueToTree(names).toString().replace("$", "\\u0024");
     }
 }

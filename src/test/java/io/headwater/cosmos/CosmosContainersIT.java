@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.rig.Message;
 import io.headwater.rig.Stack;
 import io.headwater.rig.Wait;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -36,6 +37,13 @@ class CosmosContainersIT {
             followed.await(3);
             followed.connector.patch(Map.of("snapshot.again", "orders:1"));
             followed.await(4);
+            // A range that began its copy later would send the next item as a row too.
+            followed.connector.await(
+                    "two copies of both ranges",
+                    () -> followed.notices("snapshot-done").stream()
+                                    .filter("orders"::equals)
+                                    .count()
+                            == 4);
             followed.connector.stop();
             orders.upsert("{'id':'last'}");
             followed.connector.resume();
@@ -70,7 +78,7 @@ class CosmosContainersIT {
             followed.connector.stop();
             followed.connector.resume();
             followed.connector.await(
-                    "a second notice", () -> followed.status.messages().size() == 2);
+                    "a second notice", () -> followed.notices("no-tables").size() == 2);
             followed.connector.stop();
             nextSecond();
             withItem("young", "first");
@@ -116,7 +124,7 @@ class CosmosContainersIT {
     void aDropIsAnnouncedOnceAndTheOtherContainersGoOn() {
         TestContainer doomed = withItem("doomed", "a");
         TestContainer kept = withItem("kept", "b");
-        try (Followed followed = new Followed(Stack.exactlyOnce(), database, "discovery.interval=3s")) {
+        try (Followed followed = new Followed(Stack.exactlyOnce(), database, "heartbeat.interval=1s")) {
             followed.await(2);
             doomed.drop();
             followed.awaitStatus("drop");
@@ -126,9 +134,52 @@ class CosmosContainersIT {
             kept.upsert("{'id':'c'}");
 
             assertThat(summary(followed.await(3))).containsExactlyInAnyOrder("r a", "r b", "u c");
-            assertThat(followed.status.messages())
-                    .filteredOn(message -> message.value().contains("drop"))
-                    .hasSize(1);
+            assertThat(followed.notices("drop")).containsExactly("doomed");
+        }
+    }
+
+    @Test
+    void aDropDuringAStopIsNotMissedAndALeftOutContainerIsNoDrop() {
+        TestContainer doomed = withItem("doomed", "a");
+        withItem("kept", "b");
+        withItem("left", "c");
+        try (Followed followed = new Followed(Stack.exactlyOnce(), database, "on.drop=fail")) {
+            followed.await(3);
+            followed.connector.stop();
+            doomed.drop();
+            followed.connector.patch(Map.of("cosmos.exclude", "left"));
+            followed.connector.resume();
+
+            assertThat(followed.connector.awaitFailure()).contains("doomed was dropped", "on.drop=fail");
+            Wait.forThis("the failure to outlast discoveries")
+                    .during(Duration.ofSeconds(3))
+                    .until(() -> followed.connector.status().failure().isPresent());
+
+            followed.connector.stop();
+            followed.connector.patch(Map.of("on.drop", "truncate"));
+            followed.connector.resume();
+            followed.awaitStatus("was dropped");
+
+            assertThat(followed.notices("drop")).containsExactly("doomed");
+            assertThat(followed.await(4))
+                    .filteredOn(message -> message.op().equals("t"))
+                    .extracting(Message::topic)
+                    .containsExactly(followed.prefix + "." + database.name() + ".doomed");
+            assertThat(followed.connector.taskConfigs().toString()).doesNotContain("/left");
+        }
+    }
+
+    @Test
+    void aDivisionThatMovesNoWorkRestartsNoTask() {
+        TestContainer items = withItem("items", "a");
+        try (Followed followed = new Followed(Stack.exactlyOnce(), database, "tasks.max=4")) {
+            followed.await(1);
+
+            Wait.forThis("discoveries to pass")
+                    .during(Duration.ofSeconds(3))
+                    .untilAsserted(() -> assertThat(followed.notices("tables")).hasSize(1));
+            items.upsert("{'id':'b'}");
+            assertThat(summary(followed.await(2))).containsExactly("r a", "u b");
         }
     }
 

@@ -58,6 +58,15 @@ final class Followed implements AutoCloseable {
                         .anyMatch(message -> message.value().contains(phrase)));
     }
 
+    /** The table that each status record of this kind names. */
+    List<String> notices(String kind) {
+        return status.messages().stream()
+                .map(Message::json)
+                .filter(notice -> notice.path("kind").asText().equals(kind))
+                .map(notice -> notice.path("table").asText())
+                .toList();
+    }
+
     /** Compares ids and versions, which both formats spell alike. An item with a ttl counts as deleted. */
     void awaitReplayEquals(TestContainer container) {
         List<String> expected = versions(

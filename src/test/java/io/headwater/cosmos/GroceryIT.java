@@ -102,9 +102,7 @@ class GroceryIT {
         partitions.split(0);
         List<String> ranges = partitions.partitionIds();
         try (Shoppers shoppers = new Shoppers(inventory, 200);
-                Followed store = new Followed(Stack.exactlyOnce(), database, MARK, "discovery.interval=1h")) {
-            // Discovery is put off: dealing the divided splits would restart the task, and so repeat the silent
-            // request.
+                Followed store = new Followed(Stack.exactlyOnce(), database, MARK)) {
             store.await(220);
             // A range that is still being copied has a second request under way, beside its feed's.
             store.connector.await(

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public record SplitOffset(
         Position position, @Nullable Partial partial, Terms terms, Copies copies, Map<String, String> successors) {
 
+    /** Stands for a position in a roster. */
+    public static final String NO_POSITION = "none";
+
     /** An event, named by its own position, and how many of its records were sent. */
     public record Partial(Position event, int sent) {}
 
@@ -30,9 +33,12 @@ public record SplitOffset(
      */
     public record Terms(@Nullable String scope, List<String> tags, long generation, long beganMillis) {}
 
-    /** For {@link StoredOffsets#NO_SPLIT}. */
-    public static SplitOffset ofNoSplit(long beganMillis) {
-        return new SplitOffset(() -> "none", null, new Terms(null, List.of(), 0, beganMillis), Copies.NONE, Map.of());
+    /** For {@link StoredOffsets#NO_SPLIT}, whose successors are the connector's splits. They find their own starts. */
+    public static SplitOffset ofRoster(List<String> splits, long beganMillis) {
+        Map<String, String> successors = new TreeMap<>();
+        splits.forEach(split -> successors.put(split, NO_POSITION));
+        return new SplitOffset(
+                () -> NO_POSITION, null, new Terms(null, List.of(), 0, beganMillis), Copies.NONE, successors);
     }
 
     public SplitOffset at(Position next) {

@@ -17,7 +17,10 @@ public final class StoredOffsets {
 
     public static final String SCHEMA = "schema";
 
-    /** Stands in for a split while the connector has none. */
+    /**
+     * Holds the roster of a connector whose splits come and go with tables. Only that tells which tables came after
+     * its beginning, and which were dropped while it was down.
+     */
     public static final String NO_SPLIT = "";
 
     private final OffsetStorageReader reader;
@@ -41,7 +44,7 @@ public final class StoredOffsets {
         return offsets;
     }
 
-    /** When the connector first ran: this time, unless it ran earlier with no split. */
+    /** When the connector first ran: this time, unless its roster says earlier. */
     public long earliestBeginning(long millis) {
         SplitOffset stored = splits(List.of(NO_SPLIT)).get(NO_SPLIT);
         return stored == null ? millis : Math.min(millis, stored.terms().beganMillis());

@@ -3,11 +3,11 @@ package io.headwater.engine.read;
 import io.headwater.engine.config.Settings;
 import io.headwater.engine.offset.StoredOffsets;
 import io.headwater.engine.source.Database;
-import io.headwater.engine.source.Table;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The splits of one task. The task applies the outcomes of background jobs, and calls {@link #advance} after each. */
 public final class Readers {
@@ -21,7 +21,13 @@ public final class Readers {
     private final Deque<SplitReader> readers = new ArrayDeque<>();
     private long restAt;
 
-    public Readers(Settings settings, Database database, List<Assigned> splits, long beganMillis, Host host) {
+    public Readers(
+            Settings settings,
+            Database database,
+            List<Assigned> splits,
+            @Nullable List<String> roster,
+            long beganMillis,
+            Host host) {
         Schemas schemas = new Schemas(settings, host.offsets());
         context = new Context(
                 settings,
@@ -36,19 +42,10 @@ public final class Readers {
                 host.out(),
                 beganMillis);
         restAt = host.agenda().now() + IDLE_TABLE_MILLIS;
-        host.background().run(() -> survey(), survey -> {
-            Unmatched.report(survey.tables, splits, survey.beganMillis, context);
+        host.background().run(() -> Survey.take(roster, context), survey -> {
+            survey.report(context);
             splits.forEach(split -> readers.add(new SplitReader(split, context)));
         });
-    }
-
-    private record Survey(List<Table> tables, long beganMillis) {}
-
-    private Survey survey() {
-        List<Table> tables = context.database().tables();
-        context.schemas().expect(tables);
-        long began = context.beganMillis();
-        return new Survey(tables, tables.isEmpty() ? context.offsets().earliestBeginning(began) : began);
     }
 
     public void advance() {

@@ -1,12 +1,23 @@
 package io.headwater.engine.source;
 
 import java.util.List;
+import java.util.Optional;
 
 /** A connected client, shared by the threads of one task or connector. */
 public interface Database extends AutoCloseable {
     /** The work as it stands now, before any {@link Feed#divide division}. Splits that own whole tables
      * follow from the settings alone; others are asked for again every discovery interval. */
     List<Split> splits();
+
+    /** A split that is no longer listed, if that is because its table was dropped, and not left out by the settings. */
+    default Optional<Split> ofDroppedTable(String split) {
+        return Optional.empty();
+    }
+
+    /** Whether such a split's feed has nothing more to say after this position. */
+    default boolean isPastDrop(String position) {
+        return true;
+    }
 
     /** Every table that exists and that the settings capture, whichever split owns it, in the order to copy them. */
     List<Table> tables();

@@ -57,6 +57,7 @@ final class SimulatedWorker implements Background {
                 settings,
                 database,
                 roots,
+                null,
                 0,
                 new Readers.Host(new StoredOffsets(offsets), this, new Agenda(() -> now), activity, unsent::add));
     }
