@@ -77,9 +77,11 @@ class DemoIT {
 
         // The shop sells on meanwhile, but only a visitor raises a stock this high.
         awaitPage(demo, () -> {
-            browser.click(sweets + "[aria-label^=More]");
-            assertThat(Integer.parseInt(browser.texts(sweets + "output").get(0)))
-                    .isGreaterThan(500);
+            int stock = Integer.parseInt(browser.texts(sweets + "output").get(0));
+            if (stock <= 500) {
+                browser.click(sweets + "[aria-label^=More]");
+            }
+            assertThat(stock).isGreaterThan(500);
         });
         browser.click(sweets + "[aria-label^=Remove]");
         awaitPage(demo, () -> assertThat(browser.texts(sweets + "li")).isEmpty());

@@ -2,6 +2,8 @@ package io.headwater.mongodb;
 
 import static io.headwater.mongodb.Capture.bson;
 import static io.headwater.mongodb.Capture.json;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -29,6 +31,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Struct;
@@ -184,7 +187,9 @@ class ChangeStreamIT {
             log.insertOne(bson("{_id: 3}"));
             second = watch.next().getClusterTime().getTime() + 1L;
         }
-        Wait.forThis("the next second").until(() -> Instant.now().getEpochSecond() >= second);
+        Wait.forThis("the server's next second")
+                .until(() ->
+                        capture.admin("{ping: 1}").getTimestamp("operationTime").getTime() >= second);
         log.insertOne(bson("{_id: 4}"));
 
         assertThat(firstId("start.from", "earliest")).isEqualTo("1");
@@ -282,6 +287,36 @@ class ChangeStreamIT {
                         .isEqualTo(Operation.CREATE);
             }
         }
+    }
+
+    @Test
+    @Tag("slow")
+    void theLargestDocumentIsCopiedAndItsUpdateArrivesWithBothStates() {
+        MongoCollection<BsonDocument> large = capture.withImages("large");
+        int length = (16 << 20) - 25;
+        Function<String, BsonDocument> text = letter -> new BsonDocument("text", new BsonString(letter.repeat(length)));
+        large.insertOne(text.apply("a").append("_id", new BsonInt32(1)));
+        String limit = Integer.toString(40 << 20);
+        capture.start(
+                "producer.override.max.request.size", limit,
+                "producer.override.buffer.memory", limit,
+                "topic.creation.default.max.message.bytes", limit);
+        capture.catchUp();
+        large.updateOne(bson("{_id: 1}"), new BsonDocument("$set", text.apply("b")));
+        large.insertOne(bson("{_id: 2}"));
+        capture.catchUp();
+
+        capture.connector.awaitAsserted(
+                "the records", () -> assertThat(capture.ops("large")).containsExactly("r", "u", "c"));
+        List<Message> messages = capture.topic("large").messages();
+        // Letters are counted, so that a failure does not print 16 MB.
+        assertThat(List.of(
+                        messages.get(0).after(),
+                        messages.get(1).before(),
+                        messages.get(1).after()))
+                .extracting(row ->
+                        row.path("text").asText().chars().boxed().collect(groupingBy(Character::toString, counting())))
+                .containsExactly(Map.of("a", (long) length), Map.of("a", (long) length), Map.of("b", (long) length));
     }
 
     @Test

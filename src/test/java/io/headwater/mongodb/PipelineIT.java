@@ -79,7 +79,8 @@ class PipelineIT {
     @Test
     void aStageThatFailsOnADocumentDoesNotQuoteIt() {
         capture.collection("rows").insertOne(bson("{_id: 1, n: 'hunter2'}"));
-        capture.start("mongodb.pipeline", "[{$set: {'fullDocument.n': {$toInt: '$fullDocument.n'}}}]");
+        String stage = "[{$set: {'fullDocument.n': {$toInt: '$fullDocument.n'}}}]";
+        capture.connector = Stack.exactlyOnce().create(capture.name, capture.config("mongodb.pipeline", stage));
 
         assertThat(capture.connector.awaitFailure()).contains("ConversionFailure", "mongodb.pipeline");
         assertThat(Stack.exactlyOnce().log().contains("hunter2")).isFalse();

@@ -4,6 +4,7 @@ import static io.headwater.mongodb.Capture.bson;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.mongodb.MongoException;
 import com.mongodb.MongoNamespace;
 import com.mongodb.client.MongoCollection;
 import io.headwater.rig.Json;
@@ -30,6 +31,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Snapshots beside the stream, on a real MongoDB. */
 class SnapshotIT {
+    private static final int CAPPED_POSITION_LOST = 136;
+
     private static final List<String> IDS = List.of(
             "{$minKey: 1}",
             "null",
@@ -205,7 +208,7 @@ class SnapshotIT {
     void narrowingGoesOnFromAnEventThatTheNewFilterHides() {
         LocalTask.Offsets offsets = new LocalTask.Offsets();
         try (LocalTask task = new LocalTask(new MongoDbSourceConnector(), capture.config(), offsets)) {
-            task.until(record -> true);
+            task.until(record -> record.sourceOffset() != null);
             capture.fill("kept", 1);
             capture.fill("hidden", 1);
             capture.collection("kept").insertOne(bson("{_id: 'next'}"));
@@ -330,14 +333,17 @@ class SnapshotIT {
         MongoCollection<BsonDocument> oplog =
                 capture.mongo.client().getDatabase("local").getCollection("oplog.rs", BsonDocument.class);
         BsonTimestamp last = oplog.find().sort(bson("{$natural: -1}")).first().getTimestamp("ts");
-        Wait.forThis("the oplog to roll over").until(() -> {
-            capture.mongo
-                    .client()
-                    .getDatabase("other")
-                    .getCollection("filler")
-                    .insertOne(new Document("filler", "x".repeat(200_000)));
-            afterEachWrite.run();
-            return oplog.find().first().getTimestamp("ts").compareTo(last) > 0;
-        });
+        Wait.forThis("the oplog to roll over")
+                .ignoreExceptionsMatching(
+                        e -> e instanceof MongoException error && error.getCode() == CAPPED_POSITION_LOST)
+                .until(() -> {
+                    capture.mongo
+                            .client()
+                            .getDatabase("other")
+                            .getCollection("filler")
+                            .insertOne(new Document("filler", "x".repeat(200_000)));
+                    afterEachWrite.run();
+                    return oplog.find().first().getTimestamp("ts").compareTo(last) > 0;
+                });
     }
 }

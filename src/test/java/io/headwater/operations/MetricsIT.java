@@ -149,9 +149,9 @@ class MetricsIT {
                                 .containsEntry("headwater_lag_seconds", 0.0)
                                 .containsEntry("headwater_connected", 1.0));
                 if (source == Source.MONGODB) {
+                    connector.await("headroom", () -> watched.metric(connector, "headroom_seconds") > 0);
                     connector.pause();
                     double headroom = watched.metric(connector, "headroom_seconds");
-                    assertThat(headroom).isPositive();
                     connector.await(
                             "headroom to shrink in a pause",
                             () -> watched.metric(connector, "headroom_seconds") < headroom);

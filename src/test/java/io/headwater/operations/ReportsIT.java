@@ -86,8 +86,9 @@ class ReportsIT {
                                 found -> found.group(1).replace("<name>", "rows"),
                                 found -> found.group(2),
                                 (first, same) -> first));
+                connector.stop();
                 connector.patch(advised);
-                connector.restart();
+                connector.resume();
                 Wait.forThis("the row to be read").until(() -> watched.metric(connector, "events_read_total") == 1);
                 connector.await("the copy to be stored", () -> OffsetsIT.copyIsStored(connector));
                 assertThat(watched.metric(connector, "status_records_dropped_total"))
@@ -95,12 +96,16 @@ class ReportsIT {
                 assertThat(topic.messages()).isEmpty();
 
                 // Once the start is stored, only heartbeats are at stake.
+                int logged = worker.log().length();
                 connector.update(config);
                 connector.await(
                         "dropped heartbeats", () -> watched.metric(connector, "status_records_dropped_total") > 0);
-                assertThat(worker.log())
-                        .contains(
-                                "dropped a record for " + name + ".status. Heartbeats that are dropped store nothing");
+                connector.await(
+                        "the warning",
+                        () -> worker.log()
+                                .substring(logged)
+                                .contains("dropped a record for " + name
+                                        + ".status. Heartbeats that are dropped store nothing"));
             }
         }
     }

@@ -138,7 +138,7 @@ class SideBySideIT {
                 connectors.get(i).await("a later row", () -> holds(topics, late));
             }
         }
-        assertThat(connectors).allMatch(connector -> connector.status().allAre("RUNNING"));
+        connectors.forEach(Connector::awaitRunning);
         assertThat(worker.log()).doesNotContain("NoClassDefFoundError", "NoSuchMethodError");
         return connectors;
     }

@@ -50,6 +50,11 @@ final class Pipeline implements AutoCloseable {
         connector.await(rows + " copied rows", () -> copied() >= rows);
     }
 
+    /** From the snapshot or the stream. Unlike untouched rows, these cannot be used up by writers. */
+    void awaitDistinctRows(int rows) {
+        connector.await(rows + " rows", () -> topic.replay().size() >= rows);
+    }
+
     /** Waits until the worker next stores offsets. */
     void awaitStored() {
         JsonNode stored = connector.offsets();

@@ -39,13 +39,17 @@ public final class Connector implements AutoCloseable {
                     && tasks.stream().allMatch(task -> task.state().equals(state));
         }
 
-        /** The trace of the connector or of the first task that has failed. */
+        /**
+         * The trace of the connector or of the first task that has failed. Connect may fail a task that was overtaken
+         * by new task configs as it started, and then starts its successor.
+         */
         public Optional<String> failure() {
             List<State> all = new ArrayList<>(tasks);
             all.add(0, connector);
             return all.stream()
                     .filter(one -> one.state().equals("FAILED"))
                     .map(State::trace)
+                    .filter(trace -> !trace.contains("Cannot start source task"))
                     .findFirst();
         }
     }

@@ -34,9 +34,13 @@ public final class Rest {
             this.status = status;
         }
 
-        /** Connect answers so while its group rebalances, or forwards to a leader that is gone. */
+        /**
+         * Connect answers so while its group rebalances, or forwards to a leader that is gone. And a cold worker on a
+         * busy machine can take longer to load a driver than validation allows.
+         */
         boolean willPass() {
             return (status == 409 && !getMessage().contains("already exists"))
+                    || (status == 400 && getMessage().matches("(?s).*(did not answer|can(not|'t) be reached).*"))
                     || (status == 500 && getMessage().matches("(?is).*(rebalanc|forward).*"));
         }
     }
@@ -49,7 +53,7 @@ public final class Rest {
         return call("GET", path, null);
     }
 
-    /** Sends the body, if any, as JSON. Tries again while the group rebalances. */
+    /** Sends the body, if any, as JSON. Tries again after a refusal that will pass. */
     public JsonNode call(String method, String path, Object body) {
         long deadline = System.nanoTime() + Wait.PATIENCE.toNanos();
         while (true) {

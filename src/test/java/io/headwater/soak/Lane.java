@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import org.awaitility.core.ConditionTimeoutException;
@@ -75,10 +74,7 @@ final class Lane implements AutoCloseable {
         // A slow snapshot is still under way during the first faults.
         Map<String, String> slow = new HashMap<>(config);
         slow.put("snapshot.max.rows.per.second", Integer.toString(SNAPSHOT_RATE));
-        // A cold worker on a busy machine can take longer to load a driver than validation allows.
-        connector = Wait.forThis(name + " to be accepted")
-                .ignoreExceptionsMatching(e -> String.valueOf(e.getMessage()).contains("did not answer"))
-                .until(() -> worker.createStopped(name, slow), Objects::nonNull);
+        connector = worker.createStopped(name, slow);
         topic = broker.read(Pattern.compile(name + "\\..*\\.rows"));
     }
 
