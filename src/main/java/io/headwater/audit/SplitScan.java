@@ -17,7 +17,6 @@ import io.headwater.engine.source.Feed;
 import io.headwater.engine.source.Position;
 import io.headwater.engine.source.SplitSource;
 import io.headwater.engine.source.Table;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -28,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads one split's rows as a snapshot would, and then its feed from before the first of them. */
 final class SplitScan implements AutoCloseable {
     private static final int CHUNK_BYTES = 4 << 20;
-    private static final Duration PAUSE = Duration.ofMillis(250);
 
     /** What the splits of an audit share. */
     record Context(Settings settings, Records records, Retry retry, Entries entries, Progress progress) {}
@@ -108,12 +106,11 @@ final class SplitScan implements AutoCloseable {
                     .divide()
                     .forEach((split, start) ->
                             successors.add(new SplitScan(database, database.open(split), start, context)));
-            if (newest > now || !successors.isEmpty()) {
+            if (batch.pause() || newest > now || !successors.isEmpty()) {
                 return;
             }
             empty = batch.events().isEmpty() ? empty + 1 : 0;
             context.progress.still("Reading the changes made during the audit.");
-            Thread.sleep(batch.pause() ? PAUSE.toMillis() : 0);
         }
     }
 

@@ -53,7 +53,7 @@ final class CosmosDatabase implements Database {
 
     @Override
     public boolean isPastDrop(String position) {
-        return Bookmark.parse(position).isDropped();
+        return !Bookmark.parse(position).announcesDrop();
     }
 
     @Override

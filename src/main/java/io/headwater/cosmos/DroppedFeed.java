@@ -27,8 +27,7 @@ final class DroppedFeed implements Feed {
             }
             return new Batch(List.of(), bookmark, true);
         }
-        // A drop is one event, so of a container's splits only that of the lowest hashes sends it.
-        boolean speaks = bookmark.segments().get(0).range().min().isEmpty();
+        boolean speaks = bookmark.announcesDrop();
         bookmark = bookmark.dropped();
         Event drop = new Event.Drop(bookmark, container.table(), System.currentTimeMillis());
         return new Batch(speaks ? List.of(drop) : List.of(), bookmark, true);

@@ -59,7 +59,7 @@ final class Probe {
                     Capture.DELETE_WHEN,
                     "No included container is named '" + name
                             + "'. Write a value as <field>=<value>. For a container that is yet to come, write " + name
-                            + "*:<field>."));
+                            + "*:<field>. For one that was dropped, remove its entry."));
         }
         KeyChecks keys = new KeyChecks(settings);
         for (Description container : containers) {
@@ -76,7 +76,7 @@ final class Probe {
                         new Problem(
                                 Settings.START_POSITION,
                                 "This position belongs to none of the included containers, or to one that has since been"
-                                        + " re-created. Check cosmos.database and cosmos.include, or use start.from=snapshot."));
+                                        + " dropped or re-created. Check cosmos.database and cosmos.include, or use start.from=snapshot."));
             }
         }
         return problems;

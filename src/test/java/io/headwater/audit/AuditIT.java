@@ -174,35 +174,30 @@ class AuditIT {
     @Test
     @Tag("slow")
     void findsOneDifferenceInAMillionRows() {
-        MongoDeployment mongo = MongoDeployment.shared();
-        MongoCollection<Document> rows = mongo.client().getDatabase(name).getCollection("rows");
-        IntFunction<String> id = "%0100d"::formatted;
-        for (int first = 0; first < 1_000_000; first += 50_000) {
-            rows.insertMany(IntStream.range(first, first + 50_000)
-                    .mapToObj(row -> new Document("_id", id.apply(row)).append("version", 0))
-                    .toList());
-        }
-        Map<String, String> config = Map.of(
-                "connector.class",
-                "MongoDbSourceConnector",
-                "mongodb.uri",
-                mongo.uri(),
-                "mongodb.include",
-                name + ".*",
-                "topic.prefix",
-                name);
-        try (TopicReader status = broker.read(name + ".status");
-                Connector connector = Stack.exactlyOnce().create(name, config)) {
-            connector.await("the snapshot", () -> status.messages().toString().contains("snapshot-done"));
-            connector.pause();
-        }
-        rows.updateOne(Filters.eq(id.apply(654_321)), Updates.set("version", 1));
+        // Other tests read the shared server's oplog from its beginning.
+        try (MongoDeployment mongo = MongoDeployment.own().replicaSet(1)) {
+            MongoCollection<Document> rows = mongo.client().getDatabase(name).getCollection("rows");
+            IntFunction<String> id = "%0100d"::formatted;
+            for (int first = 0; first < 1_000_000; first += 50_000) {
+                rows.insertMany(IntStream.range(first, first + 50_000)
+                        .mapToObj(row -> new Document("_id", id.apply(row)).append("version", 0))
+                        .toList());
+            }
+            Map<String, String> config = Map.of(
+                    "connector.class", "MongoDbSourceConnector", "mongodb.uri", mongo.uri(), "topic.prefix", name);
+            try (TopicReader status = broker.read(name + ".status");
+                    Connector connector = Stack.exactlyOnce().create(name, config)) {
+                connector.await(
+                        "the snapshot", () -> status.messages().toString().contains("snapshot-done"));
+                connector.pause();
+            }
+            rows.updateOne(Filters.eq(id.apply(654_321)), Updates.set("version", 1));
 
-        AuditCommand audit = AuditCommand.run(broker, config, "--wait", "1ms");
-        assertThat(audit.outcome())
-                .isEqualTo("999999 equal, 0 missing, 0 extra, 1 differing; 0 changed during the audit.");
-        assertThat(audit.report().get(0)).startsWith("differing").contains(id.apply(654_321));
-        rows.drop();
+            AuditCommand audit = AuditCommand.run(broker, config, "--wait", "1ms");
+            assertThat(audit.outcome())
+                    .isEqualTo("999999 equal, 0 missing, 0 extra, 1 differing; 0 changed during the audit.");
+            assertThat(audit.report().get(0)).startsWith("differing").contains(id.apply(654_321));
+        }
     }
 
     @Test

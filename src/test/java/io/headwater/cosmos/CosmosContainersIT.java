@@ -2,6 +2,8 @@ package io.headwater.cosmos;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.cosmos.gateway.Fault;
+import io.headwater.cosmos.gateway.Request;
 import io.headwater.rig.Message;
 import io.headwater.rig.Stack;
 import io.headwater.rig.Wait;
@@ -12,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Containers that come, go and are chosen, and where their feeds start. */
 class CosmosContainersIT {
@@ -124,7 +128,7 @@ class CosmosContainersIT {
     void aDropIsAnnouncedOnceAndTheOtherContainersGoOn() {
         TestContainer doomed = withItem("doomed", "a");
         TestContainer kept = withItem("kept", "b");
-        try (Followed followed = new Followed(Stack.exactlyOnce(), database, "heartbeat.interval=1s")) {
+        try (Followed followed = new Followed(Stack.exactlyOnce(), database)) {
             followed.await(2);
             doomed.drop();
             followed.awaitStatus("drop");
@@ -138,12 +142,14 @@ class CosmosContainersIT {
         }
     }
 
-    @Test
-    void aDropDuringAStopIsNotMissedAndALeftOutContainerIsNoDrop() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aDropDuringAStopIsNotMissedAndALeftOutContainerIsNoDrop(boolean exactlyOnce) {
         TestContainer doomed = withItem("doomed", "a");
         withItem("kept", "b");
         withItem("left", "c");
-        try (Followed followed = new Followed(Stack.exactlyOnce(), database, "on.drop=fail")) {
+        try (Followed followed =
+                new Followed(exactlyOnce ? Stack.exactlyOnce() : Stack.ordinary(), database, "on.drop=fail")) {
             followed.await(3);
             followed.connector.stop();
             doomed.drop();
@@ -161,11 +167,33 @@ class CosmosContainersIT {
             followed.awaitStatus("was dropped");
 
             assertThat(followed.notices("drop")).containsExactly("doomed");
-            assertThat(followed.await(4))
-                    .filteredOn(message -> message.op().equals("t"))
-                    .extracting(Message::topic)
-                    .containsExactly(followed.prefix + "." + database.name() + ".doomed");
-            assertThat(followed.connector.taskConfigs().toString()).doesNotContain("/left");
+            followed.connector.awaitAsserted(
+                    "the truncation",
+                    () -> assertThat(followed.rows.messages())
+                            .filteredOn(message -> message.op().equals("t"))
+                            .extracting(Message::topic)
+                            .containsExactly(followed.prefix + "." + database.name() + ".doomed"));
+            followed.connector.await(
+                    "its splits to end",
+                    () -> !followed.connector.taskConfigs().toString().contains("doomed"));
+        }
+    }
+
+    @Test
+    void aDropDuringTheRecoveryFromAGapIsAnnounced() {
+        TestContainer first = withItem("items", "old");
+        try (Followed followed = new Followed(Stack.exactlyOnce(), database, "on.position.lost=snapshot")) {
+            followed.await(1);
+            followed.connector.stop();
+            first.drop();
+            TestContainer second = withItem("items", "new");
+            try (Fault unavailable = database.inject(Fault.status(503, 0).on(Request::isFeedRead))) {
+                followed.connector.resume();
+                followed.connector.await("the search for a new position", () -> unavailable.hits() > 0);
+                second.drop();
+            }
+
+            followed.connector.await("the drop", () -> followed.notices("drop").contains("items"));
         }
     }
 
@@ -177,9 +205,12 @@ class CosmosContainersIT {
 
             Wait.forThis("discoveries to pass")
                     .during(Duration.ofSeconds(3))
-                    .untilAsserted(() -> assertThat(followed.notices("tables")).hasSize(1));
+                    .untilAsserted(
+                            () -> assertThat(followed.connector.taskConfigs().toString())
+                                    .doesNotContain("#"));
             items.upsert("{'id':'b'}");
             assertThat(summary(followed.await(2))).containsExactly("r a", "u b");
+            assertThat(followed.notices("tables")).hasSize(1);
         }
     }
 

@@ -113,6 +113,9 @@ class CosmosOperationsIT {
             assertThatThrownBy(() -> followed.connector.alterOffsets(
                             Json.parse(start.toString().replace("range=-FF", "range=-7F"))))
                     .hasMessageContaining("must make up the split's range");
+            assertThatThrownBy(() -> followed.connector.alterOffsets(
+                            Json.parse(start.toString().replace("\"position\":\"none\"", "\"position\":\"7\""))))
+                    .hasMessageContaining("only lists the other splits");
             followed.connector.alterOffsets(start);
             followed.connector.resume();
 

@@ -98,7 +98,7 @@ class OffsetsIT {
         ObjectNode entry = (ObjectNode) connector
                 .offsets()
                 .valueStream()
-                .filter(one -> one.path("partition").has(partition))
+                .filter(one -> !one.path("partition").path(partition).asText().isEmpty())
                 .findFirst()
                 .orElseThrow();
         damage.accept(entry);

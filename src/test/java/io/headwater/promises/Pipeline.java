@@ -50,8 +50,9 @@ final class Pipeline implements AutoCloseable {
         connector.await(rows + " copied rows", () -> copied() >= rows);
     }
 
-    /** From the snapshot or the stream. Unlike untouched rows, these cannot be used up by writers. */
-    void awaitDistinctRows(int rows) {
+    /** Waits for a copied row, and for this many rows in all: writers could use up the untouched ones. */
+    void awaitSnapshotReaching(int rows) {
+        awaitCopied(1);
         connector.await(rows + " rows", () -> topic.replay().size() >= rows);
     }
 

@@ -43,7 +43,7 @@ public abstract class Promises {
         try (Table table = tableOf(600);
                 Writers writers = Writers.ofEveryKind(table, 600);
                 Pipeline pipeline = new Pipeline(worker, table, settings)) {
-            pipeline.awaitDistinctRows(300);
+            pipeline.awaitSnapshotReaching(300);
             writers.awaitMore(200);
             writers.stop();
 

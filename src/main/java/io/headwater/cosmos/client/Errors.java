@@ -67,7 +67,7 @@ public final class Errors {
                 && error.getSubStatusCode() != CONTAINER_CHANGED;
     }
 
-    /** An outage, since the next discovery ends the split. */
+    /** An outage: the next attempt finds the drop, or discovery ends a split that has not begun. */
     static SourceException dropped(Table table) {
         return SourceException.outage("Container " + table + " does not exist any more.");
     }

@@ -76,6 +76,11 @@ public record Bookmark(String rid, FeedMode feed, long since, List<Segment> segm
         return segments.isEmpty();
     }
 
+    /** A drop is one event, so of a container's splits only that of the lowest hashes sends it. */
+    public boolean announcesDrop() {
+        return !isDropped() && segments.get(0).range().min().isEmpty();
+    }
+
     /** Whether its segments are exactly this range, with no gap. */
     public boolean covers(HashRange range) {
         String reached = range.min();

@@ -79,9 +79,11 @@ final class Resumption {
         return resumed(source.inherit(positions), null, owners, latest.terms().generation() + 1);
     }
 
-    /** After a gap, every table is copied again. */
+    /** After a gap, every table is copied again. A split whose table has gone meanwhile has only its drop to send. */
     Beginning afterGap(SplitOffset lost) {
-        return afresh(new Start.Snapshot(), lost.terms());
+        return split.table() != null && !database.tables().contains(split.table())
+                ? new Beginning(lost, false, List.of(), Set.of())
+                : afresh(new Start.Snapshot(), lost.terms());
     }
 
     /** The stored offsets that speak of this split's keys, latest first. */
