@@ -72,11 +72,11 @@ final class Probe {
                     .allMatch(container -> pasted.of(container.rid(), capture.database(), container.name())
                             .tokens()
                             .isEmpty())) {
-                problems.add(
-                        new Problem(
-                                Settings.START_POSITION,
-                                "This position belongs to none of the included containers, or to one that has since been"
-                                        + " dropped or re-created. Check cosmos.database and cosmos.include, or use start.from=snapshot."));
+                problems.add(new Problem(
+                        Settings.START_POSITION,
+                        "This position belongs to none of the included containers, or to one that has since been"
+                                + " dropped or re-created. Check cosmos.database and cosmos.include, or use"
+                                + " start.from=snapshot."));
             }
         }
         return problems;

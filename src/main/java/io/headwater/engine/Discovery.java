@@ -30,7 +30,6 @@ final class Discovery {
     private final StoredOffsets offsets;
     private final Retry retry;
     private final Thread thread;
-
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
     private volatile Listing listing = Listing.none(System.currentTimeMillis());
 
