@@ -43,7 +43,7 @@ record Audit(Options options, Audited audited, Progress progress) {
                 noteLimits(topics, records.statusTopic(), brokers);
                 schemas.putAll(LearntSchemas.of(topics, audited, options, brokers));
                 List<SplitScan> scans =
-                        scan(database, tables, new SplitScan.Context(settings, records, retry, entries, progress));
+                        scan(tables, new SplitScan.Context(database, settings, records, retry, entries, progress));
 
                 // A difference may be a change that is still on its way. It is taken for one while differences dwindle.
                 for (long before = Long.MAX_VALUE; ; ) {
@@ -70,11 +70,11 @@ record Audit(Options options, Audited audited, Progress progress) {
     }
 
     /** The scans' feeds end with the database's client. */
-    private static List<SplitScan> scan(Database database, List<Table> tables, SplitScan.Context context)
-            throws InterruptedException {
+    private static List<SplitScan> scan(List<Table> tables, SplitScan.Context context) throws InterruptedException {
+        Database database = context.database();
         List<SplitScan> scans = new ArrayList<>();
         for (Split split : context.retry().call(database::splits)) {
-            SplitScan scan = SplitScan.fromNow(database, split.id(), context);
+            SplitScan scan = SplitScan.fromNow(split.id(), context);
             scans.add(scan);
             for (Table table : tables) {
                 if (database.owns(split.id(), table)) {

@@ -29,25 +29,24 @@ final class SplitScan implements AutoCloseable {
     private static final int CHUNK_BYTES = 4 << 20;
 
     /** What the splits of an audit share. */
-    record Context(Settings settings, Records records, Retry retry, Entries entries, Progress progress) {}
+    record Context(
+            Database database, Settings settings, Records records, Retry retry, Entries entries, Progress progress) {}
 
-    private final Database database;
     private final SplitSource source;
     private final Context context;
     private final List<SplitScan> successors = new ArrayList<>();
     private Position position;
     private @Nullable Feed feed;
 
-    private SplitScan(Database database, SplitSource source, Position position, Context context) {
-        this.database = database;
+    private SplitScan(SplitSource source, Position position, Context context) {
         this.source = source;
         this.position = position;
         this.context = context;
     }
 
-    static SplitScan fromNow(Database database, String split, Context context) throws InterruptedException {
-        SplitSource source = database.open(split);
-        return new SplitScan(database, source, context.retry.call(() -> source.start(new Start.Now())), context);
+    static SplitScan fromNow(String split, Context context) throws InterruptedException {
+        SplitSource source = context.database.open(split);
+        return new SplitScan(source, context.retry.call(() -> source.start(new Start.Now())), context);
     }
 
     void scan(Table table) throws InterruptedException {
@@ -105,7 +104,7 @@ final class SplitScan implements AutoCloseable {
             requireNonNull(feed)
                     .divide()
                     .forEach((split, start) ->
-                            successors.add(new SplitScan(database, database.open(split), start, context)));
+                            successors.add(new SplitScan(context.database.open(split), start, context)));
             if (batch.pause() || newest > now || !successors.isEmpty()) {
                 return;
             }
