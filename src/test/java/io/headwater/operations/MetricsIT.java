@@ -152,6 +152,7 @@ class MetricsIT {
                     connector.await("headroom", () -> watched.metric(connector, "headroom_seconds") > 0);
                     connector.pause();
                     double headroom = watched.metric(connector, "headroom_seconds");
+                    assertThat(headroom).isPositive();
                     connector.await(
                             "headroom to shrink in a pause",
                             () -> watched.metric(connector, "headroom_seconds") < headroom);
