@@ -61,11 +61,12 @@ final class ChangeStream implements Feed {
             bytes += EventReader.bytes(raw);
             position = after;
         }
+        long readUpToMillis = taken > 0 ? pending.get(taken - 1).commitMillis() : cursor.scannedUpToMillis();
         pending = taken == pending.size() ? List.of() : pending.subList(taken, pending.size());
         if (pending.isEmpty()) {
             position = cursor.position();
         }
-        return new Batch(events, new End(position, quiet), false);
+        return new Batch(events, new End(position, quiet), false, readUpToMillis);
     }
 
     @Override

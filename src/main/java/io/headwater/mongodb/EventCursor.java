@@ -7,6 +7,7 @@ import com.mongodb.client.ChangeStreamIterable;
 import com.mongodb.client.MongoChangeStreamCursor;
 import com.mongodb.client.model.changestream.FullDocument;
 import com.mongodb.client.model.changestream.FullDocumentBeforeChange;
+import io.headwater.engine.source.Batch;
 import io.headwater.mongodb.bson.Slice;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +24,9 @@ final class EventCursor {
 
     /** A chunk waits for the stream to answer, so the stream answers sooner while chunks are being read. */
     private static final long COPYING_WAIT_MILLIS = 20;
+
+    /** An idle member writes a no-op every 10 to 20 s, so a stream that is caught up has a position no older than this. */
+    private static final long IDLE_AGE_MILLIS = 30_000;
 
     /** What a cursor was opened with. It is opened anew when another is wanted. */
     private record Mode(long waitMillis, boolean images) {}
@@ -55,6 +59,18 @@ final class EventCursor {
     /** After all that {@link #next} has returned. */
     StreamPosition position() {
         return position;
+    }
+
+    /**
+     * For {@link Batch#readUpToMillis}, after a reply without events. Such a reply can also mean that the server is
+     * still scanning a backlog of which the filter has kept nothing.
+     */
+    long scannedUpToMillis() {
+        long millis = (position.time().getValue() >>> 32) * 1000;
+        // The worker's clock only spares an idle stream the question. The server's own time decides.
+        boolean behind = System.currentTimeMillis() - millis > IDLE_AGE_MILLIS
+                && (server.now().getValue() >>> 32) * 1000 - millis > IDLE_AGE_MILLIS;
+        return behind ? millis : Batch.CAUGHT_UP;
     }
 
     /** The events of the server's next reply. */

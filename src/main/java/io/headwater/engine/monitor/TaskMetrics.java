@@ -31,7 +31,7 @@ public final class TaskMetrics implements Meters, AutoCloseable {
             String name = Choice.spelling(operation);
             add("events-" + name + "-total", "Changes sent as " + name, () -> activity.sent(operation));
         }
-        add("lag-seconds", "Age of the last change when it was sent; 0 on an idle feed", activity::lagSeconds);
+        add("lag-seconds", "Age of the last change read, even if filtered out; 0 when caught up", activity::lagSeconds);
         add("seconds-since-read", "Time since the slowest feed last answered", activity::secondsSinceRead);
         add(
                 "connected",

@@ -2,13 +2,11 @@ package io.headwater.engine.read;
 
 import io.headwater.engine.record.Status;
 import io.headwater.engine.source.Batch;
-import io.headwater.engine.source.Event;
 import io.headwater.engine.source.Position;
 import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.SplitSource;
 import io.headwater.engine.source.Table;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -117,7 +115,7 @@ final class Follower {
         Batch batch = fetched.batch();
         batch.events().forEach(events::send);
         context.activity().hold(-fetched.bytes());
-        activity.lagMillis = lag(batch.events());
+        activity.lagMillis = batch.lagMillis(System.currentTimeMillis());
         outlet.moveTo(outlet.offset().passing(batch.end()));
         snapshot.streamReached(batch.end());
         heartbeatIfDue();
@@ -162,16 +160,5 @@ final class Follower {
                         },
                         closed -> {},
                         failure -> {});
-    }
-
-    private static long lag(List<Event> events) {
-        return !events.isEmpty()
-                        && events.get(events.size() - 1) instanceof Event.Write last
-                        && !last.changes().isEmpty()
-                ? Math.max(
-                        0,
-                        System.currentTimeMillis()
-                                - last.changes().get(0).origin().commitMillis())
-                : 0;
     }
 }
