@@ -4,8 +4,10 @@ import io.headwater.engine.source.Batch;
 import io.headwater.engine.source.Event;
 import io.headwater.engine.source.Feed;
 import io.headwater.engine.source.Position;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.function.Consumer;
 import org.bson.BsonTimestamp;
 
@@ -32,7 +34,10 @@ final class ChangeStream implements Feed {
     private final EventCursor cursor;
     private final EventReader reader;
     private final Consumer<Feed> closed;
-    private List<ChangeEvent> pending = List.of();
+
+    /** The rest of the last reply. An event leaves as it is read, and takes its looked-up document with it. */
+    private final Queue<ChangeEvent> pending = new ArrayDeque<>();
+
     private StreamPosition position;
 
     ChangeStream(EventCursor cursor, EventReader reader, StreamPosition from, Consumer<Feed> closed) {
@@ -45,14 +50,14 @@ final class ChangeStream implements Feed {
     @Override
     public Batch poll(int maxBytes) {
         if (pending.isEmpty()) {
-            pending = cursor.next();
+            pending.addAll(cursor.next());
         }
         boolean quiet = pending.isEmpty() && !cursor.isWithinEvent();
         int ready = reader.lookUp(pending, maxBytes);
         List<Event> events = new ArrayList<>(ready);
-        int taken = 0;
-        for (long bytes = 0; taken < ready && bytes < maxBytes; taken++) {
-            ChangeEvent raw = pending.get(taken);
+        ChangeEvent raw = null;
+        for (long bytes = 0; ready > 0 && bytes < maxBytes; ready--) {
+            raw = pending.remove();
             StreamPosition after = position.reaching(raw.token, raw.typeBits, cursor.filter());
             Event event = reader.read(raw, position, after);
             if (event != null) {
@@ -61,8 +66,7 @@ final class ChangeStream implements Feed {
             bytes += EventReader.bytes(raw);
             position = after;
         }
-        long readUpToMillis = taken > 0 ? pending.get(taken - 1).commitMillis() : cursor.scannedUpToMillis();
-        pending = taken == pending.size() ? List.of() : pending.subList(taken, pending.size());
+        long readUpToMillis = raw != null ? raw.commitMillis() : cursor.scannedUpToMillis();
         if (pending.isEmpty()) {
             position = cursor.position();
         }

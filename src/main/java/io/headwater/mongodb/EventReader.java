@@ -1,42 +1,33 @@
 package io.headwater.mongodb;
 
-import com.mongodb.client.ClientSession;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Delta;
 import io.headwater.engine.source.Event;
 import io.headwater.engine.source.Operation;
 import io.headwater.engine.source.Table;
 import io.headwater.mongodb.bson.Slice;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.bson.BsonTimestamp;
 import org.jspecify.annotations.Nullable;
 
 /** Turns change events into the engine's. */
 final class EventReader {
-    private static final int MOST_LOOKUPS = 2048;
-
     private final Server server;
     private final MongoSettings settings;
     private final StreamShare share;
-    private final Lookup lookup;
+    private final UpdateLookups lookups;
     private final ShardKeys shardKeys;
     private final boolean sendsChanges;
-    private final Map<Table, Boolean> needsDocument = new HashMap<>();
-
-    /** How many documents one round of lookups asks for. It follows their size. */
-    private int lookups = 16;
 
     EventReader(Server server, StreamShare share) {
         this.server = server;
         this.settings = server.settings;
         this.share = share;
-        this.lookup = new Lookup(server);
+        Lookup lookup = new Lookup(server);
         this.shardKeys = new ShardKeys(server, lookup);
+        this.lookups = new UpdateLookups(server, lookup, shardKeys);
         this.sendsChanges = settings.sendsChanges();
     }
 
@@ -44,65 +35,9 @@ final class EventReader {
         return event.raw.size() + (event.lookedUp && event.after != null ? event.after.size() : 0);
     }
 
-    /**
-     * Fetches the documents that the first events lack, one query for each collection.
-     *
-     * @return how many events are then ready to be read
-     */
-    int lookUp(List<ChangeEvent> events, int maxBytes) {
-        while (true) {
-            Map<Table, List<ChangeEvent>> lacking = new HashMap<>();
-            int ready = 0;
-            int asked = 0;
-            for (; ready < events.size() && asked < lookups; ready++) {
-                ChangeEvent event = events.get(ready);
-                if (lacksDocument(event)) {
-                    lacking.computeIfAbsent(event.table(), table -> new ArrayList<>())
-                            .add(event);
-                    asked++;
-                }
-            }
-            if (asked == 0) {
-                return ready;
-            }
-            long allowance = asked == 1 ? Long.MAX_VALUE : 2L * maxBytes;
-            long bytes = fetch(lacking, new BsonTimestamp(events.get(ready - 1).clusterTime), allowance);
-            if (bytes <= allowance) {
-                long fitting = (long) asked * maxBytes / Math.max(1, bytes);
-                lookups = (int) Math.max(1, Math.min(fitting, Math.min(MOST_LOOKUPS, 4L * lookups)));
-                return ready;
-            }
-            lookups = Math.max(1, asked / 4);
-        }
-    }
-
-    private long fetch(Map<Table, List<ChangeEvent>> lacking, BsonTimestamp time, long allowance) {
-        long bytes = 0;
-        try (ClientSession session = server.sessionAfter(time)) {
-            for (Map.Entry<Table, List<ChangeEvent>> table : lacking.entrySet()) {
-                List<DocumentKey> keys = table.getValue().stream()
-                        .map(event -> shardKeys.keyAfter(event, event.key()))
-                        .toList();
-                Lookup.Found found = lookup.forUpdates(session, table.getKey(), keys, allowance - bytes);
-                bytes += found.bytes();
-                if (bytes > allowance) {
-                    break;
-                }
-                for (int i = 0; i < keys.size(); i++) {
-                    table.getValue().get(i).after =
-                            found.documents().get(keys.get(i).identity());
-                    table.getValue().get(i).lookedUp = true;
-                }
-            }
-        }
-        return bytes;
-    }
-
-    private boolean lacksDocument(ChangeEvent event) {
-        if (event.update == null || event.after != null || event.lookedUp) {
-            return false;
-        }
-        return needsDocument.computeIfAbsent(event.table(), settings::needsDocument) || shardKeys.moves(event);
+    /** Fetches the documents that the first events lack, and returns how many events are then ready to be read. */
+    int lookUp(Collection<ChangeEvent> events, int maxBytes) {
+        return lookups.complete(events, maxBytes);
     }
 
     /** The engine's event, or null if there is nothing to send. */
@@ -113,7 +48,7 @@ final class EventReader {
             Table to = event.renamedTo();
             Predicate<Table> matters =
                     name -> settings.namespaces.captures(name) && share.owns(name) && before.lacks(event.token, name);
-            Stream.of(table, to).forEach(server::forgetShardKey);
+            Stream.of(table, to).forEach(this::forget);
             boolean replaces = event.described("dropTarget") != null;
             return matters.test(table) || matters.test(to)
                     ? new Event.Rename(
@@ -127,7 +62,7 @@ final class EventReader {
             List<Change> changes = changes(event, table);
             return changes.isEmpty() ? null : new Event.Write(after, changes);
         }
-        server.forgetShardKey(table);
+        forget(table);
         if (event.operation.equals("drop")) {
             return new Event.Drop(after, table, event.commitMillis());
         }
@@ -138,6 +73,11 @@ final class EventReader {
                         event.operation.equals("shardCollection") ? "was sharded" : "got a new shard key",
                         event.commitMillis())
                 : null;
+    }
+
+    private void forget(Table table) {
+        server.forgetShardKey(table);
+        lookups.forget(table);
     }
 
     private List<Change> changes(ChangeEvent event, Table table) {

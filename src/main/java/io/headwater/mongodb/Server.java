@@ -94,6 +94,16 @@ final class Server implements AutoCloseable {
                 .toList();
     }
 
+    /** Whether a name is a view's or a time series'. Needs no privilege beyond that to read it. */
+    boolean isView(Table table) {
+        return client.getDatabase(table.database())
+                        .listCollectionNames()
+                        .authorizedCollections(true)
+                        .filter(new Document("name", table.name()).append("type", new Document("$ne", "collection")))
+                        .first()
+                != null;
+    }
+
     /** The collections that keep pre- and post-images. Needs the privilege listCollections. */
     List<Table> tablesWithImages(String database) {
         return client.getDatabase(database)
