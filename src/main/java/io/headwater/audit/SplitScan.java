@@ -93,6 +93,9 @@ final class SplitScan implements AutoCloseable {
             position = batch.end();
             long newest = 0;
             for (Event event : batch.events()) {
+                if (event instanceof Event.Notice) {
+                    continue;
+                }
                 if (!(event instanceof Event.Write write)) {
                     throw new Refusal("A table was dropped, renamed or resharded during the audit. Run it again.");
                 }

@@ -1,5 +1,6 @@
 package io.headwater.engine.read;
 
+import io.headwater.engine.source.CopyPlan;
 import io.headwater.engine.source.Table;
 
 /** Tells the log and the status topic how far a split's copies have come. */
@@ -16,8 +17,11 @@ final class CopyReports {
         this.progressAt = agenda.now() + EVERY_MILLIS;
     }
 
-    void started(Table table, long expected) {
-        report("snapshot-started", table, "Copying ", 0, expected);
+    void started(Table table, CopyPlan plan) {
+        report("snapshot-started", table, "Copying ", 0, plan.expectedRows());
+        if (plan.skipped() != null) {
+            outlet.announce(outlet.status("snapshot-skipped", table, plan.skipped()), Outgoing.Role.NOTICE);
+        }
     }
 
     void progressIfDue() {

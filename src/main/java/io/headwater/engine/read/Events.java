@@ -57,6 +57,9 @@ final class Events {
                     arrival);
         } else if (event instanceof Event.Rekey rekey) {
             rekey(rekey);
+        } else if (event instanceof Event.Notice notice) {
+            Message status = outlet.status(notice.kind(), notice.table(), notice.message());
+            outlet.sendEvent(notice.position(), List.of(status), outlet.offset().copies(), Outgoing.Role.NOTICE);
         }
     }
 

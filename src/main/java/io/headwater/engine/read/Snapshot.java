@@ -117,7 +117,7 @@ final class Snapshot {
             budget.release(slot, 0);
             if (planning.remove(table, attempt)) {
                 outlet.moveTo(outlet.offset().with(copies().planned(table, plan)));
-                reports.started(table, plan.expectedRows());
+                reports.started(table, plan);
                 finishIfDone(table, 0, plan.expectedRows());
             }
         });

@@ -41,6 +41,11 @@ final class KeyPicker extends Boxing {
     }
 
     @Override
+    public boolean isExact() {
+        return true;
+    }
+
+    @Override
     public boolean field(String name) {
         for (List<String> path : paths) {
             if (depth > path.size() || path.get(depth - 1).equals(name)) {

@@ -18,6 +18,9 @@ public sealed interface Event {
         }
     }
 
+    /** A change that can have no record. The log and the status topic get {@code message}, under {@code kind}. */
+    record Notice(Position position, Table table, String kind, String message) implements Event {}
+
     record Drop(Position position, Table table, long commitMillis) implements Event {}
 
     /**

@@ -39,4 +39,12 @@ public interface Visitor {
     }
 
     void special(Special value);
+
+    /**
+     * Whether stored values that differ must be reported differently, as a key needs. In text and names, a byte that is
+     * not UTF-8 then comes as the lone surrogate U+DC00 plus that byte. Any other visitor gets U+FFFD for it.
+     */
+    default boolean isExact() {
+        return false;
+    }
 }
