@@ -175,6 +175,11 @@ public final class RecordSettings {
         return filters.computeIfAbsent(table, this::newFilter);
     }
 
+    /** Frees what is held for a table that was dropped. */
+    public void forget(Table table) {
+        filters.remove(table);
+    }
+
     private FieldFilter newFilter(Table table) {
         List<List<String>> kept = new ArrayList<>(keyFields(table));
         settings.dialect().ownFields().forEach(name -> kept.add(List.of(name)));

@@ -15,7 +15,7 @@ record JsonFormat(Layout layout, SourceBlock source, JsonText json) implements F
     @Override
     public Payload write(Content content) {
         byte[] bytes = json.bytes(layout.flat() ? requireNonNull(content.after()) : out -> envelope(content, out));
-        return new Payload(Schema.OPTIONAL_BYTES_SCHEMA, bytes, bytes.length);
+        return new Payload(Schema.OPTIONAL_BYTES_SCHEMA, bytes, bytes.length, bytes.length);
     }
 
     @Override

@@ -33,6 +33,8 @@ final class Learning {
     private final Queue<List<Value>> laterSamples = new ConcurrentLinkedQueue<>();
     private volatile boolean lookedUp;
     private boolean wasStored;
+    /** The schema as it was last loaded or announced, which is all that any row has used. */
+    private volatile @Nullable Map<String, ?> inUse;
 
     Learning(String topic, SchemaRules rules) {
         this.topic = topic;
@@ -50,6 +52,7 @@ final class Learning {
             if (offset != null) {
                 state.set(new Open(load(offset)));
                 wasStored = true;
+                inUse = offset;
             }
             lookedUp = true;
         }
@@ -86,7 +89,21 @@ final class Learning {
 
     /** On the poll thread. */
     TopicSchema.@Nullable News takeNews() {
-        return state.get() == null ? null : schema().takeNews();
+        TopicSchema.News news = state.get() == null ? null : schema().takeNews();
+        if (news != null) {
+            inUse = news.offset();
+        }
+        return news;
+    }
+
+    boolean isLookedUp() {
+        return lookedUp;
+    }
+
+    /** Null if no row can have used this schema yet. */
+    @Nullable
+    Map<String, ?> inUse() {
+        return inUse;
     }
 
     /** On the poll thread. */

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param topicOfSchema set on a schema notice, which belongs to that topic's own source partition instead
  * @param schemaOffset the offset of a schema notice: the whole learnt schema
+ * @param heapBytes about how much heap it holds, beside its schemas, which it shares
  */
 public record Message(
         String topic,
@@ -19,4 +20,8 @@ public record Message(
         @Nullable Object value,
         @Nullable Headers headers,
         @Nullable String topicOfSchema,
-        @Nullable Map<String, ?> schemaOffset) {}
+        @Nullable Map<String, ?> schemaOffset,
+        long heapBytes) {
+    /** Covers what every message has: an envelope, its source, and the record and offset that are made of it. */
+    static final int BASE_HEAP_BYTES = 512;
+}

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param value null for a tombstone, and for a value that was given up as far too large
  * @param atMost a cheap bound on the value's size, which may be several times too high
+ * @param heapBytes about how much heap the value holds
  */
-record Payload(@Nullable Schema schema, @Nullable Object value, long atMost) {
-    static final Payload TOMBSTONE = new Payload(null, null, 0);
+record Payload(@Nullable Schema schema, @Nullable Object value, long atMost, long heapBytes) {
+    static final Payload TOMBSTONE = new Payload(null, null, 0, 0);
 }

@@ -49,16 +49,17 @@ public final class Records {
     private final JsonText json = new JsonText();
     private final AtomicLong conflicts = new AtomicLong();
     private final Map<Table, Route> routes = new ConcurrentHashMap<>();
-    private final Map<String, Learning> learnings = new ConcurrentHashMap<>();
+    private final SchemasByTopic schemas;
     private final Set<Table> prepared = ConcurrentHashMap.newKeySet();
     private final Set<Table> lately = new HashSet<>();
     private @Nullable Route lastWritten;
 
-    /** @param storedSchema gives the stored offset of a topic's schema, if any; called only inside {@link #prepare} */
+    /** @param storedSchema gives the stored offset of a topic's schema, if any; may block */
     public Records(Settings settings, Dialect dialect, Function<String, @Nullable Map<String, ?>> storedSchema) {
         this.settings = new RecordSettings(settings);
         this.dialect = dialect;
         this.storedSchema = storedSchema;
+        schemas = new SchemasByTopic(storedSchema);
         layout = new Layout(
                 this.settings.flat(),
                 settings.updates() == Settings.Updates.CHANGES,
@@ -106,6 +107,7 @@ public final class Records {
      */
     public void prepare(Table table, IntFunction<List<Value>> sample) {
         Route route = route(table);
+        schemas.freeStored();
         Supplier<List<Value>> rows = () -> sample.apply(settings.sampleRows()).stream()
                 .map(route.writer.filter()::row)
                 .toList();
@@ -134,13 +136,14 @@ public final class Records {
 
     /** Like a write, it needs the table prepared. Its key is all nulls, since a compacted topic refuses to have none. */
     public Message truncate(Table table, long commitMillis) {
-        return route(table).writer.truncate(commitMillis);
+        return routeOfWrite(table).writer.truncate(commitMillis);
     }
 
     /** Packs a table's schema away until its next row, so that memory follows the busy tables rather than all. */
     public void rest(Table table) {
-        if (routes.size() > TABLES_KEPT_OPEN) {
-            route(table).writer.format().rest();
+        Route route = routes.get(table);
+        if (route != null && routes.size() > TABLES_KEPT_OPEN) {
+            route.writer.format().rest();
         }
     }
 
@@ -149,6 +152,25 @@ public final class Records {
         routes.keySet().stream().filter(table -> !lately.contains(table)).forEach(this::rest);
         lately.clear();
         lastWritten = null;
+    }
+
+    /** Frees what is held for a table that was dropped or renamed. On the poll thread. The table may come again. */
+    public synchronized void forget(Table table) {
+        Route route = routes.remove(table);
+        prepared.remove(table);
+        lately.remove(table);
+        lastWritten = null;
+        settings.forget(table);
+        if (route == null) {
+            return;
+        }
+        String topic = route.writer.topic();
+        if (!settings.mergesTables()
+                || routes.values().stream()
+                        .noneMatch(other -> other.writer.topic().equals(topic))) {
+            topics.release(topic);
+            schemas.release(topic);
+        }
     }
 
     public Message status(Status entry) {
@@ -180,6 +202,10 @@ public final class Records {
                 || !route.writer.table().name().equals(table.name())
                 || !route.writer.table().database().equals(table.database())) {
             route = route(table);
+            if (route.learning != null && !route.learning.isLookedUp()) {
+                // The table was created again, and prepared before its drop reached the poll thread.
+                route.learning.prepare(storedSchema, List::of);
+            }
             lastWritten = route;
             lately.add(table);
         }
@@ -188,7 +214,12 @@ public final class Records {
 
     private Route route(Table table) {
         Route route = routes.get(table);
-        return route == null ? routes.computeIfAbsent(table, this::newRoute) : route;
+        return route == null ? addRoute(table) : route;
+    }
+
+    /** Under the lock of {@link #forget}, so that a topic is not released as another table takes it. */
+    private synchronized Route addRoute(Table table) {
+        return routes.computeIfAbsent(table, this::newRoute);
     }
 
     private Route newRoute(Table table) {
@@ -204,7 +235,7 @@ public final class Records {
                 dialect.numbersAreDoubles(),
                 layout.flat(),
                 settings.maxBytes());
-        Learning learning = typed() ? learnings.computeIfAbsent(topic, name -> new Learning(name, rules)) : null;
+        Learning learning = typed() ? schemas.acquire(topic, rules) : null;
         Format format = learning == null
                 ? new JsonFormat(layout, source, json)
                 : new TypedFormat(layout, source, learning, json, conflicts);

@@ -2,6 +2,7 @@ package io.headwater.engine.record;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.engine.schema.HeapSizes;
 import io.headwater.engine.schema.TopicSchema;
 import io.headwater.engine.source.Table;
 import io.headwater.engine.value.JsonText;
@@ -54,7 +55,8 @@ record StatusTopic(String topic, boolean typed) {
                 typed ? value : json(value).getBytes(UTF_8),
                 null,
                 topicOfSchema,
-                offset);
+                offset,
+                Message.BASE_HEAP_BYTES + HeapSizes.of(status.message()));
     }
 
     private static Struct about(Schema schema, Status status) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.headwater.engine.config.RecordSettings;
 import io.headwater.engine.field.FieldFilter;
+import io.headwater.engine.schema.HeapSizes;
 import io.headwater.engine.schema.Sizes;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Delta;
@@ -34,6 +35,7 @@ record TableWriter(
     /** Covers Kafka's batch and record headers. */
     private static final int FRAMING_BYTES = 128;
 
+    private static final long HEADER_HEAP_BYTES = 100;
     private static final int KEY_SHOWN = 500;
 
     void write(Change change, List<Message> messages) {
@@ -145,6 +147,10 @@ record TableWriter(
     }
 
     private Message message(Struct key, Payload payload, @Nullable Headers headers) {
-        return new Message(topic, key.schema(), key, payload.schema(), payload.value(), headers, null, null);
+        long heapBytes = Message.BASE_HEAP_BYTES
+                + HeapSizes.of(key)
+                + payload.heapBytes()
+                + (headers == null ? 0 : headers.size() * HEADER_HEAP_BYTES);
+        return new Message(topic, key.schema(), key, payload.schema(), payload.value(), headers, null, null, heapBytes);
     }
 }

@@ -49,6 +49,11 @@ final class Topics {
         return topic;
     }
 
+    /** Once no table has the topic. */
+    void release(String topic) {
+        claims.remove(compared(topic));
+    }
+
     private List<String> pins(Table table) {
         return settings.pins(table).stream()
                 .map(pin -> pin.path() + pin.action())

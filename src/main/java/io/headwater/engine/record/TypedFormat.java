@@ -2,6 +2,7 @@ package io.headwater.engine.record;
 
 import static java.util.Objects.requireNonNull;
 
+import io.headwater.engine.schema.HeapSizes;
 import io.headwater.engine.schema.Sizes;
 import io.headwater.engine.schema.TopicSchema;
 import io.headwater.engine.schema.TrustedStruct;
@@ -43,15 +44,16 @@ final class TypedFormat implements Format {
         try {
             rows = learning.schema().write(layout.flat() ? null : content.before(), content.after(), json);
         } catch (TopicSchema.TooLarge unfinished) {
-            return new Payload(null, null, unfinished.bytes);
+            return new Payload(null, null, unfinished.bytes, 0);
         }
         if (rows.conflicts() > 0) {
             conflicts.addAndGet(rows.conflicts());
         }
         Version current = version(rows.schema());
         long atMost = rows.bytes() + current.embeddedBytes;
+        long heapBytes = rows.heapBytes();
         if (layout.flat()) {
-            return new Payload(current.value, rows.after(), atMost);
+            return new Payload(current.value, rows.after(), atMost, heapBytes);
         }
         Struct origin = source.struct(content, json);
         List<Field> fields = current.fields;
@@ -65,11 +67,12 @@ final class TypedFormat implements Format {
             Struct changes = Changes.struct(content.changes(), json);
             envelope.put(fields.get(5), changes);
             atMost += Sizes.of(changes);
+            heapBytes += HeapSizes.of(changes);
         }
         if (content.oversize() != null) {
             envelope.put("oversize", content.oversize());
         }
-        return new Payload(current.value, envelope, atMost + source.atMost(origin) + ENVELOPE_BYTES);
+        return new Payload(current.value, envelope, atMost + source.atMost(origin) + ENVELOPE_BYTES, heapBytes);
     }
 
     @Override

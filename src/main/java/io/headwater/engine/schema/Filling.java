@@ -115,6 +115,7 @@ final class Filling {
     /** For a value that the type is known to hold. */
     private @Nullable Object convert(Column column, FieldType type, @Nullable Object value) {
         writer.bytes += "null,".length();
+        writer.heapBytes += HeapSizes.LIST_ITEM;
         if (value == null) {
             return null;
         }
@@ -122,6 +123,7 @@ final class Filling {
             return writer.json(value);
         }
         if (type instanceof FieldType.ListOf list) {
+            writer.heapBytes += HeapSizes.LIST;
             List<@Nullable Object> items = new ArrayList<>();
             ((Tree.Items) value).values().forEach(item -> items.add(convert(column, list.item(), item)));
             return items;
@@ -136,6 +138,7 @@ final class Filling {
         for (int i = 0; i < fields.names().size(); i++) {
             String name = fields.names().get(i);
             writer.bytes += Sizes.atMost(name);
+            writer.heapBytes += HeapSizes.MAP_ENTRY + HeapSizes.of(name);
             entries.put(name, convert(column, map.value(), fields.values().get(i)));
         }
         return entries;

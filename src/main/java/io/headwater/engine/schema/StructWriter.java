@@ -41,6 +41,7 @@ final class StructWriter extends Boxing {
     /** At least the size in JSON of what has been built. */
     long bytes;
 
+    long heapBytes;
     long conflicts;
 
     private final Shape root;
@@ -66,6 +67,7 @@ final class StructWriter extends Boxing {
     /** Many small objects under a wide shape take far more memory than their row, so they are not all built. */
     void count(Shape.Layout struct) {
         bytes += struct.emptyBytes();
+        heapBytes += HeapSizes.ofEmptyStruct(struct.fields().length);
         emptyBytes += struct.emptyBytes();
         if (emptyBytes > 2L * maxBytes) {
             throw new TopicSchema.TooLarge(emptyBytes);
@@ -76,12 +78,14 @@ final class StructWriter extends Boxing {
     Object hold(FieldType type, boolean pinned, Object scalar) {
         Object held = Inference.hold(type, pinned, scalar);
         bytes += Sizes.atMost(held);
+        heapBytes += HeapSizes.of(held);
         return held;
     }
 
     String json(Object value) {
         String text = json.text(Tree.asValue(value));
         bytes += Sizes.atMost(text);
+        heapBytes += HeapSizes.of(text);
         return text;
     }
 
@@ -137,6 +141,7 @@ final class StructWriter extends Boxing {
             FieldType.ListOf type = (FieldType.ListOf) (open.object == null ? open.item : column.type);
             level = new Level(open, column, null, new ArrayList<>(), type.item());
             bytes += 2;
+            heapBytes += HeapSizes.LIST;
         }
     }
 
@@ -193,6 +198,7 @@ final class StructWriter extends Boxing {
 
     private void add(Level open, @Nullable Object item) {
         bytes += "null,".length();
+        heapBytes += HeapSizes.LIST_ITEM;
         requireNonNull(open.list).add(item);
     }
 

@@ -31,6 +31,7 @@ public final class TopicSchema {
      * Two states of a row, under one schema.
      *
      * @param bytes at least their size in JSON
+     * @param heapBytes about how much heap they hold
      * @param conflicts how many values did not fit their key's own field
      */
     public record Structs(
@@ -38,6 +39,7 @@ public final class TopicSchema {
             @Nullable Struct before,
             @Nullable Struct after,
             long bytes,
+            long heapBytes,
             long conflicts) {}
 
     /**
@@ -157,7 +159,7 @@ public final class TopicSchema {
             Struct now = after == null ? null : write.apply(writer, after);
             return learner.hasPending()
                     ? null
-                    : new Structs(root.layout().schema(), old, now, writer.bytes, writer.conflicts);
+                    : new Structs(root.layout().schema(), old, now, writer.bytes, writer.heapBytes, writer.conflicts);
         } catch (StructWriter.Misfit misfit) {
             return null;
         }

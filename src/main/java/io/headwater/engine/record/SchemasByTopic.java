@@ -1,0 +1,64 @@
+package io.headwater.engine.record;
+
+import io.headwater.engine.schema.SchemaRules;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The inferred schemas of a task's topics. A schema outlives its tables until the worker has stored it, since a table
+ * that is created again must go on from it. Safe on any thread.
+ */
+final class SchemasByTopic {
+    private final Function<String, @Nullable Map<String, ?>> stored;
+    private final Map<String, Learning> schemas = new HashMap<>();
+    /** The topics whose tables have all been dropped, oldest first. */
+    private final Set<String> unused = new LinkedHashSet<>();
+
+    SchemasByTopic(Function<String, @Nullable Map<String, ?>> stored) {
+        this.stored = stored;
+    }
+
+    synchronized Learning acquire(String topic, SchemaRules rules) {
+        unused.remove(topic);
+        return schemas.computeIfAbsent(topic, name -> new Learning(name, rules));
+    }
+
+    /** On the poll thread, once no table has the topic. */
+    synchronized void release(String topic) {
+        Learning schema = schemas.get(topic);
+        if (schema != null) {
+            schema.rest();
+            unused.add(topic);
+        }
+    }
+
+    /** Frees unused schemas, up to the first that is not stored yet. Blocks. */
+    void freeStored() {
+        String topic = oldestUnused();
+        while (topic != null && freeIfEqual(topic, stored.apply(topic))) {
+            topic = oldestUnused();
+        }
+    }
+
+    private synchronized @Nullable String oldestUnused() {
+        return unused.stream().findFirst().orElse(null);
+    }
+
+    private synchronized boolean freeIfEqual(String topic, @Nullable Map<String, ?> offset) {
+        if (!unused.remove(topic)) {
+            return true;
+        }
+        Map<String, ?> inUse = Objects.requireNonNull(schemas.get(topic)).inUse();
+        if (inUse == null || inUse.equals(offset)) {
+            schemas.remove(topic);
+            return true;
+        }
+        unused.add(topic);
+        return false;
+    }
+}
