@@ -76,7 +76,6 @@ record CdcEvent(
                 : new Entity.Link(row.get(TYPE).asString(), end(row.get(START)), end(row.get(END)));
         Entity before = state(row, BEFORE, link);
         Entity after = state(row, AFTER, link);
-        int bytes = BYTES_PER_EVENT + weigh(before) + weigh(after) + Properties.weigh(transaction.metadata());
         Value diff = row.get(DIFF);
         if (!diff.isNull() && before != null && after != null) {
             Set<String> labels = new TreeSet<>(Entity.sorted(diff.get("labels")));
@@ -86,6 +85,7 @@ record CdcEvent(
             labels.addAll(after.labels());
             after = partial(after, changedFrom, labels, diff.get("keys"));
         }
+        int bytes = BYTES_PER_EVENT + weigh(before) + weigh(after) + Properties.weigh(transaction.metadata());
         return new CdcEvent(row.get(ID).asString(), transaction, row.get(SEQ).asLong(), before, after, bytes);
     }
 
@@ -142,6 +142,6 @@ record CdcEvent(
     }
 
     private static int weigh(@Nullable Entity entity) {
-        return entity == null ? 0 : Properties.weigh(entity.properties());
+        return entity == null ? 0 : entity.bytes();
     }
 }

@@ -32,6 +32,10 @@ record ChangeFilter(
         return true;
     }
 
+    boolean sendsEveryDelete() {
+        return operations.contains(Operation.DELETE) && users.isEmpty() && authenticatedUsers.isEmpty() && metadata.isEmpty();
+    }
+
     boolean admitsUpdate(Entity before, Entity after) {
         return operations.contains(Operation.UPDATE)
                 && (changed.isEmpty()

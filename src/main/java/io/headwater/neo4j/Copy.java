@@ -174,7 +174,7 @@ final class Copy {
                             table,
                             Operation.READ,
                             origin,
-                            Properties.weigh(row.entity().properties())))
+                            row.entity().bytes()))
                     .toList();
         });
     }
@@ -188,7 +188,7 @@ final class Copy {
     }
 
     private IdMap map(Kind kind) {
-        return maps.computeIfAbsent(kind, absent -> graph.read(reading -> new IdMap(reading, patterns(kind))));
+        return maps.computeIfAbsent(kind, absent -> graph.read(reading -> IdMap.scan(reading, patterns(kind))));
     }
 
     private List<Pattern> patterns(Kind kind) {

@@ -17,6 +17,28 @@ record Entity(String id, List<String> labels, @Nullable Link link, Value propert
     /** A relationship's node, with those of its properties that are known: from the feed, only its keys. */
     record End(String id, List<String> labels, Map<String, Value> known) {}
 
+    /** Roughly the memory that its labels, properties and ends take. */
+    int bytes() {
+        int bytes = Properties.weigh(properties) + weigh(labels);
+        return link == null ? bytes : bytes + Properties.weigh(link.type) + weigh(link.start) + weigh(link.end);
+    }
+
+    private static int weigh(End end) {
+        int bytes = Properties.weigh(end.id) + weigh(end.labels);
+        for (Map.Entry<String, Value> property : end.known.entrySet()) {
+            bytes += Properties.weigh(property.getKey()) + Properties.weigh(property.getValue());
+        }
+        return bytes;
+    }
+
+    private static int weigh(List<String> labels) {
+        int bytes = 0;
+        for (String label : labels) {
+            bytes += Properties.weigh(label);
+        }
+        return bytes;
+    }
+
     /** Labels have no order, and the feed and a read may list them differently. */
     static List<String> sorted(Value labels) {
         if (labels.isNull()) {

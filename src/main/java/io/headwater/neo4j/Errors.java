@@ -88,6 +88,18 @@ final class Errors {
                     "Transaction.TransactionTimedOutClientConfiguration"),
             outage(
                     Connection.URI_SETTING,
+                    "The server could not finish the request, as when its database is stopping or a cluster changes "
+                            + "its leader. If this repeats, its debug.log says why.",
+                    "Procedure.ProcedureCallFailed",
+                    "Procedure.ProcedureTimedOut",
+                    "Transaction.TransactionMarkedAsFailed",
+                    "Transaction.TransactionNotFound",
+                    "Cluster.NotALeader",
+                    "Cluster.Routing",
+                    "General.ForbiddenOnReadOnlyDatabase",
+                    "Security.AuthorizationExpired"),
+            outage(
+                    Connection.URI_SETTING,
                     "An entity was deleted while it was being read.",
                     "Statement.EntityNotFound"));
 

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import org.neo4j.driver.AccessMode;
@@ -90,6 +91,11 @@ final class Graph {
 
         <T> List<T> all(String query, Map<String, Object> parameters, Function<Record, T> decode) {
             return page(query, parameters, decode, row -> 0, 1).rows();
+        }
+
+        /** Hands over each row as it arrives, on the driver's thread. */
+        void each(String query, Map<String, Object> parameters, Consumer<Record> consumer) {
+            Mono.from(transaction.run(query, parameters)).flatMapMany(ReactiveResult::records).doOnNext(consumer).blockLast();
         }
 
         /** Keeps rows until they reach {@code maxBytes}, and lets the rest go by. */

@@ -15,6 +15,7 @@ import java.util.TreeMap;
  */
 final class IdMap {
     private static final long BLOCK = 4096;
+    private static final int MOST_SPANS = 8192;
     private static final long MOST_SEEKS = 65_536;
 
     /** The ids from {@code first} to {@code last}, both included, of which about {@code rows} are the table's. */
@@ -26,17 +27,27 @@ final class IdMap {
 
     private final NavigableMap<Long, Span> byBlock = new TreeMap<>();
 
-    IdMap(Graph.Reading reading, List<Pattern> patterns) {
+    /** The ids in a block. It doubles whenever the map grows too large, which bounds the memory. */
+    private long block = BLOCK;
+
+    static IdMap scan(Graph.Reading reading, List<Pattern> patterns) {
+        IdMap map = new IdMap();
         for (Pattern pattern : patterns) {
-            String query = Kind.scan(pattern) + " WITH id(e) AS i RETURN min(i), max(i), count(*), i / " + BLOCK;
-            reading.all(
-                            query,
-                            Map.of("patterns", List.of(Kind.parameter(pattern))),
-                            row -> new Span(
-                                    row.get(0).asLong(),
-                                    row.get(1).asLong(),
-                                    row.get(2).asLong()))
-                    .forEach(span -> byBlock.merge(span.first / BLOCK, span, Span::and));
+            reading.each(
+                    Kind.scan(pattern) + " WITH id(e) AS i RETURN min(i), max(i), count(*), i / " + BLOCK,
+                    Map.of("patterns", List.of(Kind.parameter(pattern))),
+                    row -> map.add(new Span(row.get(0).asLong(), row.get(1).asLong(), row.get(2).asLong())));
+        }
+        return map;
+    }
+
+    void add(Span span) {
+        byBlock.merge(span.first / block, span, Span::and);
+        while (byBlock.size() > MOST_SPANS) {
+            List<Span> spans = List.copyOf(byBlock.values());
+            byBlock.clear();
+            block *= 2;
+            spans.forEach(narrow -> byBlock.merge(narrow.first / block, narrow, Span::and));
         }
     }
 
@@ -63,7 +74,7 @@ final class IdMap {
         List<Span> spans = new ArrayList<>();
         long wanted = rows;
         long seeks = 0;
-        for (Span span : byBlock.tailMap(first / BLOCK, true).values()) {
+        for (Span span : byBlock.tailMap(first / block, true).values()) {
             if (span.first > last || wanted <= 0 || seeks >= MOST_SEEKS) {
                 break;
             }

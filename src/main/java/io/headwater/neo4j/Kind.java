@@ -103,7 +103,7 @@ enum Kind {
                         new Entity.Link(row.get(3).asString(), end(row, 4, ends), end(row, 7, ends)),
                         properties,
                         false);
-        return new Found(row.get(0).asLong(), entity, BYTES_PER_ROW + Properties.weigh(properties));
+        return new Found(row.get(0).asLong(), entity, BYTES_PER_ROW + entity.bytes());
     }
 
     private static Entity.End end(Record row, int column, List<String> names) {

@@ -5,6 +5,7 @@ import io.headwater.engine.config.RecordSettings;
 import io.headwater.engine.config.Settings;
 import io.headwater.engine.config.Start;
 import io.headwater.engine.source.Operation;
+import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.Table;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,17 +23,26 @@ final class Probe {
 
     private final Settings settings;
     private final List<Problem> problems = new ArrayList<>();
+    private boolean outage;
 
     private Probe(Settings settings) {
         this.settings = settings;
     }
 
     static List<Problem> run(Settings settings) {
+        Probe first = once(settings);
+        // A cold worker can spend the first connection's whole timeout on loading the driver.
+        return first.outage ? once(settings).problems : first.problems;
+    }
+
+    private static Probe once(Settings settings) {
         Probe probe = new Probe(settings);
-        try (Neo4jDatabase server = new Neo4jDatabase(settings, TIMEOUT)) {
-            probe.attempt("", () -> probe.check(server));
-        }
-        return probe.problems;
+        probe.attempt("", () -> {
+            try (Neo4jDatabase server = new Neo4jDatabase(settings, TIMEOUT)) {
+                probe.check(server);
+            }
+        });
+        return probe;
     }
 
     private void check(Neo4jDatabase server) {
@@ -111,6 +121,7 @@ final class Probe {
             step.run();
         } catch (RuntimeException e) {
             Errors.Diagnosis found = Errors.diagnose(e);
+            outage |= found.meaning().kind() == SourceException.Kind.OUTAGE;
             String setting = found.setting().equals(Connection.PASSWORD)
                     ? new Connection(settings).secretSetting()
                     : found.setting();

@@ -39,7 +39,9 @@ final class Properties {
     private static final Type FLOAT = TYPES.FLOAT();
     private static final Type LIST = TYPES.LIST();
     private static final Type MAP = TYPES.MAP();
-    private static final int BYTES_PER_VALUE = 24;
+    private static final int BYTES_PER_NUMBER = 24;
+    /** A string or a map's entry without its text, or a time or a point, each of which is several objects. */
+    private static final int BYTES_PER_OBJECT = 64;
 
     private static final Map<Type, BiConsumer<Value, Visitor>> WALKERS = Map.ofEntries(
             Map.entry(TYPES.NULL(), (value, visitor) -> visitor.nullValue()),
@@ -72,20 +74,30 @@ final class Properties {
         }
     }
 
-    /** Roughly the memory that a value takes. */
+    /** Roughly the memory that a value takes: at least half of it, since a character can take two bytes. */
     static int weigh(Value value) {
         Type type = value.type();
-        int bytes = BYTES_PER_VALUE;
+        if (type == INTEGER || type == FLOAT || type == TYPES.NULL() || type == TYPES.BOOLEAN()) {
+            return BYTES_PER_NUMBER;
+        }
+        int bytes = BYTES_PER_OBJECT;
         if (type == STRING || type == TYPES.BYTES()) {
             bytes += value.size();
         } else if (type == MAP || type == LIST) {
+            for (String name : value.keys()) {
+                bytes += weigh(name);
+            }
             for (Value inner : value.values()) {
-                bytes += weigh(inner) + (type == MAP ? BYTES_PER_VALUE : 0);
+                bytes += weigh(inner);
             }
         } else if (type == TYPES.VECTOR()) {
             bytes += value.asVector().length() * Long.BYTES;
         }
         return bytes;
+    }
+
+    static int weigh(String name) {
+        return BYTES_PER_OBJECT + name.length();
     }
 
     private static void list(Value list, Visitor visitor) {

@@ -83,6 +83,22 @@ final class Selection {
         return projection == null ? null : new Row(entity, projection);
     }
 
+    /** The row of a partial entity under the patterns that it is known to match. */
+    @Nullable
+    Row certainRow(Entity entity) {
+        Entity told = new Entity(entity.id(), entity.labels(), entity.link(), entity.properties(), false);
+        Row certain = row(told);
+        Row possible = row(entity, true);
+        if (certain == null || possible == null) {
+            return null;
+        }
+        // A pattern that it may match can't add a property, but can hide one.
+        Projection shown = certain.projection();
+        Projection.Names own = new Projection.Names(
+                shown.own().all(), shown.own().include(), possible.projection().own().exclude());
+        return new Row(entity, new Projection(own, shown.start(), shown.end()));
+    }
+
     private boolean matches(Pattern pattern, Entity entity, boolean hopeful) {
         Entity.Link link = entity.link();
         if (pattern instanceof Pattern.Node node) {

@@ -1,14 +1,10 @@
 package io.headwater.neo4j;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.engine.record.KeyParts;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Identity;
 import io.headwater.engine.source.Operation;
-import java.util.HashSet;
-import java.util.Set;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,11 +12,10 @@ import org.jspecify.annotations.Nullable;
  * order, so a key's new holder may come before the old one leaves it, and that delete must not erase the newcomer.
  */
 final class TakenKeys {
-    /** Digests, so that a key costs the same whatever its size. */
-    private Set<UUID> taken = new HashSet<>();
+    private final DigestSet taken = new DigestSet();
 
     void nextTransaction() {
-        taken = new HashSet<>();
+        taken.clear();
     }
 
     /** The change without its leaving of a key that another entity holds by now; null if that was all of it. */
@@ -31,8 +26,8 @@ final class TakenKeys {
         if (view.keyPaths().isEmpty() || (is == null && change.operation() != Operation.DELETE)) {
             return change;
         }
-        UUID left = was == null ? null : key(view, was);
-        UUID took = is == null ? null : key(view, is);
+        String left = was == null ? null : key(view, was);
+        String took = is == null ? null : key(view, is);
         if (took != null && !took.equals(left)) {
             taken.add(took);
         }
@@ -42,10 +37,10 @@ final class TakenKeys {
         return is == null ? null : is.arrives(view.table(), Operation.CREATE, change.origin(), change.bytes());
     }
 
-    private static UUID key(View view, Row row) {
+    private static String key(View view, Row row) {
         StringBuilder text = new StringBuilder(view.table().name());
         KeyParts.of(view.keyPaths(), row, Identity.of(row.entity().id()))
                 .forEach(part -> text.append(part == null ? "\0" : "\0" + part.length() + ":" + part));
-        return UUID.nameUUIDFromBytes(text.toString().getBytes(UTF_8));
+        return text.toString();
     }
 }

@@ -81,7 +81,7 @@ record View(Table table, Selection selection, Settings.Updates updates, List<Lis
 
     /**
      * A lookup may be newer than the event. The changes in between follow and lead to the same state, and if the entity
-     * has left since, so does its delete.
+     * has left since, so does its delete. Where a filter may hold that delete back, the event is sent with what it tells.
      */
     private @Nullable Change whole(CdcEvent event, Operation operation, Row is, Map<String, Entity> lookedUp) {
         if (!is.entity().partial()) {
@@ -89,11 +89,18 @@ record View(Table table, Selection selection, Settings.Updates updates, List<Lis
         }
         requireWhole(is);
         Row now = selection.row(lookedUp.get(is.entity().id()));
+        if (now == null && !selection.filter().sendsEveryDelete()) {
+            now = selection.certainRow(is.entity());
+            Row earlier = selection.row(event.before());
+            if (now != null && earlier != null) {
+                return change(event, operation, earlier, now, now.since(earlier));
+            }
+        }
         if (now == null) {
             return null;
         }
-        Row was = new Row(Objects.requireNonNull(event.before()), is.projection());
-        int bytes = event.bytes() + Properties.weigh(now.entity().properties());
+        Row was = new Row(Objects.requireNonNull(event.before()), now.projection());
+        int bytes = event.bytes() + now.entity().bytes();
         Identity identity = Identity.of(is.entity().id());
         return new Change(
                 table, operation, identity, was.identityWith(keyPaths, is), null, now, null, event.origin(), bytes);

@@ -132,6 +132,8 @@ class Neo4jFaultsIT {
                 standIn.failOnce("Neo.TransientError.General.DatabaseUnavailable");
                 standIn.failOnce("Neo.DatabaseError.ChangeDataCapture.ScanFailure");
                 standIn.failOnce("Neo.ClientError.Transaction.TransactionTimedOut");
+                standIn.failOnce("Neo.ClientError.Procedure.ProcedureCallFailed");
+                standIn.failOnce("Neo.ClientError.Procedure.ProcedureTimedOut");
             }
             proxy.heal();
             assertThat(graph.catchUp().story("nodes")).containsExactly("c before", "c during");
@@ -208,8 +210,6 @@ class Neo4jFaultsIT {
             own.run(
                     "UNWIND range(1, $changes) AS i CREATE (:Many {n: i, name: 'node ' + i})",
                     Map.of("changes", changes));
-            Wait.forThis("a cold server and a cold worker to meet")
-                    .until(() -> worker.validate(Followed.config(settings)).isEmpty());
             AtomicLong next = new AtomicLong();
             try (Followed graph = new Followed(worker, settings)) {
                 for (int tenths = 1; tenths <= 10; tenths++) {

@@ -2,6 +2,7 @@ package io.headwater.neo4j;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.headwater.neo4j.standin.Neo4jServer;
 import io.headwater.neo4j.standin.Neo4jServer.Mode;
@@ -37,6 +38,7 @@ class Neo4jValidateIT {
     @CsvSource(delimiter = '|', textBlock = """
             neo4j.uri                    | http://127.0.0.1:7474        | schemes are neo4j and bolt
             neo4j.uri                    | bolt://me:hunter2@127.0.0.1  | holds no credentials
+            neo4j.uri                    | bolt://127.0.0.1:76870       | 1 to 65535
             neo4j.password               | hunter2                      | refused the credentials
             neo4j.bearer.token           | hunter2                      | only one of
             neo4j.database               | neo4j, missing               | missing: The database does not exist
@@ -90,6 +92,13 @@ class Neo4jValidateIT {
                     .contains("refused the credentials")
                     .doesNotContain("aHVudGVyMg");
         }
+    }
+
+    @Test
+    void oneFailureThatPassesIsNoProblem() {
+        assumeTrue(neo4j instanceof StandIn, "Only the stand-in fails on demand");
+        ((StandIn) neo4j).failOnce("Neo.TransientError.General.DatabaseUnavailable");
+        assertThat(validate(Map.of())).isEmpty();
     }
 
     @Test

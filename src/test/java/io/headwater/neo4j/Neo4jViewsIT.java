@@ -201,6 +201,19 @@ class Neo4jViewsIT {
     }
 
     @Test
+    void aNodeThatEnteredAndIsGoneIsSentWhereNoDeleteWillFollow() {
+        neo4j.mode(Mode.DIFF);
+        select("people", "(:Person{*,-secret})");
+        settings.putAll(Map.of("updates", "changes", "operations", "create,update"));
+        write("CREATE (:Guest)", "MATCH (n:Guest) SET n:Person, n.name = 'Ann', n.secret = 'hidden'", "MATCH (n:Guest) DELETE n");
+
+        try (Followed graph = new Followed(settings).catchUp()) {
+            assertThat(graph.story("people")).containsExactly("c Ann");
+            assertThat(graph.messages("people").toString()).doesNotContain("hidden");
+        }
+    }
+
+    @Test
     void aDiffUpdateIsNeverPassedOffAsAWholeRow() {
         select("people", "(:Person)");
         neo4j.mode(Mode.DIFF);
