@@ -33,7 +33,10 @@ record ChangeFilter(
     }
 
     boolean sendsEveryDelete() {
-        return operations.contains(Operation.DELETE) && users.isEmpty() && authenticatedUsers.isEmpty() && metadata.isEmpty();
+        return operations.contains(Operation.DELETE)
+                && users.isEmpty()
+                && authenticatedUsers.isEmpty()
+                && metadata.isEmpty();
     }
 
     boolean admitsUpdate(Entity before, Entity after) {

@@ -114,7 +114,8 @@ record Connection(Settings settings) {
                     URI_SETTING,
                     "Give one address, as in neo4j://host:7687, with no underscore in the host. The schemes are neo4j and "
                             + "bolt, each also with +s for TLS. The database goes into " + DATABASE + "."));
-        } else if (address.group(3).matches(".*:\\d+") && !isPort(address.group(3).replaceFirst(".*:", ""))) {
+        } else if (address.group(3).matches(".*:\\d+")
+                && !isPort(address.group(3).replaceFirst(".*:", ""))) {
             problems.add(new Problem(URI_SETTING, "A port is from 1 to 65535. Bolt's is usually 7687."));
         } else if (address.group(4) != null && address.group(1).equalsIgnoreCase("bolt")) {
             problems.add(new Problem(URI_SETTING, "What follows the ? is for routing. Remove it, or use neo4j://."));

@@ -171,10 +171,7 @@ final class Copy {
                     .map(entity -> selection.row(found.get(entity.id())))
                     .filter(Objects::nonNull)
                     .map(row -> row.arrives(
-                            table,
-                            Operation.READ,
-                            origin,
-                            row.entity().bytes()))
+                            table, Operation.READ, origin, row.entity().bytes()))
                     .toList();
         });
     }

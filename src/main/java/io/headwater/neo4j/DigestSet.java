@@ -93,7 +93,8 @@ final class DigestSet {
             throw SourceException.fatal("More than 50 million entities changed their keys or labels at once, which is "
                     + "more than a task can track. Reset the connector's offsets to take a new snapshot.");
         }
-        try (FileChannel file = FileChannel.open(Files.createTempFile("headwater", ".keys"), READ, WRITE, DELETE_ON_CLOSE)) {
+        try (FileChannel file =
+                FileChannel.open(Files.createTempFile("headwater", ".keys"), READ, WRITE, DELETE_ON_CLOSE)) {
             // Written out first, so that a full disk is an exception here and not a fault in the mapping.
             long bytes = (long) slots * SLOT_BYTES;
             for (ByteBuffer zeros = ByteBuffer.allocate(1 << 16); file.position() < bytes; ) {

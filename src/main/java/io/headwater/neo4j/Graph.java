@@ -95,7 +95,10 @@ final class Graph {
 
         /** Hands over each row as it arrives, on the driver's thread. */
         void each(String query, Map<String, Object> parameters, Consumer<Record> consumer) {
-            Mono.from(transaction.run(query, parameters)).flatMapMany(ReactiveResult::records).doOnNext(consumer).blockLast();
+            Mono.from(transaction.run(query, parameters))
+                    .flatMapMany(ReactiveResult::records)
+                    .doOnNext(consumer)
+                    .blockLast();
         }
 
         /** Keeps rows until they reach {@code maxBytes}, and lets the rest go by. */

@@ -36,7 +36,8 @@ final class IdMap {
             reading.each(
                     Kind.scan(pattern) + " WITH id(e) AS i RETURN min(i), max(i), count(*), i / " + BLOCK,
                     Map.of("patterns", List.of(Kind.parameter(pattern))),
-                    row -> map.add(new Span(row.get(0).asLong(), row.get(1).asLong(), row.get(2).asLong())));
+                    row -> map.add(new Span(
+                            row.get(0).asLong(), row.get(1).asLong(), row.get(2).asLong())));
         }
         return map;
     }

@@ -111,7 +111,7 @@ final class Neo4jFeed implements Feed {
         }
         boolean ended = !page.cut() && rows.size() == page.rows().size() && rows.size() < limit;
         long commitMillis = rows.get(rows.size() - 1).transaction().commitMillis();
-        return new Batch(events, new End(place, ended, asked, commitMillis), ended);
+        return new Batch(events, new End(place, ended, asked, commitMillis), ended, commitMillis);
     }
 
     private Batch nothing(long asked) {

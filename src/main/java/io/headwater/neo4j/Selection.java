@@ -95,7 +95,9 @@ final class Selection {
         // A pattern that it may match can't add a property, but can hide one.
         Projection shown = certain.projection();
         Projection.Names own = new Projection.Names(
-                shown.own().all(), shown.own().include(), possible.projection().own().exclude());
+                shown.own().all(),
+                shown.own().include(),
+                possible.projection().own().exclude());
         return new Row(entity, new Projection(own, shown.start(), shown.end()));
     }
 

@@ -1,6 +1,5 @@
 package io.headwater.neo4j;
 
-
 import io.headwater.engine.record.KeyParts;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Identity;

@@ -19,8 +19,15 @@ class MemoryBoundsTest {
                         entity(List.of(), null, Map.of(LONG, 1)),
                         entity(List.of(LONG), null, Map.of()),
                         entity(List.of(), new Entity.Link(LONG, bare, bare), Map.of()),
-                        entity(List.of(), new Entity.Link("T", new Entity.End("n", List.of(LONG), Map.of()), bare), Map.of()),
-                        entity(List.of(), new Entity.Link("T", bare, new Entity.End("n", List.of(), Map.of("id", Values.value(LONG)))), Map.of())))
+                        entity(
+                                List.of(),
+                                new Entity.Link("T", new Entity.End("n", List.of(LONG), Map.of()), bare),
+                                Map.of()),
+                        entity(
+                                List.of(),
+                                new Entity.Link(
+                                        "T", bare, new Entity.End("n", List.of(), Map.of("id", Values.value(LONG)))),
+                                Map.of())))
                 .allSatisfy(entity -> assertThat(entity.bytes()).isGreaterThan(LONG.length()));
     }
 
@@ -28,7 +35,8 @@ class MemoryBoundsTest {
     void aSetThatOutgrowsTheHeapKeepsExactlyItsMembers() {
         DigestSet set = new DigestSet();
         IntStream.range(0, 120_000).forEach(i -> set.add("key " + 2 * i));
-        assertThat(IntStream.range(0, 240_000).filter(i -> set.contains("key " + i) != (i % 2 == 0))).isEmpty();
+        assertThat(IntStream.range(0, 240_000).filter(i -> set.contains("key " + i) != (i % 2 == 0)))
+                .isEmpty();
         set.clear();
         assertThat(set.contains("key 0")).isFalse();
     }
@@ -39,7 +47,9 @@ class MemoryBoundsTest {
         IntStream.range(0, 100_000).forEach(i -> map.add(new IdMap.Span(i * 4096L, i * 4096L, 1)));
         assertThat(map.rows()).isEqualTo(100_000);
         assertThat(map.starts(100_000)).hasSizeLessThanOrEqualTo(8192);
-        assertThat(IntStream.range(0, 100_000).filter(i -> map.next(i * 4096L, i * 4096L, 1).isEmpty())).isEmpty();
+        assertThat(IntStream.range(0, 100_000)
+                        .filter(i -> map.next(i * 4096L, i * 4096L, 1).isEmpty()))
+                .isEmpty();
     }
 
     private static Entity entity(List<String> labels, Entity.Link link, Map<String, Object> properties) {

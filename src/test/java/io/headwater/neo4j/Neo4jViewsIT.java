@@ -205,7 +205,10 @@ class Neo4jViewsIT {
         neo4j.mode(Mode.DIFF);
         select("people", "(:Person{*,-secret})");
         settings.putAll(Map.of("updates", "changes", "operations", "create,update"));
-        write("CREATE (:Guest)", "MATCH (n:Guest) SET n:Person, n.name = 'Ann', n.secret = 'hidden'", "MATCH (n:Guest) DELETE n");
+        write(
+                "CREATE (:Guest)",
+                "MATCH (n:Guest) SET n:Person, n.name = 'Ann', n.secret = 'hidden'",
+                "MATCH (n:Guest) DELETE n");
 
         try (Followed graph = new Followed(settings).catchUp()) {
             assertThat(graph.story("people")).containsExactly("c Ann");
