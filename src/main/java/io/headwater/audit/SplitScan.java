@@ -96,6 +96,9 @@ final class SplitScan implements AutoCloseable {
                 if (event instanceof Event.Notice) {
                     continue;
                 }
+                if (event instanceof Event.Rename rename && !rename.leaves() && !rename.arrives()) {
+                    continue;
+                }
                 if (!(event instanceof Event.Write write)) {
                     throw new Refusal("A table was dropped, renamed or resharded during the audit. Run it again.");
                 }

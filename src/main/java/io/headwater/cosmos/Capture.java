@@ -1,6 +1,5 @@
 package io.headwater.cosmos;
 
-import io.headwater.cosmos.item.ContainerGlobs;
 import io.headwater.cosmos.item.DeleteMarks;
 import io.headwater.cosmos.position.FeedMode;
 import io.headwater.engine.config.Choice;
@@ -8,6 +7,7 @@ import io.headwater.engine.config.Globs;
 import io.headwater.engine.config.Group;
 import io.headwater.engine.config.Parsed;
 import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.TableMatcher;
 import io.headwater.engine.source.Table;
 import java.util.function.Predicate;
 import org.apache.kafka.common.config.ConfigDef;
@@ -81,11 +81,11 @@ record Capture(Settings settings) {
 
     /** Whether a container's name is included and not excluded. */
     Predicate<String> containers() {
-        ContainerGlobs include = ContainerGlobs.parse(settings.text(INCLUDE));
-        ContainerGlobs exclude = ContainerGlobs.parse(settings.text(EXCLUDE));
+        TableMatcher include = TableMatcher.parse(settings.text(INCLUDE));
+        TableMatcher exclude = TableMatcher.parse(settings.text(EXCLUDE));
         return name -> {
             Table table = new Table(database(), name);
-            return (include.globs().isEmpty() || include.matches(table)) && !exclude.matches(table);
+            return (include.isEmpty() || include.matches(table)) && !exclude.matches(table);
         };
     }
 

@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -33,6 +34,11 @@ final class Misnamed {
                     || type.takes(name)
                     || WORKERS.matcher(name).matches()
                     || name.length() > LONGEST_NAME) {
+                continue;
+            }
+            Optional<Problem> peers = PeerSettings.problem(name, known);
+            if (peers.isPresent()) {
+                problems.add(peers.get());
                 continue;
             }
             String clean = name.strip().toLowerCase(Locale.ROOT).replaceAll("[_-]", ".");

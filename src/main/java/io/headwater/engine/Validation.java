@@ -36,6 +36,8 @@ final class Validation {
     Settings settings(Map<String, String> properties) {
         Settings settings = new Settings(type, properties);
         List<Problem> problems = problems(settings);
+        // A config that an earlier version accepted is not validated again, and must not go on leaking.
+        problems.addAll(PeerSettings.among(properties.keySet(), definition.names()));
         if (!problems.isEmpty()) {
             throw new ConfigException(problems.stream()
                     .map(problem -> problem.setting() + ": " + problem.message())

@@ -65,6 +65,11 @@ final class Deployment implements Database {
     }
 
     @Override
+    public boolean hasWithheldField(Table table, List<String> path, int rows) {
+        return WithheldFields.exists(server, table, path, rows);
+    }
+
+    @Override
     public void close() {
         server.closeAfter(() -> openFeeds.forEach(Feed::close));
     }

@@ -20,8 +20,7 @@ public record CopyRequest(String table, String tag) {
     }
 
     public boolean names(Table candidate) {
-        Globs glob = Globs.parse(table);
-        return glob.matches(candidate.qualifiedName()) || glob.matches(candidate.name());
+        return TableMatcher.parse(table).matches(candidate);
     }
 
     @Override

@@ -122,7 +122,7 @@ record RecordChecks(
             Stream<List<String>> keyed = keys.stream()
                     .filter(key -> key.table() == null
                             || rule.table() == null
-                            || key.table().items().equals(rule.table().items()))
+                            || key.table().globs().equals(rule.table().globs()))
                     .map(FieldRule::path);
             Stream.concat(settings.dialect().ownFields().stream().map(List::of), keyed)
                     .filter(path -> rule.path().get(0).equals(FieldRule.ANY) ? alone.hides(path) : alone.touches(path))

@@ -2,16 +2,17 @@ package io.headwater.engine.config;
 
 import io.headwater.engine.field.FieldFilter;
 import io.headwater.engine.field.FieldRule;
+import io.headwater.engine.field.FieldRules;
 import io.headwater.engine.field.Mask;
+import io.headwater.engine.field.TableFilters;
 import io.headwater.engine.schema.Pins;
 import io.headwater.engine.source.Table;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.config.ConfigDef;
@@ -60,7 +61,7 @@ public final class RecordSettings {
     private final List<FieldRule> exclude;
     private final List<FieldRule> masks;
     private final List<FieldRule> pins;
-    private final Map<Table, FieldFilter> filters = new ConcurrentHashMap<>();
+    private final TableFilters filters;
 
     public RecordSettings(Settings settings) {
         this.settings = settings;
@@ -69,6 +70,8 @@ public final class RecordSettings {
         exclude = FieldRule.parsePaths(settings.text(FIELDS_EXCLUDE));
         masks = Mask.parse(settings.text(FIELDS_MASK));
         pins = Pins.parse(settings.text(SCHEMA_TYPES));
+        filters = settings.tableFilters(() -> new TableFilters(new FieldRules(
+                include, exclude, masks, keys, settings.dialect().ownFields(), settings.secret(FIELDS_MASK_SECRET))));
     }
 
     static void define(ConfigDef definition) {
@@ -172,27 +175,31 @@ public final class RecordSettings {
     }
 
     public FieldFilter filter(Table table) {
-        return filters.computeIfAbsent(table, this::newFilter);
+        return filters.of(table);
     }
 
     /** Frees what is held for a table that was dropped. */
     public void forget(Table table) {
-        filters.remove(table);
+        filters.forget(table);
     }
 
-    private FieldFilter newFilter(Table table) {
-        List<List<String>> kept = new ArrayList<>(keyFields(table));
-        settings.dialect().ownFields().forEach(name -> kept.add(List.of(name)));
-        return new FieldFilter(
-                FieldRule.of(table, include), kept, hiding(table, exclude), hiding(table, masks), maskSecret());
+    public TableFilters filters() {
+        return filters;
     }
 
-    /** {@code customer._id}, meant for orders, must not stop a table that is called customer. */
-    private List<FieldRule> hiding(Table table, List<FieldRule> rules) {
-        return FieldRule.ofEitherReading(table, rules).stream()
-                .filter(rule -> rules.contains(rule)
-                        || !settings.dialect().ownFields().contains(rule.path().get(0)))
-                .toList();
+    /** Every entry that names a field, by its setting. */
+    public Map<String, List<FieldRule>> fieldRules() {
+        return new TreeMap<>(Map.of(
+                FIELDS_INCLUDE,
+                include,
+                FIELDS_EXCLUDE,
+                exclude,
+                FIELDS_MASK,
+                masks,
+                KEY_FIELDS,
+                keys,
+                SCHEMA_TYPES,
+                pins));
     }
 
     String maskSecret() {

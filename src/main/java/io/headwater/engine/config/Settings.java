@@ -1,5 +1,6 @@
 package io.headwater.engine.config;
 
+import io.headwater.engine.field.TableFilters;
 import io.headwater.engine.source.DatabaseType;
 import io.headwater.engine.source.Dialect;
 import io.headwater.engine.source.Operation;
@@ -11,9 +12,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.types.Password;
+import org.jspecify.annotations.Nullable;
 
 /** A connector's parsed settings, with accessors for those that say what to read and how. */
 public final class Settings extends AbstractConfig {
@@ -61,6 +64,7 @@ public final class Settings extends AbstractConfig {
 
     private final Dialect dialect;
     private final String connectorName;
+    private @Nullable TableFilters tableFilters;
 
     public Settings(DatabaseType type, Map<String, String> properties) {
         super(definition(type), properties, false);
@@ -74,6 +78,14 @@ public final class Settings extends AbstractConfig {
 
     public Dialect dialect() {
         return dialect;
+    }
+
+    /** All that a task makes from its settings shares one set of filters, so that a rename reaches every user of them. */
+    synchronized TableFilters tableFilters(Supplier<TableFilters> create) {
+        if (tableFilters == null) {
+            tableFilters = create.get();
+        }
+        return tableFilters;
     }
 
     public static ConfigDef definition(DatabaseType type) {

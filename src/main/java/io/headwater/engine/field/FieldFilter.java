@@ -5,11 +5,13 @@ import io.headwater.engine.value.Tree;
 import io.headwater.engine.value.Value;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One table's {@code fields.include}, {@code fields.exclude} and {@code fields.mask}. Safe on any thread. */
 public final class FieldFilter {
-    private final Place root;
+    private volatile Place root;
 
     /** @param kept paths that an include list keeps without naming them */
     public FieldFilter(
@@ -23,7 +25,32 @@ public final class FieldFilter {
         kept.forEach(path -> rules.add(rule(path, Place.Effect.INCLUDE, null)));
         exclude.forEach(rule -> rules.add(rule(rule.path(), Place.Effect.EXCLUDE, null)));
         masks.forEach(rule -> rules.add(rule(rule.path(), Place.Effect.MASK, Mask.of(rule, secret))));
-        root = new Place(rules, include.isEmpty(), null);
+        root = Place.root(rules, include.isEmpty());
+    }
+
+    /** Tells whether a row has anything at a path, as a rule would read that path. */
+    public static Predicate<Value> finder(List<String> path) {
+        Place start = Place.root(List.of(rule(path, Place.Effect.EXCLUDE, null)), true);
+        return row -> hidesAny(start, Tree.of(row));
+    }
+
+    private static boolean hidesAny(Place place, @Nullable Object node) {
+        if (place.isHidden() || place.isUntouched()) {
+            return place.isHidden();
+        }
+        if (node instanceof Tree.Fields fields) {
+            return IntStream.range(0, fields.names().size())
+                    .anyMatch(i -> hidesAny(
+                            place.field(fields.names().get(i)), fields.values().get(i)));
+        }
+        return node instanceof Tree.Items items
+                && IntStream.range(0, items.values().size())
+                        .anyMatch(i -> hidesAny(place.item(i), items.values().get(i)));
+    }
+
+    /** Those who write a table's records keep its filter, so a rename changes the filter in place. */
+    void replaceRules(FieldFilter other) {
+        root = other.root;
     }
 
     private static Place.Rule rule(List<String> path, Place.Effect effect, @Nullable Mask mask) {

@@ -1,6 +1,6 @@
 package io.headwater.engine.field;
 
-import io.headwater.engine.config.Globs;
+import io.headwater.engine.config.TableMatcher;
 import io.headwater.engine.source.Table;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param table a glob, with or without its database; null for every table
  * @param action what follows the path, where the setting takes something there
  */
-public record FieldRule(@Nullable Globs table, List<String> path, String action) {
+public record FieldRule(@Nullable TableMatcher table, List<String> path, String action) {
     /** As a step of a path, any one name. */
     public static final String ANY = "*";
 
@@ -48,11 +48,16 @@ public record FieldRule(@Nullable Globs table, List<String> path, String action)
     }
 
     public static List<FieldRule> of(Table table, List<FieldRule> rules) {
-        return rules.stream()
-                .filter(rule -> rule.table == null
-                        || rule.table.matches(table.qualifiedName())
-                        || rule.table.matches(table.name()))
-                .toList();
+        return rules.stream().filter(rule -> rule.appliesTo(table)).toList();
+    }
+
+    public boolean appliesTo(Table candidate) {
+        return table == null || table.matches(candidate);
+    }
+
+    /** The entry without its action, for messages. */
+    public String label() {
+        return ((table == null ? "" : table + ":") + dotted()).replaceAll("\\p{Cntrl}", "?");
     }
 
     /**
@@ -93,7 +98,8 @@ public record FieldRule(@Nullable Globs table, List<String> path, String action)
                     + " steps. Put a name that has punctuation in backticks.");
         }
         List<String> path = steps.stream().map(FieldRule::name).toList();
-        return new FieldRule(parts.size() == 2 ? Globs.parse(parts.get(0).replace("`", "")) : null, path, action);
+        return new FieldRule(
+                parts.size() == 2 ? TableMatcher.parse(parts.get(0).replace("`", "")) : null, path, action);
     }
 
     /** Paths pass through lists by themselves, so {@code items[]} and {@code items[*]} are {@code items}. */

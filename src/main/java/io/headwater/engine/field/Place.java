@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the rules say of one place in a row, and the way to the places beneath it. Safe on any thread. */
 final class Place {
-    private static final Place HIDDEN = new Place(List.of(), false, null);
+    private static final Place HIDDEN = new Place(List.of(), false, null, false);
 
     /** A rule, with the steps that remain of its path. */
     record Rule(List<String> steps, Effect effect, @Nullable Mask mask) {
@@ -33,8 +33,16 @@ final class Place {
     private final @Nullable Mask mask;
     private final Map<String, Place> fields = new ConcurrentHashMap<>();
     private final Map<String, Place> items = new ConcurrentHashMap<>();
+    private final Map<String, Place> numbered = new ConcurrentHashMap<>();
 
-    Place(List<Rule> beneath, boolean included, @Nullable Mask mask) {
+    /** The rules that pass through a field whose name is a number. A row is never a list, so none do at its top. */
+    private final List<Rule> passingNumbers;
+
+    static Place root(List<Rule> rules, boolean included) {
+        return new Place(rules, included, null, true);
+    }
+
+    private Place(List<Rule> beneath, boolean included, @Nullable Mask mask, boolean top) {
         this.beneath = beneath.stream()
                 .filter(rule -> !included || rule.effect != Effect.INCLUDE)
                 .distinct()
@@ -44,6 +52,9 @@ final class Place {
         this.hidden = !included && beneath.stream().noneMatch(rule -> rule.effect == Effect.INCLUDE);
         this.picksItems = names.stream().anyMatch(name -> name.matches("\\*|\\d+"));
         this.mask = mask;
+        this.passingNumbers = this.beneath.stream()
+                .filter(rule -> !top && rule.effect != Effect.INCLUDE)
+                .toList();
     }
 
     /** Whether nothing at or beneath this place is sent. */
@@ -66,13 +77,16 @@ final class Place {
         return mask;
     }
 
-    /** A name with dots is taken for the path that it spells, so that neither spelling gets past a rule. */
+    /**
+     * A name with dots is taken for the path that it spells, so that neither spelling gets past a rule. A name that is a
+     * number may stand for an index, as when an upsert sets {@code lines.0.cost}, so rules that hide pass through it.
+     */
     Place field(String name) {
         if (beneath.isEmpty()) {
             return this;
         }
         if (name.indexOf('.') < 0) {
-            return step(name, fields, List.of());
+            return isNumber(name) ? step(name, numbered, passingNumbers) : step(name, fields, List.of());
         }
         Place place = this;
         for (String step : steps(name)) {
@@ -84,6 +98,15 @@ final class Place {
     /** Rules pass through a list, and those whose next step is this index or {@code *} also take that step. */
     Place item(int index) {
         return picksItems ? step(Integer.toString(index), items, beneath) : this;
+    }
+
+    private static boolean isNumber(String name) {
+        for (int i = 0; i < name.length(); i++) {
+            if (name.charAt(i) < '0' || name.charAt(i) > '9') {
+                return false;
+            }
+        }
+        return !name.isEmpty();
     }
 
     static List<String> steps(String name) {
@@ -118,6 +141,6 @@ final class Place {
                 nowMasked = rule.mask;
             }
         }
-        return new Place(remaining, nowIncluded, nowMasked);
+        return new Place(remaining, nowIncluded, nowMasked, false);
     }
 }

@@ -37,12 +37,16 @@ public final class OffsetFormat {
             "tags",
             "generation",
             "began",
+            "renamed",
+            "globs",
             "copying",
             "waiting",
             "waiting.count",
             "successors");
 
     private record Copying(String database, String table, List<String> ranges, long done, long expected) {}
+
+    private record Renamed(Table table, List<Table> from) {}
 
     private OffsetFormat() {}
 
@@ -94,6 +98,14 @@ public final class OffsetFormat {
         if (terms.generation() > 0) {
             fields.put("generation", terms.generation());
         }
+        if (!terms.rules().formerNames().isEmpty()) {
+            List<Renamed> renamed = new ArrayList<>();
+            terms.rules().formerNames().forEach((table, names) -> renamed.add(new Renamed(table, names)));
+            fields.put("renamed", JSON.writeValueAsString(renamed));
+        }
+        if (terms.rules().globsChecked()) {
+            fields.put("globs", "checked");
+        }
     }
 
     private static void writeCopies(Copies copies, Map<String, Object> fields) throws IOException {
@@ -136,9 +148,24 @@ public final class OffsetFormat {
                         text(fields, "scope"),
                         json(fields, "tags", "[]", new TypeReference<List<String>>() {}),
                         number(fields, "generation", 0),
-                        number(fields, "began", Long.MAX_VALUE)),
+                        number(fields, "began", Long.MAX_VALUE),
+                        readRules(fields)),
                 readCopies(fields),
                 json(fields, "successors", "{}", new TypeReference<Map<String, String>>() {}));
+    }
+
+    private static RuleHistory readRules(Map<String, ?> fields) {
+        Map<Table, List<Table>> formerNames = new LinkedHashMap<>();
+        for (Renamed renamed : json(fields, "renamed", "[]", new TypeReference<List<Renamed>>() {})) {
+            if (renamed == null
+                    || renamed.from == null
+                    || Stream.concat(Stream.of(renamed.table), renamed.from.stream())
+                            .anyMatch(table -> table == null || table.database() == null || table.name() == null)) {
+                throw new IllegalArgumentException("an entry of its \"renamed\" lacks a table or its former names");
+            }
+            formerNames.put(renamed.table, renamed.from);
+        }
+        return new RuleHistory(formerNames, text(fields, "globs") != null);
     }
 
     private static Copies readCopies(Map<String, ?> fields) {

@@ -31,14 +31,19 @@ public record SplitOffset(
      * @param generation rises each time the keys are dealt to splits anew, so the latest owner of a key can be told
      * @param beganMillis when the connector first ran
      */
-    public record Terms(@Nullable String scope, List<String> tags, long generation, long beganMillis) {}
+    public record Terms(
+            @Nullable String scope, List<String> tags, long generation, long beganMillis, RuleHistory rules) {}
 
     /** For {@link StoredOffsets#NO_SPLIT}, whose successors are the connector's splits. They find their own starts. */
     public static SplitOffset ofRoster(List<String> splits, long beganMillis) {
         Map<String, String> successors = new TreeMap<>();
         splits.forEach(split -> successors.put(split, NO_POSITION));
         return new SplitOffset(
-                () -> NO_POSITION, null, new Terms(null, List.of(), 0, beganMillis), Copies.NONE, successors);
+                () -> NO_POSITION,
+                null,
+                new Terms(null, List.of(), 0, beganMillis, RuleHistory.NONE),
+                Copies.NONE,
+                successors);
     }
 
     public SplitOffset at(Position next) {
@@ -56,6 +61,11 @@ public record SplitOffset(
 
     public SplitOffset with(Copies next) {
         return new SplitOffset(position, partial, terms, next, successors);
+    }
+
+    public SplitOffset with(RuleHistory rules) {
+        Terms next = new Terms(terms.scope, terms.tags, terms.generation, terms.beganMillis, rules);
+        return new SplitOffset(position, partial, next, copies, successors);
     }
 
     public SplitOffset dividedInto(Map<String, Position> children) {

@@ -21,6 +21,7 @@ final class Events {
     private final Snapshot snapshot;
     private final Context context;
     private final Set<Operation> operations;
+    private final RuleInheritance inheritance;
 
     /**
      * Tables that the user has just asked to copy again, which is the remedy for a change of keys, until a change to
@@ -37,16 +38,23 @@ final class Events {
         this.requested = new HashSet<>(requested);
         this.context = context;
         this.operations = context.settings().operations();
+        this.inheritance = new RuleInheritance(context.settings());
     }
 
     void send(Event event) {
         if (event instanceof Event.Write write) {
             write(write);
         } else if (event instanceof Event.Drop drop) {
+            moveRules(drop);
             String what = "Table " + drop.table() + " was dropped.";
             restructure(drop, "drop", drop.table(), what, drop.commitMillis(), null);
         } else if (event instanceof Event.Rename rename) {
-            String what = "Table " + rename.from() + " was renamed to " + rename.to() + ".";
+            moveRules(rename);
+            if (!rename.leaves() && !rename.arrives()) {
+                return;
+            }
+            String what = "Table " + rename.from() + " was renamed to " + rename.to() + "."
+                    + inheritance.describe(rename.to());
             Table arrival = rename.arrives() ? rename.to() : null;
             restructure(
                     rename,
@@ -61,6 +69,11 @@ final class Events {
             Message status = outlet.status(notice.kind(), notice.table(), notice.message());
             outlet.sendEvent(notice.position(), List.of(status), outlet.offset().copies(), Outgoing.Role.NOTICE);
         }
+    }
+
+    private void moveRules(Event event) {
+        outlet.moveTo(outlet.offset()
+                .with(inheritance.apply(event, outlet.offset().terms().rules())));
     }
 
     private void write(Event.Write write) {

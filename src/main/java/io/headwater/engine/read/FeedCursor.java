@@ -1,6 +1,7 @@
 package io.headwater.engine.read;
 
 import io.headwater.engine.config.Settings;
+import io.headwater.engine.offset.RuleHistory;
 import io.headwater.engine.source.Batch;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Event;
@@ -21,13 +22,17 @@ final class FeedCursor {
 
     private final SplitSource source;
     private final Context context;
+    private final RuleInheritance inheritance;
     private Position position;
+    private RuleHistory rules;
     private @Nullable Feed feed;
     private boolean failed;
 
     FeedCursor(SplitSource source, Position position, Context context) {
         this.source = source;
         this.position = position;
+        this.rules = RuleHistory.NONE;
+        this.inheritance = new RuleInheritance(context.settings());
         this.context = context;
     }
 
@@ -41,6 +46,11 @@ final class FeedCursor {
             Batch batch = failed && first.events().isEmpty() ? feed.poll(maxBytes) : first;
             long bytes = 0;
             Set<Table> tables = new HashSet<>();
+            // A sample shows a table as it is now, so the batch's renames come before any of its samples.
+            RuleHistory rulesAfter = rules;
+            for (Event event : batch.events()) {
+                rulesAfter = inheritance.anticipate(event, rulesAfter);
+            }
             for (Event event : batch.events()) {
                 if (event instanceof Event.Write write) {
                     for (Change change : write.changes()) {
@@ -55,6 +65,7 @@ final class FeedCursor {
             }
             Fetched fetched = new Fetched(batch, feed.divide(), bytes);
             position = batch.end();
+            rules = rulesAfter;
             failed = false;
             context.activity().hold(bytes);
             return fetched;

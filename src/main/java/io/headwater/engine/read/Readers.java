@@ -1,16 +1,23 @@
 package io.headwater.engine.read;
 
+import io.headwater.engine.config.RecordSettings;
 import io.headwater.engine.config.Settings;
 import io.headwater.engine.offset.StoredOffsets;
+import io.headwater.engine.record.Message;
+import io.headwater.engine.record.Status;
 import io.headwater.engine.source.Database;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The splits of one task. The task applies the outcomes of background jobs, and calls {@link #advance} after each. */
 public final class Readers {
+    private static final Logger LOG = LoggerFactory.getLogger(Readers.class);
     private static final long IDLE_TABLE_MILLIS = 60_000;
 
     /** What a task lends its readers. */
@@ -19,6 +26,7 @@ public final class Readers {
 
     private final Context context;
     private final Deque<SplitReader> readers = new ArrayDeque<>();
+    private final UnmatchedRules unmatchedRules;
     private long restAt;
 
     public Readers(
@@ -41,6 +49,8 @@ public final class Readers {
                 host.activity(),
                 host.out(),
                 beganMillis);
+        unmatchedRules = new UnmatchedRules(
+                new RecordSettings(settings), database, splits, host.offsets(), host.background(), host.agenda());
         restAt = host.agenda().now() + IDLE_TABLE_MILLIS;
         host.background().run(() -> Survey.take(roster, context), survey -> {
             survey.report(context);
@@ -49,6 +59,11 @@ public final class Readers {
     }
 
     public void advance() {
+        for (Status warning : unmatchedRules.takeWarnings()) {
+            LOG.warn("{}: {}", context.settings().connectorName(), warning.message());
+            Message status = context.records().status(warning);
+            context.out().accept(new Outgoing(Map.of("status", warning.kind()), null, status, Outgoing.Role.NOTICE));
+        }
         context.budget().shareAmong(readers.size());
         for (int i = readers.size(); i > 0; i--) {
             SplitReader reader = readers.remove();

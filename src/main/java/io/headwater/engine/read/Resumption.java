@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.headwater.engine.config.CopyRequest;
 import io.headwater.engine.config.Start;
 import io.headwater.engine.offset.Copies;
+import io.headwater.engine.offset.RuleHistory;
 import io.headwater.engine.offset.SplitOffset;
 import io.headwater.engine.source.Database;
 import io.headwater.engine.source.Feed;
@@ -43,6 +44,7 @@ final class Resumption {
     private final Context context;
     private final Database database;
     private final List<CopyRequest> requests;
+    private final RuleInheritance inheritance;
 
     Resumption(Assigned split, SplitSource source, Context context) {
         this.split = split;
@@ -50,6 +52,7 @@ final class Resumption {
         this.context = context;
         this.database = context.database();
         this.requests = context.settings().copyRequests();
+        this.inheritance = new RuleInheritance(context.settings());
     }
 
     Beginning begin() {
@@ -58,7 +61,7 @@ final class Resumption {
             Start start = context.settings().start();
             boolean isNew = (start instanceof Start.Now || start instanceof Start.Token)
                     && source.createdAfter(Instant.ofEpochMilli(context.beganMillis()));
-            return afresh(isNew ? new Start.Snapshot() : start, terms(List.of(), 0));
+            return afresh(isNew ? new Start.Snapshot() : start, terms(List.of(), 0, inheritance.initial()));
         }
         String latestOwner = owners.keySet().iterator().next();
         SplitOffset latest = owners.values().iterator().next();
@@ -81,6 +84,10 @@ final class Resumption {
 
     /** After a gap, every table is copied again. A split whose table has gone meanwhile has only its drop to send. */
     Beginning afterGap(SplitOffset lost) {
+        // A split that is bound to one table cannot be renamed.
+        if (split.table() == null) {
+            inheritance.checkAfterGap(lost.terms().rules(), database.tables());
+        }
         return split.table() != null && !database.tables().contains(split.table())
                 ? new Beginning(lost, false, List.of(), Set.of())
                 : afresh(new Start.Snapshot(), lost.terms());
@@ -140,7 +147,10 @@ final class Resumption {
         List<Table> waiting = new ArrayList<>();
         Map<Table, Copies.Copy> underWay = new LinkedHashMap<>();
         Set<Table> requested = new HashSet<>();
-        for (Table table : tables()) {
+        List<Table> tables = tables();
+        RuleHistory rules =
+                inheritance.resume(RuleHistory.of(owners.values()), table -> database.owns(split.id(), table), tables);
+        for (Table table : tables) {
             String owner = owners.keySet().stream()
                     .filter(id -> database.owns(id, table))
                     .findFirst()
@@ -162,8 +172,8 @@ final class Resumption {
         List<String> tags = owners.values().stream()
                 .flatMap(offset -> offset.terms().tags().stream())
                 .toList();
-        SplitOffset offset =
-                new SplitOffset(position, partial, terms(tags, generation), new Copies(waiting, underWay), Map.of());
+        SplitOffset offset = new SplitOffset(
+                position, partial, terms(tags, generation, rules), new Copies(waiting, underWay), Map.of());
         return new Beginning(offset, false, List.of(), requested);
     }
 
@@ -184,11 +194,11 @@ final class Resumption {
         return requests.stream().anyMatch(request -> !honoured.contains(request.toString()) && request.names(table));
     }
 
-    private SplitOffset.Terms terms(List<String> formerTags, long generation) {
+    private SplitOffset.Terms terms(List<String> formerTags, long generation, RuleHistory rules) {
         List<String> tags = Stream.concat(requests.stream().map(CopyRequest::toString), formerTags.stream())
                 .distinct()
                 .limit(requests.size() + FORMER_TAGS_KEPT)
                 .toList();
-        return new SplitOffset.Terms(database.scope(), tags, generation, context.beganMillis());
+        return new SplitOffset.Terms(database.scope(), tags, generation, context.beganMillis(), rules);
     }
 }

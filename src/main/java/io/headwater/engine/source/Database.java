@@ -51,6 +51,11 @@ public interface Database extends AutoCloseable {
         return true;
     }
 
+    /** Whether a table's first rows have an excluded field that the server leaves out, so that no sample shows it. */
+    default boolean hasWithheldField(Table table, List<String> path, int rows) {
+        return false;
+    }
+
     /** Ends every connection and thread within two seconds, calls in progress included. */
     @Override
     void close();

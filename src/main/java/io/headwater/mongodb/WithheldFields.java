@@ -1,0 +1,25 @@
+package io.headwater.mongodb;
+
+import com.mongodb.client.model.Aggregates;
+import com.mongodb.client.model.Filters;
+import io.headwater.engine.source.Table;
+import java.util.List;
+
+/** Looks for excluded fields on the server, which drops them before a document gets here. */
+final class WithheldFields {
+    private WithheldFields() {}
+
+    static boolean exists(Server server, Table table, List<String> path, int rows) {
+        String dotted = String.join(".", path);
+        return path.stream().noneMatch(step -> step.isEmpty() || step.startsWith("$") || step.contains("\0"))
+                && server.droppedPaths().stream().anyMatch(dropped -> (dotted + ".").startsWith(dropped + "."))
+                && server.collection(table)
+                                .aggregate(List.of(
+                                        Aggregates.limit(rows),
+                                        Aggregates.match(Filters.exists(dotted)),
+                                        Aggregates.limit(1),
+                                        Aggregates.count()))
+                                .first()
+                        != null;
+    }
+}
