@@ -133,14 +133,6 @@ public final class RecordSettings {
         return limit == null ? Objects.requireNonNullElse(producerLimit(), DEFAULT_PRODUCER_LIMIT) : limit;
     }
 
-    /** The worker's own converter cannot be seen from here, and JsonConverter embeds schemas unless it is told not to. */
-    public boolean mayEmbedSchemas() {
-        String converter = original("value.converter");
-        return converter.isEmpty()
-                || (converter.matches(".*Json(Converter)?")
-                        && !original("value.converter.schemas.enable").equalsIgnoreCase("false"));
-    }
-
     /** Empty where the table is keyed by identity. */
     public List<List<String>> keyFields(Table table) {
         return FieldRule.of(table, keys).stream()
@@ -213,7 +205,7 @@ public final class RecordSettings {
     }
 
     /** One of the worker's settings, as the connector's own config has it. */
-    String original(String setting) {
+    public String original(String setting) {
         return Objects.toString(settings.originals().get(setting), "").strip();
     }
 }

@@ -4,8 +4,10 @@ package io.headwater.engine.record;
 sealed interface Format permits JsonFormat, TypedFormat {
     Payload write(Content content);
 
-    /** The size of what was just written once it is converted, or a little more. */
-    long size(Payload payload);
+    /** The same content in fewer bytes, if this format can give them, for a payload that may be too large. */
+    default Payload compact(Content content, Payload payload) {
+        return payload;
+    }
 
     /** Frees the memory that the next write can rebuild. */
     default void rest() {}

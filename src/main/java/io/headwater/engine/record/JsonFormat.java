@@ -18,11 +18,6 @@ record JsonFormat(Layout layout, SourceBlock source, JsonText json) implements F
         return new Payload(Schema.OPTIONAL_BYTES_SCHEMA, bytes, bytes.length, bytes.length);
     }
 
-    @Override
-    public long size(Payload payload) {
-        return payload.atMost();
-    }
-
     private void envelope(Content content, Visitor out) {
         out.beginObject();
         field("before", content.before(), out);

@@ -79,7 +79,7 @@ final class Keys {
         names.forEach(name -> struct.field(name, Schema.OPTIONAL_STRING_SCHEMA));
         schema = struct.build();
         fields = TrustedStruct.fieldsOf(schema);
-        schemaBytes = Sizes.ofSchema(schema) + Sizes.of(new Struct(schema));
+        schemaBytes = Sizes.ofEmbedding(schema) + Sizes.of(new Struct(schema));
     }
 
     private static String last(List<String> path) {
@@ -91,7 +91,7 @@ final class Keys {
         return unique;
     }
 
-    /** A bound on a key's size, with its schema embedded. */
+    /** A cheap bound on a key's size, with its schema embedded. It may be several times too high. */
     long atMost(Struct key) {
         long size = schemaBytes;
         for (Field field : fields) {

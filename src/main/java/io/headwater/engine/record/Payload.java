@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A record's value.
  *
- * @param value null for a tombstone, and for a value that was given up as far too large
+ * @param value null for a tombstone
  * @param atMost a cheap bound on the value's size, which may be several times too high
  * @param heapBytes about how much heap the value holds
  */

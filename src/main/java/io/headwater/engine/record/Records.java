@@ -43,6 +43,7 @@ public final class Records {
     private final Dialect dialect;
     private final Function<String, @Nullable Map<String, ?>> storedSchema;
     private final Layout layout;
+ private final SizeLimit limit;
     private final SourceBlock source;
     private final Topics topics;
     private final StatusTopic status;
@@ -60,11 +61,12 @@ public final class Records {
         this.dialect = dialect;
         this.storedSchema = storedSchema;
         schemas = new SchemasByTopic(storedSchema);
+        limit = new SizeLimit(this.settings);
         layout = new Layout(
                 this.settings.flat(),
                 settings.updates() == Settings.Updates.CHANGES,
                 this.settings.onOversize() == RecordSettings.OnOversize.REFERENCE,
-                this.settings.mayEmbedSchemas());
+                limit.valueEncoding.mayEmbedSchema());
         source = new SourceBlock(dialect, this.settings.topicPrefix());
         topics = new Topics(this.settings);
         status = new StatusTopic(topics.status(), this.settings.typed());
@@ -241,7 +243,7 @@ public final class Records {
                 : new TypedFormat(layout, source, learning, json, conflicts);
         Keys keys = new Keys(table, namespace, settings, dialect);
         return new Route(
-                new TableWriter(table, topic, keys, filter, source, format, layout, settings.maxBytes(), json),
+                new TableWriter(table, topic, keys, filter, source, format, layout, limit, json),
                 learning);
     }
 }

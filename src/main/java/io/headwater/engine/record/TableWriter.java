@@ -1,11 +1,8 @@
 package io.headwater.engine.record;
 
-import static java.util.Objects.requireNonNull;
-
-import io.headwater.engine.config.RecordSettings;
 import io.headwater.engine.field.FieldFilter;
+import io.headwater.engine.schema.Extent;
 import io.headwater.engine.schema.HeapSizes;
-import io.headwater.engine.schema.Sizes;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Delta;
 import io.headwater.engine.source.Operation;
@@ -15,9 +12,10 @@ import io.headwater.engine.source.Table;
 import io.headwater.engine.value.JsonText;
 import io.headwater.engine.value.Value;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.header.ConnectHeaders;
-import org.apache.kafka.connect.header.Header;
 import org.apache.kafka.connect.header.Headers;
 import org.jspecify.annotations.Nullable;
 
@@ -30,13 +28,9 @@ record TableWriter(
         SourceBlock source,
         Format format,
         Layout layout,
-        int maxBytes,
+        SizeLimit limit,
         JsonText json) {
-    /** Covers Kafka's batch and record headers. */
-    private static final int FRAMING_BYTES = 128;
-
     private static final long HEADER_HEAP_BYTES = 100;
-    private static final int KEY_SHOWN = 500;
 
     void write(Change change, List<Message> messages) {
         if (!filter.isEmpty()) {
@@ -55,7 +49,7 @@ record TableWriter(
         } else if (layout.changes() && change.delta() != null) {
             content = content(change.operation(), change.before(), null, filter.delta(change.delta()), change);
         } else {
-            content = content(change.operation(), change.before(), requireNonNull(change.after()), null, change);
+            content = content(change.operation(), change.before(), change.after(), null, change);
         }
         messages.add(fitting(change, key, content));
     }
@@ -69,7 +63,7 @@ record TableWriter(
         Value before = change.before() == null ? change.identityFields() : change.before();
         Content content = content(Operation.DELETE, before, null, null, change);
         if (layout.flat()) {
-            messages.add(message(key, Payload.TOMBSTONE, source.headers(content, json)));
+            messages.add(flatDelete(key, source.headers(content, json)));
             return;
         }
         messages.add(fitting(change, key, content));
@@ -90,50 +84,74 @@ record TableWriter(
                 null);
     }
 
-    /** Under {@code errors.tolerance=all} the worker would drop a record that is too large, and store its offset. */
     private Message fitting(Change change, Struct key, Content content) {
         Headers headers = layout.flat() ? source.headers(content, json) : null;
+        if (change.bytes() > limit.maxBytes) {
+            Extent extent = extent(content);
+            if (extent.isFarOver(limit.maxBytes)) {
+                Size size = Size.exactly(Math.max(extent.bytes(), limit.maxBytes + 1L));
+                return oversize(change, key, content, size, null);
+            }
+        }
         Payload payload = format.write(content);
-        long size = sizeIfOver(key, payload, headers);
-        if (size == 0) {
+        if (limit.fitsEasily(keys.atMost(key), payload, headers)) {
             return message(key, payload, headers);
         }
+        Size size = limit.measure(key, payload, headers);
+        if (!limit.fits(size)) {
+            payload = format.compact(content, payload);
+            size = limit.measure(key, payload, headers);
+        }
+        Message whole = message(key, payload, headers);
+        return limit.fits(size) ? whole : oversize(change, key, content, size, whole);
+    }
+
+    private Extent extent(Content content) {
+        Extent extent = new Extent();
+        Stream.of(layout.flat() ? null : content.before(), content.after())
+                .filter(Objects::nonNull)
+                .forEach(row -> row.walk(extent));
+        if (content.changes() != null) {
+            Changes.walk(content.changes(), extent);
+        }
+        return extent;
+    }
+
+    /** @param whole the record that may be too large, or null if it was not even built */
+    private Message oversize(Change change, Struct key, Content content, Size size, @Nullable Message whole) {
+        Message reference = null;
+        Size referenceSize = size;
         if (layout.oversize()) {
             Value identity = change.identityFields();
             boolean delete = content.op().equals(Operation.DELETE.code());
-            Payload reference = format.write(new Content(
-                    table,
-                    content.op(),
-                    delete ? identity : null,
-                    delete ? null : identity,
-                    null,
-                    content.origin(),
-                    size));
-            Headers marked = (headers == null ? new ConnectHeaders() : headers)
-                    .addString("headwater.oversize", Long.toString(size));
-            if (sizeIfOver(key, reference, marked) == 0) {
-                return message(key, reference, marked);
+            Payload payload = format.write(new Content(
+                    table, content.op(), delete ? identity : null, delete ? null : identity, null, content.origin(), size.most()));
+            Headers headers = (layout.flat() ? source.headers(content, json) : new ConnectHeaders())
+                    .addString("headwater.oversize", Long.toString(size.most()));
+            reference = message(key, payload, headers);
+            referenceSize = limit.measure(key, payload, headers);
+            if (limit.fits(referenceSize)) {
+                return reference;
             }
         }
-        String shown = StatusTopic.json(key);
-        throw SourceException.fatal("The record of " + table + " with key "
-                + shown.substring(0, Math.min(shown.length(), KEY_SHOWN)) + " is reckoned at " + size
-                + " bytes, and record.max.bytes is " + maxBytes + ". To let it through, raise "
-                + RecordSettings.PRODUCER_LIMIT + " (record.max.bytes follows it unless it is set) and the topic's "
-                + "max.message.bytes. Or leave its large fields out with fields.exclude"
-                + (layout.oversize() ? "." : ", or send its key alone with on.oversize=reference."));
+        if (whole != null && limit.leavesToProducer(table, key, size)) {
+            return whole;
+        }
+        if (reference != null && limit.leavesToProducer(table, key, referenceSize)) {
+            return reference;
+        }
+        throw limit.refusal(table, key, size);
     }
 
-    /** Zero if the record fits. */
-    private long sizeIfOver(Struct key, Payload payload, @Nullable Headers headers) {
-        long around = FRAMING_BYTES + keys.atMost(key);
-        if (headers != null) {
-            for (Header header : headers) {
-                around += header.key().length() + Sizes.of(header.value()) + 8;
+    /** A key can be too large by itself. */
+    private Message flatDelete(Struct key, Headers headers) {
+        if (!limit.fitsEasily(keys.atMost(key), Payload.TOMBSTONE, headers)) {
+            Size size = limit.measure(key, Payload.TOMBSTONE, headers);
+            if (!limit.fits(size) && !limit.leavesToProducer(table, key, size)) {
+                throw limit.refusal(table, key, size);
             }
         }
-        long size = around + payload.atMost() <= maxBytes ? 0 : around + format.size(payload);
-        return size <= maxBytes ? 0 : size;
+        return message(key, Payload.TOMBSTONE, headers);
     }
 
     /** A shard key or a partition key is known only from the rows. */

@@ -1,7 +1,5 @@
 package io.headwater.engine.record;
 
-import static java.util.Objects.requireNonNull;
-
 import io.headwater.engine.schema.HeapSizes;
 import io.headwater.engine.schema.Sizes;
 import io.headwater.engine.schema.TopicSchema;
@@ -40,15 +38,19 @@ final class TypedFormat implements Format {
 
     @Override
     public Payload write(Content content) {
-        TopicSchema.Structs rows;
-        try {
-            rows = learning.schema().write(layout.flat() ? null : content.before(), content.after(), json);
-        } catch (TopicSchema.TooLarge unfinished) {
-            return new Payload(null, null, unfinished.bytes, 0);
-        }
+        TopicSchema.Structs rows = learning.schema().write(layout.flat() ? null : content.before(), content.after(), json);
         if (rows.conflicts() > 0) {
             conflicts.addAndGet(rows.conflicts());
         }
+        return payload(content, rows);
+    }
+
+    @Override
+    public Payload compact(Content content, Payload payload) {
+        return payload(content, learning.schema().writeCompactly(layout.flat() ? null : content.before(), content.after(), json));
+    }
+
+    private Payload payload(Content content, TopicSchema.Structs rows) {
         Version current = version(rows.schema());
         long atMost = rows.bytes() + current.embeddedBytes;
         long heapBytes = rows.heapBytes();
@@ -76,13 +78,6 @@ final class TypedFormat implements Format {
     }
 
     @Override
-    public long size(Payload payload) {
-        return payload.value() == null
-                ? payload.atMost()
-                : Sizes.of(payload.value()) + requireNonNull(version).embeddedBytes;
-    }
-
-    @Override
     public void rest() {
         version = null;
         learning.rest();
@@ -92,7 +87,7 @@ final class TypedFormat implements Format {
     private Version version(Schema row) {
         if (version == null || version.row != row) {
             Schema value = layout.flat() ? row : envelope(row);
-            long embedded = layout.embedsSchema() ? Sizes.ofSchema(value) : 0;
+            long embedded = layout.embedsSchema() ? Sizes.ofEmbedding(value) : 0;
             version = new Version(row, value, List.of(TrustedStruct.fieldsOf(value)), embedded);
         }
         return version;

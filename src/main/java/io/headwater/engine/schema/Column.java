@@ -24,6 +24,12 @@ final class Column {
     /** How many values asked for it before it was published. */
     int votes;
 
+    /**
+     * Whether a sparse list goes to JSON text instead. Not in a field that was stored without that mark, whose readers
+     * have always found every list in it.
+     */
+    boolean bounded = true;
+
     String name = "";
     boolean sibling;
     int index = -1;

@@ -25,6 +25,10 @@ final class Filling {
     private @Nullable Slot slot;
 
     private boolean repeated;
+    /** How many keys the object has, as far as is known. */
+    private int keys;
+    /** Whether a new key was turned away because the object seemed to have too few. */
+    private boolean seemedSparse;
 
     Filling(StructWriter writer, Shape shape) {
         this.writer = writer;
@@ -37,14 +41,21 @@ final class Filling {
 
     static Struct of(StructWriter writer, Shape shape, Tree.Fields fields) {
         Filling filling = new Filling(writer, shape);
+        filling.keys = fields.names().size();
         for (int i = 0; i < fields.names().size(); i++) {
-            filling.key(fields.names().get(i));
+            filling.select(fields.names().get(i));
             filling.place(fields.values().get(i));
         }
         return filling.finish();
     }
 
+    /** Begins the next field of an object that is being walked. */
     void key(String key) {
+        keys++;
+        select(key);
+    }
+
+    private void select(String key) {
         Slot known = shape.slots.get(key);
         this.key = key;
         repeated = known != null && known.seenIn == visit;
@@ -83,7 +94,8 @@ final class Filling {
             writer.conflicts++;
         }
         if (!repeated) {
-            writer.learner.learn(shape, key, value);
+            seemedSparse |= slot == null && writer.learner.budget.isTooWide(shape, keys);
+ writer.learner.learn(shape, key, value, keys);
         }
         spill(value);
     }
@@ -95,6 +107,9 @@ final class Filling {
 
     /** A walk that lacks a {@code _rest} goes on, to find all the objects that do, and its result is not used. */
     Struct finish() {
+        if (seemedSparse && !writer.learner.budget.isTooWide(shape, keys)) {
+            throw StructWriter.MISFIT;
+        }
         if (rest != null && writer.learner.needRest(shape).isPublished()) {
             put(writer.learner.needRest(shape), writer.json(rest));
         }

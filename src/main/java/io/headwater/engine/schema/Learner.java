@@ -10,20 +10,19 @@ import org.jspecify.annotations.Nullable;
 /** Adds the columns that rows need. They stay tentative until {@link #publish}, so that all of a sample has a say. */
 final class Learner {
     static final int MAX_DEPTH = 32;
-    /** With the limit on fields, this bounds the offset. */
-    private static final int MAX_KEY_CHARACTERS = 100_000;
+
+    final SchemaBudget budget;
 
     private final Shape root;
     private final SchemaRules rules;
     private boolean frozen;
     private boolean newKeys;
     private boolean newRest;
-    private int columns;
-    private int keyCharacters;
 
     Learner(Shape root, SchemaRules rules) {
         this.root = root;
         this.rules = rules;
+ this.budget = new SchemaBudget(rules);
     }
 
     boolean hasPending() {
@@ -41,7 +40,7 @@ final class Learner {
             String key = fields.names().get(i);
             Slot slot = shape.slots.get(key);
             if (slot == null || slot.seenIn != visit) {
-                learn(shape, key, fields.values().get(i));
+                learn(shape, key, fields.values().get(i), fields.names().size());
                 slot = shape.slots.get(key);
             }
             if (slot != null) {
@@ -50,16 +49,29 @@ final class Learner {
         }
     }
 
-    /** A value that gets no column asks for {@code _rest} when it is written, since a later one may yet bring one. */
-    void learn(Shape shape, String key, @Nullable Object value) {
+    /**
+     * A value that gets no column asks for {@code _rest} when it is written, since a later one may yet bring one.
+     *
+     * @param keys how many keys its object has
+     */
+    void learn(Shape shape, String key, @Nullable Object value, int keys) {
         if (!shape.slots.containsKey(key) && isData(shape, key)) {
             needRest(shape);
         } else if (value != null && !frozen) {
-            Column column = columnFor(shape, key, value);
+            Column column = columnFor(shape, key, startsAsText(shape, key, value) ? Tree.asValue(value) : value, keys);
             if (column != null && column.shape != null) {
                 learnInside(column.shape, value);
             }
         }
+    }
+
+    /** A key whose lists are sparse from the first gets JSON text as its own type, unless a type inside is overridden. */
+    private static boolean startsAsText(Shape shape, String key, Object value) {
+        Slot slot = shape.slots.get(key);
+        return value instanceof Tree.Items list
+                && !shape.pins.names(key)
+                && (slot == null || slot.columns.stream().noneMatch(Column::isPublished))
+                && SparseLists.isSparseAlone(list);
     }
 
     static boolean isData(Shape shape, String key) {
@@ -75,6 +87,7 @@ final class Learner {
     }
 
     Column add(Shape shape, String key, FieldType type) {
+        budget.spend(shape, key, type);
         Column column = new Column(shape, key, type);
         column.pinned = type.innermost().equals(shape.pins.type(key));
         List<Column> others = shape.slot(key).columns;
@@ -83,8 +96,6 @@ final class Learner {
                         ? (int) others.stream().filter(other -> other.pinned).count()
                         : others.size(),
                 column);
-        columns++;
-        keyCharacters += key.length();
         newKeys = true;
         return column;
     }
@@ -176,10 +187,10 @@ final class Learner {
         }
     }
 
-    private @Nullable Column columnFor(Shape shape, String key, Object value) {
+    private @Nullable Column columnFor(Shape shape, String key, Object value, int keys) {
         FieldType pin = shape.pins.type(key);
         FieldType asked = askedBy(value, pin);
-        if (!shape.slots.containsKey(key) && hasRoom(shape, key, asked)) {
+        if (!shape.slots.containsKey(key) && hasRoom(shape, key, asked, keys)) {
             FieldType usual = usual(value, pin, asked);
             if (usual.innermost() != Basic.UNDECIDED) {
                 add(shape, key, usual);
@@ -199,7 +210,7 @@ final class Learner {
                 return column;
             }
         }
-        if (asked.innermost() == Basic.UNDECIDED || !hasRoom(shape, key, asked)) {
+        if (asked.innermost() == Basic.UNDECIDED || !hasRoom(shape, key, asked, keys)) {
             return null;
         }
         Column column = add(shape, key, asked);
@@ -239,12 +250,8 @@ final class Learner {
                 || (rules.numbersAreDoubles() && value instanceof Long && Basic.FLOAT64.hold(value) == null);
     }
 
-    /** No nested object gets more than a third of the fields, lest one whose keys are data crowd out all others. */
-    private boolean hasRoom(Shape shape, String key, FieldType type) {
-        boolean room = columns < rules.maxFields()
-                && keyCharacters < MAX_KEY_CHARACTERS
-                && (shape.parent == null || shape.slots.size() < rules.maxFields() / 3);
+    private boolean hasRoom(Shape shape, String key, FieldType type, int keys) {
         boolean awaited = shape.pins.names(key) && !shape.slots.containsKey(key);
-        return (room || awaited) && shape.depth + Inference.depth(type) <= MAX_DEPTH;
+        return shape.depth + Inference.depth(type) <= MAX_DEPTH && (awaited || budget.allows(shape, key, type, keys));
     }
 }

@@ -20,6 +20,11 @@ final class Shape {
     final @Nullable Column parent;
     final Pins pins;
     final int depth;
+    /** The first list on the way from the row, if any: a row can then have many objects of this shape. */
+    final @Nullable Column outermostList;
+    /** At least the length of its path in the name of its Struct. */
+    final int pathBytes;
+
     final Map<String, Slot> slots = new LinkedHashMap<>();
     /** Published, in order. */
     final List<Column> columns = new ArrayList<>();
@@ -41,6 +46,14 @@ final class Shape {
         this.parent = parent;
         this.pins = pins;
         this.depth = depth;
+        Column above = parent == null ? null : parent.owner.outermostList;
+        outermostList = above == null && parent != null && parent.type instanceof FieldType.ListOf ? parent : above;
+        pathBytes = parent == null ? 0 : parent.owner.pathBytes + SchemaBudget.pathBytes(requireNonNull(parent.key), parent.type);
+    }
+
+    /** The size in JSON of a field that is null. */
+    static int nullBytes(String name) {
+        return name.length() + "'':null,".length();
     }
 
     Slot slot(String key) {
@@ -94,7 +107,7 @@ final class Shape {
     void adopt(Schema schema) {
         int emptyBytes = 2
                 + columns.stream()
-                        .mapToInt(column -> column.name.length() + "\"\":null,".length())
+                        .mapToInt(column -> nullBytes(column.name))
                         .sum();
         layout = new Layout(schema, TrustedStruct.fieldsOf(schema), emptyBytes);
     }

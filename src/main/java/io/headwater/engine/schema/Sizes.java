@@ -9,7 +9,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Sizes of Connect values as JsonConverter writes them, which is more than the binary converters do. */
+/** Sizes of Connect values as JsonConverter writes them. */
 public final class Sizes {
     private static final int LONGEST_ESCAPE = 6;
     private static final int LONGEST_NUMBER = 24;
@@ -26,56 +26,62 @@ public final class Sizes {
                 : of(value);
     }
 
-    /** The size, or a few bytes more. */
+    /** The size. That of a decimal, which has two spellings, may be a few bytes less. */
     public static long of(@Nullable Object value) {
-        long size = 2;
+        long size = 0;
         if (value instanceof String text) {
             for (int i = 0; i < text.length(); i++) {
                 size += of(text.charAt(i));
             }
+            return size + 2;
         } else if (value instanceof Struct struct) {
             for (Field field : struct.schema().fields()) {
-                size += field.name().length() + 4 + of(struct.get(field));
+                size += field.name().length() + "'':,".length() + of(struct.get(field));
             }
         } else if (value instanceof List<?> list) {
-            size += list.stream().mapToLong(item -> of(item) + 1).sum();
+            size = list.stream().mapToLong(item -> of(item) + 1).sum();
         } else if (value instanceof Map<?, ?> map) {
-            size += map.entrySet().stream()
+            size = map.entrySet().stream()
                     .mapToLong(entry -> of(entry.getKey()) + of(entry.getValue()) + 2)
                     .sum();
         } else if (value instanceof byte[] bytes) {
-            size += (bytes.length + 2L) / 3 * 4;
+            return 2 + (bytes.length + 2L) / 3 * 4;
         } else if (value instanceof BigDecimal decimal) {
-            size += decimal.precision() + 8;
+            return Math.max(decimal.toString().length(), of(decimal.unscaledValue().toByteArray()));
         } else {
-            size = value instanceof Date
-                    ? LONGEST_NUMBER
-                    : String.valueOf(value).length();
+            return String.valueOf(value instanceof Date date ? date.toInstant().toEpochMilli() : value).length();
         }
-        return size;
+        // The closing bracket takes the place of the last comma.
+        return Math.max(2, size + 1);
     }
 
-    /** What embedding a schema in a record adds, or a little more. */
-    public static long ofSchema(Schema schema) {
-        long size = "{'type':'boolean','optional':false,'field':''},".length();
-        size += schema.name() == null ? 0 : of(schema.name()) + "'name':,'version':1,".length();
-        size += schema.parameters() == null ? 0 : of(schema.parameters()) + "'parameters':,".length();
+    /** What embedding a schema adds to a record. */
+    public static long ofEmbedding(Schema schema) {
+        return "{'schema':,'payload':}".length() + ofSchema(schema);
+    }
+
+    static long ofSchema(Schema schema) {
+        long size = "{'type':'','optional':}".length() + of(schema.isOptional());
+        size += (schema.type() == Schema.Type.FLOAT64 ? "double" : schema.type().getName()).length();
+        size += schema.name() == null ? 0 : ",'name':".length() + of(schema.name());
+        size += schema.version() == null ? 0 : ",'version':".length() + of(schema.version());
+        size += schema.parameters() == null ? 0 : ",'parameters':".length() + of(schema.parameters());
         return size
                 + switch (schema.type()) {
                     case STRUCT ->
-                        "{'schema':,'payload':}'fields':[],".length()
+                        ",'fields':[".length()
                                 + schema.fields().stream()
-                                        .mapToLong(field -> field.name().length() + ofSchema(field.schema()))
+                                        .mapToLong(field -> ",'field':,".length() + of(field.name()) + ofSchema(field.schema()))
                                         .sum();
-                    case ARRAY -> ofSchema(schema.valueSchema());
-                    case MAP -> ofSchema(schema.keySchema()) + ofSchema(schema.valueSchema());
+                    case ARRAY -> ",'items':".length() + ofSchema(schema.valueSchema());
+                    case MAP -> ",'keys':,'values':".length() + ofSchema(schema.keySchema()) + ofSchema(schema.valueSchema());
                     default -> 0;
                 };
     }
 
     private static int of(char c) {
         if (c < ' ' || Character.isSurrogate(c)) {
-            return c == '\n' || c == '\r' || c == '\t' ? 2 : LONGEST_ESCAPE;
+            return "\b\f\n\r\t".indexOf(c) >= 0 ? 2 : LONGEST_ESCAPE;
         }
         if (c < 0x80) {
             return c == '"' || c == '\\' ? 2 : 1;

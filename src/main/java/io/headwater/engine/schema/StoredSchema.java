@@ -19,16 +19,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A learnt schema as an offset: {@code fields} is a JSON list of {@code [parent, key, type]} in order of publication,
- * where the parent is an index in that list, or -1, and a null key is {@code _rest}. Names follow from that order.
+ * where the parent is an index in that list, or -1, and a null key is {@code _rest}. Names follow from that order. A list of objects that is {@link Column#bounded} has "bounded" as a fourth item.
  *
  * <p>Immutable, and rendered only if the worker stores it.
  */
 final class StoredSchema extends AbstractMap<String, Object> {
     private static final long VERSION = 1;
+    private static final String BOUNDED = "bounded";
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private record Link(
-            @Nullable Link previous, int parent, @Nullable String key, FieldType type) {}
+            @Nullable Link previous, int parent, @Nullable String key, FieldType type, boolean bounded) {}
 
     private final @Nullable Link last;
     private final int count;
@@ -46,7 +47,8 @@ final class StoredSchema extends AbstractMap<String, Object> {
     StoredSchema with(Column column) {
         column.number = count;
         int parent = column.owner.parent == null ? -1 : column.owner.parent.number;
-        return new StoredSchema(new Link(last, parent, column.key, column.type), count + 1);
+        boolean bounded = column.bounded && column.shape != null && column.type instanceof FieldType.ListOf;
+        return new StoredSchema(new Link(last, parent, column.key, column.type, bounded), count + 1);
     }
 
     /** Publishes the stored columns under an empty root. Throws IllegalArgumentException if they cannot be read. */
@@ -66,6 +68,7 @@ final class StoredSchema extends AbstractMap<String, Object> {
                                 owner,
                                 field.get(1).asText(),
                                 Pins.stored(field.required(2).asText()));
+                column.bounded = field.path(3).asText().equals(BOUNDED);
                 owner.publish(column);
                 columns.add(column);
                 stored = stored.with(column);
@@ -97,6 +100,9 @@ final class StoredSchema extends AbstractMap<String, Object> {
             json.integer(link.parent);
             Tree.walk(link.key, json);
             json.text(link.type.spelling());
+ if (link.bounded) {
+ json.text(BOUNDED);
+}
             json.endList();
         }
         json.endList();

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * that becomes JSON text, is held as a {@link Tree} first.
  */
 final class StructWriter extends Boxing {
-    /** Ends a walk that needs a larger schema, or that took a list for what it was not. */
+    /** Ends a walk that needs a larger schema or a look at the whole row, or that took a list for what it was not. */
     @SuppressWarnings("StaticAssignmentOfThrowable") // It has no trace and no state.
     static final Misfit MISFIT = new Misfit();
 
@@ -47,7 +47,12 @@ final class StructWriter extends Boxing {
     private final Shape root;
     private final JsonText json;
     private final int maxBytes;
-    private long emptyBytes;
+    /** At most the size in JSON of the row, as far as it has been walked. */
+    private long rowBytes;
+    /** The bytes of field names in the row's lists: in all, and in those that are {@link Column#bounded}. */
+    private long listNameBytes;
+
+    private long boundedNameBytes;
     private @Nullable Level level;
     private Tree.@Nullable Builder aside;
     private @Nullable Struct result;
@@ -60,17 +65,25 @@ final class StructWriter extends Boxing {
     }
 
     Struct write(Value row) {
+        rowBytes = 0;
+ listNameBytes = 0;
+ boundedNameBytes = 0;
         row.walk(this);
         return requireNonNull(result);
     }
 
-    /** Many small objects under a wide shape take far more memory than their row, so they are not all built. */
     void count(Shape.Layout struct) {
         bytes += struct.emptyBytes();
         heapBytes += HeapSizes.ofEmptyStruct(struct.fields().length);
-        emptyBytes += struct.emptyBytes();
-        if (emptyBytes > 2L * maxBytes) {
-            throw new TopicSchema.TooLarge(emptyBytes);
+    }
+
+    /** Ends the walk as soon as the row may have {@link SparseLists}, which take far more heap than the row itself. */
+    private void countListItem(Shape shape, Column outermost) {
+        int names = shape.layout().emptyBytes();
+        listNameBytes += names;
+        boundedNameBytes += outermost.bounded ? names : 0;
+        if (boundedNameBytes > SparseLists.ALLOWANCE + SparseLists.MULTIPLE * rowBytes || listNameBytes > maxBytes) {
+            throw MISFIT;
         }
     }
 
@@ -91,6 +104,7 @@ final class StructWriter extends Boxing {
 
     @Override
     public boolean field(String name) {
+        rowBytes += name.length() + 3L;
         if (aside != null) {
             return aside.field(name);
         }
@@ -100,6 +114,7 @@ final class StructWriter extends Boxing {
 
     @Override
     protected void scalar(@Nullable Object value) {
+        rowBytes += value instanceof String text ? text.length() + 3L : 2;
         if (aside != null) {
             aside.scalar(value);
             return;
@@ -127,7 +142,12 @@ final class StructWriter extends Boxing {
         if (column == null) {
             aside().beginObject();
         } else {
-            level = new Level(open, column, new Filling(this, requireNonNull(column.shape)), null, Basic.UNDECIDED);
+            Shape shape = requireNonNull(column.shape);
+            rowBytes += 2;
+            if (shape.outermostList != null) {
+                countListItem(shape, shape.outermostList);
+            }
+            level = new Level(open, column, new Filling(this, shape), null, Basic.UNDECIDED);
         }
     }
 

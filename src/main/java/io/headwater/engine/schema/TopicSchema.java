@@ -26,6 +26,7 @@ public final class TopicSchema {
     public static final String TYPE_PARAMETER = "headwater.type";
 
     private static final int NAMES_IN_NOTICE = 20;
+ private static final int WIDE_ROW = 200;
 
     /**
      * Two states of a row, under one schema.
@@ -49,17 +50,6 @@ public final class TopicSchema {
      * @param offset the whole schema, for {@link #stored}
      */
     public record News(String notice, boolean conflict, Map<String, ?> offset) {}
-
-    /** Ends the writing of rows that have already passed the largest record by far. */
-    public static final class TooLarge extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
-        public final long bytes;
-
-        TooLarge(long bytes) {
-            this.bytes = bytes;
-        }
-    }
 
     private final SchemaRules rules;
     private final Shape root;
@@ -103,18 +93,28 @@ public final class TopicSchema {
 
     public Structs write(@Nullable Value before, @Nullable Value after, JsonText json) {
         Structs structs = root.columns.isEmpty() ? null : attempt(before, after, json, StructWriter::write);
-        if (structs != null) {
-            return structs;
-        }
+        return structs != null ? structs : writeTrees(before, after, json, rules.maxBytes());
+    }
+
+    /** For rows that were too large as {@link #write} made them: more of their lists become JSON text. */
+    public Structs writeCompactly(@Nullable Value before, @Nullable Value after, JsonText json) {
+        return writeTrees(before, after, json, 0);
+    }
+
+    private Structs writeTrees(@Nullable Value before, @Nullable Value after, JsonText json, int tightAbove) {
         Tree.Fields old = before == null ? null : tree(before);
         Tree.Fields now = after == null ? null : tree(after);
-        // A further round follows a new _rest, or a type that widened past one of its values: a huge integer.
+        List<Tree.Fields> rows = Stream.of(now, old).filter(Objects::nonNull).toList();
+        Structs structs = null;
+        // A further round follows a sparse list, a new _rest, or a type that widened past one of its values.
         while (structs == null) {
-            Stream.of(now, old).filter(Objects::nonNull).forEach(row -> learner.learn(root, row));
+            rows.forEach(row -> learner.learn(root, row));
             if (learner.hasPending() || root.columns.isEmpty()) {
                 publish();
             }
-            structs = attempt(old, now, json, (writer, row) -> Filling.of(writer, root, row));
+            if (rows.stream().noneMatch(row -> SparseLists.replace(root, row, tightAbove))) {
+                structs = attempt(old, now, json, (writer, row) -> Filling.of(writer, root, row));
+            }
         }
         return structs;
     }
@@ -147,7 +147,8 @@ public final class TopicSchema {
         return column.path()
                 + (column.pinned
                         ? " (pinned after its key had got another type, which a field never changes)"
-                        : " (for values that its key's own field cannot hold exactly)");
+                        : " (for values that its key's own field cannot hold exactly"
+ + (column.type == FieldType.Basic.JSON ? ", and sparse lists)" : ")"));
     }
 
     /** Null if the rows do not fit the schema as it stands. */
@@ -165,8 +166,20 @@ public final class TopicSchema {
         }
     }
 
+    /** Wide rows come last, so that one of them cannot use up the fields that all others need. */
     private void study(List<Value> rows) {
-        rows.forEach(row -> learner.learn(root, tree(row)));
+        List<Value> wide = new ArrayList<>();
+        for (Value row : rows) {
+            if (!Extent.of(row).isFarOver(rules.maxBytes())) {
+                Tree.Fields fields = tree(row);
+                if (fields.names().size() > WIDE_ROW) {
+                    wide.add(row);
+                } else {
+                    learner.learn(root, fields);
+                }
+            }
+        }
+        wide.forEach(row -> learner.learn(root, tree(row)));
     }
 
     private void publish() {

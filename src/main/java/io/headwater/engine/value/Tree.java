@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A value held in memory, for the few places that must see all of it before they decide. A node is null, a Boolean, a
- * Long, a Double, a String, a {@link Special} or one of the records here.
+ * Long, a Double, a String, a {@link Special} or one of the records here. A {@link Value} may stand for a node, to
+ * keep it from being looked into.
  */
 public final class Tree {
     private Tree() {}
@@ -61,13 +62,18 @@ public final class Tree {
             visitor.number(literal.text);
         } else if (node instanceof BrokenText broken) {
             visitor.text(broken.text);
+        } else if (node instanceof Special special) {
+            visitor.special(special);
         } else {
-            visitor.special((Special) node);
+            ((Value) node).walk(visitor);
         }
     }
 
     /** Builds the node of one value. */
     public static final class Builder extends Boxing {
+        /** A row can have very many objects only if most are small. */
+ private static final int FIRST_CAPACITY = 2;
+
         private final Deque<Object> open = new ArrayDeque<>();
         private @Nullable Object result;
 
@@ -94,7 +100,7 @@ public final class Tree {
 
         @Override
         public void beginObject() {
-            open.push(new Fields(new ArrayList<>(), new ArrayList<>()));
+            open.push(new Fields(new ArrayList<>(FIRST_CAPACITY), new ArrayList<>(FIRST_CAPACITY)));
         }
 
         @Override
@@ -110,7 +116,7 @@ public final class Tree {
 
         @Override
         public void beginList() {
-            open.push(new Items(new ArrayList<>()));
+            open.push(new Items(new ArrayList<>(FIRST_CAPACITY)));
         }
 
         @Override

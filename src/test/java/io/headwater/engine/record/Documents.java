@@ -63,6 +63,11 @@ record Documents(boolean numbersAreDoubles) implements DatabaseType {
         return new Change(table, operation, Identity.of("1"), parse("{_id:1}"), before, after, delta, ORIGIN, 100);
     }
 
+    /** A new row with its own identity, and with its size as a driver would give it. */
+    static Change create(String id, String row) {
+        return new Change(Recorder.TABLE, Operation.CREATE, Identity.of(id), parse("{_id:'" + id + "'}"), null, parse(row), null, ORIGIN, row.length());
+    }
+
     static Value parse(String json) {
         return visitor -> {
             try (JsonParser parser = LENIENT.createParser(json)) {

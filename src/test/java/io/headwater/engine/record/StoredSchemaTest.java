@@ -29,7 +29,7 @@ class StoredSchemaTest {
                         "version",
                         1L,
                         "fields",
-                        "[[-1,\"a\",\"int64\"],[-1,\"n\",\"list(object)\"],[1,\"b\",\"date/timestamp\"]]"));
+                        "[[-1,\"a\",\"int64\"],[-1,\"n\",\"list(object)\",\"bounded\"],[1,\"b\",\"date/timestamp\"]]"));
     }
 
     @Test
@@ -96,7 +96,26 @@ class StoredSchemaTest {
                     .forEach(notices::add);
         }
         assertThat(notices.get(notices.size() - 1).schemaOffset().toString()).hasSizeLessThan(150_000);
-        assertThat(notices.stream().map(Message::topic)).hasSize(1000);
+        assertThat(notices.stream().map(Message::topic)).hasSizeBetween(100, 200);
+    }
+
+    @Test
+    void aDroppedTablesSchemaIsFreedOnlyOnceItIsStored() {
+        Recorder recorder = Recorder.of().sample("{a:1}");
+        Records records = recorder.records();
+        List<Message> unstored = records.write(Documents.change(Operation.CREATE, null, Documents.parse("{b:1}"), null));
+        records.forget(Recorder.TABLE);
+        records.prepare(new Table("shop", "other"), rows -> List.of());
+        assertThat(recorder.after("{b:'x'}")).isEqualTo("{'b__string':'x'}");
+        assertThat(unstored).hasSize(2);
+
+        records.forget(Recorder.TABLE);
+        records.prepare(new Table("shop", "another"), rows -> List.of());
+        // Only a task that has let go of the schema reads it again, and it does so even for a row that is on its way.
+        recorder.stored.put("p.shop.orders", Map.of("version", 1L, "fields", "[[-1,\"b\",\"boolean\"]]"));
+        assertThat(records.write(Documents.change(Operation.CREATE, null, Documents.parse("{b:true}"), null)))
+                .singleElement()
+                .satisfies(row -> assertThat(Recorder.value(row).get("after")).hasToString("{\"b\":true}"));
     }
 
     @Test
