@@ -72,6 +72,9 @@ class StoredFormatsTest {
             "fields",
             "[[-1,\"_id\",\"objectid/text\"],[-1,\"items\",\"list(object)\"],[1,\"price\",\"float64\"],[1,\"price\",\"string\"],[1,null,\"json\"]]");
 
+    private static final Map<String, Object> SCHEMA_WITH_BOUNDED_LIST_1 =
+            Map.of("version", 1L, "fields", "[[-1,\"items\",\"list(object)\",\"bounded\"],[0,\"price\",\"float64\"]]");
+
     @Test
     void aSplitsOffsetOpensWhole() {
         for (Map<String, Object> stored :
@@ -93,6 +96,7 @@ class StoredFormatsTest {
         assertAccepted(new CosmosDbSourceConnector(), Map.of("split", ""), ROSTER_1);
         assertAccepted(new Neo4jSourceConnector(), Map.of("split", "neo4j"), NEO4J_1);
         assertAccepted(new MongoDbSourceConnector(), Map.of("schema", "mongo.shop.orders"), SCHEMA_1);
+        assertAccepted(new MongoDbSourceConnector(), Map.of("schema", "mongo.shop.orders"), SCHEMA_WITH_BOUNDED_LIST_1);
     }
 
     @Test

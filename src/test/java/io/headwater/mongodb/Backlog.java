@@ -66,7 +66,8 @@ final class Backlog implements AutoCloseable {
             ObjectNode document = (ObjectNode) documents.get();
             document.putIfAbsent("_id", document.numberNode(ids++));
             for (var hashes : List.of(awaited, written)) {
-                hashes.computeIfAbsent(collection, name -> new HashMap<>()).put(document.get("_id").asText(), document.hashCode());
+                hashes.computeIfAbsent(collection, name -> new HashMap<>())
+                        .put(document.get("_id").asText(), document.hashCode());
             }
             batch.add(RawBsonDocument.parse(document.toString()));
             if (batch.size() == 100 || i == count) {
@@ -96,7 +97,8 @@ final class Backlog implements AutoCloseable {
     /** Runs the connector until it has sent all, and stops it. */
     void drain() throws IOException {
         try (JMXConnector jmx = worker.jmx()) {
-            MemoryMXBean memory = ManagementFactory.getPlatformMXBean(jmx.getMBeanServerConnection(), MemoryMXBean.class);
+            MemoryMXBean memory =
+                    ManagementFactory.getPlatformMXBean(jmx.getMBeanServerConnection(), MemoryMXBean.class);
             long idle = liveHeap(memory);
             long most = idle;
             if (capture.connector == null) {
@@ -116,7 +118,9 @@ final class Backlog implements AutoCloseable {
         capture.connector.stop();
         awaited.forEach((collection, hashes) -> {
             capture.topic(collection).drain(message -> tickOff(message, hashes));
-            assertThat(hashes).as("the rows of %s that did not arrive whole", collection).isEmpty();
+            assertThat(hashes)
+                    .as("the rows of %s that did not arrive whole", collection)
+                    .isEmpty();
         });
     }
 
@@ -135,7 +139,9 @@ final class Backlog implements AutoCloseable {
     /** Needs no schema, since no text of these documents looks like JSON, no name like a sibling's, and none has a null. */
     private static JsonNode rebuilt(JsonNode typed) {
         if (typed.isTextual()) {
-            return typed.asText().startsWith("[") || typed.asText().startsWith("{") ? Json.parse(typed.asText()) : typed;
+            return typed.asText().startsWith("[") || typed.asText().startsWith("{")
+                    ? Json.parse(typed.asText())
+                    : typed;
         }
         if (typed.isArray()) {
             ArrayNode list = JsonNodeFactory.instance.arrayNode();
@@ -154,7 +160,9 @@ final class Backlog implements AutoCloseable {
                 object.setAll((ObjectNode) rebuilt(field.getValue()));
             } else {
                 Matcher escapes = ESCAPE.matcher(field.getKey().replaceAll("__.*", ""));
-                object.set(escapes.replaceAll(hex -> Character.toString(Integer.parseInt(hex.group(1), 16))), rebuilt(field.getValue()));
+                object.set(
+                        escapes.replaceAll(hex -> Character.toString(Integer.parseInt(hex.group(1), 16))),
+                        rebuilt(field.getValue()));
             }
         }
         return object;

@@ -86,7 +86,8 @@ class MemoryIT {
                     "sparse",
                     IntStream.range(0, 300)
                             .mapToObj(i -> ",[1,\"name" + i + "\",\"int64\"]")
-                            .collect(Collectors.joining("", "[[-1,\"_id\",\"int64\"],[-1,\"items\",\"list(object)\"]", "]")),
+                            .collect(Collectors.joining(
+                                    "", "[[-1,\"_id\",\"int64\"],[-1,\"items\",\"list(object)\"]", "]")),
                     "names",
                     names.stream()
                             .map(name -> ",[-1,\"" + name + "\",\"int64\"]")
@@ -103,8 +104,11 @@ class MemoryIT {
     @EnumSource
     @Tag("slow")
     void heapFollowsTheQueueAndNotTheShape(Shapes.Kind kind) throws Exception {
-        Supplier<ObjectNode> documents = new Shapes(new Random(SEED * 7919 + kind.name().hashCode())).table(kind);
-        long sampled = IntStream.range(0, 20).map(i -> documents.get().toString().length()).sum();
+        Supplier<ObjectNode> documents =
+                new Shapes(new Random(SEED * 7919 + kind.name().hashCode())).table(kind);
+        long sampled = IntStream.range(0, 20)
+                .map(i -> documents.get().toString().length())
+                .sum();
         int rows = (int) Math.min(5000, 12_000_000L * 20 / sampled);
         try (Backlog backlog = new Backlog(worker)) {
             backlog.insert("rows", rows, documents);
@@ -127,7 +131,8 @@ class MemoryIT {
             capture.connector.await("two references", () -> capture.count("huge", "r") == 2);
             capture.collection("huge").updateMany(Capture.bson("{}"), Capture.bson("{$set: {n: 1}}"));
             capture.connector.await("two more", () -> capture.count("huge", "u") == 2);
-            assertThat(capture.topic("huge").messages()).allMatch(message -> message.json().hasNonNull("oversize"));
+            assertThat(capture.topic("huge").messages())
+                    .allMatch(message -> message.json().hasNonNull("oversize"));
         }
     }
 
@@ -136,14 +141,18 @@ class MemoryIT {
     @Tag("slow")
     void aRecordThatIsLeftToTheProducerArrivesOrStopsTheTaskInFrontOfIt() {
         try (Capture capture = new Capture()) {
-            capture.connector = worker.create(capture.name, Backlog.typed(capture, "topic.creation.default.max.message.bytes", "3000000"));
+            capture.connector = worker.create(
+                    capture.name, Backlog.typed(capture, "topic.creation.default.max.message.bytes", "3000000"));
             capture.collection("rows").insertOne(Capture.bson("{_id: 1, text: '" + "x".repeat((1 << 20) - 700) + "'}"));
-            capture.connector.await("the record that fits", () -> capture.ops("rows").size() == 1);
-            capture.collection("rows").insertMany(List.of(
-                    Capture.bson("{_id: 2, text: '" + "\\n".repeat(600_000) + "'}"), Capture.bson("{_id: 3}")));
+            capture.connector.await(
+                    "the record that fits", () -> capture.ops("rows").size() == 1);
+            capture.collection("rows")
+                    .insertMany(List.of(
+                            Capture.bson("{_id: 2, text: '" + "\\n".repeat(600_000) + "'}"), Capture.bson("{_id: 3}")));
             assertThat(capture.connector.awaitFailure()).contains("max.request.size");
             capture.whileStopped(() -> {}, "producer.override.max.request.size", "2000000");
-            Wait.forThis("all three rows").until(() -> capture.topic("rows").replay().size() == 3);
+            Wait.forThis("all three rows")
+                    .until(() -> capture.topic("rows").replay().size() == 3);
         }
     }
 }

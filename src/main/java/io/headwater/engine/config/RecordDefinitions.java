@@ -161,6 +161,6 @@ final class RecordDefinitions {
                 Range.between(10, 5000),
                 Importance.LOW,
                 "Most fields",
-                "The most fields in a topic's schema. A nested object gets at most a third of them. Further ones go to `_rest`.");
+                "The most fields in a topic's schema. A nested object gets at most a third of them. Further ones go to `_rest`, as do those past the bounds on a schema's size, which a value above 1000 raises.");
     }
 }

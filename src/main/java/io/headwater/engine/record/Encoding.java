@@ -58,7 +58,9 @@ enum Encoding {
     private static Size inAvro(@Nullable Object value) {
         Size size = new Size(0, 1);
         if (value instanceof Struct struct) {
-            return struct.schema().fields().stream().map(field -> inAvro(struct.get(field))).reduce(size, Size::plus);
+            return struct.schema().fields().stream()
+                    .map(field -> inAvro(struct.get(field)))
+                    .reduce(size, Size::plus);
         } else if (value instanceof List<?> list) {
             return list.stream().map(Encoding::inAvro).reduce(new Size(0, 2L + Size.ofVarint(list.size())), Size::plus);
         } else if (value instanceof Map<?, ?> map) {

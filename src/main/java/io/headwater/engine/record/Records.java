@@ -43,7 +43,7 @@ public final class Records {
     private final Dialect dialect;
     private final Function<String, @Nullable Map<String, ?>> storedSchema;
     private final Layout layout;
- private final SizeLimit limit;
+    private final SizeLimit limit;
     private final SourceBlock source;
     private final Topics topics;
     private final StatusTopic status;
@@ -242,8 +242,6 @@ public final class Records {
                 ? new JsonFormat(layout, source, json)
                 : new TypedFormat(layout, source, learning, json, conflicts);
         Keys keys = new Keys(table, namespace, settings, dialect);
-        return new Route(
-                new TableWriter(table, topic, keys, filter, source, format, layout, limit, json),
-                learning);
+        return new Route(new TableWriter(table, topic, keys, filter, source, format, layout, limit, json), learning);
     }
 }

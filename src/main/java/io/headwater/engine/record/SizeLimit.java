@@ -70,8 +70,10 @@ final class SizeLimit {
                 .plus(valueEncoding.size(payload.value()).withLength());
         if (headers != null) {
             for (Header header : headers) {
-                Size text = new Size(String.valueOf(header.value()).length(), Sizes.of(header.value()) + HEADER_SCHEMA_BYTES);
-                size = size.plus(Size.exactly(header.key().length()).withLength()).plus(text.withLength());
+                Size text = new Size(
+                        String.valueOf(header.value()).length(), Sizes.of(header.value()) + HEADER_SCHEMA_BYTES);
+                size = size.plus(Size.exactly(header.key().length()).withLength())
+                        .plus(text.withLength());
             }
         }
         return size;
@@ -86,7 +88,10 @@ final class SizeLimit {
         boolean sent = producerDecides && (size.least() <= maxBytes || transformed);
         if (sent && System.nanoTime() - warnAtNanos >= 0) {
             warnAtNanos = System.nanoTime() + WARN_EVERY.toNanos();
-            LOG.warn("{} It is sent, and the task stops if the producer refuses it.{}", describe(table, key, size), doubt(size));
+            LOG.warn(
+                    "{} It is sent, and the task stops if the producer refuses it.{}",
+                    describe(table, key, size),
+                    doubt(size));
         }
         return sent;
     }

@@ -125,7 +125,13 @@ record TableWriter(
             Value identity = change.identityFields();
             boolean delete = content.op().equals(Operation.DELETE.code());
             Payload payload = format.write(new Content(
-                    table, content.op(), delete ? identity : null, delete ? null : identity, null, content.origin(), size.most()));
+                    table,
+                    content.op(),
+                    delete ? identity : null,
+                    delete ? null : identity,
+                    null,
+                    content.origin(),
+                    size.most()));
             Headers headers = (layout.flat() ? source.headers(content, json) : new ConnectHeaders())
                     .addString("headwater.oversize", Long.toString(size.most()));
             reference = message(key, payload, headers);

@@ -38,7 +38,8 @@ final class TypedFormat implements Format {
 
     @Override
     public Payload write(Content content) {
-        TopicSchema.Structs rows = learning.schema().write(layout.flat() ? null : content.before(), content.after(), json);
+        TopicSchema.Structs rows =
+                learning.schema().write(layout.flat() ? null : content.before(), content.after(), json);
         if (rows.conflicts() > 0) {
             conflicts.addAndGet(rows.conflicts());
         }
@@ -47,7 +48,9 @@ final class TypedFormat implements Format {
 
     @Override
     public Payload compact(Content content, Payload payload) {
-        return payload(content, learning.schema().writeCompactly(layout.flat() ? null : content.before(), content.after(), json));
+        return payload(
+                content,
+                learning.schema().writeCompactly(layout.flat() ? null : content.before(), content.after(), json));
     }
 
     private Payload payload(Content content, TopicSchema.Structs rows) {

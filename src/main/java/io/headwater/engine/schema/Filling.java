@@ -95,7 +95,7 @@ final class Filling {
         }
         if (!repeated) {
             seemedSparse |= slot == null && writer.learner.budget.isTooWide(shape, keys);
- writer.learner.learn(shape, key, value, keys);
+            writer.learner.learn(shape, key, value, keys);
         }
         spill(value);
     }

@@ -22,7 +22,7 @@ final class Learner {
     Learner(Shape root, SchemaRules rules) {
         this.root = root;
         this.rules = rules;
- this.budget = new SchemaBudget(rules);
+        this.budget = new SchemaBudget(rules);
     }
 
     boolean hasPending() {

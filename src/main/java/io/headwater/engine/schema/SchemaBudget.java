@@ -79,8 +79,11 @@ final class SchemaBudget {
         // Until they are published, either of a key's types may turn out to be the sibling.
         int suffix = slot == null ? 0 : suffixBytes(type) + suffixBytes(slot.columns.get(0).type);
         long names = (long) Shape.nullBytes(name) + suffix;
-        long schema = Sizes.ofSchema(type.schema(SchemaBuilder::struct).optional().build())
-                + "'field':'',,".length() + name.length() + suffix;
+        long schema =
+                Sizes.ofSchema(type.schema(SchemaBuilder::struct).optional().build())
+                        + "'field':'',,".length()
+                        + name.length()
+                        + suffix;
         if (slot != null || !name.equals(key)) {
             schema += ",'parameters':{'':}".length() + TopicSchema.KEY_PARAMETER.length() + Sizes.of(key);
         }

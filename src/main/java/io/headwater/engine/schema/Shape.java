@@ -48,7 +48,9 @@ final class Shape {
         this.depth = depth;
         Column above = parent == null ? null : parent.owner.outermostList;
         outermostList = above == null && parent != null && parent.type instanceof FieldType.ListOf ? parent : above;
-        pathBytes = parent == null ? 0 : parent.owner.pathBytes + SchemaBudget.pathBytes(requireNonNull(parent.key), parent.type);
+        pathBytes = parent == null
+                ? 0
+                : parent.owner.pathBytes + SchemaBudget.pathBytes(requireNonNull(parent.key), parent.type);
     }
 
     /** The size in JSON of a field that is null. */
@@ -105,10 +107,8 @@ final class Shape {
     }
 
     void adopt(Schema schema) {
-        int emptyBytes = 2
-                + columns.stream()
-                        .mapToInt(column -> nullBytes(column.name))
-                        .sum();
+        int emptyBytes =
+                2 + columns.stream().mapToInt(column -> nullBytes(column.name)).sum();
         layout = new Layout(schema, TrustedStruct.fieldsOf(schema), emptyBytes);
     }
 

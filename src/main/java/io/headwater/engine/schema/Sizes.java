@@ -47,9 +47,11 @@ public final class Sizes {
         } else if (value instanceof byte[] bytes) {
             return 2 + (bytes.length + 2L) / 3 * 4;
         } else if (value instanceof BigDecimal decimal) {
-            return Math.max(decimal.toString().length(), of(decimal.unscaledValue().toByteArray()));
+            return Math.max(
+                    decimal.toString().length(), of(decimal.unscaledValue().toByteArray()));
         } else {
-            return String.valueOf(value instanceof Date date ? date.toInstant().toEpochMilli() : value).length();
+            return String.valueOf(value instanceof Date date ? date.toInstant().toEpochMilli() : value)
+                    .length();
         }
         // The closing bracket takes the place of the last comma.
         return Math.max(2, size + 1);
@@ -71,10 +73,12 @@ public final class Sizes {
                     case STRUCT ->
                         ",'fields':[".length()
                                 + schema.fields().stream()
-                                        .mapToLong(field -> ",'field':,".length() + of(field.name()) + ofSchema(field.schema()))
+                                        .mapToLong(field ->
+                                                ",'field':,".length() + of(field.name()) + ofSchema(field.schema()))
                                         .sum();
                     case ARRAY -> ",'items':".length() + ofSchema(schema.valueSchema());
-                    case MAP -> ",'keys':,'values':".length() + ofSchema(schema.keySchema()) + ofSchema(schema.valueSchema());
+                    case MAP ->
+                        ",'keys':,'values':".length() + ofSchema(schema.keySchema()) + ofSchema(schema.valueSchema());
                     default -> 0;
                 };
     }

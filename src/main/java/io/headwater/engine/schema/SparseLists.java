@@ -52,9 +52,14 @@ final class SparseLists {
         List<Found> lists = new ArrayList<>();
         find(root, row, lists);
         long all = lists.stream().mapToLong(Found::nameBytes).sum();
-        long bounded = lists.stream().filter(list -> list.column.bounded).mapToLong(Found::nameBytes).sum();
+        long bounded = lists.stream()
+                .filter(list -> list.column.bounded)
+                .mapToLong(Found::nameBytes)
+                .sum();
         List<Found> sparse = bounded > ALLOWANCE && bounded > ALLOWANCE + MULTIPLE * bytes(row)
-                ? lists.stream().filter(list -> list.column.bounded && list.exceeds(MULTIPLE)).toList()
+                ? lists.stream()
+                        .filter(list -> list.column.bounded && list.exceeds(MULTIPLE))
+                        .toList()
                 : List.of();
         if (sparse.isEmpty() && all > tightAbove) {
             sparse = lists.stream().filter(list -> list.exceeds(TIGHT_MULTIPLE)).toList();
@@ -98,7 +103,10 @@ final class SparseLists {
     private static @Nullable Column columnOf(Shape shape, String key, @Nullable Object value) {
         Slot slot = shape.slots.get(key);
         return slot != null && (value instanceof Tree.Fields || value instanceof Tree.Items)
-                ? slot.columns.stream().filter(column -> column.takes(value)).findFirst().orElse(null)
+                ? slot.columns.stream()
+                        .filter(column -> column.takes(value))
+                        .findFirst()
+                        .orElse(null)
                 : null;
     }
 

@@ -100,9 +100,9 @@ final class StoredSchema extends AbstractMap<String, Object> {
             json.integer(link.parent);
             Tree.walk(link.key, json);
             json.text(link.type.spelling());
- if (link.bounded) {
- json.text(BOUNDED);
-}
+            if (link.bounded) {
+                json.text(BOUNDED);
+            }
             json.endList();
         }
         json.endList();

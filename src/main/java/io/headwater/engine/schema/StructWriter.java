@@ -66,8 +66,8 @@ final class StructWriter extends Boxing {
 
     Struct write(Value row) {
         rowBytes = 0;
- listNameBytes = 0;
- boundedNameBytes = 0;
+        listNameBytes = 0;
+        boundedNameBytes = 0;
         row.walk(this);
         return requireNonNull(result);
     }

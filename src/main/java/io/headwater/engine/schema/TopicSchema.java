@@ -26,7 +26,7 @@ public final class TopicSchema {
     public static final String TYPE_PARAMETER = "headwater.type";
 
     private static final int NAMES_IN_NOTICE = 20;
- private static final int WIDE_ROW = 200;
+    private static final int WIDE_ROW = 200;
 
     /**
      * Two states of a row, under one schema.
@@ -148,7 +148,7 @@ public final class TopicSchema {
                 + (column.pinned
                         ? " (pinned after its key had got another type, which a field never changes)"
                         : " (for values that its key's own field cannot hold exactly"
- + (column.type == FieldType.Basic.JSON ? ", and sparse lists)" : ")"));
+                                + (column.type == FieldType.Basic.JSON ? ", and sparse lists)" : ")"));
     }
 
     /** Null if the rows do not fit the schema as it stands. */

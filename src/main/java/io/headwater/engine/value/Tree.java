@@ -72,7 +72,7 @@ public final class Tree {
     /** Builds the node of one value. */
     public static final class Builder extends Boxing {
         /** A row can have very many objects only if most are small. */
- private static final int FIRST_CAPACITY = 2;
+        private static final int FIRST_CAPACITY = 2;
 
         private final Deque<Object> open = new ArrayDeque<>();
         private @Nullable Object result;

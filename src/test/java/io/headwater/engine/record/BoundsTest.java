@@ -61,8 +61,10 @@ class BoundsTest {
         Recorder recorder = Recorder.of().sample("{items:[" + dense(300) + "]}");
         recorder.restart(Map.of());
         Shapes shapes = new Shapes(new Random(1));
-        assertThat(assertWholeAndBounded(recorder, shapes.oneKeyItems(100)).has("items__json")).isTrue();
-        assertThat(assertWholeAndBounded(recorder, shapes.oneKeyItems(2)).get("items")).hasSize(2);
+        assertThat(assertWholeAndBounded(recorder, shapes.oneKeyItems(100)).has("items__json"))
+                .isTrue();
+        assertThat(assertWholeAndBounded(recorder, shapes.oneKeyItems(2)).get("items"))
+                .hasSize(2);
         JsonNode full = Recovery.parse("{\"items\":[" + (dense(300) + ",").repeat(99) + "{}]}");
         assertThat(assertWholeAndBounded(recorder, full).get("items")).hasSize(100);
     }
@@ -70,7 +72,9 @@ class BoundsTest {
     @Test
     void aDenseRowGetsAllItsFieldsWhereverTheNewOnesStand() {
         Recorder recorder = Recorder.of().sample(dense(900));
-        assertThat(recorder.after("{first:1," + dense(900).substring(1))).contains("'first':1").doesNotContain("_rest");
+        assertThat(recorder.after("{first:1," + dense(900).substring(1)))
+                .contains("'first':1")
+                .doesNotContain("_rest");
     }
 
     @Test
@@ -79,12 +83,14 @@ class BoundsTest {
         for (int i = 0; i < 900; i++) {
             recorder.create("{_id:1,name" + i + ":1}");
         }
-        assertThat(assertWholeAndBounded(recorder, Recovery.parse("{\"name899\":1}"))).hasSize(217);
+        assertThat(assertWholeAndBounded(recorder, Recovery.parse("{\"name899\":1}")))
+                .hasSize(217);
     }
 
     @Test
     void oneRowOfLongNamesLeavesRoomForTheOthers() {
-        Recorder recorder = Recorder.of("errors.tolerance=all").sample(Shapes.cyrillicNames().toString(), "{_id:0}");
+        Recorder recorder = Recorder.of("errors.tolerance=all")
+                .sample(Shapes.cyrillicNames().toString(), "{_id:0}");
         assertWholeAndBounded(recorder, Shapes.cyrillicNames());
         assertThat(recorder.after("{_id:1,later:2}")).isEqualTo("{'_id':1,'later':2}");
     }
@@ -98,9 +104,13 @@ class BoundsTest {
         store(recorder, "[[-1,\"items\",\"list(object)\"]" + names + "]");
         Shapes shapes = new Shapes(new Random(1));
         for (int round = 0; round < 2; round++) {
-            assertThat(assertWhole(recorder, shapes.oneKeyItems(100)).at("/items/99")).hasSize(300);
+            assertThat(assertWhole(recorder, shapes.oneKeyItems(100)).at("/items/99"))
+                    .hasSize(300);
             for (int items : List.of(235, 300, 30_000)) {
-                assertThat(assertWhole(recorder, shapes.oneKeyItems(items)).get("items__json").isTextual()).isTrue();
+                assertThat(assertWhole(recorder, shapes.oneKeyItems(items))
+                                .get("items__json")
+                                .isTextual())
+                        .isTrue();
             }
             recorder.restart(Map.of());
         }
@@ -110,7 +120,9 @@ class BoundsTest {
     void aSchemaThatAnEarlierReleaseLetGrowTooLargeKeepsItsFieldsAndBlocksNoRow() {
         ArrayNode fields = JsonNodeFactory.instance.arrayNode();
         fields.addArray().add(-1).add("_id").add("int64");
-        Shapes.cyrillicNames().fieldNames().forEachRemaining(name -> fields.addArray().add(-1).add(name).add("int64"));
+        Shapes.cyrillicNames()
+                .fieldNames()
+                .forEachRemaining(name -> fields.addArray().add(-1).add(name).add("int64"));
         Recorder recorder = Recorder.of();
         store(recorder, fields.toString());
         assertThat(assertWhole(recorder, Shapes.cyrillicNames())).hasSize(801);
@@ -118,7 +130,8 @@ class BoundsTest {
         assertThat(recorder.after("{_id:2,later:1}")).isEqualTo("{'_id':2,'_rest':'{`later`:1}'}");
 
         recorder.restart(Map.of("errors.tolerance", "all"));
-        assertThatThrownBy(() -> recorder.create("{_id:0}")).hasMessageContaining("repeat key.converter and value.converter");
+        assertThatThrownBy(() -> recorder.create("{_id:0}"))
+                .hasMessageContaining("repeat key.converter and value.converter");
         recorder.restart(Map.of("value.converter", "JsonConverter", "value.converter.schemas.enable", "false"));
         assertThat(recorder.after("{_id:0}")).isEqualTo("{'_id':0}");
     }

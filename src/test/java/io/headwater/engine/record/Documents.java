@@ -65,7 +65,16 @@ record Documents(boolean numbersAreDoubles) implements DatabaseType {
 
     /** A new row with its own identity, and with its size as a driver would give it. */
     static Change create(String id, String row) {
-        return new Change(Recorder.TABLE, Operation.CREATE, Identity.of(id), parse("{_id:'" + id + "'}"), null, parse(row), null, ORIGIN, row.length());
+        return new Change(
+                Recorder.TABLE,
+                Operation.CREATE,
+                Identity.of(id),
+                parse("{_id:'" + id + "'}"),
+                null,
+                parse(row),
+                null,
+                ORIGIN,
+                row.length());
     }
 
     static Value parse(String json) {

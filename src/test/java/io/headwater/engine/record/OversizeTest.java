@@ -56,7 +56,8 @@ class OversizeTest {
     void millionsOfSmallObjectsUnderAWideSchemaAreNotAllBuilt() {
         String wide = IntStream.range(0, 300).mapToObj(i -> "f" + i + ":1").collect(Collectors.joining(","));
         Recorder recorder = Recorder.of("on.oversize=reference").sample("{_id:1,list:[{" + wide + "}]}");
-        Message message = recorder.write(Documents.create("1", "{_id:1,list:[" + "{},".repeat(3_000_000) + "{}]}")).get(0);
+        Message message = recorder.write(Documents.create("1", "{_id:1,list:[" + "{},".repeat(3_000_000) + "{}]}"))
+                .get(0);
         assertThat(Recorder.value(message).get("oversize").asLong()).isGreaterThan(1 << 20);
     }
 
@@ -65,7 +66,8 @@ class OversizeTest {
     void aLongIdentityCountsAsItsSize(String format) {
         String id = "i".repeat(180_000);
         Recorder recorder = Recorder.of("record.format=" + format, "on.oversize=reference", "errors.tolerance=all");
-        Message whole = recorder.write(Documents.create(id, "{_id:'" + id + "'}")).get(0);
+        Message whole =
+                recorder.write(Documents.create(id, "{_id:'" + id + "'}")).get(0);
         assertThat(Recorder.value(whole).get("oversize").isNull()).isTrue();
         Message reference = recorder.write(Documents.create(id, LARGE)).get(0);
         assertThat(Recorder.value(reference).at("/after/_id").asText()).hasSameSizeAs(id);
@@ -86,7 +88,8 @@ class OversizeTest {
     @Test
     void avroIsReckonedAtItsOwnSize() {
         Recorder avro = Recorder.of("errors.tolerance=all", "value.converter=io.confluent.connect.avro.AvroConverter");
-        assertThat(avro.create("{a:[" + "false,".repeat(400_000) + "true]}").value()).isNotNull();
+        assertThat(avro.create("{a:[" + "false,".repeat(400_000) + "true]}").value())
+                .isNotNull();
         // Nine bytes each in Avro, and four in JSON.
         String fractions = "{b:[" + "0.5,".repeat(120_000) + "0.5]}";
         for (Recorder recorder : List.of(avro, Recorder.of("errors.tolerance=all"))) {
@@ -115,12 +118,14 @@ class OversizeTest {
             };
             int size = sizeToProducer(Recorder.of(settings).create(row), schemas);
             settings[5] = "record.max.bytes=" + size;
-            assertThat(sizeToProducer(Recorder.of(settings).create(row), schemas)).isEqualTo(size);
+            assertThat(sizeToProducer(Recorder.of(settings).create(row), schemas))
+                    .isEqualTo(size);
 
             // One byte less, and it is either refused or made smaller, with a sparse list as text.
             settings[5] = "record.max.bytes=" + (size - 1);
             try {
-                assertThat(sizeToProducer(Recorder.of(settings).create(row), schemas)).isLessThan(size);
+                assertThat(sizeToProducer(Recorder.of(settings).create(row), schemas))
+                        .isLessThan(size);
             } catch (SourceException refused) {
                 assertThat(refused).hasMessageContaining("record.max.bytes");
             }

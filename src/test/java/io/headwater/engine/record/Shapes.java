@@ -12,7 +12,8 @@ import java.util.function.Supplier;
 /** Random documents of the shapes that cost the most memory. Each is far below a record's limit as JSON. */
 public record Shapes(Random random) {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
-    private static final List<String> STEMS = List.of("f", "attribute_", "поле ", "long_name_".repeat(9), "я".repeat(62));
+    private static final List<String> STEMS =
+            List.of("f", "attribute_", "поле ", "long_name_".repeat(9), "я".repeat(62));
 
     public enum Kind {
         LARGE,
@@ -52,7 +53,10 @@ public record Shapes(Random random) {
             }
             case MIXED -> {
                 List<Supplier<ObjectNode>> tables = List.of(
-                        table(Kind.WIDE), table(Kind.SPARSE_ROWS), table(Kind.SPARSE_LISTS), table(Kind.DEEP),
+                        table(Kind.WIDE),
+                        table(Kind.SPARSE_ROWS),
+                        table(Kind.SPARSE_LISTS),
+                        table(Kind.DEEP),
                         () -> under("items", list(2, () -> object(names / 3, i -> stem + i, this::scalar))));
                 yield () -> tables.get(random.nextInt(tables.size())).get();
             }

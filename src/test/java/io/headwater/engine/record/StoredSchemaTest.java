@@ -103,7 +103,8 @@ class StoredSchemaTest {
     void aDroppedTablesSchemaIsFreedOnlyOnceItIsStored() {
         Recorder recorder = Recorder.of().sample("{a:1}");
         Records records = recorder.records();
-        List<Message> unstored = records.write(Documents.change(Operation.CREATE, null, Documents.parse("{b:1}"), null));
+        List<Message> unstored =
+                records.write(Documents.change(Operation.CREATE, null, Documents.parse("{b:1}"), null));
         records.forget(Recorder.TABLE);
         records.prepare(new Table("shop", "other"), rows -> List.of());
         assertThat(recorder.after("{b:'x'}")).isEqualTo("{'b__string':'x'}");
