@@ -5,10 +5,16 @@ import io.headwater.engine.config.RecordSettings;
 import io.headwater.engine.config.Settings;
 import io.headwater.engine.read.Threads;
 import io.headwater.engine.source.DatabaseType;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -22,7 +28,14 @@ import org.apache.kafka.common.config.ConfigValue;
 
 /** Finds what is wrong with a config, and reports each fault on the setting that mends it. */
 final class Validation {
-    private static final long PROBE_SECONDS = 15;
+    /** Two probes must fit into the 90 s that Connect gives a REST request. */
+    private static final long PROBE_SECONDS = 40;
+
+    /** No driver's timeout is shorter, so a probe that fails sooner has been refused. */
+    private static final Duration SHORTEST_TIMEOUT = Duration.ofSeconds(4);
+
+    /** The kinds of database whose driver a probe has loaded into this JVM. */
+    private static final Set<Class<?>> WARM = ConcurrentHashMap.newKeySet();
 
     private final DatabaseType type;
     private final ConfigDef definition;
@@ -46,19 +59,34 @@ final class Validation {
         return settings;
     }
 
-    Config validate(Map<String, String> properties) {
-        Map<String, ConfigValue> values = new LinkedHashMap<>(definition.validateAll(properties));
-        List<Problem> problems = new ArrayList<>(Misnamed.among(properties.keySet(), definition.names(), type));
-        boolean parses =
-                values.values().stream().allMatch(value -> value.errorMessages().isEmpty());
-        if (parses) {
-            Settings settings = new Settings(type, properties);
-            problems.addAll(problems(settings));
-            if (problems.isEmpty()) {
-                problems.addAll(probe(settings));
+    /** Never throws, since the worker would answer with HTTP 500 and name no setting. */
+    Config validate(Map<String, String> given) {
+        // The worker refuses null values itself, and still asks about the rest.
+        Map<String, String> properties = new HashMap<>(given);
+        properties.values().removeIf(Objects::isNull);
+        Map<String, ConfigValue> values = new LinkedHashMap<>();
+        List<Problem> problems = new ArrayList<>();
+        try {
+            values.putAll(definition.validateAll(properties));
+            problems.addAll(Misnamed.among(properties.keySet(), definition.names(), type));
+            if (values.values().stream().allMatch(value -> value.errorMessages().isEmpty())) {
+                Settings settings = new Settings(type, properties);
+                problems.addAll(problems(settings));
+                if (problems.isEmpty()) {
+                    problems.addAll(probe(settings));
+                }
             }
+        } catch (RuntimeException | StackOverflowError e) {
+            // Its message could quote a secret.
+            problems.add(new Problem(
+                    type.connectionSetting(),
+                    "The settings could not be checked (" + e.getClass().getName() + " in "
+                            + Arrays.stream(e.getStackTrace()).limit(3).toList()
+                            + "). Remove optional settings to find the cause, and please report it."));
         }
-        if (!parses || !problems.isEmpty()) {
+        if (!problems.isEmpty()
+                || values.values().stream()
+                        .anyMatch(value -> !value.errorMessages().isEmpty())) {
             problems.addAll(unresolved(properties));
         }
         problems.forEach(problem ->
@@ -68,12 +96,30 @@ final class Validation {
 
     private List<Problem> problems(Settings settings) {
         List<Problem> problems = new ArrayList<>(settings.problems());
+        // A database's checks read the start, which needs its time or position.
+        if (problems.isEmpty()) {
+            problems.addAll(type.check(settings));
+        }
         problems.addAll(new RecordSettings(settings).problems());
-        problems.addAll(type.check(settings));
         return problems;
     }
 
+    /**
+     * A worker's first probe also loads the driver. On a busy machine that can use up any timeout, ours or the driver's,
+     * which then says nothing about the database. So a first probe that is slow to fail is repeated.
+     */
     private List<Problem> probe(Settings settings) {
+        boolean cold = !WARM.contains(type.getClass());
+        long began = System.nanoTime();
+        List<Problem> problems = probeOnce(settings);
+        if (cold && !problems.isEmpty() && System.nanoTime() - began >= SHORTEST_TIMEOUT.toNanos()) {
+            problems = probeOnce(settings);
+        }
+        WARM.add(type.getClass());
+        return problems;
+    }
+
+    private List<Problem> probeOnce(Settings settings) {
         FutureTask<List<Problem>> probe = new FutureTask<>(() -> type.probe(settings));
         Threads.daemons("validate").newThread(probe).start();
         String failure;

@@ -116,6 +116,10 @@ final class MongoSettings {
                 problems.add(new Problem(Settings.START_POSITION, String.valueOf(e.getMessage())));
             }
         }
+        if (shared.start() instanceof Start.Time time && time.instant().getEpochSecond() >= 1L << 32) {
+            problems.add(
+                    new Problem(Settings.START_TIME, "MongoDB's cluster time ends in 2106. Give an earlier time."));
+        }
         if (pipeline.readsDocument() && sendsChanges()) {
             problems.add(
                     new Problem(

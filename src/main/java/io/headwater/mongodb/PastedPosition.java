@@ -10,10 +10,17 @@ import org.bson.json.JsonParseException;
 
 /** Reads {@code start.position}: a resume token, or the offset that another connector stored. */
 final class PastedPosition {
+    /** The parser recurses, and no offset comes near this. */
+    private static final int MOST_BRACKETS = 200;
+
     private PastedPosition() {}
 
     static StreamPosition parse(String text) {
         String clean = text.strip().replaceAll("^[\"']|[\"']$", "");
+        if (clean.chars().filter(c -> c == '{' || c == '[').count() > MOST_BRACKETS) {
+            throw new IllegalArgumentException(
+                    "This has over " + MOST_BRACKETS + " objects and lists. Paste one offset.");
+        }
         BsonDocument offset;
         try {
             offset = clean.startsWith("{") ? unwrapped(BsonDocument.parse(clean)) : data(clean);

@@ -35,10 +35,6 @@ final class Cluster {
         return Console.step("POST " + worker.rest().url() + "/connectors: " + file.name(), () -> {
             Map<String, String> config = file.forOneBroker().config();
             Map<String, List<String>> errors = worker.validate(config);
-            // While everything starts at once, a slow machine can miss the validation's time limit.
-            for (int retry = 0; retry < 5 && errors.toString().contains("did not answer"); retry++) {
-                errors = worker.validate(config);
-            }
             if (!errors.isEmpty()) {
                 throw new IllegalArgumentException(errors.entrySet().stream()
                         .map(error -> "  " + error.getKey() + ": " + String.join(" ", error.getValue()))

@@ -7,6 +7,7 @@ import com.mongodb.client.MongoCollection;
 import io.headwater.rig.MongoDeployment;
 import io.headwater.rig.Ports;
 import io.headwater.rig.Stack;
+import io.headwater.rig.Worker;
 import java.util.List;
 import java.util.Map;
 import org.bson.BsonDocument;
@@ -37,9 +38,27 @@ class ValidateIT {
                     validate(capture, "mongodb.pipeline", "[{$match: {'fullDocument.a': {$nope: 1}}}]"),
                     "mongodb.pipeline",
                     "$nope");
+            assertRefused(validate(capture, "start.from", "time"), "start.time", "needs start.time");
             assertRefused(validate(capture, "key.fields", "version"), "key.fields", "changeStreamPreAndPostImages");
             assertThat(validate(capture, "key.fields", "version", "operations", "create, update"))
                     .isEmpty();
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void aWorkersFirstProbeIsRepeatedIfItRunsIntoATimeout() {
+        try (Capture capture = new Capture();
+                Worker cold = Worker.on(Stack.broker()).start()) {
+            // The delay stands for loading the driver on a busy machine.
+            String uri = capture.mongo.uri() + "&retryReads=false&socketTimeoutMS=8000&appName=" + capture.name;
+            try {
+                capture.admin("{configureFailPoint: 'failCommand', mode: {times: 1}, data: {appName: '" + capture.name
+                        + "', failCommands: ['aggregate'], blockConnection: true, blockTimeMS: 10000}}");
+                assertThat(cold.validate(capture.config("mongodb.uri", uri))).isEmpty();
+            } finally {
+                capture.admin("{configureFailPoint: 'failCommand', mode: 'off'}");
+            }
         }
     }
 

@@ -34,13 +34,9 @@ public final class Rest {
             this.status = status;
         }
 
-        /**
-         * Connect answers so while its group rebalances, or forwards to a leader that is gone. And a cold worker on a
-         * busy machine can take longer to load a driver than validation allows.
-         */
+        /** Connect answers so while its group rebalances, or forwards to a leader that is gone. */
         boolean willPass() {
             return (status == 409 && !getMessage().contains("already exists"))
-                    || (status == 400 && getMessage().matches("(?s).*(did not answer|can(not|'t) be reached).*"))
                     || (status == 500 && getMessage().matches("(?is).*(rebalanc|forward).*"));
         }
     }

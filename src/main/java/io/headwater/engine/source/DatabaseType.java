@@ -29,7 +29,7 @@ public interface DatabaseType {
     /** Makes a client. This may connect, and is retried like any other call. */
     Database connect(Settings settings, Meters meters);
 
-    /** Connects and reports what would stop the connector. The engine gives it a few seconds and then interrupts. */
+    /** Connects and reports what would stop the connector. The engine interrupts it after 40 s. */
     List<Problem> probe(Settings settings);
 
     /** The setting on which a {@link #probe} that throws or runs out of time is reported. */
