@@ -34,7 +34,10 @@ final class Discovery {
     private volatile Listing listing = Listing.none(System.currentTimeMillis());
 
     /** Zero until the worker has asked for tasks. */
-    private volatile int maxTasks;
+    private int maxTasks;
+
+    /** What the worker was last given or asked to fetch. A needless request can fail a task that is just starting. */
+    private List<TaskShare> assigned = List.of();
 
     private Discovery(DatabaseType type, Settings settings, SourceConnectorContext context) {
         this.type = type;
@@ -62,9 +65,10 @@ final class Discovery {
         return discovery;
     }
 
-    List<Map<String, String>> taskConfigs(int maxTasks) {
+    synchronized List<Map<String, String>> taskConfigs(int maxTasks) {
         this.maxTasks = maxTasks;
-        return shares(listing).stream()
+        assigned = shares(listing);
+        return assigned.stream()
                 .map(share -> share.addTo(settings.originalsStrings()))
                 .toList();
     }
@@ -86,7 +90,7 @@ final class Discovery {
                 Listing found = retry.call(() -> former.next(database, offsets));
                 listing = found;
                 started.complete(true);
-                if (maxTasks > 0 && !shares(former).equals(shares(found))) {
+                if (assignmentChanges()) {
                     context.requestTaskReconfiguration();
                 }
                 if (found.roster() == null) {
@@ -101,6 +105,15 @@ final class Discovery {
                 context.raiseError(e);
             }
         }
+    }
+
+    private synchronized boolean assignmentChanges() {
+        if (maxTasks == 0) {
+            return false;
+        }
+        List<TaskShare> former = assigned;
+        assigned = shares(listing);
+        return !assigned.equals(former);
     }
 
     private List<TaskShare> shares(Listing work) {

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * One task's part of the work. It holds no position: those are read in the task, where they cannot be stale.
  *
  * @param roster the {@link Listing}'s, in the one task that is to store it
+ * @param beganMillis when the connector first ran. It is passed on only where splits come and go, which needs it: until
+ *     an offset holds it, it differs at each start, and an exactly-once worker fails a starting task whose config changes
  */
 record TaskShare(
         int index,
@@ -36,6 +38,7 @@ record TaskShare(
     private static final String SPLITS = "task.splits";
     private static final String ROSTER = "task.roster";
     private static final String BEGAN = "task.began";
+    private static final long NOT_PASSED_ON = 0;
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** There is always a task, so that a connector with nothing to read can say so. */
@@ -46,9 +49,10 @@ record TaskShare(
                 .collect(Collectors.groupingBy(split -> group(split, records), TreeMap::new, Collectors.toList()))
                 .values();
         int count = Math.max(1, Math.min(maxTasks, groups.size()));
+        long began = listing.roster() == null ? NOT_PASSED_ON : listing.beganMillis();
         List<TaskShare> shares = IntStream.range(0, count)
-                .mapToObj(index -> new TaskShare(
-                        index, count, new ArrayList<>(), index == 0 ? listing.roster() : null, listing.beganMillis()))
+                .mapToObj(index ->
+                        new TaskShare(index, count, new ArrayList<>(), index == 0 ? listing.roster() : null, began))
                 .toList();
         int next = 0;
         for (List<Assigned> group : groups) {
@@ -77,7 +81,7 @@ record TaskShare(
                     Integer.parseInt(requireNonNull(config.get(Settings.TASK_COUNT))),
                     JSON.readValue(config.get(SPLITS), new TypeReference<List<Assigned>>() {}),
                     JSON.readValue(config.getOrDefault(ROSTER, "null"), new TypeReference<List<String>>() {}),
-                    Long.parseLong(requireNonNull(config.get(BEGAN))));
+                    config.containsKey(BEGAN) ? Long.parseLong(config.get(BEGAN)) : System.currentTimeMillis());
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
@@ -92,7 +96,9 @@ record TaskShare(
         if (roster != null) {
             config.put(ROSTER, json(roster));
         }
-        config.put(BEGAN, Long.toString(beganMillis));
+        if (beganMillis != NOT_PASSED_ON) {
+            config.put(BEGAN, Long.toString(beganMillis));
+        }
         return config;
     }
 

@@ -8,6 +8,8 @@ import io.headwater.engine.config.RecordSettings;
 import io.headwater.engine.config.Settings;
 import io.headwater.engine.config.Start;
 import io.headwater.engine.source.Table;
+import io.headwater.rig.LocalTask;
+import io.headwater.rig.Wait;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +66,23 @@ class SettingsTest {
 
         assertThat(refused).extracting(ConfigValue::name).containsExactly(setting);
         assertThat(refused.get(0).errorMessages().toString()).contains(remedy).doesNotContain("hunter2");
+    }
+
+    @Test
+    void aConnectorThatStartsAgainBeforeItsFirstOffsetGivesTheSameTaskConfigs() {
+        List<Map<String, String>> first = taskConfigs();
+        long began = System.currentTimeMillis();
+        Wait.forThis("the clock to move").until(() -> System.currentTimeMillis() > began);
+
+        assertThat(taskConfigs()).hasSize(1).isEqualTo(first);
+    }
+
+    private static List<Map<String, String>> taskConfigs() {
+        MongoDbSourceConnector connector = new MongoDbSourceConnector();
+        LocalTask task = new LocalTask(connector, config(), new LocalTask.Offsets());
+        try (task) {
+            return connector.taskConfigs(1);
+        }
     }
 
     @ParameterizedTest

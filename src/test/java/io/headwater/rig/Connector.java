@@ -15,6 +15,7 @@ public final class Connector implements AutoCloseable {
     private final Rest rest;
     private final String name;
     private final String path;
+    private volatile boolean reconfigured;
 
     Connector(Rest rest, String name) {
         this.rest = rest;
@@ -39,17 +40,13 @@ public final class Connector implements AutoCloseable {
                     && tasks.stream().allMatch(task -> task.state().equals(state));
         }
 
-        /**
-         * The trace of the connector or of the first task that has failed. Connect may fail a task that was overtaken
-         * by new task configs as it started, and then starts its successor.
-         */
+        /** The trace of the connector or of the first task that has failed. */
         public Optional<String> failure() {
             List<State> all = new ArrayList<>(tasks);
             all.add(0, connector);
             return all.stream()
                     .filter(one -> one.state().equals("FAILED"))
                     .map(State::trace)
-                    .filter(trace -> !trace.contains("Cannot start source task"))
                     .findFirst();
         }
     }
@@ -71,7 +68,20 @@ public final class Connector implements AutoCloseable {
         }
         List<State> tasks = new ArrayList<>();
         json.path("tasks").forEach(task -> tasks.add(State.of(task)));
+        tasks.replaceAll(task -> isOvertaken(task) ? new State("UNASSIGNED", task.workerId(), "") : task);
         return new Status(State.of(json.path("connector")), tasks);
+    }
+
+    /**
+     * An exactly-once worker fails a task that is moved or given a new config as it starts, and then starts its
+     * successor. A new config has a reason only if the test has asked for one, or the splits follow the database's
+     * tables. Any other is the connector's fault, and shows as a failure.
+     */
+    private boolean isOvertaken(State task) {
+        return task.trace().contains("Cannot start source task")
+                && (task.trace().contains("revoked")
+                        || reconfigured
+                        || taskConfigs().findValue("task.roster") != null);
     }
 
     /** Waits for the condition, but fails at once, with the trace, if the connector or a task does. */
@@ -112,11 +122,13 @@ public final class Connector implements AutoCloseable {
 
     /** Replaces the config. */
     public void update(Map<String, String> config) {
+        reconfigured = true;
         rest.call("PUT", path + "/config", config);
     }
 
     /** Changes these settings, and keeps the others. */
     public void patch(Map<String, String> settings) {
+        reconfigured = true;
         rest.call("PATCH", path + "/config", settings);
     }
 
@@ -132,6 +144,7 @@ public final class Connector implements AutoCloseable {
 
     /** Waits until its tasks are gone. */
     public void stop() {
+        reconfigured = true;
         rest.call("PUT", path + "/stop", null);
         Wait.forThis(name + " to stop")
                 .until(

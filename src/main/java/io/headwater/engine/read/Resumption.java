@@ -61,7 +61,9 @@ final class Resumption {
             Start start = context.settings().start();
             boolean isNew = (start instanceof Start.Now || start instanceof Start.Token)
                     && source.createdAfter(Instant.ofEpochMilli(context.beganMillis()));
-            return afresh(isNew ? new Start.Snapshot() : start, terms(List.of(), 0, inheritance.initial()));
+            return afresh(
+                    isNew ? new Start.Snapshot() : start,
+                    terms(List.of(), 0, context.beganMillis(), inheritance.initial()));
         }
         String latestOwner = owners.keySet().iterator().next();
         SplitOffset latest = owners.values().iterator().next();
@@ -172,8 +174,11 @@ final class Resumption {
         List<String> tags = owners.values().stream()
                 .flatMap(offset -> offset.terms().tags().stream())
                 .toList();
+        long began = owners.values().stream()
+                .mapToLong(offset -> offset.terms().beganMillis())
+                .reduce(context.beganMillis(), Math::min);
         SplitOffset offset = new SplitOffset(
-                position, partial, terms(tags, generation, rules), new Copies(waiting, underWay), Map.of());
+                position, partial, terms(tags, generation, began, rules), new Copies(waiting, underWay), Map.of());
         return new Beginning(offset, false, List.of(), requested);
     }
 
@@ -194,11 +199,11 @@ final class Resumption {
         return requests.stream().anyMatch(request -> !honoured.contains(request.toString()) && request.names(table));
     }
 
-    private SplitOffset.Terms terms(List<String> formerTags, long generation, RuleHistory rules) {
+    private SplitOffset.Terms terms(List<String> formerTags, long generation, long beganMillis, RuleHistory rules) {
         List<String> tags = Stream.concat(requests.stream().map(CopyRequest::toString), formerTags.stream())
                 .distinct()
                 .limit(requests.size() + FORMER_TAGS_KEPT)
                 .toList();
-        return new SplitOffset.Terms(database.scope(), tags, generation, context.beganMillis(), rules);
+        return new SplitOffset.Terms(database.scope(), tags, generation, beganMillis, rules);
     }
 }
