@@ -13,13 +13,15 @@ import java.util.stream.IntStream;
 
 /** A replica set or a sharded cluster, whose splits are its change streams. */
 final class Deployment implements Database {
+    static final Duration SERVER_SELECTION = Duration.ofSeconds(10);
+
     private final MongoSettings settings;
     private final Server server;
     private final Set<Feed> openFeeds = ConcurrentHashMap.newKeySet();
 
     Deployment(MongoSettings settings) {
         this.settings = settings;
-        this.server = new Server(settings, Duration.ofSeconds(10));
+        this.server = new Server(settings, SERVER_SELECTION);
     }
 
     @Override

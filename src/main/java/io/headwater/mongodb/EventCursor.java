@@ -1,8 +1,6 @@
 package io.headwater.mongodb;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.mongodb.MongoServerException;
+import com.mongodb.ServerCursor;
 import com.mongodb.client.ChangeStreamIterable;
 import com.mongodb.client.MongoChangeStreamCursor;
 import com.mongodb.client.model.changestream.FullDocument;
@@ -13,11 +11,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.zip.CRC32;
 import org.bson.BsonDocument;
+import org.bson.BsonString;
 import org.jspecify.annotations.Nullable;
 
-/** A change stream's whole events, through invalidations and changes of its filter. */
+/**
+ * A change stream's whole events, through invalidations. It opens at its position's cluster time and skips the events up
+ * to the position's token, so it resumes exactly whatever the scope, filter or options were when that was stored.
+ */
 final class EventCursor {
     private static final int BATCH_EVENTS = 2048;
     private static final long IDLE_WAIT_MILLIS = 1000;
@@ -36,9 +37,11 @@ final class EventCursor {
     private final BooleanSupplier copying;
     private final List<Slice> fragments = new ArrayList<>();
     private final Images images;
+    private final GapCheck gaps;
     private StreamPosition position;
     private @Nullable BsonDocument afterInvalidate;
-    private boolean byTime;
+    private boolean skipping;
+    private @Nullable ServerCursor checked;
     private @Nullable Mode mode;
     private volatile @Nullable MongoChangeStreamCursor<Slice> cursor;
 
@@ -47,9 +50,9 @@ final class EventCursor {
         this.stages = StreamPipeline.stages(server, share);
         this.copying = copying;
         this.position = from;
-        CRC32 checksum = new CRC32();
-        stages.forEach(stage -> checksum.update(stage.toJson().getBytes(UTF_8)));
-        this.images = new Images(server, Long.toHexString(checksum.getValue()), from);
+        StreamLabel label = StreamLabel.of(server.settings.namespaces, stages);
+        this.images = new Images(server, label, from);
+        this.gaps = new GapCheck(server, label);
     }
 
     String filter() {
@@ -76,22 +79,20 @@ final class EventCursor {
     /** The events of the server's next reply. */
     List<ChangeEvent> next() {
         images.readFrom(position);
-        try {
-            return read(open());
-        } catch (MongoServerException e) {
-            // Under another filter the token's event may rightly be missing. Its time finds the same place.
-            if (e.getCode() != Errors.TOKEN_NOT_FOUND || byTime || filter().equals(position.filter())) {
-                throw e;
-            }
-            close();
-            byTime = true;
-            return read(open());
+        MongoChangeStreamCursor<Slice> open = open();
+        Slice first = open.tryNext();
+        // The driver also replaces the server's cursor by itself, after an error that it takes to be resumable.
+        if (checked == null || !checked.equals(open.getServerCursor())) {
+            gaps.check(position);
+            checked = open.getServerCursor();
         }
+        return read(first, open);
     }
 
-    private List<ChangeEvent> read(MongoChangeStreamCursor<Slice> open) {
+    private List<ChangeEvent> read(@Nullable Slice first, MongoChangeStreamCursor<Slice> open) {
         List<ChangeEvent> events = new ArrayList<>();
-        for (Slice raw = open.tryNext(); raw != null; raw = open.available() > 0 ? open.next() : null) {
+        skipping = false;
+        for (Slice raw = first; raw != null; raw = open.available() > 0 ? open.next() : null) {
             ChangeEvent event = whole(new ChangeEvent(raw));
             if (event == null) {
                 continue;
@@ -103,27 +104,41 @@ final class EventCursor {
                 afterInvalidate = event.raw.require("_id").decode().asDocument();
                 return events;
             }
+            if (events.isEmpty() && event.token.compareTo(position.data()) <= 0) {
+                skipping = true;
+                continue;
+            }
             events.add(event);
             if (images.beginAt(event)) {
                 moveAfter(event);
                 return events;
             }
         }
-        BsonDocument token = open.getResumeToken();
-        if (fragments.isEmpty() && token != null) {
-            position = position.reaching(token.getString("_data").getValue(), token.get("_typeBits"), filter());
-        } else if (!events.isEmpty()) {
+        if (!events.isEmpty()) {
             moveAfter(events.get(events.size() - 1));
         }
-
+        BsonDocument scanned = open.getResumeToken();
+        if (fragments.isEmpty() && scanned != null) {
+            moveToHighWaterMark(scanned.getString("_data").getValue());
+        }
         return events;
+    }
+
+    /** A reply can also end in the token of a fragment, or of an event that no stream shows and no check would find. */
+    private void moveToHighWaterMark(String token) {
+        if (!ResumeToken.isOfEvent(token) && ResumeToken.time(token).compareTo(position.time()) > 0) {
+            position = position.reaching(token, null, filter());
+        }
     }
 
     private void moveAfter(ChangeEvent event) {
         position = position.reaching(event.token, event.typeBits, filter());
     }
 
-    /** No position is taken between an event's fragments, so a restart reads all of them again. */
+    /**
+     * No position is taken between an event's fragments, so a restart reads all of them again. The joined event gets the
+     * token that it has in one piece, since other settings may split it elsewhere or not at all.
+     */
     private @Nullable ChangeEvent whole(ChangeEvent event) {
         if (!event.incomplete && fragments.isEmpty()) {
             return event;
@@ -132,13 +147,20 @@ final class EventCursor {
         if (event.incomplete) {
             return null;
         }
+        BsonDocument id = fragments.get(0).require("_id").decode().asDocument();
+        BsonDocument wholeId = new BsonDocument(
+                "_data",
+                new BsonString(ResumeToken.ofWholeEvent(id.getString("_data").getValue())));
+        id.forEach(wholeId::putIfAbsent);
+        fragments.add(Slice.of(new BsonDocument("_id", wholeId)));
         Slice joined = Slice.join(fragments);
         fragments.clear();
         return new ChangeEvent(joined);
     }
 
+    /** Whether the last reply held only fragments, or events up to the position, so that the server may have more. */
     boolean isWithinEvent() {
-        return !fragments.isEmpty();
+        return !fragments.isEmpty() || skipping;
     }
 
     private MongoChangeStreamCursor<Slice> open() {
@@ -163,8 +185,6 @@ final class EventCursor {
         if (afterInvalidate != null) {
             stream.startAfter(afterInvalidate);
             afterInvalidate = null;
-        } else if (position.isToken() && (!byTime || filter().equals(position.filter()))) {
-            stream.startAfter(position.token());
         } else {
             stream.startAtOperationTime(position.time());
         }

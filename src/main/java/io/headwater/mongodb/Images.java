@@ -11,11 +11,8 @@ import org.jspecify.annotations.Nullable;
  * them, and asks again from any event that may have changed that.
  */
 final class Images {
-    /** Ends the filter of a position whose stream did not ask. */
-    private static final String UNASKED = "-bare";
-
     private final Server server;
-    private final String checksum;
+    private final StreamLabel label;
     private boolean asked;
 
     /** Whether the catalog has been read since the last event that may have changed it. */
@@ -27,11 +24,10 @@ final class Images {
     /** A time at which no collection kept images. */
     private @Nullable BsonTimestamp noneAt;
 
-    /** @param checksum of the stream's stages */
-    Images(Server server, String checksum, StreamPosition from) {
+    Images(Server server, StreamLabel label, StreamPosition from) {
         this.server = server;
-        this.checksum = checksum;
-        asked = !from.filter().equals(checksum + UNASKED);
+        this.label = label;
+        asked = !from.filter().equals(label.text(false));
         atStart = from.filter().isEmpty() && from.sent().isEmpty();
     }
 
@@ -39,9 +35,9 @@ final class Images {
         return asked;
     }
 
-    /** For {@link StreamPosition#filter}. Images count, since they decide where a large event is split. */
+    /** For {@link StreamPosition#filter}. */
     String filter() {
-        return asked ? checksum : checksum + UNASKED;
+        return label.text(asked);
     }
 
     /** Returns true if the events after this one were read without images that they may have. */

@@ -29,10 +29,13 @@ final class Oplog {
 
     /** The first second from which a stream opens. Trying needs no further privilege, and works through mongos. */
     BsonTimestamp earliest() {
-        long lost = 0;
-        long kept = (server.now().getValue() >>> 32) + 1;
-        if (opensAt(1)) {
-            return new BsonTimestamp(1, 0);
+        long lost = new ShardRemovals(server)
+                .latestIfReadable()
+                .map(removal -> removal.time().getEpochSecond())
+                .orElse(0L);
+        long kept = Math.max(lost, server.now().getValue() >>> 32) + 1;
+        if (opensAt(lost + 1)) {
+            return new BsonTimestamp((lost + 1) << 32);
         }
         while (kept - lost > 1) {
             long middle = (lost + kept) / 2;
@@ -64,10 +67,9 @@ final class Oplog {
 
     /** The server lets any old token pass if its oplog is still whole, as that of a newly restored replica set is. */
     void checkHolds(StreamPosition position) {
-        if (position.isToken()
-                && !position.filter().isEmpty()
-                && oldest().filter(first -> first.compareTo(position.time()) > 0)
-                        .isPresent()) {
+        BsonTimestamp reached = ResumeToken.time(position.newestToken());
+        if (position.wasReached()
+                && oldest().filter(first -> first.compareTo(reached) > 0).isPresent()) {
             throw SourceException.positionLost(
                     "The oplog begins after it: the oplog has rolled over, or this is another"
                             + " replica set, such as one restored from a backup.");

@@ -6,7 +6,6 @@ import io.headwater.engine.config.Problem;
 import io.headwater.engine.config.RecordSettings;
 import io.headwater.engine.source.Operation;
 import io.headwater.engine.source.Table;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Connects, and finds what would stop the connector. */
 final class Probe {
     private static final int WIRE_VERSION_OF_7_0 = 21;
+    private static final int WIRE_VERSION_OF_8_0 = 25;
 
     private final Server server;
     private final MongoSettings settings;
@@ -33,7 +33,7 @@ final class Probe {
     }
 
     static List<Problem> run(MongoSettings settings) {
-        try (Server server = new Server(settings, Duration.ofSeconds(5))) {
+        try (Server server = new Server(settings, Deployment.SERVER_SELECTION)) {
             Probe probe = new Probe(server);
             probe.checkServer();
             if (probe.problems.isEmpty()) {
@@ -57,6 +57,9 @@ final class Probe {
                     () -> StreamPipeline.watch(server, List.of()).cursor().close());
             checkAccess(
                     "config", "collections", List.of("find"), () -> server.shardKey(new Table("any", "collection")));
+            if (server.hello().getNumber("maxWireVersion").intValue() < WIRE_VERSION_OF_8_0) {
+                checkAccess("config", "changelog", List.of("find"), new ShardRemovals(server)::latest);
+            }
         }
     }
 

@@ -5,7 +5,6 @@ import io.headwater.engine.source.Table;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeSet;
@@ -23,12 +22,11 @@ import org.jspecify.annotations.Nullable;
  * @param data a resume token's {@code _data}, which sorts as the events do; or only its first 18 digits, the cluster
  *     time, which sort before every event of that time
  * @param typeBits the token's {@code _typeBits}, if it has any
- * @param filter a checksum of the stream that gave the token, since only the same stream is sure to find it again
+ * @param filter the {@link StreamLabel} of the stream that gave the token, or empty
  * @param sent how far former streams got, until this one has passed them
  */
 record StreamPosition(String data, @Nullable BsonValue typeBits, String filter, Map<StreamShare, String> sent)
         implements Position {
-    private static final int TIME_DIGITS = 18;
     private static final Pattern DATA = Pattern.compile("82(?:[0-9A-F]{2}){8,}+");
 
     static StreamPosition from(BsonTimestamp time) {
@@ -84,7 +82,7 @@ record StreamPosition(String data, @Nullable BsonValue typeBits, String filter, 
             needed.add(start != null ? start.data : Collections.max(sent.values()));
         }
         // From the time alone, since this stream may never show the event that the token names.
-        return new StreamPosition(needed.first().substring(0, TIME_DIGITS), null, "", sent);
+        return new StreamPosition(needed.first().substring(0, ResumeToken.TIME_DIGITS), null, "", sent);
     }
 
     /** This position moved on to a token, unless it is there already. */
@@ -110,11 +108,17 @@ record StreamPosition(String data, @Nullable BsonValue typeBits, String filter, 
     }
 
     BsonTimestamp time() {
-        return new BsonTimestamp(HexFormat.fromHexDigitsToLong(data, 2, TIME_DIGITS));
+        return ResumeToken.time(data);
     }
 
-    boolean isToken() {
-        return data.length() > TIME_DIGITS;
+    /** The furthest that this stream or a former one got. */
+    String newestToken() {
+        return sent.values().stream().reduce(data, StreamPosition::later);
+    }
+
+    /** Whether a stream has read up to {@link #newestToken}, which is otherwise a start that a user chose. */
+    boolean wasReached() {
+        return newestToken().length() > ResumeToken.TIME_DIGITS && (!filter.isEmpty() || !sent.isEmpty());
     }
 
     BsonDocument token() {

@@ -70,7 +70,6 @@ final class StreamSource implements SplitSource {
     @Override
     public Feed follow(String position) {
         StreamPosition from = StreamPosition.parse(position);
-        oplog.checkHolds(from);
         BooleanSupplier copying = () -> System.nanoTime() - lastChunkNanos < COPY_PAUSE_NANOS;
         Feed feed = new ChangeStream(
                 new EventCursor(server, share, from, copying), new EventReader(server, share), from, openFeeds::remove);
