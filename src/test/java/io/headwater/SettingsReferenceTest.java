@@ -64,6 +64,7 @@ class SettingsReferenceTest {
     @Test
     void everySettingHasWhatAConnectUiShows() {
         assertThat(settings.values())
+                .isNotEmpty()
                 .allSatisfy(key -> assertThat(List.of(key.group, key.displayName, key.documentation))
                         .noneMatch(String::isBlank));
     }

@@ -51,7 +51,7 @@ class DemoIT {
                 assertThat(browser.texts(".stock div:first-child small"))
                         .hasSize(4)
                         .allMatch(text -> text.matches("partition \\d+"));
-                assertThat(browser.texts(".price b")).allMatch(text -> text.matches("\\d+\\.\\d\\d"));
+                assertThat(browser.texts(".price b")).isNotEmpty().allMatch(text -> text.matches("\\d+\\.\\d\\d"));
                 assertThat(browser.texts(".shelf li")).hasSize(10);
                 assertThat(browser.texts(".person")).hasSize(12);
                 assertThat(browser.texts("#neo4j line")).isNotEmpty();
@@ -91,7 +91,7 @@ class DemoIT {
         browser.click("#kill");
         awaitPage(demo, () -> {
             assertThat(browser.texts(".state")).containsOnly("worker down");
-            assertThat(browser.texts(".tally")).noneMatch(text -> text.contains(" 0 underway"));
+            assertThat(browser.texts(".tally")).isNotEmpty().noneMatch(text -> text.contains(" 0 underway"));
         });
         browser.screenshot(Path.of("target/demo-killed.png"));
 
@@ -101,7 +101,7 @@ class DemoIT {
         awaitPage(demo, () -> {
             double seconds = (System.nanoTime() - back) / 1e9;
             assertThat(browser.texts(".state")).containsOnly("running");
-            assertThat(browser.texts(".lag")).allMatch(lag -> seconds(lag) + 2 < seconds);
+            assertThat(browser.texts(".lag")).isNotEmpty().allMatch(lag -> seconds(lag) + 2 < seconds);
         });
         assertThat(browser.texts(".lost, .repeated")).hasSize(6).containsOnly("0");
         browser.screenshot(Path.of("target/demo-back.png"));

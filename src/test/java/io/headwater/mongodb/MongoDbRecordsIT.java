@@ -94,6 +94,7 @@ class MongoDbRecordsIT {
         Run merged = start(Map.of("topic.template", "${prefix}.${database}.all"));
         assertThat(apart.await(names.size())).extracting(Message::topic).doesNotHaveDuplicates();
         assertThat(merged.await(names.size()))
+                .isNotEmpty()
                 .allMatch(message -> message.topic().endsWith(".all"))
                 .extracting(message -> message.keyJson().get("_table").asText())
                 .containsExactlyInAnyOrderElementsOf(names);

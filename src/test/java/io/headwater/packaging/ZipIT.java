@@ -59,6 +59,7 @@ class ZipIT {
 
         // doc/licenses/README.txt speaks for these licences alone, and its MIT text is Microsoft's.
         assertThat(listed)
+                .isNotEmpty()
                 .allMatch(line -> line.matches(" *(\\(.*\\) )?\\(((The )?Apache|MIT-0|Public Domain).*")
                         || line.matches(" *\\((The )?MIT .*\\(com\\.(azure|microsoft\\.azure):.*"));
         List<String> stems = listed.stream().map(ZipIT::stem).toList();

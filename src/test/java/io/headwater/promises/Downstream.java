@@ -59,7 +59,7 @@ public abstract class Downstream {
                         .extracting(row -> row.headers().get("headwater.op"))
                         .contains("r", "c", "u", "d");
             });
-            assertThat(pipeline.topic.messages()).allSatisfy(row -> {
+            assertThat(pipeline.topic.messages()).isNotEmpty().allSatisfy(row -> {
                 assertThat(row.isTombstone())
                         .isEqualTo(row.headers().get("headwater.op").equals("d"));
                 assertThat(row.topic()).endsWith("." + row.headers().get("headwater.source.table"));
@@ -130,6 +130,7 @@ public abstract class Downstream {
                 assertThat(ticks.stream()
                                 .collect(Collectors.groupingBy(
                                         tick -> tick.after().get("name").asText())))
+                        .isNotEmpty()
                         .allSatisfy((name, same) -> assertThat(same.stream()
                                         .map(tick -> tick.after().get("version").asLong())
                                         .toList())

@@ -126,7 +126,7 @@ public abstract class Promises {
             }
 
             assertThat(pipeline.topic.messages()).hasSize(3);
-            assertThat(pipeline.status.messages()).allMatch(message -> message.key() != null);
+            assertThat(pipeline.status.messages()).isNotEmpty().allMatch(message -> message.key() != null);
         }
     }
 
@@ -154,6 +154,7 @@ public abstract class Promises {
                 assertThat(rowFields(messages.get(1))).startsWith(rowFields(messages.get(0)));
                 assertThat(rowFields(messages.get(2))).startsWith(rowFields(messages.get(1)));
                 assertThat(rowFields(messages.get(2)))
+                        .isNotEmpty()
                         .allMatch(field -> field.path("optional").asBoolean())
                         .extracting(field -> field.path("field").asText())
                         .contains("colour", "added");
