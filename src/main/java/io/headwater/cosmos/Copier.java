@@ -1,11 +1,11 @@
 package io.headwater.cosmos;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.cosmos.client.ContainerClient;
 import io.headwater.cosmos.client.Page;
 import io.headwater.cosmos.item.Entry;
+import io.headwater.cosmos.item.FeedItem;
 import io.headwater.cosmos.item.ItemReader;
-import io.headwater.cosmos.item.Row;
+import io.headwater.cosmos.item.Projection;
 import io.headwater.cosmos.position.Bookmark;
 import io.headwater.cosmos.position.Cursor;
 import io.headwater.cosmos.position.FeedMode;
@@ -24,9 +24,9 @@ import java.util.stream.IntStream;
  * Copies a container by reading its latest-version feed from the beginning up to a pinned LSN. An item that is written
  * meanwhile moves past that LSN, and is the stream's to send. So a copy needs no query, and no more rights than a feed.
  *
- * @param streamSendsUpdates if it does not, nothing may be left to it, and the copy reads on until it has caught up
+ * @param streamSendsWrites if it does not, nothing may be left to it, and the copy reads on until it has caught up
  */
-record Copier(ContainerClient container, boolean streamSendsUpdates) {
+record Copier(ContainerClient container, boolean streamSendsWrites) {
     static final Chunk ENDED = new Chunk(List.of(), null, stream -> true);
 
     private static final int SAMPLE_BYTES = 8 << 20;
@@ -36,7 +36,7 @@ record Copier(ContainerClient container, boolean streamSendsUpdates) {
                 .map(now -> new Segment(
                         now.range(),
                         Cursor.BEGINNING,
-                        streamSendsUpdates ? now.cursor().lsn() : Segment.ENDLESS))
+                        streamSendsWrites ? now.cursor().lsn() : Segment.ENDLESS))
                 .toList();
         int count = Math.min(ranges, parts.size());
         return new CopyPlan(
@@ -49,7 +49,7 @@ record Copier(ContainerClient container, boolean streamSendsUpdates) {
 
     Chunk read(ItemReader reader, Bookmark copy, Bookmark stream, int maxRows, int maxBytes) {
         Segment segment = copy.segments().get(0);
-        Page page = container.read(copy, segment, maxRows, maxBytes);
+        Page page = container.read(copy, segment, reader.projection(), maxRows, maxBytes);
         if (page instanceof Page.Divided divided) {
             return new Chunk(List.of(), copy.replacing(0, segment.dividedInto(divided.parts())), any -> true);
         }
@@ -61,9 +61,10 @@ record Copier(ContainerClient container, boolean streamSendsUpdates) {
         if (items.newest() < Math.max(until, stream.leastLsn(segment.range()))) {
             throw SourceException.outage("A replica of " + container.table() + " lags behind the stream.");
         }
+        requireProgress(segment, items);
         List<Entry> entries = new ArrayList<>(items.items().size());
-        for (JsonNode item : items.items()) {
-            entries.add(reader.latest(item, Operation.READ, items.bytesPerItem()));
+        for (FeedItem item : items.items()) {
+            entries.add(reader.latest(item, Operation.READ));
         }
         List<Chunk.Row> rows = new ArrayList<>(entries.size());
         Entry.forEachAfter(segment.cursor(), entries, (entry, cursor) -> {
@@ -72,8 +73,7 @@ record Copier(ContainerClient container, boolean streamSendsUpdates) {
                 rows.add(new Chunk.Row(entry.change(), copy.movedTo(0, cursor)));
             }
         });
-        boolean ended = items.end() >= until
-                || (entries.isEmpty() && items.end() <= segment.cursor().lsn());
+        boolean ended = items.end() >= until || items.caughtUp();
         Bookmark rest = copy.replacing(0, ended ? List.of() : List.of(segment.at(Cursor.after(items.end()))));
         long seen = Math.min(
                 segment.until(), entries.stream().mapToLong(Entry::lsn).max().orElse(0));
@@ -94,13 +94,24 @@ record Copier(ContainerClient container, boolean streamSendsUpdates) {
             long bytes = SAMPLE_BYTES / parts.size();
             while (sample.size() < goal
                     && bytes > 0
-                    && container.read(beginning, next, goal - sample.size(), (int) bytes) instanceof Page.Items page
-                    && !page.items().isEmpty()) {
-                page.items().stream().limit((long) goal - sample.size()).forEach(item -> sample.add(new Row(item)));
-                bytes -= (long) page.bytesPerItem() * page.items().size();
+                    && container.read(beginning, next, Projection.SYSTEM, goal - sample.size(), (int) bytes)
+                            instanceof Page.Items page
+                    && !page.caughtUp()) {
+                requireProgress(next, page);
+                page.items().stream()
+                        .limit((long) goal - sample.size())
+                        .forEach(item -> sample.add(item.current().row()));
+                bytes -= page.bytes();
                 next = next.at(Cursor.after(page.end()));
             }
         }
         return sample;
+    }
+
+    /** Asking again at once would only spin. */
+    private void requireProgress(Segment segment, Page.Items page) {
+        if (!page.caughtUp() && page.end() <= segment.cursor().lsn()) {
+            throw SourceException.outage("The change feed of " + container.table() + " does not move on.");
+        }
     }
 }

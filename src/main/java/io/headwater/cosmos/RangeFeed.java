@@ -1,13 +1,15 @@
 package io.headwater.cosmos;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.cosmos.client.ContainerClient;
 import io.headwater.cosmos.client.Page;
 import io.headwater.cosmos.item.Entry;
+import io.headwater.cosmos.item.FeedItem;
 import io.headwater.cosmos.item.ItemReader;
+import io.headwater.cosmos.item.Projection;
 import io.headwater.cosmos.position.Bookmark;
 import io.headwater.cosmos.position.Cursor;
 import io.headwater.cosmos.position.FeedMode;
+import io.headwater.cosmos.position.HashRange;
 import io.headwater.cosmos.position.Segment;
 import io.headwater.engine.source.Batch;
 import io.headwater.engine.source.Event;
@@ -15,14 +17,22 @@ import io.headwater.engine.source.Feed;
 import io.headwater.engine.source.Operation;
 import io.headwater.engine.source.Position;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Pulls a range's change feed, a page at a time. Until the engine divides it, its segments take turns. */
 final class RangeFeed implements Feed {
     private final ContainerClient container;
     private final ItemReader reader;
+    private final Projection projection;
+
+    /** The commit time that each segment has been read up to. */
+    private final Map<HashRange, Long> readUpTo = new HashMap<>();
+
     private Bookmark bookmark;
     private int turn;
     private int idleTurns;
@@ -30,6 +40,7 @@ final class RangeFeed implements Feed {
     RangeFeed(ContainerClient container, ItemReader reader, Bookmark bookmark) {
         this.container = container;
         this.reader = reader;
+        this.projection = reader.projection();
         this.bookmark = bookmark;
     }
 
@@ -41,7 +52,7 @@ final class RangeFeed implements Feed {
         int index = turn % bookmark.segments().size();
         turn = index + 1;
         Segment segment = bookmark.segments().get(index);
-        Page page = container.read(bookmark, segment, Integer.MAX_VALUE, maxBytes);
+        Page page = container.read(bookmark, segment, projection, Integer.MAX_VALUE, maxBytes);
         if (page instanceof Page.Items items) {
             return batch(index, segment, items);
         }
@@ -49,7 +60,9 @@ final class RangeFeed implements Feed {
             bookmark = bookmark.replacing(index, segment.dividedInto(divided.parts()));
             turn = index;
             idleTurns = 0;
-            return new Batch(List.of(), bookmark, false);
+            long reached = stillBehind(readUpTo.remove(segment.range()));
+            divided.parts().forEach(part -> readUpTo.put(part, reached));
+            return new Batch(List.of(), bookmark, false, Collections.min(readUpTo.values()));
         }
         Batch drop = new DroppedFeed(container, bookmark).poll(maxBytes);
         bookmark = bookmark.dropped();
@@ -74,11 +87,8 @@ final class RangeFeed implements Feed {
     private Batch batch(int index, Segment segment, Page.Items page) {
         Bookmark start = bookmark;
         List<Entry> entries = new ArrayList<>(page.items().size());
-        for (JsonNode item : page.items()) {
-            entries.add(
-                    start.feed() == FeedMode.LATEST
-                            ? reader.latest(item, Operation.UPDATE, page.bytesPerItem())
-                            : reader.version(item, page.bytesPerItem()));
+        for (FeedItem item : page.items()) {
+            entries.add(start.feed() == FeedMode.LATEST ? reader.latest(item, Operation.UPDATE) : reader.version(item));
         }
         List<Event> events = new ArrayList<>(entries.size());
         Entry.forEachAfter(
@@ -87,11 +97,26 @@ final class RangeFeed implements Feed {
                 (entry, cursor) -> events.add(new Event.Write(start.movedTo(index, cursor), List.of(entry.change()))));
         Cursor end = segment.cursor().advancedTo(Cursor.after(page.end()));
         bookmark = start.replacing(index, List.of(segment.at(end)));
-        idleTurns = entries.isEmpty() ? idleTurns + 1 : 0;
+        readUpTo.put(segment.range(), readUpTo(segment.range(), page));
+        boolean idle = page.caughtUp() || (events.isEmpty() && end.equals(segment.cursor()));
+        idleTurns = idle ? idleTurns + 1 : 0;
         boolean allIdle = idleTurns >= bookmark.segments().size();
         if (allIdle) {
             idleTurns = 0;
         }
-        return new Batch(events, bookmark, allIdle);
+        return new Batch(events, bookmark, allIdle, Collections.min(readUpTo.values()));
+    }
+
+    private long readUpTo(HashRange range, Page.Items page) {
+        List<FeedItem> items = page.items();
+        if (!items.isEmpty()) {
+            return items.get(items.size() - 1).commitSeconds() * 1000;
+        }
+        return page.caughtUp() ? Batch.CAUGHT_UP : stillBehind(readUpTo.get(range));
+    }
+
+    /** For a read that gave nothing though more may follow. With no commit time to go by, lag counts from now. */
+    private static long stillBehind(@Nullable Long before) {
+        return before == null || before == Batch.CAUGHT_UP ? System.currentTimeMillis() : before;
     }
 }

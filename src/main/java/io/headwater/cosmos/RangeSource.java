@@ -24,6 +24,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** One range of one container. */
@@ -38,7 +39,10 @@ final class RangeSource implements SplitSource {
         this.container = container;
         this.range = range;
         this.capture = capture;
-        this.copier = new Copier(container, capture.settings().operations().contains(Operation.UPDATE));
+        Set<Operation> sent = capture.settings().operations();
+        // The latest-version feed reports a create as an update.
+        boolean sendsCreates = capture.feed() == FeedMode.LATEST || sent.contains(Operation.CREATE);
+        this.copier = new Copier(container, sendsCreates && sent.contains(Operation.UPDATE));
     }
 
     @Override

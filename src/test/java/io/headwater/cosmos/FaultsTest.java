@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchRuntimeException;
 import static org.assertj.core.api.Assertions.within;
 
+import com.azure.core.exception.ClientAuthenticationException;
 import io.headwater.cosmos.gateway.Fault;
 import io.headwater.cosmos.gateway.Gateway.Served;
 import io.headwater.cosmos.gateway.Request;
@@ -11,9 +12,12 @@ import io.headwater.engine.source.Event;
 import io.headwater.engine.source.Feed;
 import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.SourceException.Kind;
+import io.netty.handler.timeout.ReadTimeoutException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -32,7 +36,17 @@ class FaultsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"408,0,OUTAGE", "410,1007,OUTAGE", "500,0,OUTAGE", "503,0,OUTAGE", "400,0,FATAL", "403,0,FATAL"})
+    @CsvSource({
+        "408,0,OUTAGE",
+        "410,1007,OUTAGE",
+        "500,0,OUTAGE",
+        "503,0,OUTAGE",
+        "401,5006,OUTAGE",
+        "401,5201,OUTAGE",
+        "400,0,FATAL",
+        "401,0,FATAL",
+        "403,0,FATAL"
+    })
     void aStatusIsAnOutageOrNeedsAPerson(int status, int subStatus, Kind kind) {
         try (OpenSource source = new OpenSource(database.config())) {
             String start = source.start();
@@ -45,6 +59,21 @@ class FaultsTest {
             }
             assertThat(source.drain(start).ids()).containsExactly("a");
         }
+    }
+
+    @Test
+    void passingTroubleOfEntraIdOrTheClientIsAnOutage() {
+        assertThat(Stream.of(
+                        new ClientAuthenticationException("AADSTS90033: A transient error has occurred.", null),
+                        new ClientAuthenticationException("AADSTS700024: Client assertion is out of date.", null),
+                        new RuntimeException("Client initialization failed. Check if the endpoint is reachable"),
+                        new RejectedExecutionException(),
+                        ReadTimeoutException.INSTANCE))
+                .allMatch(error -> new CosmosType().classify(error).kind() == Kind.OUTAGE);
+        assertThat(new CosmosType()
+                        .classify(new ClientAuthenticationException("AADSTS7000215: Invalid secret", null))
+                        .kind())
+                .isEqualTo(Kind.FATAL);
     }
 
     @Test

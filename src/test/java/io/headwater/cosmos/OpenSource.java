@@ -9,6 +9,7 @@ import io.headwater.engine.source.Event;
 import io.headwater.engine.source.Feed;
 import io.headwater.engine.source.SplitSource;
 import io.headwater.engine.source.Table;
+import io.headwater.engine.value.JsonText;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -56,6 +57,10 @@ final class OpenSource implements AutoCloseable {
 
     static String id(Change change) {
         return change.identity().parts().get(1);
+    }
+
+    static String json(Change change) {
+        return JsonText.of(change.after());
     }
 
     String start() {

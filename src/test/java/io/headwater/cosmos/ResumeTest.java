@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.cosmos.gateway.Container;
+import io.headwater.engine.source.Batch;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Chunk;
 import io.headwater.engine.source.Event;
+import io.headwater.engine.source.Feed;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -124,6 +126,43 @@ class ResumeTest {
             items.upsert("{'id':'a','k':'x','again':true}");
 
             assertThat(ids(source.copy(range, start))).containsExactly("b", "a");
+        }
+    }
+
+    @Test
+    void whereCreatesAreNotSentTheSnapshotKeepsAnItemThatIsMadeAgainMeanwhile() {
+        items.upsert("{'id':'a','k':'x'}");
+        try (OpenSource source = new OpenSource(database.config("cosmos.feed=all-versions", "operations=update"))) {
+            String start = source.start();
+            String range = source.split.plan(source.table, 4).ranges().get(0);
+            items.delete(item("{'id':'a','k':'x'}"));
+            items.upsert("{'id':'a','k':'x'}");
+
+            assertThat(ids(source.copy(range, start))).containsExactly("a");
+        }
+    }
+
+    @Test
+    void anEmptyPageWithMoreToComeEndsNothingAndIsNotCaughtUp() {
+        try (OpenSource source = new OpenSource(database.config());
+                Feed feed = source.split.follow(source.start())) {
+            String start = source.start();
+            items.upsert("{'id':'a','k':'x'}");
+            items.standIn().withEmptyPages().advance();
+            items.upsert("{'id':'b','k':'x'}");
+
+            Batch first = feed.poll(OpenSource.BYTES);
+            Batch empty = feed.poll(OpenSource.BYTES);
+
+            assertThat(empty.events()).isEmpty();
+            assertThat(empty.pause()).isFalse();
+            assertThat(empty.readUpToMillis()).isEqualTo(first.readUpToMillis()).isNotEqualTo(Batch.CAUGHT_UP);
+            assertThat(feed.poll(OpenSource.BYTES).events()).hasSize(1);
+            assertThat(feed.poll(OpenSource.BYTES).readUpToMillis()).isEqualTo(Batch.CAUGHT_UP);
+            assertThat(source.split.sample(source.table, 10)).hasSize(2);
+            assertThat(ids(source.copy(
+                            source.split.plan(source.table, 1).ranges().get(0), start)))
+                    .containsExactly("a", "b");
         }
     }
 

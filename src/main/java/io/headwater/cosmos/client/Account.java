@@ -16,6 +16,7 @@ public final class Account implements AutoCloseable {
     private final CosmosAsyncClient client;
     private final CosmosAsyncDatabase database;
     private final Spending spending;
+    private final RawPages pages;
 
     /** Connects. A rate of 0 request units a second is no limit. */
     public Account(CosmosClientBuilder builder, String database, double unitsPerSecond, Meters meters) {
@@ -25,6 +26,7 @@ public final class Account implements AutoCloseable {
         this.client = builder.userAgentSuffix("Headwater")
                 .throttlingRetryOptions(new ThrottlingRetryOptions().setMaxRetryWaitTime(Calls.THROTTLE_LIMIT))
                 .buildAsyncClient();
+        this.pages = new RawPages(client);
         this.database = client.getDatabase(database);
     }
 
@@ -37,7 +39,7 @@ public final class Account implements AutoCloseable {
     }
 
     public ContainerClient container(String name) {
-        return new ContainerClient(new Table(database.getId(), name), database.getContainer(name), spending);
+        return new ContainerClient(new Table(database.getId(), name), database.getContainer(name), spending, pages);
     }
 
     @Override

@@ -1,10 +1,14 @@
 package io.headwater.cosmos.client;
 
+import com.azure.cosmos.BridgeInternal;
 import com.azure.cosmos.CosmosAsyncContainer;
 import com.azure.cosmos.CosmosException;
 import com.azure.cosmos.models.CosmosChangeFeedRequestOptions;
 import com.azure.cosmos.models.FeedResponse;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.cosmos.item.FeedBody;
+import io.headwater.cosmos.item.FeedItem;
+import io.headwater.cosmos.item.Projection;
 import io.headwater.cosmos.position.Bookmark;
 import io.headwater.cosmos.position.FeedMode;
 import io.headwater.cosmos.position.HashRange;
@@ -18,7 +22,7 @@ import java.util.Optional;
 
 /** Reads one container's feeds, a page of one range at a time. */
 public final class ContainerClient {
-    /** Parsed items take several times their size, and the collector copies every page that is still in hand. */
+    /** The collector copies every page that is still in hand. */
     private static final int MAX_PAGE_ITEMS = 1000;
 
     /** A first page is sized for such items, or many ranges that start at once could outgrow the queue. */
@@ -30,16 +34,21 @@ public final class ContainerClient {
     private final Table table;
     private final CosmosAsyncContainer container;
     private final Spending spending;
+    private final RawPages pages;
 
     // What the last pages were like sizes the next. Any recent value will do, so threads may overwrite each other.
     private volatile int bytesPerItem = LARGEST_ITEM_BYTES;
     private volatile double unitsPerItem = 2;
     private volatile double unitsPerPage = 2;
 
-    ContainerClient(Table table, CosmosAsyncContainer container, Spending spending) {
+    /** A direct client parses pages itself and can refuse one, so the read after a failure goes through the gateway. */
+    private volatile boolean failed;
+
+    ContainerClient(Table table, CosmosAsyncContainer container, Spending spending, RawPages pages) {
         this.table = table;
         this.container = container;
         this.spending = spending;
+        this.pages = pages;
     }
 
     public Table table() {
@@ -92,11 +101,13 @@ public final class ContainerClient {
     }
 
     /** What follows a segment's cursor. The limits are hints: a transaction is never cut. */
-    public Page read(Bookmark bookmark, Segment segment, int maxItems, int maxBytes) {
+    public Page read(Bookmark bookmark, Segment segment, Projection projection, int maxItems, int maxBytes) {
         double affordable = Math.min((double) maxBytes / bytesPerItem, spending.unitsPerRequest() / unitsPerItem);
         int items = (int) Math.max(1, Math.min(Math.min(maxItems, MAX_PAGE_ITEMS), affordable));
         try {
-            return fetch(bookmark.rid(), Token.resuming(bookmark, segment), items);
+            Page page = fetch(bookmark.rid(), bookmark.feed(), Token.resuming(bookmark, segment), projection, items);
+            // A page is asked for by count, so items that are larger than the last ones can fill the service's 4 MB.
+            return page instanceof Page.Items read ? read.cutAt(2L * maxBytes) : page;
         } catch (CosmosException e) {
             if (bookmark.feed() == FeedMode.LATEST || !Errors.isRefusal(e)) {
                 throw e;
@@ -109,7 +120,7 @@ public final class ContainerClient {
 
     private Page now(String rid, FeedMode feed, HashRange range) {
         try {
-            return fetch(rid, Token.now(rid, feed, range), 1);
+            return fetch(rid, feed, Token.now(rid, feed, range), Projection.SYSTEM, 1);
         } catch (CosmosException e) {
             throw feed == FeedMode.ALL_VERSIONS && Errors.isRefusal(e) ? Errors.noAllVersions(table, e) : e;
         }
@@ -119,10 +130,11 @@ public final class ContainerClient {
      * The SDK ignores a token's rid. Given a re-created container it reads on at the old LSN, or retries without end
      * if the ranges differ. So a page counts only if it is known to come from the token's container.
      */
-    private Page fetch(String rid, String token, int maxItems) {
+    private Page fetch(String rid, FeedMode feed, String token, Projection projection, int maxItems) {
         CosmosChangeFeedRequestOptions options = CosmosChangeFeedRequestOptions.createForProcessingFromContinuation(
                         token)
                 .setMaxItemCount(maxItems);
+        pages.install(options, failed);
         FeedResponse<JsonNode> response;
         try {
             response = spending.on(
@@ -133,32 +145,37 @@ public final class ContainerClient {
                                     .byPage()
                                     .next(),
                             () -> find(rid)));
+            failed = false;
         } catch (CosmosException e) {
+            failed = true;
             if ((Errors.isMissing(e) || Errors.isRefusal(e)) && find(rid).isEmpty()) {
                 return new Page.Dropped();
             }
             throw e;
         }
         boolean known = rid.equals(response.getResponseHeaders().get(OWNER_RID));
-        return known || find(rid).isPresent() ? page(response) : new Page.Dropped();
+        return known || find(rid).isPresent() ? page(response, feed, projection) : new Page.Dropped();
     }
 
-    private Page page(FeedResponse<JsonNode> response) {
+    private Page page(FeedResponse<JsonNode> response, FeedMode feed, Projection projection) {
         Token next = Token.parse(response.getContinuationToken());
         if (next.ranges().size() > 1) {
             return new Page.Divided(next.ranges().stream()
                     .sorted(Comparator.comparing(HashRange::min))
                     .toList());
         }
-        List<JsonNode> items = response.getResults();
+        boolean notModified = BridgeInternal.noChanges(response);
+        FeedBody body = notModified ? FeedBody.EMPTY : FeedBody.parse(RawPages.body(response), feed, projection);
+        List<FeedItem> items = body.items();
+        long end = next.segments().get(0).cursor().lsn();
+        long newest = newest(response.getSessionToken());
+        Page.Items page = new Page.Items(items, end, newest, notModified || (items.isEmpty() && end >= newest));
         unitsPerPage = response.getRequestCharge();
         if (!items.isEmpty()) {
-            int bytes = response.getCosmosDiagnostics().getDiagnosticsContext().getMaxResponsePayloadSizeInBytes();
-            bytesPerItem = Math.max(1, bytes / items.size());
+            bytesPerItem = (int) Math.max(1, page.bytes() / items.size());
             unitsPerItem = Math.max(0.001, response.getRequestCharge() / items.size());
         }
-        return new Page.Items(
-                items, next.segments().get(0).cursor().lsn(), newest(response.getSessionToken()), bytesPerItem);
+        return page;
     }
 
     /** A session token is {@code <range>:<version>#<lsn>}, and then the LSNs of regions. */

@@ -5,12 +5,16 @@ import com.azure.cosmos.CosmosException;
 import io.headwater.cosmos.position.Segment;
 import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.Table;
+import io.netty.channel.ChannelException;
 import java.io.IOException;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +22,15 @@ import org.jspecify.annotations.Nullable;
 public final class Errors {
     private static final int REPLICA_BEHIND = 1002;
     private static final int REGION_REMOVED = 1008;
+    private static final int CONTAINER_BEING_CREATED = 1013;
     private static final int CONTAINER_CHANGED = 1024;
-    private static final int UNPARSABLE_RESPONSE = 21_011;
+
+    /** A token that is not valid yet or has just expired, and the service's own trouble in checking one. */
+    private static final Set<Integer> PASSING_TOKEN_FAULTS = Set.of(5005, 5006, 5010, 5200, 5201);
+
+    /** Entra ID's timeouts, throttling and outages, and a workload's token file that is about to be renewed. */
+    private static final Pattern PASSING_SIGN_IN_FAULTS =
+            Pattern.compile("AADSTS(40010|50087|50196|90006|90012|90024|90033|90055|90090|90091|700024)\\b");
 
     /** Sub-statuses from here on are the SDK's own. */
     private static final int CLIENT_SIDE = 10_000;
@@ -43,9 +54,12 @@ public final class Errors {
                 .or(() -> cause(error, CosmosException.class).map(Errors::answered))
                 .or(() -> cause(error, IOException.class).map(Errors::unreachable))
                 .or(() -> cause(error, TimeoutException.class).map(Errors::unreachable))
-                .orElseGet(() -> String.valueOf(error.getMessage()).startsWith("Timeout on blocking read")
-                        ? unreachable(error)
-                        : SourceException.unexpected(error));
+                .or(() -> cause(error, ChannelException.class).map(Errors::unreachable))
+                .or(() -> cause(error, RejectedExecutionException.class).map(Errors::unreachable))
+                .orElseGet(() ->
+                        gist(error.getMessage()).matches("(Timeout on blocking read|Client initialization failed).*")
+                                ? unreachable(error)
+                                : SourceException.unexpected(error));
     }
 
     /** Whether the credentials, rather than the endpoint or the feed, are what is wrong. */
@@ -57,7 +71,8 @@ public final class Errors {
     }
 
     static boolean isMissing(CosmosException error) {
-        return error.getStatusCode() == 404 && error.getSubStatusCode() != REPLICA_BEHIND;
+        int sub = error.getSubStatusCode();
+        return error.getStatusCode() == 404 && sub != REPLICA_BEHIND && sub != CONTAINER_BEING_CREATED;
     }
 
     /** Whether the service refused the request as it stands. */
@@ -98,9 +113,9 @@ public final class Errors {
                     + " containers/readChangeFeed: az cosmosdb sql role assignment create --role-definition-id"
                     + " 00000000-0000-0000-0000-000000000001 --scope / --principal-id <object id>.");
         }
-        if (sub == UNPARSABLE_RESPONSE) {
-            return SourceException.fatal("The SDK can't parse a page of the change feed. An item repeats a property"
-                    + " name or is not valid UTF-8: write that item again, then restart the task.");
+        if (error.getStatusCode() == 401 && PASSING_TOKEN_FAULTS.contains(sub)) {
+            return SourceException.outage("Cosmos DB can't accept the Entra ID token just now " + status
+                    + ". If this lasts, check the worker's clock.");
         }
         return switch (error.getStatusCode()) {
             case 401 ->
@@ -116,8 +131,8 @@ public final class Errors {
                 SourceException.outage("Cosmos DB keeps throttling " + status
                         + ". Raise the container's throughput, or set cosmos.max.ru.per.second lower.");
             case 400, 405, 413 ->
-                sub == CONTAINER_CHANGED
-                        ? SourceException.outage("A container changed while it was read " + status + ".")
+                sub == CONTAINER_CHANGED || sub >= CLIENT_SIDE
+                        ? SourceException.outage("A request to Cosmos DB failed " + status + ".")
                         : SourceException.fatal("Cosmos DB refuses the request " + status + ".");
             default ->
                 cause(error, IOException.class)
@@ -135,7 +150,9 @@ public final class Errors {
                 .orElse(null);
         String message = "Entra ID gave no token (" + gist(Objects.requireNonNullElse(refusal, error.toString()))
                 + "). Check cosmos.auth, cosmos.tenant.id, cosmos.client.id and cosmos.client.secret.";
-        return refusal == null ? SourceException.outage(message) : SourceException.fatal(message);
+        return refusal == null || PASSING_SIGN_IN_FAULTS.matcher(refusal).find()
+                ? SourceException.outage(message)
+                : SourceException.fatal(message);
     }
 
     private static SourceException unreachable(Throwable error) {

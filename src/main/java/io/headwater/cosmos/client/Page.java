@@ -1,7 +1,9 @@
 package io.headwater.cosmos.client;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.cosmos.item.FeedItem;
 import io.headwater.cosmos.position.HashRange;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /** The answer to one read of a range. */
@@ -11,9 +13,34 @@ public sealed interface Page {
      *
      * @param end the LSN to go on from
      * @param newest the newest LSN that the replica has
-     * @param bytesPerItem the mean size of the items as JSON
+     * @param caughtUp whether there is nothing after the cursor. An empty page alone does not say so
      */
-    record Items(List<JsonNode> items, long end, long newest, int bytesPerItem) implements Page {}
+    record Items(List<FeedItem> items, long end, long newest, boolean caughtUp) implements Page {
+        public long bytes() {
+            return items.stream().mapToLong(FeedItem::bytes).sum();
+        }
+
+        /** Without the transactions that begin after so many bytes, which the next read gives again. */
+        Items cutAt(long maxBytes) {
+            if (bytes() <= maxBytes) {
+                return this;
+            }
+            List<FeedItem> kept = new ArrayList<>();
+            long bytes = 0;
+            long lsn = 0;
+            for (FeedItem item : items.stream()
+                    .sorted(Comparator.comparingLong(FeedItem::lsn))
+                    .toList()) {
+                if (bytes > maxBytes && item.lsn() != lsn) {
+                    return new Items(kept, lsn, newest, false);
+                }
+                kept.add(item);
+                bytes += item.bytes();
+                lsn = item.lsn();
+            }
+            return this;
+        }
+    }
 
     /** The range now spans several physical partitions, each with an LSN of its own: read them one by one. */
     record Divided(List<HashRange> parts) implements Page {}

@@ -46,6 +46,10 @@ public final class DeleteMarks {
         return marks.isEmpty();
     }
 
+    List<List<String>> paths() {
+        return marks.stream().map(Mark::path).toList();
+    }
+
     boolean areOn(JsonNode item) {
         for (Mark mark : marks) {
             if (mark.isOn(item)) {

@@ -12,6 +12,7 @@ import io.headwater.engine.source.Table;
 import io.headwater.engine.value.Value;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what either feed gives for one container. */
@@ -27,71 +28,69 @@ public record ItemReader(Table table, PartitionKey key, DeleteMarks marks) {
                     new SourceField("ttl_expired", Dialect.Type.BOOLEAN)),
             true);
 
-    /** An item of the latest-version feed, which is a row of a copy or an update. */
-    public Entry latest(JsonNode item, Operation operation, int bytes) {
-        long lsn = lsn(item.path("_lsn"));
-        return new Entry(lsn, written(item, operation, null, origin(lsn, item.path("_ts"), item, null), bytes));
+    /** The fields that this reader looks at. */
+    public Projection projection() {
+        return Projection.with(
+                Stream.concat(key.paths().stream(), marks.paths().stream()).toList());
+    }
+
+    /** An item of the latest-version feed, which is a row of a snapshot or an update. */
+    public Entry latest(FeedItem item, Operation operation) {
+        return written(item, operation, null);
     }
 
     /** An entry of the all-versions feed. The service gives {@code previous} to some accounts only. */
-    public Entry version(JsonNode version, int bytes) {
-        JsonNode metadata = version.path("metadata");
-        JsonNode current = version.path("current");
-        JsonNode previous = version.path("previous");
-        Value before = previous.has("id") ? new Row(previous) : null;
-        long lsn = lsn(metadata.path("lsn"));
+    public Entry version(FeedItem item) {
+        JsonNode metadata = item.metadata();
+        FeedItem.State previous = item.previous();
+        Value before = previous.fields().has("id") ? previous.row() : null;
         String type = metadata.path("operationType").asText();
         if (type.equals("delete")) {
-            JsonNode item = before == null ? key.identityFieldsOfDelete(metadata) : previous;
+            JsonNode fields = before == null ? key.identityFieldsOfDelete(metadata) : previous.fields();
             boolean expired = metadata.path("timeToLiveExpired").asBoolean();
-            Origin origin = origin(lsn, metadata.path("crts"), current, expired);
-            return new Entry(lsn, change(item, Operation.DELETE, before, null, origin, bytes));
+            return entry(item, fields, Operation.DELETE, before, null, expired);
         }
-        Operation operation = type.equals("create") ? Operation.CREATE : Operation.UPDATE;
-        return new Entry(
-                lsn, written(current, operation, before, origin(lsn, metadata.path("crts"), current, null), bytes));
+        return written(item, type.equals("create") ? Operation.CREATE : Operation.UPDATE, before);
     }
 
-    private Change written(JsonNode item, Operation operation, @Nullable Value before, Origin origin, int bytes) {
-        Row row = new Row(item);
-        return marks.areOn(item)
-                ? change(item, Operation.DELETE, before == null ? row : before, null, origin, bytes)
-                : change(item, operation, before, row, origin, bytes);
+    private Entry written(FeedItem item, Operation operation, @Nullable Value before) {
+        Row row = item.current().row();
+        JsonNode fields = item.current().fields();
+        return marks.areOn(fields)
+                ? entry(item, fields, Operation.DELETE, before == null ? row : before, null, null)
+                : entry(item, fields, operation, before, row, null);
     }
 
-    private Change change(
-            JsonNode item,
+    private Entry entry(
+            FeedItem item,
+            JsonNode fields,
             Operation operation,
             @Nullable Value before,
             @Nullable Value after,
-            Origin origin,
-            int bytes) {
-        String id = item.path("id").textValue();
-        if (id == null) {
-            throw unknownFormat("id");
+            @Nullable Boolean expired) {
+        String id = fields.path("id").textValue();
+        long lsn = item.lsn();
+        if (id == null || lsn <= 0) {
+            throw unknownFormat(id == null ? "id" : "LSN");
         }
-        Value identityFields = visitor -> new Row(key.identityFields(item)).walk(visitor);
-        return new Change(
-                table, operation, Identity.of(key.text(item), id), identityFields, before, after, null, origin, bytes);
+        Identity identity = Identity.of(key.text(fields), Surrogates.escapeId(id));
+        Value identityFields = visitor -> new Row(key.identityFields(fields).toString()).walk(visitor);
+        Origin origin = origin(lsn, item, expired);
+        return new Entry(
+                lsn, new Change(table, operation, identity, identityFields, before, after, null, origin, item.bytes()));
     }
 
-    private static Origin origin(long lsn, JsonNode commitSeconds, JsonNode item, @Nullable Boolean expired) {
-        JsonNode written = item.path("_ts");
+    private static Origin origin(long lsn, FeedItem item, @Nullable Boolean expired) {
+        JsonNode current = item.current().fields();
+        JsonNode written = current.path("_ts");
         return new Origin(
-                commitSeconds.asLong() * 1000,
+                item.commitSeconds() * 1000,
                 null,
                 Arrays.asList(
                         lsn,
                         written.isNumber() ? written.asLong() : null,
-                        item.path("_etag").textValue(),
+                        current.path("_etag").textValue(),
                         expired));
-    }
-
-    private long lsn(JsonNode lsn) {
-        if (lsn.asLong() <= 0) {
-            throw unknownFormat("LSN");
-        }
-        return lsn.asLong();
     }
 
     private SourceException unknownFormat(String missing) {

@@ -36,12 +36,12 @@ public record PartitionKey(List<List<String>> paths) {
     /**
      * An item's partition key, as text that is equal exactly when Cosmos DB takes the keys for equal. One string is
      * itself. Any other key is a JSON array as on the wire, with {@code {}} for a missing value, and so is a string
-     * that begins as an array does.
+     * that begins as an array does or is not valid Unicode.
      */
     String text(JsonNode item) {
         if (paths.size() == 1) {
             String only = at(item, paths.get(0)).textValue();
-            if (only != null && !only.startsWith("[")) {
+            if (only != null && !only.startsWith("[") && !Surrogates.areIn(only)) {
                 return only;
             }
         }
@@ -50,7 +50,7 @@ public record PartitionKey(List<List<String>> paths) {
             JsonNode value = at(item, path);
             array.add(value.isNumber() ? number(value.doubleValue()) : value.isValueNode() ? value.toString() : "{}");
         }
-        return array.toString();
+        return Surrogates.escape(array.toString());
     }
 
     /** The part of an item that identifies it. */

@@ -1,59 +1,60 @@
 package io.headwater.cosmos.item;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.engine.value.Value;
 import io.headwater.engine.value.Visitor;
-import java.util.Map;
+import java.io.IOException;
 import java.util.Set;
 
-/** An item without its system properties, walked on the tree that the SDK has parsed it into. */
-public record Row(JsonNode item) implements Value {
+/** An item without its system properties, walked straight from its JSON. */
+public record Row(String json) implements Value {
     private static final Set<String> SYSTEM = Set.of("_rid", "_self", "_etag", "_attachments", "_ts", "_lsn");
 
     @Override
     public void walk(Visitor visitor) {
+        try (JsonParser parser = ItemJson.MAPPER.getFactory().createParser(json)) {
+            parser.nextToken();
+            object(parser, visitor, true);
+        } catch (IOException e) {
+            throw ItemJson.malformed();
+        }
+    }
+
+    private static void object(JsonParser parser, Visitor visitor, boolean top) throws IOException {
         visitor.beginObject();
-        for (Map.Entry<String, JsonNode> field : item.properties()) {
-            String name = field.getKey();
-            if (!(name.startsWith("_") && SYSTEM.contains(name)) && visitor.field(name)) {
-                walk(field.getValue(), visitor);
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            JsonToken token = parser.nextToken();
+            if (!(top && name.startsWith("_") && SYSTEM.contains(name)) && visitor.field(name)) {
+                value(token, parser, visitor);
+            } else {
+                parser.skipChildren();
             }
         }
         visitor.endObject();
     }
 
-    private static void walk(JsonNode value, Visitor visitor) {
-        switch (value.getNodeType()) {
-            case STRING -> visitor.text(value.textValue());
-            case NUMBER -> number(value, visitor);
-            case BOOLEAN -> visitor.bool(value.booleanValue());
-            case OBJECT -> {
-                visitor.beginObject();
-                for (Map.Entry<String, JsonNode> field : value.properties()) {
-                    if (visitor.field(field.getKey())) {
-                        walk(field.getValue(), visitor);
-                    }
+    private static void value(JsonToken token, JsonParser parser, Visitor visitor) throws IOException {
+        switch (token) {
+            case VALUE_STRING -> visitor.text(parser.getText());
+            case VALUE_NUMBER_INT -> {
+                if (parser.getNumberType() == JsonParser.NumberType.BIG_INTEGER) {
+                    visitor.number(parser.getText());
+                } else {
+                    visitor.integer(parser.getLongValue());
                 }
-                visitor.endObject();
             }
-            case ARRAY -> {
+            case VALUE_NUMBER_FLOAT -> visitor.fraction(parser.getDoubleValue());
+            case VALUE_TRUE, VALUE_FALSE -> visitor.bool(token == JsonToken.VALUE_TRUE);
+            case START_OBJECT -> object(parser, visitor, false);
+            case START_ARRAY -> {
                 visitor.beginList();
-                for (int i = 0; i < value.size(); i++) {
-                    walk(value.get(i), visitor);
+                for (JsonToken next = parser.nextToken(); next != JsonToken.END_ARRAY; next = parser.nextToken()) {
+                    value(next, parser, visitor);
                 }
                 visitor.endList();
             }
             default -> visitor.nullValue();
-        }
-    }
-
-    private static void number(JsonNode value, Visitor visitor) {
-        if (value.isDouble()) {
-            visitor.fraction(value.doubleValue());
-        } else if (value.isInt() || value.isLong()) {
-            visitor.integer(value.longValue());
-        } else {
-            visitor.number(value.asText());
         }
     }
 }

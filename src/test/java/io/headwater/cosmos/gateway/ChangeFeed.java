@@ -39,11 +39,15 @@ final class ChangeFeed {
                 : ZonedDateTime.parse(since, RFC_1123_DATE_TIME).toEpochSecond();
         int hint = Integer.parseInt(request.headers().getOrDefault("x-ms-max-item-count", "100"));
 
-        long end = partition.lsn;
+        long start = start();
+        long end = container.emptyPages ? Math.min(start + 1, partition.lsn) : partition.lsn;
         long last = 0;
         int count = 0;
         write("{\"_rid\":\"" + container.rid + "\",\"Documents\":[");
-        for (Version version : (allVersions ? partition.history : partition.latest).tailSet(Version.after(start()))) {
+        for (Version version : (allVersions ? partition.history : partition.latest).tailSet(Version.after(start))) {
+            if (version.lsn > end) {
+                break;
+            }
             if (!version.isIn(min, max) || version.seconds < seconds) {
                 continue;
             }
@@ -62,7 +66,7 @@ final class ChangeFeed {
             last = version.lsn;
         }
         write("],\"_count\":" + count + "}");
-        return (count == 0 ? Reply.empty(304) : new Reply(200, page.toByteArray()))
+        return (count == 0 && end >= partition.lsn ? Reply.empty(304) : new Reply(200, page.toByteArray()))
                 .charged(2)
                 .header("etag", "\"" + end + "\"")
                 .header("x-ms-item-count", count)

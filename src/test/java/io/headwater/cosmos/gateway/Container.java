@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.ByteArrayOutputStream;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -31,6 +32,7 @@ public final class Container {
     private Integer defaultTtl;
     boolean allVersions = true;
     boolean previousImages;
+    boolean emptyPages;
 
     Container(Database database, String name, String rid, int partitionCount, List<String> keyPaths) {
         this.database = database;
@@ -60,6 +62,23 @@ public final class Container {
     public synchronized Container withPreviousImages() {
         previousImages = true;
         return this;
+    }
+
+    /** Lets a page cover one LSN only, so that it is empty, with more to come, where that LSN has nothing to report. */
+    public synchronized Container withEmptyPages() {
+        emptyPages = true;
+        return this;
+    }
+
+    /** Stores an item as {@code identity}, but serves it with these bytes as its first members, valid or not. */
+    public synchronized void upsertRaw(JsonNode identity, byte[] members) {
+        Version version = commit(List.of(Write.upsert(identity))).get(0);
+        ByteArrayOutputStream json = new ByteArrayOutputStream();
+        json.write('{');
+        json.writeBytes(members);
+        json.write(',');
+        json.write(version.json, 1, version.json.length - 1);
+        version.json = json.toByteArray();
     }
 
     public void upsert(String json) {
@@ -190,7 +209,6 @@ public final class Container {
     private ObjectNode withSystemProperties(ObjectNode item, String identity, Version version) {
         String itemRid = Database.itemRid(rid, identity.hashCode());
         ObjectNode stored = Json.object().setAll(item);
-        stored.remove("_lsn");
         return stored.put("_rid", itemRid)
                 .put("_self", self() + "docs/" + itemRid + "/")
                 .put("_etag", "\"" + new UUID(version.seconds, version.sequence) + "\"")

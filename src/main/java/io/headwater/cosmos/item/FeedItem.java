@@ -1,0 +1,32 @@
+package io.headwater.cosmos.item;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+
+/**
+ * One element of a feed's page.
+ *
+ * @param current empty for a delete
+ * @param previous empty unless the all-versions feed gives old states
+ * @param metadata what the all-versions feed says of the change; missing on the latest-version feed
+ */
+public record FeedItem(State current, State previous, JsonNode metadata) {
+    /** A state of an item: all of it as text, and its {@link Projection projected} fields as a tree. */
+    public record State(Row row, JsonNode fields) {
+        static final State EMPTY = new State(new Row("{}"), MissingNode.getInstance());
+    }
+
+    /** 0 if it has none. */
+    public long lsn() {
+        return (metadata.isMissingNode() ? current.fields.path("_lsn") : metadata.path("lsn")).asLong();
+    }
+
+    /** In epoch seconds. */
+    public long commitSeconds() {
+        return (metadata.isMissingNode() ? current.fields.path("_ts") : metadata.path("crts")).asLong();
+    }
+
+    public int bytes() {
+        return current.row.json().length() + previous.row.json().length();
+    }
+}
