@@ -2,6 +2,7 @@ package io.headwater.cosmos.item;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.engine.config.Globs;
+import io.headwater.engine.config.TableMatcher;
 import io.headwater.engine.source.Table;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -37,7 +38,7 @@ public final class DeleteMarks {
         return marks.stream()
                 .map(Mark::containers)
                 .filter(named -> tables.stream().noneMatch(named::matches))
-                .map(named -> named.globs().toString())
+                .map(TableMatcher::toString)
                 .filter(name -> !name.contains("*"))
                 .toList();
     }
@@ -71,7 +72,7 @@ public final class DeleteMarks {
         }
         String value = parts.group(3);
         return new Mark(
-                ContainerGlobs.parse(parts.group(1) == null ? "*" : parts.group(1)),
+                TableMatcher.parse(parts.group(1) == null ? "*" : parts.group(1)),
                 path,
                 value == null
                         ? null
@@ -79,7 +80,7 @@ public final class DeleteMarks {
     }
 
     private record Mark(
-            ContainerGlobs containers,
+            TableMatcher containers,
             List<String> path,
             @Nullable String value) {
         boolean isOn(JsonNode item) {
