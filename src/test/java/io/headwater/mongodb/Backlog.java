@@ -3,6 +3,7 @@ package io.headwater.mongodb;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -25,13 +26,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.management.remote.JMXConnector;
 import org.bson.BsonDocument;
-import org.bson.RawBsonDocument;
+import org.bson.Document;
 
 /** Writes while a typed connector is stopped, and then watches the worker's live heap until every row has come whole. */
 final class Backlog implements AutoCloseable {
     /** Four times the default {@code queue.max.bytes}, and the producer's own buffer. */
     private static final long MOST_HEAP = (4 * 16 + 32) << 20;
 
+    private static final ObjectMapper MAPPER = new ObjectMapper();
     private static final Pattern ESCAPE = Pattern.compile("_u([0-9a-f]{4})");
 
     private final Capture capture = new Capture();
@@ -61,7 +63,7 @@ final class Backlog implements AutoCloseable {
     }
 
     void insert(String collection, int count, Supplier<? extends JsonNode> documents) {
-        List<BsonDocument> batch = new ArrayList<>();
+        List<Document> batch = new ArrayList<>();
         for (int i = 1; i <= count; i++) {
             ObjectNode document = (ObjectNode) documents.get();
             document.putIfAbsent("_id", document.numberNode(ids++));
@@ -69,9 +71,9 @@ final class Backlog implements AutoCloseable {
                 hashes.computeIfAbsent(collection, name -> new HashMap<>())
                         .put(document.get("_id").asText(), document.hashCode());
             }
-            batch.add(RawBsonDocument.parse(document.toString()));
+            batch.add(MAPPER.convertValue(document, Document.class));
             if (batch.size() == 100 || i == count) {
-                capture.collection(collection).insertMany(batch);
+                capture.database.getCollection(collection).insertMany(batch);
                 batch.clear();
             }
         }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param topicOfSchema set on a schema notice, which belongs to that topic's own source partition instead
  * @param schemaOffset the offset of a schema notice: the whole learnt schema
- * @param heapBytes about how much heap it holds, beside its schemas, which it shares
+ * @param heapBytes about how much heap it holds, beside its schemas: those count in the notice that announces them
  */
 public record Message(
         String topic,

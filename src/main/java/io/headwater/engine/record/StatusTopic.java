@@ -33,15 +33,15 @@ record StatusTopic(String topic, boolean typed) {
     }
 
     Message write(Status status) {
-        return write(status, null, null);
+        return write(status, null, null, 0);
     }
 
     Message schema(String topicOfSchema, Table table, TopicSchema.News news) {
         Status status = new Status("schema", topicOfSchema, table, news.notice(), null, null);
-        return write(status, topicOfSchema, news.offset());
+        return write(status, topicOfSchema, news.offset(), news.heapBytes());
     }
 
-    private Message write(Status status, @Nullable String topicOfSchema, @Nullable Map<String, ?> offset) {
+    private Message write(Status status, @Nullable String topicOfSchema, @Nullable Map<String, ?> offset, long schemaHeapBytes) {
         Struct value = about(VALUE, status)
                 .put("message", status.message())
                 .put("rows_done", status.rowsDone())
@@ -56,7 +56,7 @@ record StatusTopic(String topic, boolean typed) {
                 null,
                 topicOfSchema,
                 offset,
-                Message.BASE_HEAP_BYTES + HeapSizes.of(status.message()));
+                Message.BASE_HEAP_BYTES + HeapSizes.of(status.message()) + schemaHeapBytes);
     }
 
     private static Struct about(Schema schema, Status status) {

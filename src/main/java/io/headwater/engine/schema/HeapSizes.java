@@ -11,6 +11,7 @@ public final class HeapSizes {
     static final int LIST = 80;
     static final int LIST_ITEM = 6;
     static final int MAP_ENTRY = 48;
+    static final int FIELD_OF_VERSION = 128;
 
     private static final int BOXED = 24;
     private static final int WITH_ARRAY = 40;

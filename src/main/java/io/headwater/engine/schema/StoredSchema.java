@@ -44,6 +44,10 @@ final class StoredSchema extends AbstractMap<String, Object> {
         this.count = count;
     }
 
+    int fields() {
+ return count;
+}
+
     StoredSchema with(Column column) {
         column.number = count;
         int parent = column.owner.parent == null ? -1 : column.owner.parent.number;

@@ -48,8 +48,9 @@ public final class TopicSchema {
      *
      * @param conflict whether a key got a sibling
      * @param offset the whole schema, for {@link #stored}
+     * @param heapBytes about how much heap this version of the schema and its offset hold, until its records are sent
      */
-    public record News(String notice, boolean conflict, Map<String, ?> offset) {}
+    public record News(String notice, boolean conflict, Map<String, ?> offset, long heapBytes) {}
 
     private final SchemaRules rules;
     private final Shape root;
@@ -132,7 +133,7 @@ public final class TopicSchema {
         String notice = "New fields: " + String.join(", ", names) + (more > 0 ? " and " + more + " more." : ".");
         boolean conflict = unannounced.stream().anyMatch(column -> column.sibling);
         unannounced.clear();
-        return new News(notice, conflict, stored);
+        return new News(notice, conflict, stored, (long) HeapSizes.FIELD_OF_VERSION * stored.fields());
     }
 
     /** All that {@link #stored} needs to make this schema again, unless it has no field yet or has news. */
