@@ -41,7 +41,8 @@ record StatusTopic(String topic, boolean typed) {
         return write(status, topicOfSchema, news.offset(), news.heapBytes());
     }
 
-    private Message write(Status status, @Nullable String topicOfSchema, @Nullable Map<String, ?> offset, long schemaHeapBytes) {
+    private Message write(
+            Status status, @Nullable String topicOfSchema, @Nullable Map<String, ?> offset, long schemaHeapBytes) {
         Struct value = about(VALUE, status)
                 .put("message", status.message())
                 .put("rows_done", status.rowsDone())

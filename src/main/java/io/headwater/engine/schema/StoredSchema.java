@@ -45,8 +45,8 @@ final class StoredSchema extends AbstractMap<String, Object> {
     }
 
     int fields() {
- return count;
-}
+        return count;
+    }
 
     StoredSchema with(Column column) {
         column.number = count;
