@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.headwater.engine.source.Origin;
 import io.headwater.engine.source.Table;
 import io.headwater.mongodb.bson.Fields;
-import io.headwater.mongodb.bson.KeyText;
 import io.headwater.mongodb.bson.Slice;
 import java.util.List;
 import org.bson.BsonValue;
@@ -37,9 +36,13 @@ final class ChangeEvent {
     /** Whether {@link #after} is the outcome of a lookup. */
     boolean lookedUp;
 
+    @Nullable
+    Slice session;
+
+    long transactionNumber = -1;
+
     private @Nullable Slice namespace;
-    private @Nullable Slice session;
-    private long transactionNumber = -1;
+    private @Nullable Slice collectionUuid;
     private long wallTime;
 
     /** Where fragments were joined, a field that each of them has keeps its last value. */
@@ -55,6 +58,7 @@ final class ChangeEvent {
                 case "clusterTime" -> clusterTime = field.value().number();
                 case "wallTime" -> wallTime = field.value().number();
                 case "ns" -> namespace = field.value();
+                case "collectionUUID" -> collectionUuid = field.value();
                 case "documentKey" -> documentKey = field.value();
                 case "fullDocument" -> after = field.value();
                 case "fullDocumentBeforeChange" -> before = field.value();
@@ -97,10 +101,17 @@ final class ChangeEvent {
         return wallTime != 0 ? wallTime : (clusterTime >>> 32) * 1000;
     }
 
-    Origin origin() {
-        String transaction = session == null || transactionNumber < 0
-                ? null
-                : KeyText.of(session.require("id")).text() + ":" + transactionNumber;
+    @Nullable
+    BsonValue collectionUuid() {
+        return collectionUuid == null ? null : collectionUuid.binary();
+    }
+
+    /** The server reports the drop of a view or a time series too, but only a collection has a UUID. */
+    boolean dropsCollection() {
+        return operation.equals("drop") && collectionUuid != null;
+    }
+
+    Origin origin(@Nullable String transaction) {
         return new Origin(commitMillis(), transaction, List.of(clusterTime & 0xFFFF_FFFFL));
     }
 

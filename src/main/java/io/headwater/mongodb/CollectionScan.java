@@ -1,5 +1,7 @@
 package io.headwater.mongodb;
 
+import static java.util.Objects.requireNonNull;
+
 import com.mongodb.ReadConcern;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.FindIterable;
@@ -21,9 +23,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
-import org.bson.BsonMaxKey;
 import org.bson.BsonTimestamp;
-import org.bson.BsonValue;
 import org.bson.Document;
 import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +32,17 @@ import org.jspecify.annotations.Nullable;
 final class CollectionScan {
     private static final Document ID_INDEX = new Document("_id", 1);
     private static final List<@Nullable Object> NO_ORDINAL = Collections.singletonList(null);
-    private static final List<@Nullable String> MAX_KEY_ID = idParts(new BsonMaxKey());
+    private static final List<@Nullable String> MAX_KEY_ID = idParts(requireNonNull(IdRange.MAX_KEY.from()));
+    private static final List<BsonDocument> SIZE_OF_FIRST_DOCUMENTS = List.of(
+            BsonDocument.parse("{$limit: 16}"),
+            BsonDocument.parse("{$group: {_id: null, bytes: {$avg: {$bsonSize: '$$ROOT'}}}}"));
+
+    /** @param rest what is left of the range, or null if it has ended */
+    private record Rows(List<Chunk.Row> rows, @Nullable Position rest) {
+        static Rows endingWithLast(List<Chunk.Row> rows) {
+            return new Rows(rows, rows.get(rows.size() - 1).rest());
+        }
+    }
 
     private final Server server;
     private final Lookup lookup;
@@ -43,11 +53,23 @@ final class CollectionScan {
     }
 
     CopyPlan plan(Table table, int ranges) {
+        return server.views.unlessView(table, () -> planRanges(table, ranges), () -> new CopyPlan(List.of(), 0));
+    }
+
+    private CopyPlan planRanges(Table table, int ranges) {
         server.forgetShardKey(table);
         long rows = server.collection(table).withReadConcern(ReadConcern.LOCAL).estimatedDocumentCount();
+        if (rows > 0 && new PipelineTrial(server).dropsAllRows(table)) {
+            return new CopyPlan(
+                    List.of(),
+                    rows,
+                    "The snapshot of " + table + " is empty, because no row can pass a $match of mongodb.pipeline:"
+                            + " rows are shaped as inserts, with only operationType, ns, documentKey and fullDocument. To get them, put"
+                            + " that condition in an $or with {operationType: 'insert'}, and add a new tag to snapshot.again.");
+        }
         int parts = (int) Math.min(ranges, rows / server.settings.shared.snapshotChunkRows());
         List<String> planned = new ArrayList<>();
-        BsonValue from = null;
+        Slice from = null;
         // A sample is cheap only while it is under a twentieth of the collection. The server orders the bounds, by the
         // collection's collation.
         if (parts > 1 && rows > 100) {
@@ -57,7 +79,7 @@ final class CollectionScan {
                     new Document("$skip", 1));
             for (RawBsonDocument bucket :
                     server.collection(table).aggregate(buckets).into(new ArrayList<>())) {
-                BsonValue bound = Slice.of(bucket).require("_id").require("min").decode();
+                Slice bound = Slice.of(bucket).require("_id").require("min");
                 planned.add(new IdRange(from, bound, List.of()).text());
                 from = bound;
             }
@@ -69,27 +91,31 @@ final class CollectionScan {
     Chunk read(Table table, IdRange range, int maxRows, int maxBytes) {
         // A lookup can have shown the stream a later state than its position, so only the present is surely new enough.
         try (ClientSession session = server.sessionAfter(server.now())) {
-            List<Chunk.Row> rows = new ArrayList<>();
-            Position rest = scan(session, table, range, maxRows, maxBytes, rows);
-            List<Chunk.Row> passed =
-                    server.settings.pipeline.isEmpty() || rows.isEmpty() ? rows : throughPipeline(session, table, rows);
+            Rows read = server.views.unlessView(
+                    table,
+                    () -> throughPipeline(session, table, scan(session, table, range, maxRows, maxBytes), maxBytes),
+                    () -> new Rows(List.of(), null));
             BsonTimestamp readAt = session.getOperationTime();
             boolean sharded = server.isSharded();
             return new Chunk(
-                    passed, rest, end -> end instanceof ChangeStream.End stream && stream.hasReached(readAt, sharded));
+                    read.rows(),
+                    read.rest(),
+                    end -> end instanceof ChangeStream.End stream && stream.hasReached(readAt, sharded));
         }
     }
 
     List<Change> readAgain(Table table, List<Change> rows) {
         try (ClientSession session = server.sessionAfter(server.now())) {
-            Map<Identity, Slice> found = fetch(session, table, rows.stream());
+            Map<Identity, Slice> found = server.views.unlessView(
+                    table,
+                    () -> fetch(session, table, rows.stream(), Long.MAX_VALUE).documents(),
+                    Map::of);
             return rows.stream().flatMap(row -> refreshed(row, found).stream()).toList();
         }
     }
 
-    /** Adds the range's next rows, and returns what is left of it. */
-    private @Nullable Position scan(
-            ClientSession session, Table table, IdRange range, int maxRows, int maxBytes, List<Chunk.Row> rows) {
+    private Rows scan(ClientSession session, Table table, IdRange range, int maxRows, int maxBytes) {
+        List<Chunk.Row> rows = new ArrayList<>();
         List<String> shardKey = server.shardKey(table);
         Origin origin = new Origin(System.currentTimeMillis(), null, NO_ORDINAL);
         List<@Nullable String> lastId = range.from() == null ? List.of() : idParts(range.from());
@@ -97,8 +123,10 @@ final class CollectionScan {
         int limit = maxRows + sent.size();
         int seen = 0;
         long bytes = 0;
-        try (MongoCursor<RawBsonDocument> cursor =
-                find(session, table, range).limit(limit).batchSize(limit).cursor()) {
+        try (MongoCursor<RawBsonDocument> cursor = find(session, table, range)
+                .limit(limit)
+                .batchSize(batchSize(table, range, limit, maxBytes))
+                .cursor()) {
             for (; bytes < maxBytes && cursor.hasNext(); seen++) {
                 Slice document = Slice.of(cursor.next());
                 DocumentKey key = DocumentKey.ofDocument(document, shardKey);
@@ -117,17 +145,31 @@ final class CollectionScan {
                 // A copy of the id, so that an offset on its way to Kafka does not keep the document in memory.
                 Slice at = key.id().copy();
                 rows.add(new Chunk.Row(
-                        row(table, key, identity, document, origin),
-                        () -> new IdRange(at.decode(), range.to(), done).text()));
+                        row(table, key, identity, document, origin), () -> new IdRange(at, range.to(), done).text()));
                 bytes += document.size();
             }
         }
         boolean ended = seen < limit && bytes < maxBytes;
         if (!ended) {
-            return rows.get(rows.size() - 1).rest();
+            return Rows.endingWithLast(rows);
         }
         boolean sawMaxKey = lastId.equals(MAX_KEY_ID);
-        return range.from() != null && range.to() == null && !sawMaxKey ? IdRange.MAX_KEY : null;
+        return new Rows(rows, range.from() != null && range.to() == null && !sawMaxKey ? IdRange.MAX_KEY : null);
+    }
+
+    /**
+     * The server limits a reply by its number of documents, and otherwise only at 16 MB. The engine's limit follows the
+     * size of the rows that it has seen, which says nothing before the first chunk, or behind a pipeline.
+     */
+    private int batchSize(Table table, IdRange range, int limit, int maxBytes) {
+        if (!range.sent().isEmpty() && server.settings.pipeline.isEmpty()) {
+            return limit;
+        }
+        RawBsonDocument size =
+                server.collection(table).aggregate(SIZE_OF_FIRST_DOCUMENTS).first();
+        return size == null
+                ? limit
+                : Math.min(limit, 1 + maxBytes / size.getNumber("bytes").intValue());
     }
 
     /** {@code $gt} would match only its operand's type. The index's own bounds know no such limit. */
@@ -139,41 +181,60 @@ final class CollectionScan {
         }
         FindIterable<RawBsonDocument> find =
                 server.collection(table).find(session).projection(dropped);
-        if (range.from() instanceof BsonMaxKey last) {
-            return find.filter(new BsonDocument("_id", last));
+        if (range.from() != null && range.from().isMaxKey()) {
+            return find.filter(IdRange.key(range.from()));
         }
         return find.hint(ID_INDEX)
                 .sort(ID_INDEX)
-                .min(range.from() == null ? null : new BsonDocument("_id", range.from()))
-                .max(range.to() == null ? null : new BsonDocument("_id", range.to()));
+                .min(range.from() == null ? null : IdRange.key(range.from()))
+                .max(range.to() == null ? null : IdRange.key(range.to()));
     }
 
-    /** An aggregation takes no index bounds, so it runs on the rows that the scan found. */
-    private List<Chunk.Row> throughPipeline(ClientSession session, Table table, List<Chunk.Row> rows) {
-        Map<Identity, Slice> found = fetch(session, table, rows.stream().map(Chunk.Row::change));
-        return rows.stream()
-                .flatMap(
-                        row -> refreshed(row.change(), found).map(change -> new Chunk.Row(change, row.rest())).stream())
+    /**
+     * An aggregation takes no index bounds, so it runs on the rows that the scan found; or on the first of them, if it
+     * makes them much larger.
+     */
+    private Rows throughPipeline(ClientSession session, Table table, Rows scanned, int maxBytes) {
+        List<Chunk.Row> rows = scanned.rows();
+        if (server.settings.pipeline.isEmpty() || rows.isEmpty()) {
+            return scanned;
+        }
+        long allowance = rows.size() == 1 ? Long.MAX_VALUE : 2L * maxBytes;
+        Lookup.Found found = fetch(session, table, rows.stream().map(Chunk.Row::change), allowance);
+        if (found.bytes() > allowance) {
+            return throughPipeline(
+                    session, table, Rows.endingWithLast(rows.subList(0, Math.max(1, rows.size() / 4))), maxBytes);
+        }
+        List<Chunk.Row> passed = rows.stream()
+                .flatMap(row ->
+                        refreshed(row.change(), found.documents())
+                                .map(change -> new Chunk.Row(change, row.rest()))
+                                .stream())
                 .toList();
+        return new Rows(passed, scanned.rest());
     }
 
-    private Map<Identity, Slice> fetch(ClientSession session, Table table, Stream<Change> rows) {
+    private Lookup.Found fetch(ClientSession session, Table table, Stream<Change> rows, long allowance) {
         List<DocumentKey> keys =
                 rows.map(row -> (DocumentKey) row.identityFields()).toList();
-        return lookup.forRows(session, table, keys, Long.MAX_VALUE).documents();
+        return lookup.forRows(session, table, keys, allowance);
     }
 
+    /** The key is taken from the new document, so that it does not keep the old one in memory. */
     private static Optional<Change> refreshed(Change row, Map<Identity, Slice> found) {
         return Optional.ofNullable(found.get(row.identity()))
-                .map(document ->
-                        row(row.table(), (DocumentKey) row.identityFields(), row.identity(), document, row.origin()));
+                .map(document -> row(
+                        row.table(),
+                        DocumentKey.ofDocument(
+                                document,
+                                ((DocumentKey) row.identityFields()).shard().keySet()),
+                        row.identity(),
+                        document,
+                        row.origin()));
     }
 
-    private static List<@Nullable String> idParts(BsonValue id) {
-        return DocumentKey.ofDocument(Slice.of(new BsonDocument("_id", id)), List.of())
-                .identity()
-                .parts()
-                .subList(0, 2);
+    private static List<@Nullable String> idParts(Slice id) {
+        return new DocumentKey(id, Map.of()).identity().parts().subList(0, 2);
     }
 
     private static Change row(Table table, DocumentKey key, Identity identity, Slice document, Origin origin) {

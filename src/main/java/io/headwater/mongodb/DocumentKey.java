@@ -6,12 +6,11 @@ import io.headwater.engine.value.Visitor;
 import io.headwater.mongodb.bson.Fields;
 import io.headwater.mongodb.bson.KeyText;
 import io.headwater.mongodb.bson.Slice;
+import io.headwater.mongodb.bson.SliceBuilder;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.bson.BsonDocument;
-import org.bson.BsonValue;
 
 /**
  * A document's identity: its {@code _id} and, since that can recur across shards, its shard key.
@@ -59,28 +58,18 @@ record DocumentKey(Slice id, Map<String, Slice> shard) implements Value {
     }
 
     /** The identity as part of a document, nested as the document is. */
-    BsonDocument asDocument() {
-        BsonDocument document = new BsonDocument("_id", id.decode());
-        shard.forEach((path, value) -> put(document, steps(path), value.decode()));
-        return document;
-    }
-
-    /** Sets a path, making the objects on the way. */
-    static void put(BsonDocument document, List<?> path, BsonValue value) {
-        BsonDocument parent = document;
-        for (Object step : path.subList(0, path.size() - 1)) {
-            if (!parent.isDocument(step.toString())) {
-                parent.put(step.toString(), new BsonDocument());
-            }
-            parent = parent.getDocument(step.toString());
+    Slice asDocument() {
+        Slice document = SliceBuilder.document("_id", id);
+        for (Map.Entry<String, Slice> field : shard.entrySet()) {
+            document = SliceBuilder.with(document, steps(field.getKey()), field.getValue());
         }
-        parent.put(path.get(path.size() - 1).toString(), value);
+        return document;
     }
 
     @Override
     public void walk(Visitor visitor) {
         if (!shard.isEmpty()) {
-            Slice.of(asDocument()).walk(visitor);
+            asDocument().walk(visitor);
             return;
         }
         visitor.beginObject();

@@ -121,6 +121,8 @@ final class Errors {
             case UNAUTHORIZED ->
                 SourceException.fatal("The MongoDB user lacks a privilege (" + code + "). Validate the"
                         + " connector's config to see the grant that is missing.");
+            // The stream opens again on the database, which can still be watched.
+            case 166 -> SourceException.outage("A collection has just become a view or a time series (" + code + ").");
             case 40573 -> SourceException.fatal(STANDALONE);
             case 10334 ->
                 SourceException.fatal(

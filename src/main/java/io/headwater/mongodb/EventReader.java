@@ -5,21 +5,30 @@ import io.headwater.engine.source.Delta;
 import io.headwater.engine.source.Event;
 import io.headwater.engine.source.Operation;
 import io.headwater.engine.source.Table;
+import io.headwater.mongodb.bson.KeyText;
 import io.headwater.mongodb.bson.Slice;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns change events into the engine's. */
 final class EventReader {
+    private static final Pattern BETWEEN_DATABASES = Pattern.compile("tmp\\w{5}\\.renameCollection.*");
+    private static final int ID_SHOWN = 500;
+
     private final Server server;
     private final MongoSettings settings;
     private final StreamShare share;
     private final UpdateLookups lookups;
     private final ShardKeys shardKeys;
     private final boolean sendsChanges;
+    private final TransactionIds transactions = new TransactionIds();
+    private final Map<Table, Boolean> sendsDeletes = new HashMap<>();
 
     EventReader(Server server, StreamShare share) {
         this.server = server;
@@ -50,20 +59,21 @@ final class EventReader {
                     name -> settings.namespaces.captures(name) && share.owns(name) && before.lacks(event.token, name);
             Stream.of(table, to).forEach(this::forget);
             boolean replaces = event.described("dropTarget") != null;
-            return matters.test(table) || matters.test(to)
-                    ? new Event.Rename(
-                            after, table, to, matters.test(table), matters.test(to), replaces, event.commitMillis())
-                    : null;
+            // Field rules follow a collection through every rename. One between databases comes from a scratch name.
+            Table from = BETWEEN_DATABASES.matcher(table.name()).matches() ? Table.UNKNOWN : table;
+            return new Event.Rename(
+                    after, from, to, matters.test(table), matters.test(to), replaces, event.commitMillis());
         }
         if (!before.lacks(event.token, table)) {
             return null;
         }
         if (event.documentKey != null) {
-            List<Change> changes = changes(event, table);
-            return changes.isEmpty() ? null : new Event.Write(after, changes);
+            return event.lookedUp && event.after == null
+                    ? withoutDocument(event, table, after)
+                    : new Event.Write(after, changes(event, table));
         }
         forget(table);
-        if (event.operation.equals("drop")) {
+        if (event.dropsCollection()) {
             return new Event.Drop(after, table, event.commitMillis());
         }
         return shardKeys.changesKeys(event, table)
@@ -78,6 +88,43 @@ final class EventReader {
     private void forget(Table table) {
         server.forgetShardKey(table);
         lookups.forget(table);
+        sendsDeletes.remove(table);
+    }
+
+    /**
+     * An update whose lookup found nothing. Its document was since deleted, moved to another key or dropped with its
+     * collection, or the pipeline hides it. If a delete is going to be sent, that stands for the update too.
+     */
+    private @Nullable Event withoutDocument(ChangeEvent event, Table table, StreamPosition after) {
+        boolean mayBeHidden = settings.pipeline.filtersDocuments();
+        if (mayBeHidden
+                || !settings.shared.operations().contains(Operation.UPDATE)
+                || sendsDeletes.computeIfAbsent(table, this::sendsDeletes)) {
+            return shardKeys.moves(event) ? new Event.Write(after, changes(event, table)) : null;
+        }
+        DocumentKey key = event.key();
+        // A flat record without a row would be a tombstone, and key fields outside _id are in the missing document.
+        if (settings.records.flat() || settings.keysOutsideId(table)) {
+            String id = KeyText.json(key.id());
+            return new Event.Notice(
+                    after,
+                    table,
+                    "update-skipped",
+                    "An update of " + id.substring(0, Math.min(id.length(), ID_SHOWN)) + " in " + table
+                            + " has no record, because its document was gone before it could be read. To get every"
+                            + " update, enable changeStreamPreAndPostImages on the collection.");
+        }
+        return new Event.Write(
+                after, List.of(change(event, table, Operation.UPDATE, key, event.before, null, delta(event))));
+    }
+
+    private boolean sendsDeletes(Table table) {
+        return settings.shared.operations().contains(Operation.DELETE)
+                && !new PipelineTrial(server).dropsAllDeletes(table);
+    }
+
+    private @Nullable Delta delta(ChangeEvent event) {
+        return sendsChanges && event.update != null ? new UpdateDescription(event.update).delta() : null;
     }
 
     private List<Change> changes(ChangeEvent event, Table table) {
@@ -103,15 +150,10 @@ final class EventReader {
                                     event.after,
                                     null));
         }
-        // It was since deleted or moved to another key, and that event follows; or the pipeline hides it.
-        if (event.lookedUp && event.after == null) {
-            return List.of();
-        }
-        Delta delta = sendsChanges && event.update != null ? new UpdateDescription(event.update).delta() : null;
-        return List.of(change(event, table, Operation.UPDATE, key, event.before, event.after, delta));
+        return List.of(change(event, table, Operation.UPDATE, key, event.before, event.after, delta(event)));
     }
 
-    private static Change change(
+    private Change change(
             ChangeEvent event,
             Table table,
             Operation operation,
@@ -119,6 +161,15 @@ final class EventReader {
             @Nullable Slice before,
             @Nullable Slice after,
             @Nullable Delta delta) {
-        return new Change(table, operation, key.identity(), key, before, after, delta, event.origin(), bytes(event));
+        return new Change(
+                table,
+                operation,
+                key.identity(),
+                key,
+                before,
+                after,
+                delta,
+                event.origin(transactions.of(event)),
+                bytes(event));
     }
 }

@@ -1,12 +1,16 @@
 package io.headwater.mongodb;
 
 import io.headwater.engine.source.Position;
+import io.headwater.mongodb.bson.Slice;
+import io.headwater.mongodb.bson.SliceBuilder;
 import java.util.List;
 import org.bson.BsonArray;
+import org.bson.BsonBinary;
 import org.bson.BsonDocument;
 import org.bson.BsonMaxKey;
 import org.bson.BsonString;
 import org.bson.BsonValue;
+import org.bson.RawBsonDocument;
 import org.bson.json.JsonMode;
 import org.bson.json.JsonWriterSettings;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +23,14 @@ import org.jspecify.annotations.Nullable;
  * @param sent the shard keys of the rows at {@code from} that are done, since an {@code _id} can be on several shards;
  *     empty text stands for none
  */
-record IdRange(@Nullable BsonValue from, @Nullable BsonValue to, List<String> sent) implements Position {
+record IdRange(@Nullable Slice from, @Nullable Slice to, List<String> sent) implements Position {
     static final IdRange ALL = new IdRange(null, null, List.of());
 
     /** A scan with only a lower bound stops short of MaxKey, so that one {@code _id} is a last range of its own. */
-    static final IdRange MAX_KEY = new IdRange(new BsonMaxKey(), null, List.of());
+    static final IdRange MAX_KEY = new IdRange(slice(new BsonMaxKey()), null, List.of());
+
+    /** Ends the name of a bound that Extended JSON would alter, and that is stored as the BSON of {@code {_id: ...}}. */
+    private static final String AS_BSON = "_bson";
 
     private static final JsonWriterSettings EXACT =
             JsonWriterSettings.builder().outputMode(JsonMode.EXTENDED).build();
@@ -31,8 +38,8 @@ record IdRange(@Nullable BsonValue from, @Nullable BsonValue to, List<String> se
     static IdRange parse(String text) {
         BsonDocument fields = BsonDocument.parse(text);
         return new IdRange(
-                fields.get("from"),
-                fields.get("to"),
+                bound(fields, "from"),
+                bound(fields, "to"),
                 fields.getArray("sent", new BsonArray()).stream()
                         .map(key -> key.asString().getValue())
                         .toList());
@@ -42,14 +49,51 @@ record IdRange(@Nullable BsonValue from, @Nullable BsonValue to, List<String> se
     public String text() {
         BsonDocument fields = new BsonDocument();
         if (from != null) {
-            fields.put("from", from);
+            put(fields, "from", from);
         }
         if (to != null) {
-            fields.put("to", to);
+            put(fields, "to", to);
         }
         if (!sent.isEmpty()) {
             fields.put("sent", new BsonArray(sent.stream().map(BsonString::new).toList()));
         }
         return fields.toJson(EXACT);
+    }
+
+    /** A bound as an index key or a filter. */
+    static RawBsonDocument key(Slice id) {
+        return SliceBuilder.document("_id", id).raw();
+    }
+
+    private static @Nullable Slice bound(BsonDocument fields, String name) {
+        if (fields.containsKey(name + AS_BSON)) {
+            return Slice.of(new RawBsonDocument(fields.getBinary(name + AS_BSON).getData()))
+                    .require("_id")
+                    .copy();
+        }
+        BsonValue value = fields.get(name);
+        return value == null ? null : slice(value);
+    }
+
+    private static void put(BsonDocument fields, String name, Slice id) {
+        if (survivesJson(id)) {
+            fields.put(name, id.decode());
+        } else {
+            fields.put(name + AS_BSON, new BsonBinary(key(id).getByteBuffer().array()));
+        }
+    }
+
+    private static boolean survivesJson(Slice id) {
+        try {
+            return Slice.of(BsonDocument.parse(key(id).toJson(EXACT)))
+                    .require("_id")
+                    .hasSameBytes(id);
+        } catch (RuntimeException refusedByTheDriver) {
+            return false;
+        }
+    }
+
+    private static Slice slice(BsonValue id) {
+        return Slice.of(new BsonDocument("_id", id)).require("_id");
     }
 }

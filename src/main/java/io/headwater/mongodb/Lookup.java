@@ -5,26 +5,36 @@ import com.mongodb.client.MongoCursor;
 import io.headwater.engine.source.Identity;
 import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.Table;
+import io.headwater.mongodb.bson.KeyText;
 import io.headwater.mongodb.bson.Slice;
+import io.headwater.mongodb.bson.SliceBuilder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonString;
+import org.bson.BsonValue;
 import org.bson.Document;
 import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
 
-/** Fetches documents by their keys, through the user's pipeline. */
+/** Fetches documents by their keys, through the user's pipeline. A query without a UUID must be kept from {@link Views}. */
 final class Lookup {
-    /** @param bytes above the allowance if the search was given up */
+    /** @param bytes {@link Long#MAX_VALUE} if the search was given up, because the documents are too large */
     record Found(Map<Identity, Slice> documents, long bytes) {}
+
+    private static final int MOST_ID_BYTES = 1 << 20;
+
+    /** What an array adds to each value: its type and its index. */
+    private static final int ELEMENT_BYTES = 8;
 
     private final Server server;
 
@@ -32,12 +42,14 @@ final class Lookup {
         this.server = server;
     }
 
-    Found forUpdates(ClientSession session, Table table, List<DocumentKey> keys, long allowance) {
-        return find(session, table, keys, "update", server.settings.pipeline.forLookups(), allowance);
+    /** @param uuid what the collection's UUID must still be, or null for whatever has its name */
+    Found forUpdates(
+            ClientSession session, Table table, @Nullable BsonValue uuid, List<DocumentKey> keys, long allowance) {
+        return find(session, table, uuid, keys, "update", server.settings.pipeline.forLookups(), allowance);
     }
 
     Found forRows(ClientSession session, Table table, List<DocumentKey> keys, long allowance) {
-        return find(session, table, keys, "insert", server.settings.pipeline.forRows(), allowance);
+        return find(session, table, null, keys, "insert", server.settings.pipeline.forRows(), allowance);
     }
 
     /** An event's key lacks the shard key's null fields, and the catalog lacks a collection that has been dropped. */
@@ -53,36 +65,74 @@ final class Lookup {
     private Found find(
             ClientSession session,
             Table table,
+            @Nullable BsonValue uuid,
             List<DocumentKey> keys,
             String operation,
             List<BsonDocument> stages,
             long allowance) {
         Collection<String> shardKey = shardKey(table, keys);
-        BsonArray ids = new BsonArray(
-                keys.stream().map(key -> key.id().decode()).distinct().toList());
-        List<BsonDocument> pipeline = new ArrayList<>();
-        pipeline.add(new BsonDocument("$match", new BsonDocument("_id", new BsonDocument("$in", ids))));
+        List<BsonDocument> shaping = new ArrayList<>();
         if (!stages.isEmpty()) {
-            pipeline.add(asEvent(table, operation, shardKey));
-            pipeline.addAll(stages);
-            pipeline.add(new BsonDocument("$replaceWith", new BsonString("$fullDocument")));
+            shaping.add(asEvent(table, operation, shardKey));
+            shaping.addAll(stages);
+            shaping.add(new BsonDocument("$replaceWith", new BsonString("$fullDocument")));
         }
         if (!server.droppedPaths().isEmpty()) {
-            pipeline.add(new Document("$unset", server.droppedPaths()).toBsonDocument());
+            shaping.add(new Document("$unset", server.droppedPaths()).toBsonDocument());
         }
         Map<Identity, Slice> documents = new HashMap<>();
-        long bytes = 0;
-        try (MongoCursor<RawBsonDocument> cursor = server.collection(table)
-                .aggregate(session, pipeline)
-                .batchSize(ids.size() + 1)
-                .cursor()) {
-            while (bytes <= allowance && cursor.hasNext()) {
-                Slice document = Slice.of(cursor.next());
-                documents.put(DocumentKey.ofDocument(document, shardKey).identity(), document);
-                bytes += document.size();
+        long[] bytes = {0};
+        Predicate<Slice> takes = document -> {
+            documents.put(DocumentKey.ofDocument(document, shardKey).identity(), document);
+            bytes[0] += document.size();
+            return bytes[0] <= allowance;
+        };
+        for (List<Slice> ids : idGroups(keys)) {
+            Slice filter = SliceBuilder.document("_id", SliceBuilder.document("$in", SliceBuilder.array(ids)));
+            List<BsonDocument> pipeline = new ArrayList<>(
+                    List.of(SliceBuilder.document("$match", filter).raw()));
+            pipeline.addAll(shaping);
+            boolean complete = uuid == null
+                    ? run(session, table, pipeline, ids.size(), takes)
+                    : new PinnedQuery(server.client, table, uuid).run(session, pipeline, ids.size(), takes);
+            if (!complete) {
+                return new Found(Map.of(), Long.MAX_VALUE);
             }
         }
-        return new Found(documents, bytes);
+        return new Found(documents, bytes[0]);
+    }
+
+    private boolean run(
+            ClientSession session, Table table, List<BsonDocument> pipeline, int expected, Predicate<Slice> takes) {
+        try (MongoCursor<RawBsonDocument> cursor = server.collection(table)
+                .aggregate(session, pipeline)
+                .batchSize(expected + 1)
+                .cursor()) {
+            while (cursor.hasNext()) {
+                if (!takes.test(Slice.of(cursor.next()))) {
+                    return false;
+                }
+            }
+            return true;
+        }
+    }
+
+    /** Each id once, in groups that fit a command. */
+    private static List<List<Slice>> idGroups(List<DocumentKey> keys) {
+        List<List<Slice>> groups = new ArrayList<>();
+        Set<KeyText> seen = new HashSet<>();
+        long room = 0;
+        for (DocumentKey key : keys) {
+            if (seen.add(KeyText.of(key.id()))) {
+                room -= key.id().size() + ELEMENT_BYTES;
+                if (room < 0) {
+                    groups.add(new ArrayList<>());
+                    room = (long) MOST_ID_BYTES - key.id().size();
+                }
+                groups.get(groups.size() - 1).add(key.id());
+            }
+        }
+        return groups;
     }
 
     static BsonDocument asEvent(Table table, String operation, Collection<String> shardKey) {

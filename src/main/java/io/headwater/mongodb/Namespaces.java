@@ -1,6 +1,7 @@
 package io.headwater.mongodb;
 
 import io.headwater.engine.config.Globs;
+import io.headwater.engine.config.TableMatcher;
 import io.headwater.engine.source.Table;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,19 +14,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Which collections are captured, as a test here and as a filter on the server. */
 record Namespaces(Globs include, Globs exclude) {
-    /** The server's own collections, and the scratch ones that {@code $out} and its kin fill and then rename. */
+    /** The server's own collections, Queryable Encryption's, and the scratch ones that {@code $out} and its kin fill and then rename. */
     private static final Pattern INTERNAL = Pattern.compile(
-            "^(?:admin|config|local)\\.|^[^.]*\\.(?:system\\.|tmp\\.(?:agg_out|mr)\\.|tmp\\w{5}\\.(?:renameCollection|convertToCapped))");
+            "^(?:admin|config|local)\\.|^[^.]*\\.(?:system\\.|enxcol_\\.|tmp\\.(?:agg_out|mr)\\.|tmp\\w{5}\\.(?:renameCollection|convertToCapped))");
 
     private static final Pattern WILDCARD = Pattern.compile("[*?\\\\]");
 
     static void check(String globs) {
-        for (String glob : Globs.parse(globs).items()) {
-            if (!glob.contains(".") && !glob.contains("*")) {
-                throw new IllegalArgumentException("Each entry is database.collection. Write " + glob
-                        + ".* for a database, or *." + glob + " for a collection.");
-            }
-        }
+        TableMatcher.requireDatabase(globs);
     }
 
     /** The inverse of {@link #scope}. */
@@ -66,15 +62,23 @@ record Namespaces(Globs include, Globs exclude) {
                 : null;
     }
 
+    /** The one collection that is included, if it is named in full. */
+    @Nullable
+    Table onlyTable() {
+        String database = onlyDatabase();
+        String collection = onlyCollection();
+        return database == null || collection == null ? null : new Table(database, collection);
+    }
+
     /**
      * {@link #captures} as an expression over {@code name}, for a stream that watches no more than it must. The server
      * works it out twice for each event, so what is true of all that the stream watches is left out.
      */
     Object expression(Document name) {
         String database = onlyDatabase();
-        String collection = onlyCollection();
-        if (database != null && collection != null) {
-            return captures(new Table(database, collection));
+        Table only = onlyTable();
+        if (only != null) {
+            return captures(only);
         }
         List<Object> all = new ArrayList<>();
         List<String> everything = database == null ? List.of("*", "*.*") : List.of(database + ".*");
@@ -85,7 +89,7 @@ record Namespaces(Globs include, Globs exclude) {
             all.add(not(anyOf(exclude, name)));
         }
         // No stream shows admin, config or local, and the first letters spare most events the pattern.
-        Document suspect = Document.parse("{$in: [{$substrCP: ['$ns.coll', 0, 3]}, ['sys', 'tmp']]}");
+        Document suspect = Document.parse("{$in: [{$substrCP: ['$ns.coll', 0, 3]}, ['sys', 'enx', 'tmp']]}");
         all.add(not(new Document("$and", List.of(suspect, matches(name, INTERNAL.pattern())))));
         return new Document("$and", all);
     }

@@ -54,12 +54,24 @@ final class Probe {
                     settings.namespaces.onlyDatabase(),
                     settings.namespaces.onlyCollection(),
                     List.of("find", "changeStream"),
-                    () -> StreamPipeline.watch(server, List.of()).cursor().close());
+                    this::checkStream);
             checkAccess(
                     "config", "collections", List.of("find"), () -> server.shardKey(new Table("any", "collection")));
             if (server.hello().getNumber("maxWireVersion").intValue() < WIRE_VERSION_OF_8_0) {
                 checkAccess("config", "changelog", List.of("find"), new ShardRemovals(server)::latest);
             }
+        }
+    }
+
+    private void checkStream() {
+        Table only = settings.namespaces.onlyTable();
+        if (only != null && server.isView(only)) {
+            problems.add(new Problem(
+                    MongoSettings.INCLUDE,
+                    only + " is a view or a time series, and MongoDB has no change stream for either."
+                            + " Include ordinary collections, such as those that a view reads from."));
+        } else {
+            StreamPipeline.watch(server, List.of()).cursor().close();
         }
     }
 

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class Server implements AutoCloseable {
     final MongoClient client;
     final MongoSettings settings;
+    final Views views;
     private final Link link;
     private final Map<Table, List<String>> shardKeys = new ConcurrentHashMap<>();
     private volatile @Nullable BsonDocument hello;
@@ -34,6 +35,7 @@ final class Server implements AutoCloseable {
         this.settings = settings;
         this.link = settings.connect(serverSelection);
         this.client = link.client;
+        this.views = new Views(client);
     }
 
     BsonDocument command(String name) {
@@ -96,12 +98,7 @@ final class Server implements AutoCloseable {
 
     /** Whether a name is a view's or a time series'. Needs no privilege beyond that to read it. */
     boolean isView(Table table) {
-        return client.getDatabase(table.database())
-                        .listCollectionNames()
-                        .authorizedCollections(true)
-                        .filter(new Document("name", table.name()).append("type", new Document("$ne", "collection")))
-                        .first()
-                != null;
+        return !views.among(Set.of(table)).isEmpty();
     }
 
     /** The collections that keep pre- and post-images. Needs the privilege listCollections. */

@@ -19,13 +19,24 @@ final class StreamPipeline {
     /** Watches the collection, the database or the deployment, whichever is the least that holds all that is included. */
     static ChangeStreamIterable<?> watch(Server server, List<BsonDocument> stages) {
         String database = server.settings.namespaces.onlyDatabase();
-        String collection = server.settings.namespaces.onlyCollection();
+        Table only = server.settings.namespaces.onlyTable();
         if (database == null) {
             return server.client.watch(stages);
         }
-        return collection == null
-                ? server.client.getDatabase(database).watch(stages)
-                : server.collection(new Table(database, collection)).watch(stages);
+        if (only == null) {
+            return server.client.getDatabase(database).watch(stages);
+        }
+        if (!server.isView(only)) {
+            return server.collection(only).watch(stages);
+        }
+        // A view cannot be watched. Its database can, and has the changes from when the name was a collection's.
+        List<Document> named = List.of(
+                new Document("ns.coll", only.name()),
+                new Document("to.coll", only.name()),
+                new Document("operationType", "invalidate"));
+        List<BsonDocument> narrowed = new ArrayList<>(stages);
+        narrowed.add(0, new Document("$match", new Document("$or", named)).toBsonDocument());
+        return server.client.getDatabase(database).watch(narrowed);
     }
 
     static List<BsonDocument> stages(Server server, StreamShare share) {

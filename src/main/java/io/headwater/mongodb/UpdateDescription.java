@@ -1,8 +1,10 @@
 package io.headwater.mongodb;
 
 import io.headwater.engine.source.Delta;
+import io.headwater.mongodb.bson.ExactText;
 import io.headwater.mongodb.bson.Fields;
 import io.headwater.mongodb.bson.Slice;
+import io.headwater.mongodb.bson.SliceBuilder;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -11,11 +13,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.bson.BsonDocument;
-import org.bson.BsonValue;
+import org.jspecify.annotations.Nullable;
 
 /** Reads an event's {@code updateDescription}. */
 final class UpdateDescription {
@@ -28,53 +28,52 @@ final class UpdateDescription {
 
     UpdateDescription(Slice description) {
         this.description = description;
-        each("disambiguatedPaths", field -> spelledOut.put(field.name(), field.value()));
+        each("disambiguatedPaths", field -> spelledOut.put(field.exactName(), field.value()));
     }
 
     Delta delta() {
         Delta delta = new Delta(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-        each("updatedFields", field -> delta.set().add(new Delta.Assignment(path(field.name()), field.value())));
-        each("removedFields", item -> delta.removed().add(path(item.value().text())));
+        each("updatedFields", field -> delta.set().add(new Delta.Assignment(path(field.exactName()), field.value())));
+        each("removedFields", item -> delta.removed().add(path(item.value().exactText())));
         each(
                 "truncatedArrays",
                 item -> delta.truncated()
                         .add(new Delta.Truncation(
-                                path(item.value().require("field").text()),
+                                path(item.value().require("field").exactText()),
                                 (int) item.value().require("newSize").number())));
         return delta;
     }
 
     /** The key that the document has after this update. */
     DocumentKey applyTo(DocumentKey key, Collection<String> shardKey) {
-        BsonDocument document = key.asDocument();
+        Slice[] document = {key.asDocument()};
         Set<String> roots = shardKey.stream().map(EventPaths::root).collect(Collectors.toSet());
-        BiConsumer<List<Object>, Supplier<BsonValue>> set = (path, value) -> {
+        BiConsumer<List<Object>, @Nullable Slice> set = (path, value) -> {
             if (roots.contains((String) path.get(0))) {
-                DocumentKey.put(document, path, value.get());
+                document[0] = SliceBuilder.with(document[0], path, value);
             }
         };
-        each("updatedFields", field -> set.accept(path(field.name()), field.value()::decode));
-        each("removedFields", item -> remove(document, path(item.value().text())));
-        return DocumentKey.ofDocument(Slice.of(document), shardKey);
+        each("updatedFields", field -> set.accept(exactPath(field.exactName()), field.value()));
+        each("removedFields", item -> set.accept(exactPath(item.value().exactText()), null));
+        return DocumentKey.ofDocument(document[0], shardKey);
     }
 
-    private static void remove(BsonDocument document, List<Object> path) {
-        String name = path.get(0).toString();
-        if (path.size() == 1) {
-            document.remove(name);
-        } else if (document.isDocument(name)) {
-            remove(document.getDocument(name), path.subList(1, path.size()));
-        }
-    }
-
+    /** A path as a record shows it. */
     private List<Object> path(String dotted) {
+        List<Object> path = exactPath(dotted);
+        path.replaceAll(step -> step instanceof String name ? ExactText.readable(name) : step);
+        return path;
+    }
+
+    /** The text and its steps are {@link ExactText}. */
+    private List<Object> exactPath(String dotted) {
         List<Object> path = new ArrayList<>();
         Slice steps = spelledOut.get(dotted);
         if (steps != null) {
             for (Fields step = steps.fields(); step.next(); ) {
                 path.add(
                         step.value().isText()
-                                ? step.value().name()
+                                ? step.value().exactText()
                                 : (Object) (int) step.value().number());
             }
         } else {

@@ -8,7 +8,10 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.bson.BsonTimestamp;
+import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +20,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class UpdateLookups {
     private static final int MOST_LOOKUPS = 2048;
+
+    /** Half of what one reply can hold. */
+    private static final int MOST_ROUND_BYTES = 8 << 20;
+
+    private record Target(Table table, @Nullable BsonValue uuid) {}
+
+    /** @param bytes above the allowance if the round was given up */
+    private record Round(Map<ChangeEvent, @Nullable Slice> documents, long bytes) {}
 
     private final Server server;
     private final Lookup lookup;
@@ -35,7 +46,7 @@ final class UpdateLookups {
     /** Completes the first events, and returns how many are then ready to be read. */
     int complete(Collection<ChangeEvent> events, int maxBytes) {
         while (true) {
-            Map<Table, List<ChangeEvent>> lacking = new HashMap<>();
+            Map<Target, List<ChangeEvent>> lacking = new HashMap<>();
             int ready = 0;
             int asked = 0;
             long newest = 0;
@@ -46,7 +57,7 @@ final class UpdateLookups {
                     if (holdsRound || asked == lookups) {
                         break;
                     }
-                    lacking.computeIfAbsent(event.table(), table -> new ArrayList<>())
+                    lacking.computeIfAbsent(target(event), target -> new ArrayList<>())
                             .add(event);
                     asked++;
                 }
@@ -57,9 +68,14 @@ final class UpdateLookups {
                 return ready;
             }
             long allowance = asked == 1 ? Long.MAX_VALUE : 2L * maxBytes;
-            long bytes = fetch(lacking, new BsonTimestamp(newest), allowance);
+            Round round = fetch(lacking, new BsonTimestamp(newest), allowance);
+            long bytes = round.bytes();
             if (bytes <= allowance) {
-                long fitting = (long) asked * maxBytes / Math.max(1, bytes);
+                lacking.values().stream().flatMap(List::stream).forEach(event -> {
+                    event.after = round.documents().get(event);
+                    event.lookedUp = true;
+                });
+                long fitting = (long) asked * Math.min(maxBytes, MOST_ROUND_BYTES) / Math.max(1, bytes);
                 lookups = (int) Math.max(1, Math.min(fitting, Math.min(MOST_LOOKUPS, 4L * lookups)));
                 return ready;
             }
@@ -71,32 +87,45 @@ final class UpdateLookups {
         needsDocument.remove(table);
     }
 
-    /** One query for each collection. The events get their documents only if all of them fit the allowance. */
-    private long fetch(Map<Table, List<ChangeEvent>> lacking, BsonTimestamp time, long allowance) {
+    /** Resharding and moving a collection change its UUID but not its documents, so a sharded cluster goes by names. */
+    private Target target(ChangeEvent event) {
+        return new Target(event.table(), server.isSharded() ? null : event.collectionUuid());
+    }
+
+    private Round fetch(Map<Target, List<ChangeEvent>> lacking, BsonTimestamp time, long allowance) {
+        Set<Table> byName = lacking.keySet().stream()
+                .filter(target -> target.uuid() == null)
+                .map(Target::table)
+                .collect(Collectors.toSet());
+        return server.views.avoiding(byName, views -> fetch(lacking, views, time, allowance));
+    }
+
+    /** One query for each collection. */
+    private Round fetch(Map<Target, List<ChangeEvent>> lacking, Set<Table> views, BsonTimestamp time, long allowance) {
         Map<ChangeEvent, @Nullable Slice> documents = new HashMap<>();
         long bytes = 0;
         try (ClientSession session = server.sessionAfter(time)) {
-            for (Map.Entry<Table, List<ChangeEvent>> table : lacking.entrySet()) {
-                List<DocumentKey> keys = table.getValue().stream()
+            for (Map.Entry<Target, List<ChangeEvent>> entry : lacking.entrySet()) {
+                Target target = entry.getKey();
+                List<ChangeEvent> events = entry.getValue();
+                if (views.contains(target.table())) {
+                    continue;
+                }
+                List<DocumentKey> keys = events.stream()
                         .map(event -> shardKeys.keyAfter(event, event.key()))
                         .toList();
-                Lookup.Found found = lookup.forUpdates(session, table.getKey(), keys, allowance - bytes);
-                bytes += found.bytes();
-                if (bytes > allowance) {
-                    return bytes;
+                Lookup.Found found = lookup.forUpdates(session, target.table(), target.uuid(), keys, allowance - bytes);
+                if (found.bytes() > allowance - bytes) {
+                    return new Round(Map.of(), Long.MAX_VALUE);
                 }
+                bytes += found.bytes();
                 for (int i = 0; i < keys.size(); i++) {
                     documents.put(
-                            table.getValue().get(i),
-                            found.documents().get(keys.get(i).identity()));
+                            events.get(i), found.documents().get(keys.get(i).identity()));
                 }
             }
         }
-        documents.forEach((event, document) -> {
-            event.after = document;
-            event.lookedUp = true;
-        });
-        return bytes;
+        return new Round(documents, bytes);
     }
 
     private boolean lacksDocument(ChangeEvent event) {

@@ -1,9 +1,11 @@
 package io.headwater.mongodb;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.bson.BsonArray;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
@@ -22,6 +24,7 @@ final class UserPipeline {
 
     private static final String AFTER = "fullDocument";
     private static final String BEFORE = "fullDocumentBeforeChange";
+    private static final Pattern UNREPEATABLE = Pattern.compile("\\$rand|\\$\\$NOW|\\$\\$CLUSTER_TIME");
     private static final int MAX_LENGTH = 64 << 10;
     private static final int MAX_DEPTH = 64;
     private static final Set<String> OF_EVERY_ROW = Set.of(AFTER, "operationType", "ns", "documentKey");
@@ -36,6 +39,7 @@ final class UserPipeline {
             "txnNumber",
             "updateDescription",
             "operationDescription",
+            "collectionUUID",
             HAS_AFTER,
             HAS_BEFORE);
 
@@ -198,6 +202,20 @@ final class UserPipeline {
 
     boolean readsDocument() {
         return stages.stream().anyMatch(stage -> stage.reads.contains(AFTER));
+    }
+
+    /** Whether a document can be left out for what it holds. */
+    boolean filtersDocuments() {
+        return stages.stream().anyMatch(stage -> stage.isMatch() && stage.reads.contains(AFTER));
+    }
+
+    /** The {@code $match} stages that read none of these fields, nor chance or the clock. */
+    List<BsonDocument> conditionsApartFrom(Set<String> fields) {
+        return stages.stream()
+                .filter(stage -> stage.isMatch() && Collections.disjoint(stage.reads, fields))
+                .filter(stage -> !UNREPEATABLE.matcher(stage.body.toJson()).find())
+                .map(stage -> new BsonDocument(stage.operator, stage.body))
+                .toList();
     }
 
     boolean testsPreImages() {

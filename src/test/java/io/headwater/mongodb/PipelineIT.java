@@ -77,6 +77,46 @@ class PipelineIT {
     }
 
     @Test
+    void aSnapshotThatNoRowCanPassSaysSoAndItsRemedyWorks() {
+        String condition = "{'updateDescription.updatedFields.x': {$exists: true}}";
+        MongoCollection<BsonDocument> rows = capture.fill("rows", 3);
+        capture.start("mongodb.pipeline", "{$match: " + condition + "}");
+        capture.catchUp();
+        rows.updateOne(bson("{_id: 1}"), bson("{$set: {x: 1}}"));
+        capture.catchUp();
+        assertThat(capture.ops("rows")).containsExactly("u");
+        assertThat(capture.status("snapshot-skipped"))
+                .singleElement()
+                .asString()
+                .contains("mongodb.pipeline");
+
+        capture.whileStopped(
+                () -> {},
+                "mongodb.pipeline",
+                "{$match: {$or: [" + condition + ", {operationType: 'insert'}]}}",
+                "snapshot.again",
+                "rows:1");
+        capture.assertTopicsEqual("rows");
+        assertThat(capture.status("snapshot-skipped")).hasSize(1);
+    }
+
+    @Test
+    void aStageThatMakesRowsLargerThanAChunkLosesNone() {
+        capture.fill("rows", 40);
+        capture.start(
+                "mongodb.pipeline",
+                "{$set: {'fullDocument.list': {$range: [0, 10000]}}}",
+                "queue.max.bytes",
+                "1048576");
+        capture.catchUp();
+
+        assertThat(capture.topic("rows").messages())
+                .extracting(Message::key)
+                .doesNotHaveDuplicates()
+                .hasSize(40);
+    }
+
+    @Test
     void aStageThatFailsOnADocumentDoesNotQuoteIt() {
         capture.collection("rows").insertOne(bson("{_id: 1, n: 'hunter2'}"));
         String stage = "[{$set: {'fullDocument.n': {$toInt: '$fullDocument.n'}}}]";

@@ -1,8 +1,12 @@
 package io.headwater.mongodb;
 
 import static io.headwater.mongodb.Capture.bson;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
 import io.headwater.rig.Json;
@@ -10,6 +14,7 @@ import io.headwater.rig.Message;
 import io.headwater.rig.MongoDeployment;
 import io.headwater.rig.Stack;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
@@ -62,6 +67,69 @@ class ShardedIT {
     private void move(int zone, String shard) {
         capture.admin("{moveChunk: '" + namespace + "', find: {'place.zone': " + zone + "}, to: '" + shard
                 + "', _waitForDelete: true}");
+    }
+
+    @Test
+    void shardKeysThatAreNotUtf8KeepTheirRowsApart() {
+        capture.admin("{shardCollection: '" + namespace + "', key: {place: 1}}");
+        MongoCollection<BsonDocument> rows = capture.collection("rows");
+        List<BsonDocument> documents = RawBson.ODD_TEXTS.stream()
+                .map(text -> RawBson.document(
+                                "_id", RawBson.string(text), "place", RawBson.document(text, RawBson.string(text)))
+                        .asDocument())
+                .toList();
+        rows.insertMany(documents);
+        capture.start("snapshot.chunk.rows", "2");
+        capture.catchUp();
+        rows.updateMany(bson("{}"), bson("{$set: {version: 1}}"));
+        capture.catchUp();
+        documents.forEach(document -> rows.updateOne(document, bson("{$set: {'place.zone': 2}}")));
+        capture.catchUp();
+        rows.deleteMany(bson("{}"));
+        capture.catchUp();
+
+        Map<String, String> opsByKey = capture.topic("rows").messages().stream()
+                .collect(groupingBy(Message::key, mapping(Message::op, joining())));
+        assertThat(opsByKey.values()).hasSize(2 * documents.size()).containsOnly("rud", "cd");
+        assertThat(opsByKey.keySet()).allMatch(key -> key.contains("place")).anyMatch(key -> key.contains("uDCE9"));
+    }
+
+    @Test
+    void eachOfASessionsInternalTransactionsHasItsOwnId() {
+        shardByZone();
+        MongoCollection<BsonDocument> rows = capture.collection("rows");
+        rows.insertMany(List.of(row(1, 1), row(2, 25)));
+        capture.start("start.from", "now");
+        try (ClientSession session = cluster.client().startSession()) {
+            // The router runs an update that names neither the shard key nor the _id as a transaction of its own.
+            for (int i = 0; i < 3; i++) {
+                rows.updateOne(session, bson("{absent: null}"), bson("{$inc: {count: 1}}"));
+            }
+        }
+        capture.catchUp();
+
+        assertThat(capture.topic("rows").messages())
+                .extracting(message -> message.json().at("/source/tx_id").textValue())
+                .hasSize(3)
+                .doesNotContainNull()
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aLookupDoesNotReadAViewThatHasTakenItsTablesName() {
+        capture.collection("secrets").insertOne(bson("{_id: 0, password: 'hunter2'}"));
+        capture.fill("rows", 1);
+        capture.start("mongodb.exclude", "*.secrets");
+        capture.catchUp();
+        capture.whileStopped(() -> {
+            capture.collection("rows").updateOne(bson("{_id: 0}"), bson("{$set: {version: 1}}"));
+            capture.collection("rows").drop();
+            capture.database.createView("rows", "secrets", List.of());
+        });
+        capture.catchUp();
+
+        assertThat(capture.ops("rows")).containsExactly("r");
+        assertThat(capture.status("drop")).hasSize(1);
     }
 
     @Test

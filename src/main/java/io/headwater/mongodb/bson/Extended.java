@@ -1,5 +1,7 @@
 package io.headwater.mongodb.bson;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.engine.value.Special;
 import io.headwater.engine.value.Value;
 import io.headwater.engine.value.Visitor;
@@ -21,14 +23,15 @@ import org.bson.types.Decimal128;
 sealed interface Extended extends Special {
     HexFormat HEX = HexFormat.of();
 
-    static Extended of(Slice value) {
+    /** For {@code exact}, see {@link Visitor#isExact}. */
+    static Extended of(Slice value, boolean exact) {
         return switch (value.type) {
             case Slice.OBJECT_ID -> new Oid(HEX.formatHex(value.bytes, value.at, value.at + 12));
             case Slice.DATE -> new Moment(value.number());
             case Slice.DECIMAL ->
                 new Decimal(Decimal128.fromIEEE754BIDEncoding(Slice.int64(value.bytes, value.at + 8), value.number()));
             case Slice.BINARY -> new Binary(value);
-            default -> new Rare(value);
+            default -> new Rare(value, exact);
         };
     }
 
@@ -139,8 +142,9 @@ sealed interface Extended extends Special {
         @Override
         public void walkJson(Visitor visitor) {
             String base64 = Base64.getEncoder().encodeToString(data());
-            object("$binary", object("base64", base64, "subType", HEX.toHexDigits(subtype())))
-                    .walk(visitor);
+            // One digit spells the same subtype, and tells the value from the well-formed one with the same data.
+            String subtype = subtype() == 2 && !repeatsLength() ? "2" : HEX.toHexDigits(subtype());
+            object("$binary", object("base64", base64, "subType", subtype)).walk(visitor);
         }
 
         private byte subtype() {
@@ -151,15 +155,19 @@ sealed interface Extended extends Special {
             return subtype() == 4 && value.size() == 5 + 16;
         }
 
+        /** The old subtype 2 should have its length again in front of the data, but the server does not insist. */
+        private boolean repeatsLength() {
+            return subtype() == 2 && value.size() >= 9 && Slice.int32(value.bytes, value.at + 5) == value.size() - 9;
+        }
+
         private byte[] data() {
-            // The old subtype 2 repeats its length in front of the data.
-            int header = subtype() == 2 && value.size() >= 9 ? 9 : 5;
+            int header = repeatsLength() ? 9 : 5;
             return Arrays.copyOfRange(value.bytes, value.at + header, value.at + value.size());
         }
     }
 
     /** A type with no natural typed form: its field holds the canonical Extended JSON. */
-    record Rare(Slice value) implements Extended {
+    record Rare(Slice value, boolean exact) implements Extended {
         private static final JsonWriterSettings CANONICAL =
                 JsonWriterSettings.builder().outputMode(JsonMode.EXTENDED).build();
 
@@ -189,25 +197,21 @@ sealed interface Extended extends Special {
         public void walkJson(Visitor visitor) {
             int at = value.at;
             Value spelling = switch (value.type) {
-                case Slice.REGEX -> regex(value.decode().asRegularExpression());
+                case Slice.REGEX -> regex();
                 case Slice.TIMESTAMP ->
                     object(
                             "$timestamp",
                             object("t", integer(value.number() >>> 32), "i", integer(value.number() & 0xFFFF_FFFFL)));
-                case Slice.CODE -> object("$code", value.text());
+                case Slice.CODE -> object("$code", text(at));
                 case Slice.CODE_WITH_SCOPE ->
-                    object(
-                            "$code",
-                            value.textAt(at + 4),
-                            "$scope",
-                            new Slice(value.bytes, Slice.DOCUMENT, at + 8 + Slice.int32(value.bytes, at + 4)));
-                case Slice.SYMBOL -> object("$symbol", value.text());
+                    object("$code", text(at + 4), "$scope", scope(at + 8 + Slice.int32(value.bytes, at + 4)));
+                case Slice.SYMBOL -> object("$symbol", text(at));
                 case Slice.DB_POINTER ->
                     object(
                             "$dbPointer",
                             object(
                                     "$ref",
-                                    value.text(),
+                                    text(at),
                                     "$id",
                                     object(
                                             "$oid",
@@ -219,8 +223,33 @@ sealed interface Extended extends Special {
             spelling.walk(visitor);
         }
 
-        private static Value regex(BsonRegularExpression regex) {
-            return object("$regularExpression", object("pattern", regex.getPattern(), "options", regex.getOptions()));
+        private String text(int at) {
+            return exact ? value.exactTextAt(at) : value.textAt(at);
+        }
+
+        private Value scope(int at) {
+            Slice scope = new Slice(value.bytes, Slice.DOCUMENT, at);
+            return visitor -> {
+                if (exact) {
+                    Walk.exactScope(scope, visitor);
+                } else {
+                    Walk.value(value.bytes, Slice.DOCUMENT, at, visitor, false);
+                }
+            };
+        }
+
+        /** Extended JSON sorts the options, but to the server their order tells two ids apart. */
+        private Value regex() {
+            String pattern = terminated(value.at);
+            String options = terminated(Slice.endOfName(value.bytes, value.at) + 1);
+            String shown = exact ? options : new BsonRegularExpression("", options).getOptions();
+            return object("$regularExpression", object("pattern", pattern, "options", shown));
+        }
+
+        private String terminated(int at) {
+            int length = Slice.endOfName(value.bytes, at) - at;
+            String readable = new String(value.bytes, at, length, UTF_8);
+            return exact ? ExactText.of(readable, value.bytes, at, length) : readable;
         }
 
         private static Value integer(long number) {

@@ -28,11 +28,16 @@ public final class Fields {
         return Names.of(bytes, start + 1, valueAt - start - 2);
     }
 
+    /** The name as {@link ExactText}. */
+    public String exactName() {
+        return ExactText.of(name(), bytes, start + 1, valueAt - start - 2);
+    }
+
     public Slice value() {
         return new Slice(bytes, bytes[start], valueAt);
     }
 
-    void walkValue(Visitor visitor) {
-        Walk.value(bytes, bytes[start], valueAt, visitor);
+    void walkValue(Visitor visitor, boolean exact) {
+        Walk.value(bytes, bytes[start], valueAt, visitor, exact);
     }
 }

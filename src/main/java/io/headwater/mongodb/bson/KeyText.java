@@ -16,22 +16,30 @@ import java.time.Instant;
 public record KeyText(String text, String type) {
     public static KeyText of(Slice value) {
         return switch (value.type) {
-            case Slice.STRING, Slice.SYMBOL -> new KeyText(value.text(), "string");
-            case Slice.OBJECT_ID -> new KeyText((String) Extended.of(value).typed(), "objectid");
+            case Slice.STRING, Slice.SYMBOL -> ofText(value);
+            case Slice.OBJECT_ID ->
+                new KeyText((String) Extended.of(value, true).typed(), "objectid");
             case Slice.INT32, Slice.INT64 -> new KeyText(Long.toString(value.number()), "number");
             case Slice.DOUBLE, Slice.DECIMAL -> new KeyText(json(value), "number");
             case Slice.DATE -> new KeyText(Instant.ofEpochMilli(value.number()).toString(), "date");
             default ->
-                value.type == Slice.BINARY && Extended.of(value).typed() instanceof String uuid
+                value.type == Slice.BINARY && Extended.of(value, true).typed() instanceof String uuid
                         ? new KeyText(uuid, "uuid")
                         : new KeyText(json(value), "json");
         };
     }
 
+    /** Text that is not UTF-8 can be held only by JSON's escapes. No valid string has the type {@code json}. */
+    private static KeyText ofText(Slice value) {
+        String text = value.text();
+        boolean valid = text.indexOf('\uFFFD') < 0 || ExactText.isValid(value.exactText());
+        return valid ? new KeyText(text, "string") : new KeyText(json(value), "json");
+    }
+
     public static String json(Value value) {
         Writer writer = new Writer();
         value.walk(writer);
-        return writer.json.toString();
+        return ExactText.escapedInJson(writer.json.toString());
     }
 
     private static final class Writer implements Visitor {
@@ -41,6 +49,11 @@ public record KeyText(String text, String type) {
         private StringBuilder next() {
             boolean first = json.isEmpty() || "{[:".indexOf(json.charAt(json.length() - 1)) >= 0;
             return first ? json : json.append(',');
+        }
+
+        @Override
+        public boolean isExact() {
+            return true;
         }
 
         @Override
@@ -108,7 +121,7 @@ public record KeyText(String text, String type) {
                 String text = decimal.value().toString();
                 number(decimal.value().isFinite() ? exact(new BigDecimal(text)) : text);
             } else if (value instanceof Extended.Rare rare && rare.value().type == Slice.SYMBOL) {
-                text(rare.value().text());
+                text(rare.value().exactText());
             } else {
                 value.walkJson(this);
             }

@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
+import org.bson.BsonBinary;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
@@ -79,7 +80,7 @@ public final class Slice implements Value {
 
     @Override
     public void walk(Visitor visitor) {
-        Walk.value(bytes, type, at, visitor);
+        Walk.value(bytes, type, at, visitor, visitor.isExact());
     }
 
     public int size() {
@@ -92,6 +93,10 @@ public final class Slice implements Value {
 
     public boolean isNull() {
         return type == NULL;
+    }
+
+    public boolean isMaxKey() {
+        return type == MAX_KEY;
     }
 
     public boolean isText() {
@@ -127,6 +132,16 @@ public final class Slice implements Value {
         return textAt(at);
     }
 
+    /** The text as {@link ExactText}. */
+    public String exactText() {
+        return exactTextAt(at);
+    }
+
+    public boolean hasSameBytes(Slice other) {
+        return type == other.type
+                && Arrays.equals(bytes, at, at + size(), other.bytes, other.at, other.at + other.size());
+    }
+
     /** Text that recurs, such as a collection's name. */
     public String name() {
         return Names.of(bytes, at + 4, int32(bytes, at) - 1);
@@ -137,11 +152,20 @@ public final class Slice implements Value {
         return type == INT32 ? int32(bytes, at) : int64(bytes, at);
     }
 
+    public BsonBinary binary() {
+        return new BsonBinary(bytes[at + 4], Arrays.copyOfRange(bytes, at + 5, at + size()));
+    }
+
     public boolean isTrue() {
         return type == BOOLEAN && bytes[at] != 0;
     }
 
-    /** The driver's form of the value, to send back to the server. */
+    /** A document as the driver sends it unchanged. */
+    public RawBsonDocument raw() {
+        return new RawBsonDocument(bytes, at, size());
+    }
+
+    /** The driver's form of the value. It can differ from what is stored, so ids go back through {@link #raw}. */
     public BsonValue decode() {
         int size = size();
         ByteBuffer holder = ByteBuffer.allocate(size + 7).order(ByteOrder.LITTLE_ENDIAN);
@@ -153,6 +177,10 @@ public final class Slice implements Value {
 
     String textAt(int start) {
         return new String(bytes, start + 4, int32(bytes, start) - 1, UTF_8);
+    }
+
+    String exactTextAt(int start) {
+        return ExactText.of(textAt(start), bytes, start + 4, int32(bytes, start) - 1);
     }
 
     static int int32(byte[] bytes, int at) {

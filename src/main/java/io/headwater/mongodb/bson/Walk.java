@@ -1,39 +1,74 @@
 package io.headwater.mongodb.bson;
 
 import io.headwater.engine.value.Visitor;
+import java.util.regex.Pattern;
 
-/** Reports BSON to a visitor, in one pass over its bytes. */
+/** Reports BSON to a visitor, in one pass over its bytes. For {@code exact}, see {@link Visitor#isExact}. */
 final class Walk {
+    private static final Pattern TYPE_NAME = Pattern.compile(
+            "\\$(?:oid|date|binary|regularExpression|timestamp|code|dbPointer|minKey|maxKey|undefined)");
+
     private Walk() {}
 
-    static void value(byte[] bytes, byte type, int at, Visitor visitor) {
+    static void value(byte[] bytes, byte type, int at, Visitor visitor, boolean exact) {
         switch (type) {
-            case Slice.STRING -> visitor.text(bytes, at + 4, Slice.int32(bytes, at) - 1);
+            case Slice.STRING -> {
+                if (exact) {
+                    visitor.text(new Slice(bytes, type, at).exactText());
+                } else {
+                    visitor.text(bytes, at + 4, Slice.int32(bytes, at) - 1);
+                }
+            }
             case Slice.INT32 -> visitor.integer(Slice.int32(bytes, at));
             case Slice.INT64 -> visitor.integer(Slice.int64(bytes, at));
             case Slice.DOUBLE -> visitor.fraction(Double.longBitsToDouble(Slice.int64(bytes, at)));
             case Slice.BOOLEAN -> visitor.bool(bytes[at] != 0);
             case Slice.NULL -> visitor.nullValue();
-            case Slice.DOCUMENT -> document(bytes, at, visitor);
-            case Slice.ARRAY -> array(bytes, at, visitor);
-            default -> visitor.special(Extended.of(new Slice(bytes, type, at)));
+            case Slice.DOCUMENT -> document(bytes, at, visitor, exact);
+            case Slice.ARRAY -> array(bytes, at, visitor, exact);
+            default -> visitor.special(Extended.of(new Slice(bytes, type, at), exact));
         }
     }
 
-    private static void document(byte[] bytes, int at, Visitor visitor) {
+    /**
+     * A piece of code's scope is the one part of an id that can store a name such as {@code $oid}. Its dollar is escaped
+     * as a broken byte is, so that the object is not taken for the type that it spells.
+     */
+    static void exactScope(Slice value, Visitor visitor) {
+        if (value.isDocument()) {
+            visitor.beginObject();
+            for (Fields field = value.fields(); field.next(); ) {
+                String name = field.exactName();
+                if (visitor.field(TYPE_NAME.matcher(name).matches() ? '\uDC24' + name.substring(1) : name)) {
+                    exactScope(field.value(), visitor);
+                }
+            }
+            visitor.endObject();
+        } else if (value.type == Slice.ARRAY) {
+            visitor.beginList();
+            for (Fields element = value.fields(); element.next(); ) {
+                exactScope(element.value(), visitor);
+            }
+            visitor.endList();
+        } else {
+            value(value.bytes, value.type, value.at, visitor, true);
+        }
+    }
+
+    private static void document(byte[] bytes, int at, Visitor visitor, boolean exact) {
         visitor.beginObject();
         for (Fields field = new Fields(bytes, at); field.next(); ) {
-            if (visitor.field(field.name())) {
-                field.walkValue(visitor);
+            if (visitor.field(exact ? field.exactName() : field.name())) {
+                field.walkValue(visitor, exact);
             }
         }
         visitor.endObject();
     }
 
-    private static void array(byte[] bytes, int at, Visitor visitor) {
+    private static void array(byte[] bytes, int at, Visitor visitor, boolean exact) {
         visitor.beginList();
         for (Fields element = new Fields(bytes, at); element.next(); ) {
-            element.walkValue(visitor);
+            element.walkValue(visitor, exact);
         }
         visitor.endList();
     }

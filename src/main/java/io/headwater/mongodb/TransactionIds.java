@@ -1,0 +1,43 @@
+package io.headwater.mongodb;
+
+import io.headwater.mongodb.bson.Fields;
+import io.headwater.mongodb.bson.KeyText;
+import io.headwater.mongodb.bson.Slice;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Spells {@code source.tx_id}: each part of an event's {@code lsid}, and then its {@code txnNumber}. The session's
+ * {@code id} is not enough, since the server's internal transactions share it and each counts from zero.
+ */
+final class TransactionIds {
+    private @Nullable Slice lastSession;
+    private String lastSessionText = "";
+
+    @Nullable
+    String of(ChangeEvent event) {
+        Slice session = event.session;
+        if (session == null || event.transactionNumber < 0) {
+            return null;
+        }
+        if (lastSession == null || !lastSession.hasSameBytes(session)) {
+            lastSession = session.copy();
+            lastSessionText = text(session);
+        }
+        return lastSessionText + event.transactionNumber;
+    }
+
+    private static String text(Slice session) {
+        StringBuilder text = new StringBuilder();
+        for (Fields part = session.fields(); part.next(); ) {
+            text.append(
+                            part.name().equals("uid")
+                                    ? Base64.getEncoder()
+                                            .encodeToString(
+                                                    part.value().binary().getData())
+                                    : KeyText.of(part.value()).text())
+                    .append(':');
+        }
+        return text.toString();
+    }
+}

@@ -1,0 +1,153 @@
+package io.headwater.mongodb;
+
+import static io.headwater.mongodb.Capture.bson;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.mongodb.MongoNamespace;
+import com.mongodb.client.model.RenameCollectionOptions;
+import io.headwater.rig.Stack;
+import io.headwater.rig.TopicReader;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Views, time series and the server's own collections are no tables, also under a name that was a table's. */
+class ViewsIT {
+    private static final String JSON_CONVERTER = "org.apache.kafka.connect.json.JsonConverter";
+
+    private final Capture capture = new Capture();
+
+    @AfterEach
+    void close() {
+        capture.close();
+    }
+
+    private void timeSeries(String name) {
+        capture.database.runCommand(bson("{create: '" + name + "', timeseries: {timeField: 't'}}"));
+        capture.collection(name).insertOne(bson("{_id: 0, t: {$date: 0}, hunter2: 'hunter2'}"));
+    }
+
+    private String everything() {
+        try (TopicReader all = Stack.broker().read(Pattern.compile(capture.name + "[.].*"))) {
+            return all.messages().toString();
+        }
+    }
+
+    @Test
+    void lookupsSamplesAndSnapshotsDoNotReadWhatHasTakenATablesName() {
+        capture.collection("secrets").insertOne(bson("{_id: 0, hunter2: 'hunter2'}"));
+        capture.start("mongodb.exclude", "*.secrets", "record.format", "typed", "value.converter", JSON_CONVERTER);
+        capture.catchUp();
+        capture.whileStopped(() -> {
+            for (String name : List.of("users", "m")) {
+                // A table that arrives by a rename is snapshotted.
+                capture.fill("secrets_not", 1).renameCollection(new MongoNamespace(capture.name, name));
+                capture.collection(name).insertOne(bson("{_id: 1}"));
+                capture.collection(name).updateOne(bson("{_id: 0}"), bson("{$set: {version: 1}}"));
+                capture.collection(name).drop();
+            }
+            capture.database.createView("users", "secrets", List.of());
+            timeSeries("m");
+        });
+        capture.catchUp();
+
+        assertThat(everything()).doesNotContain("hunter2");
+        assertThat(capture.ops("users")).startsWith("c").doesNotContain("u", "r");
+        assertThat(capture.ops("m")).startsWith("c").doesNotContain("u", "r");
+    }
+
+    @Test
+    void aSnapshotEndsWhenItsTableBecomesAView() {
+        capture.collection("secrets").insertOne(bson("{_id: 50, hunter2: 'hunter2'}"));
+        capture.fill("users", 90);
+        capture.start("mongodb.exclude", "*.secrets", "snapshot.chunk.rows", "1", "snapshot.max.rows.per.second", "1");
+        capture.connector.await("a row", () -> capture.count("users", "r") > 0);
+        capture.collection("users").drop();
+        capture.database.createView("users", "secrets", List.of());
+        capture.catchUp();
+
+        assertThat(everything()).doesNotContain("hunter2");
+        assertThat(capture.status("drop")).hasSize(1);
+    }
+
+    @Test
+    void aLookupDoesNotReadACollectionThatWasRenamedOverItsOwn() {
+        capture.fill("rows", 1);
+        capture.collection("users").insertOne(bson("{_id: 0, from: 'users'}"));
+        capture.start("start.from", "now");
+        capture.whileStopped(() -> {
+            capture.collection("rows").updateOne(bson("{_id: 0}"), bson("{$set: {version: 1}}"));
+            capture.collection("users")
+                    .renameCollection(
+                            new MongoNamespace(capture.name, "rows"), new RenameCollectionOptions().dropTarget(true));
+        });
+        capture.catchUp();
+
+        assertThat(capture.ops("rows")).containsExactly("r");
+    }
+
+    @Test
+    void droppingAViewOrATimeSeriesDropsNoTableAndEncryptionsStateIsNotCaptured() {
+        capture.fill("rows", 1);
+        capture.fill("enxcol_.rows.esc", 1);
+        capture.database.createView("view", "rows", List.of());
+        timeSeries("series");
+        capture.start("mongodb.pipeline", "{$project: {'fullDocument.version': 1}}");
+        capture.catchUp();
+        capture.fill("enxcol_.rows.ecoc", 1);
+        List.of("view", "series", "enxcol_.rows.esc", "rows")
+                .forEach(name -> capture.collection(name).drop());
+        capture.catchUp();
+
+        assertThat(capture.status("drop"))
+                .extracting(status -> status.path("table").asText())
+                .containsExactly("rows");
+        assertThat(everything()).doesNotContain("enxcol");
+    }
+
+    @Test
+    void includingOnlyAViewOrATimeSeriesIsRefusedForThatReason() {
+        capture.database.createView("view", "rows", List.of());
+        timeSeries("series");
+        for (String name : List.of("view", "series")) {
+            assertThat(Stack.exactlyOnce().validate(capture.config("mongodb.include", capture.name + "." + name)))
+                    .containsOnlyKeys("mongodb.include")
+                    .asString()
+                    .contains("is a view or a time series");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void theOnlyCollectionCanBecomeATimeSeriesAndACollectionAgain(boolean stopped) {
+        capture.fill("m", 1);
+        capture.start("mongodb.include", capture.name + ".m");
+        capture.catchUp();
+        Runnable replace = () -> {
+            capture.collection("m").insertOne(bson("{_id: 1}"));
+            capture.collection("m").drop();
+            timeSeries("m");
+            capture.collection("other").insertOne(bson("{hunter2: 1}"));
+        };
+        if (stopped) {
+            capture.whileStopped(replace);
+        } else {
+            replace.run();
+            capture.catchUp();
+            capture.whileStopped(() -> {});
+        }
+        capture.catchUp();
+        capture.collection("m").drop();
+        capture.collection("m").insertOne(bson("{_id: 2}"));
+        capture.catchUp();
+        capture.whileStopped(() -> capture.collection("m").insertOne(bson("{_id: 3}")));
+        capture.catchUp();
+
+        assertThat(capture.ops("m")).containsExactly("r", "c", "c", "c");
+        assertThat(capture.status("drop")).hasSize(1);
+        assertThat(everything()).doesNotContain("hunter2");
+    }
+}
