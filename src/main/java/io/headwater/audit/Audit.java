@@ -41,7 +41,9 @@ record Audit(Options options, Audited audited, Progress progress) {
                 Records records = new Records(settings, settings.dialect(), schemas::get);
                 Set<String> topics = tables.stream().map(records::topic).collect(Collectors.toSet());
                 noteLimits(topics, records.statusTopic(), brokers);
-                schemas.putAll(LearntSchemas.of(topics, audited, options, brokers));
+                ConnectorOffsets stored = ConnectorOffsets.read(topics, audited, options, brokers);
+                schemas.putAll(stored.schemas());
+                stored.ruleHistory().formerNames().forEach(audited.records().filters()::inherit);
                 List<SplitScan> scans =
                         scan(tables, new SplitScan.Context(database, settings, records, retry, entries, progress));
 

@@ -1,5 +1,6 @@
 package io.headwater.audit;
 
+import java.util.Optional;
 import io.headwater.engine.HeadwaterConnector;
 import io.headwater.engine.config.RecordSettings;
 import io.headwater.engine.config.Settings;
@@ -38,6 +39,10 @@ record Audited(DatabaseType type, Settings settings, RecordSettings records) {
         Audited audited = new Audited(type, settings, new RecordSettings(settings));
         audited.checkTopicsHoldTables();
         return audited;
+    }
+
+    Optional<String> name() {
+        return Optional.ofNullable(settings.originalsStrings().get("name")).map(String::strip);
     }
 
     private void checkTopicsHoldTables() {

@@ -11,7 +11,7 @@ import io.headwater.engine.config.Settings;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
-import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.json.JsonConverter;
@@ -58,14 +58,14 @@ final class Codec {
                 parse(value instanceof byte[] bytes ? bytes : json.fromConnectData(topic, schema, value)));
     }
 
-    /** Null if the bytes are not what the converter writes. */
+    /** Null if the bytes are not JSON. A converter gets the headers too, where some keep the id of the schema. */
     @Nullable
-    JsonNode ofTopic(String topic, byte[] bytes) {
+    JsonNode ofTopic(String topic, Headers headers, byte[] bytes) {
         if (text) {
             return TextNode.valueOf(new String(bytes, UTF_8));
         }
         if (reader != null) {
-            SchemaAndValue data = reader.toConnectData(topic, new RecordHeaders(), bytes);
+            SchemaAndValue data = reader.toConnectData(topic, headers, bytes);
             return ofEngine(topic, data.schema(), data.value());
         }
         // The worker's converter cannot be seen from here, so neither can whether it embeds schemas.

@@ -1,5 +1,7 @@
 package io.headwater.audit;
 
+import java.util.LinkedHashMap;
+import java.util.List;
 import io.headwater.engine.config.Choice;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -21,6 +23,9 @@ final class Comparison {
         REFERENCED
     }
 
+    /** Compaction, and a consumer that keeps a table, let a record replace only one of the same slot. */
+    private record Slot(int partition, long keyBytes) {}
+
     private static final Set<Verdict> DIFFERENCES = EnumSet.of(Verdict.MISSING, Verdict.EXTRA, Verdict.DIFFERING);
 
     private final Truncations truncations;
@@ -28,7 +33,7 @@ final class Comparison {
     private final Map<Verdict, Long> counts = new EnumMap<>(Verdict.class);
     private String key = "";
     private @Nullable Entry row;
-    private @Nullable Entry record;
+    private final Map<Slot, Entry> records = new LinkedHashMap<>();
     private boolean shared;
     private boolean changed;
 
@@ -65,7 +70,7 @@ final class Comparison {
             judge();
             key = entry.key();
             row = null;
-            record = null;
+            records.clear();
             shared = false;
             changed = false;
         }
@@ -77,12 +82,17 @@ final class Comparison {
             }
             case CHANGED -> changed = true;
             case RECORD, REFERENCE, DELETE ->
-                record = record != null && record.place().isAfter(entry.place()) ? record : entry;
+                records.put(new Slot(entry.place().partition(), entry.keyBytes()), entry);
         }
     }
 
     private void judge() {
-        Entry live = record == null || record.kind() == Entry.Kind.DELETE || truncations.end(record) ? null : record;
+        List<Entry> standing = records.values().stream()
+                .filter(record -> record.kind() != Entry.Kind.DELETE && !truncations.end(record))
+                .toList();
+        Entry live = standing.stream()
+                .reduce((one, other) -> one.place().isAfter(other.place()) ? one : other)
+                .orElse(null);
         Verdict verdict;
         if (row == null && live == null) {
             return;
@@ -90,6 +100,9 @@ final class Comparison {
             verdict = Verdict.EXTRA;
         } else if (live == null) {
             verdict = Verdict.MISSING;
+        } else if (standing.stream().map(Entry::keyBytes).distinct().count() > 1) {
+            // To a consumer the row is there twice, and its delete would remove only one.
+            verdict = Verdict.EXTRA;
         } else if (live.kind() == Entry.Kind.REFERENCE) {
             verdict = Verdict.REFERENCED;
         } else {

@@ -57,6 +57,9 @@ final class ConfigFiles {
 
     private static Map<String, String> settings(JsonNode json) {
         Map<String, String> config = new HashMap<>();
+        if (json.path("name").isTextual()) {
+            config.put("name", json.get("name").asText());
+        }
         for (Map.Entry<String, JsonNode> setting : (json.has("config") ? json.get("config") : json).properties()) {
             if (!setting.getValue().isNull()) {
                 config.put(setting.getKey(), setting.getValue().asText());

@@ -22,9 +22,12 @@ record Digests(boolean typed, boolean flat) {
     long of(JsonNode row) {
         StringBuilder text = new StringBuilder();
         spell(row, text);
+        return of(text.toString().getBytes(UTF_8));
+    }
+
+    static long of(byte[] bytes) {
         try {
-            return ByteBuffer.wrap(MessageDigest.getInstance("SHA-256")
-                            .digest(text.toString().getBytes(UTF_8)))
+            return ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(bytes))
                     .getLong();
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);

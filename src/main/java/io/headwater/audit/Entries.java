@@ -26,15 +26,16 @@ final class Entries {
     void row(Message message) {
         long digest =
                 digests.of(digests.rowIn(values.ofEngine(message.topic(), message.valueSchema(), message.value())));
-        out.accept(new Entry(key(message), Entry.Kind.ROW, digest, Entry.Place.NONE, 0));
+        out.accept(new Entry(key(message), Entry.Kind.ROW, digest, Entry.Place.NONE, 0, 0));
     }
 
     void changed(Message message) {
-        out.accept(new Entry(key(message), Entry.Kind.CHANGED, 0, Entry.Place.NONE, 0));
+        out.accept(new Entry(key(message), Entry.Kind.CHANGED, 0, Entry.Place.NONE, 0, 0));
     }
 
     void record(ConsumerRecord<byte[], byte[]> record) {
         Entry.Place place = new Entry.Place(record.partition(), record.offset(), record.timestamp());
+        long keyBytes = record.key() == null ? 0 : Digests.of(record.key());
         String key = record.topic() + " " + decode(keys, record, record.key());
         JsonNode value = decode(values, record, record.value());
         int table = truncations.numberOf(digests.flat() ? NullNode.getInstance() : value.path("source"));
@@ -42,11 +43,11 @@ final class Entries {
         if (!digests.flat() && value.path("op").asText().equals("t")) {
             truncations.add(table, place);
         } else if (value.isNull() || row.isNull()) {
-            out.accept(new Entry(key, Entry.Kind.DELETE, 0, place, table));
+            out.accept(new Entry(key, Entry.Kind.DELETE, 0, place, table, keyBytes));
         } else if (record.headers().lastHeader("headwater.oversize") != null) {
-            out.accept(new Entry(key, Entry.Kind.REFERENCE, 0, place, table));
+            out.accept(new Entry(key, Entry.Kind.REFERENCE, 0, place, table, keyBytes));
         } else {
-            out.accept(new Entry(key, Entry.Kind.RECORD, digests.of(row), place, table));
+            out.accept(new Entry(key, Entry.Kind.RECORD, digests.of(row), place, table, keyBytes));
         }
     }
 
@@ -55,13 +56,23 @@ final class Entries {
     }
 
     private static JsonNode decode(Codec codec, ConsumerRecord<byte[], byte[]> record, byte @Nullable [] bytes) {
-        JsonNode node = bytes == null ? NullNode.getInstance() : codec.ofTopic(record.topic(), bytes);
+        JsonNode node;
+        try {
+            node = bytes == null ? NullNode.getInstance() : codec.ofTopic(record.topic(), record.headers(), bytes);
+        } catch (RuntimeException e) {
+            // A converter's message may quote the record.
+            throw new Refusal(where(record) + " cannot be read by the " + codec.setting() + ", which threw "
+                    + e.getClass().getName() + ". Check that it is the converter that wrote the topic, and that its"
+                    + " options and its registry are right for this machine.");
+        }
         if (node == null) {
-            throw new Refusal("The record at offset " + record.offset() + " of " + record.topic() + "-"
-                    + record.partition()
-                    + " is not JSON. If the workers' own " + codec.setting() + " wrote it, add that setting and its"
-                    + " options to a copy of the config.");
+            throw new Refusal(where(record) + " is not JSON. If the workers' own " + codec.setting()
+                    + " wrote it, add that setting and its options to a copy of the config.");
         }
         return node;
+    }
+
+    private static String where(ConsumerRecord<byte[], byte[]> record) {
+        return "The record at offset " + record.offset() + " of " + record.topic() + "-" + record.partition();
     }
 }

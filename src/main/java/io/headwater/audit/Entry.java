@@ -12,8 +12,9 @@ import java.util.Comparator;
  *
  * @param key the topic, a space, and the key as JSON
  * @param table the number that {@link Truncations} has for a record's table
+ * @param keyBytes a digest of a record's key as it was written
  */
-record Entry(String key, Kind kind, long digest, Place place, int table) {
+record Entry(String key, Kind kind, long digest, Place place, int table, long keyBytes) {
     /** The sort is stable, so a key's records stay in the order of their partitions. */
     static final Comparator<Entry> ORDER = Comparator.comparing(Entry::key);
 
@@ -45,7 +46,8 @@ record Entry(String key, Kind kind, long digest, Place place, int table) {
                 Kind.valueOf(in.readUTF()),
                 in.readLong(),
                 new Place(in.readInt(), in.readLong(), in.readLong()),
-                in.readInt());
+                in.readInt(),
+ in.readLong());
     }
 
     void write(DataOutputStream out) throws IOException {
@@ -58,5 +60,6 @@ record Entry(String key, Kind kind, long digest, Place place, int table) {
         out.writeLong(place.offset);
         out.writeLong(place.timestamp);
         out.writeInt(table);
+        out.writeLong(keyBytes);
     }
 }

@@ -1,5 +1,6 @@
 package io.headwater.audit;
 
+import java.util.HashMap;
 import io.headwater.rig.Broker;
 import io.headwater.rig.Json;
 import io.headwater.rig.KafkaJars;
@@ -26,7 +27,7 @@ public record AuditCommand(int status, List<String> report, String progress) {
     static AuditCommand run(String kafka, Broker broker, Map<String, String> config, String... options) {
         Path folder = Scratch.folder("audit");
         Path file = Scratch.write(
-                folder.resolve("connector.json"), Json.print(Map.of("name", "audited", "config", config)));
+                folder.resolve("connector.json"), Json.print(config.containsKey("name") ? Map.of("name", config.get("name"), "config", withoutName(config)) : config));
         Path script = Plugins.headwater()
                 .resolve(Plugins.zip().getFileName().toString().replace(".zip", "/bin/headwater-audit"));
         List<String> command = new ArrayList<>(
@@ -69,6 +70,12 @@ public record AuditCommand(int status, List<String> report, String progress) {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static Map<String, String> withoutName(Map<String, String> config) {
+        Map<String, String> others = new HashMap<>(config);
+        others.remove("name");
+        return others;
     }
 
     /** The summary, or why there is none. */

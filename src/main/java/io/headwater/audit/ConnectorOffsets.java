@@ -1,0 +1,152 @@
+package io.headwater.audit;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.NullNode;
+import io.headwater.engine.offset.OffsetFormat;
+import io.headwater.engine.offset.RuleHistory;
+import io.headwater.engine.offset.SplitOffset;
+import io.headwater.engine.offset.StoredOffsets;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * What the audited connector has stored among its offsets: the schemas, which say which field a typed value goes to,
+ * and the renames that its field rules follow.
+ */
+record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<String, ?>> splits) {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final String REMEDY = " Name the workers' offset.storage.topic with --offsets-topic, or save the reply"
+            + " of GET /connectors/<name>/offsets and give it with --offsets-file.";
+
+    /** Offsets outlive their connector, and several Connect clusters can share brokers, so a topic can have many. */
+    private record Holder(String connector, String offsetsTopic) {
+        @Override
+        public String toString() {
+            return connector + " in " + offsetsTopic;
+        }
+    }
+
+    private ConnectorOffsets() {
+        this(new HashMap<>(), new HashMap<>());
+    }
+
+    static ConnectorOffsets read(Set<String> topics, Audited audited, Options options, Brokers brokers)
+            throws IOException {
+        boolean typed = audited.records().typed();
+        if (!typed && audited.records().fieldRules().values().stream().allMatch(List::isEmpty)) {
+            return new ConnectorOffsets();
+        }
+        // A schema is stored no later than the commit that follows its first row, so the topics are listed first.
+        Set<TopicPartition> written = brokers.ends(topics::contains).keySet();
+        ConnectorOffsets found = new ConnectorOffsets();
+        if (options.offsetsFile() == null) {
+            found = inKafka(topics, audited, options, brokers);
+        } else {
+            for (JsonNode entry : ConfigFiles.json(options.offsetsFile()).path("offsets")) {
+                found.take(entry.path("partition"), entry.path("offset"), topics);
+            }
+        }
+        for (TopicPartition partition : written) {
+            if (typed && !found.schemas.containsKey(partition.topic())) {
+                throw new Refusal("The learnt schema of " + partition.topic() + " was not found"
+                        + audited.name()
+                                .map(name -> " among the offsets of " + name + ". Check the config's \"name\".")
+                                .orElse(".")
+                        + REMEDY);
+            }
+        }
+        return found;
+    }
+
+    RuleHistory ruleHistory() {
+        List<SplitOffset> offsets = new ArrayList<>();
+        splits.forEach((split, fields) -> {
+            try {
+                offsets.add(OffsetFormat.read(fields));
+            } catch (IllegalArgumentException e) {
+                throw new Refusal("The stored offset of split " + split + " cannot be read: " + e.getMessage()
+                        + ". Use the audit of the version that the connector runs.");
+            }
+        });
+        return RuleHistory.of(offsets);
+    }
+
+    private static ConnectorOffsets inKafka(Set<String> topics, Audited audited, Options options, Brokers brokers) {
+        String own = audited.settings().originalsStrings().getOrDefault("offsets.storage.topic", "").strip();
+        Predicate<String> candidates = options.offsetsTopic() != null
+                ? options.offsetsTopic()::equals
+                : topic -> topic.equals(own) || (topic.matches("(?i)(?!__).*offset.*") && !topics.contains(topic));
+        Map<Holder, ConnectorOffsets> all = new TreeMap<>(
+                Comparator.comparing(Holder::connector).thenComparing(Holder::offsetsTopic));
+        brokers.read(candidates, record -> take(record, all, topics));
+        // Without a name, only a schema for one of the topics shows whose offsets these are.
+        all.entrySet()
+                .removeIf(holder -> !audited.name().map(holder.getKey().connector::equals).orElse(audited.records().typed())
+                        || (audited.records().typed() ? holder.getValue().schemas : holder.getValue().splits).isEmpty());
+        if (all.keySet().stream().map(Holder::connector).distinct().count() > 1) {
+            throw new Refusal("Several connectors have stored schemas for these topics: " + all.keySet()
+                    + ". Put the connector's \"name\" into the config.");
+        }
+        // A worker prefers a connector's own offsets topic to the shared one, which may hold older entries.
+        List<Holder> shared = all.keySet().stream()
+                .filter(holder -> !holder.offsetsTopic.equals(own))
+                .toList();
+        ConnectorOffsets found = new ConnectorOffsets();
+        all.forEach((holder, offsets) -> {
+            if (shared.contains(holder)) {
+                if (!found.schemas.isEmpty() && !found.schemas.equals(offsets.schemas)) {
+                    throw new Refusal("Several offsets topics hold different schemas: " + shared + "." + REMEDY);
+                }
+                found.putAll(offsets);
+            }
+        });
+        all.forEach((holder, offsets) -> {
+            if (!shared.contains(holder)) {
+                found.putAll(offsets);
+            }
+        });
+        return found;
+    }
+
+    private void putAll(ConnectorOffsets other) {
+        schemas.putAll(other.schemas);
+        splits.putAll(other.splits);
+    }
+
+    /** The key is {@code [connector, partition]}, and a tombstone resets that partition's offset. */
+    private static void take(ConsumerRecord<byte[], byte[]> record, Map<Holder, ConnectorOffsets> all, Set<String> topics) {
+        JsonNode key = record.key() == null ? null : Codec.parse(record.key());
+        JsonNode value = record.value() == null ? NullNode.getInstance() : Codec.parse(record.value());
+        if (key != null && value != null && key.path(0).isTextual()) {
+            all.computeIfAbsent(new Holder(key.path(0).asText(), record.topic()), holder -> new ConnectorOffsets())
+                    .take(key.path(1), value, topics);
+        }
+    }
+
+    private void take(JsonNode partition, JsonNode offset, Set<String> topics) {
+        if (topics.contains(partition.path(StoredOffsets.SCHEMA).asText())) {
+            put(schemas, partition.path(StoredOffsets.SCHEMA).asText(), offset);
+        } else if (partition.has(StoredOffsets.SPLIT)) {
+            put(splits, partition.path(StoredOffsets.SPLIT).asText(), offset);
+        }
+    }
+
+    private static void put(Map<String, Map<String, ?>> offsets, String name, JsonNode offset) {
+        if (offset.isObject()) {
+            offsets.put(name, JSON.convertValue(offset, new TypeReference<Map<String, Object>>() {}));
+        } else {
+            offsets.remove(name);
+        }
+    }
+}
