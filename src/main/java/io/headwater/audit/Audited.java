@@ -1,6 +1,5 @@
 package io.headwater.audit;
 
-import java.util.Optional;
 import io.headwater.engine.HeadwaterConnector;
 import io.headwater.engine.config.RecordSettings;
 import io.headwater.engine.config.Settings;
@@ -10,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.stream.Stream;

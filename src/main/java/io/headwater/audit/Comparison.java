@@ -1,10 +1,10 @@
 package io.headwater.audit;
 
-import java.util.LinkedHashMap;
-import java.util.List;
 import io.headwater.engine.config.Choice;
 import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -81,8 +81,7 @@ final class Comparison {
                 row = entry;
             }
             case CHANGED -> changed = true;
-            case RECORD, REFERENCE, DELETE ->
-                records.put(new Slot(entry.place().partition(), entry.keyBytes()), entry);
+            case RECORD, REFERENCE, DELETE -> records.put(new Slot(entry.place().partition(), entry.keyBytes()), entry);
         }
     }
 

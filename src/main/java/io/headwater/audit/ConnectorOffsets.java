@@ -26,8 +26,9 @@ import org.apache.kafka.common.TopicPartition;
  */
 record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<String, ?>> splits) {
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final String REMEDY = " Name the workers' offset.storage.topic with --offsets-topic, or save the reply"
-            + " of GET /connectors/<name>/offsets and give it with --offsets-file.";
+    private static final String REMEDY =
+            " Name the workers' offset.storage.topic with --offsets-topic, or save the reply"
+                    + " of GET /connectors/<name>/offsets and give it with --offsets-file.";
 
     /** Offsets outlive their connector, and several Connect clusters can share brokers, so a topic can have many. */
     private record Holder(String connector, String offsetsTopic) {
@@ -83,17 +84,23 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
     }
 
     private static ConnectorOffsets inKafka(Set<String> topics, Audited audited, Options options, Brokers brokers) {
-        String own = audited.settings().originalsStrings().getOrDefault("offsets.storage.topic", "").strip();
+        String own = audited.settings()
+                .originalsStrings()
+                .getOrDefault("offsets.storage.topic", "")
+                .strip();
         Predicate<String> candidates = options.offsetsTopic() != null
                 ? options.offsetsTopic()::equals
                 : topic -> topic.equals(own) || (topic.matches("(?i)(?!__).*offset.*") && !topics.contains(topic));
-        Map<Holder, ConnectorOffsets> all = new TreeMap<>(
-                Comparator.comparing(Holder::connector).thenComparing(Holder::offsetsTopic));
+        Map<Holder, ConnectorOffsets> all =
+                new TreeMap<>(Comparator.comparing(Holder::connector).thenComparing(Holder::offsetsTopic));
         brokers.read(candidates, record -> take(record, all, topics));
         // Without a name, only a schema for one of the topics shows whose offsets these are.
         all.entrySet()
-                .removeIf(holder -> !audited.name().map(holder.getKey().connector::equals).orElse(audited.records().typed())
-                        || (audited.records().typed() ? holder.getValue().schemas : holder.getValue().splits).isEmpty());
+                .removeIf(holder -> !audited.name()
+                                .map(holder.getKey().connector::equals)
+                                .orElse(audited.records().typed())
+                        || (audited.records().typed() ? holder.getValue().schemas : holder.getValue().splits)
+                                .isEmpty());
         if (all.keySet().stream().map(Holder::connector).distinct().count() > 1) {
             throw new Refusal("Several connectors have stored schemas for these topics: " + all.keySet()
                     + ". Put the connector's \"name\" into the config.");
@@ -125,7 +132,8 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
     }
 
     /** The key is {@code [connector, partition]}, and a tombstone resets that partition's offset. */
-    private static void take(ConsumerRecord<byte[], byte[]> record, Map<Holder, ConnectorOffsets> all, Set<String> topics) {
+    private static void take(
+            ConsumerRecord<byte[], byte[]> record, Map<Holder, ConnectorOffsets> all, Set<String> topics) {
         JsonNode key = record.key() == null ? null : Codec.parse(record.key());
         JsonNode value = record.value() == null ? NullNode.getInstance() : Codec.parse(record.value());
         if (key != null && value != null && key.path(0).isTextual()) {

@@ -47,7 +47,7 @@ record Entry(String key, Kind kind, long digest, Place place, int table, long ke
                 in.readLong(),
                 new Place(in.readInt(), in.readLong(), in.readLong()),
                 in.readInt(),
- in.readLong());
+                in.readLong());
     }
 
     void write(DataOutputStream out) throws IOException {

@@ -1,6 +1,5 @@
 package io.headwater.audit;
 
-import java.util.HashMap;
 import io.headwater.rig.Broker;
 import io.headwater.rig.Json;
 import io.headwater.rig.KafkaJars;
@@ -14,6 +13,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -27,7 +27,11 @@ public record AuditCommand(int status, List<String> report, String progress) {
     static AuditCommand run(String kafka, Broker broker, Map<String, String> config, String... options) {
         Path folder = Scratch.folder("audit");
         Path file = Scratch.write(
-                folder.resolve("connector.json"), Json.print(config.containsKey("name") ? Map.of("name", config.get("name"), "config", withoutName(config)) : config));
+                folder.resolve("connector.json"),
+                Json.print(
+                        config.containsKey("name")
+                                ? Map.of("name", config.get("name"), "config", withoutName(config))
+                                : config));
         Path script = Plugins.headwater()
                 .resolve(Plugins.zip().getFileName().toString().replace(".zip", "/bin/headwater-audit"));
         List<String> command = new ArrayList<>(

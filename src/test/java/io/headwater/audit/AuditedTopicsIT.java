@@ -34,13 +34,20 @@ class AuditedTopicsIT {
     private final MongoDatabase database = MongoDeployment.shared().client().getDatabase(name);
     private final MongoCollection<Document> rows = database.getCollection("rows");
     private final Map<String, String> config = new HashMap<>(Map.of(
-            "name", name,
-            "connector.class", "MongoDbSourceConnector",
-            "mongodb.uri", MongoDeployment.shared().uri(),
-            "mongodb.include", name + ".*",
-            "topic.prefix", name,
-            "topic.creation.default.partitions", "2",
-            "topic.creation.default.replication.factor", "1"));
+            "name",
+            name,
+            "connector.class",
+            "MongoDbSourceConnector",
+            "mongodb.uri",
+            MongoDeployment.shared().uri(),
+            "mongodb.include",
+            name + ".*",
+            "topic.prefix",
+            name,
+            "topic.creation.default.partitions",
+            "2",
+            "topic.creation.default.replication.factor",
+            "1"));
 
     /** Like Apicurio's, it cannot read a record without its headers. */
     public static final class HeaderBoundConverter extends JsonConverter {

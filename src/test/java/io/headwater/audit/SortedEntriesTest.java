@@ -16,7 +16,12 @@ class SortedEntriesTest {
         Random random = new Random(1);
         List<Entry> entries = IntStream.range(0, 3500)
                 .mapToObj(i -> new Entry(
-                        "水" + random.nextInt(500), Entry.Kind.RECORD, random.nextLong(), new Entry.Place(1, i, 2), 3, random.nextLong()))
+                        "水" + random.nextInt(500),
+                        Entry.Kind.RECORD,
+                        random.nextLong(),
+                        new Entry.Place(1, i, 2),
+                        3,
+                        random.nextLong()))
                 .toList();
         List<Entry> sorted = new ArrayList<>();
 

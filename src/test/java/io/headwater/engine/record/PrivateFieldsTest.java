@@ -28,6 +28,14 @@ class PrivateFieldsTest {
             exclude=n.*.b               | {n:{x:{b:1,c:2}}}                  | {'n':{'x':{'c':2}}}
             exclude=n.*.b               | {n:[{b:1,c:2}]}                    | {'n':[{'c':2}]}
             exclude=n.1                 | {n:[1,{x:[2]},3]}                  | {'n':[1,null,3]}
+            exclude=n.b                 | {n:{'0':{a:1,b:2},x:{b:3}}}        | {'n':{'0':{'a':1},'x':{'b':3}}}
+            exclude=n.b                 | {'n.10.b':1,n:{'0':{'1':{b:2}}}}   | {'n':{'0':{'1':{}}}}
+            exclude=b                   | {'0':{b:2}}                        | {'0':{'b':2}}
+            mask=n.b                    | {n:{'0':{b:2}}}                    | {'n':{'0':{'b':'****'}}}
+            include=n.b                 | {n:{'0':{b:2},b:1}}                | {'n':{'b':1}}
+            include=s*:a                | {a:1,b:2}                          | {'a':1,'b':2}
+            include=s*.*:a              | {a:1,b:2}                          | {'a':1}
+            include=*.o*:a              | {a:1,b:2}                          | {'a':1}
             exclude=`a,b: c`            | {'a,b: c':1,a:2}                   | {'a':2}
             exclude=shop.ord*:a,other:b | {a:1,b:2}                          | {'b':2}
             exclude=shop.orders.a       | {a:1,b:2}                          | {'b':2}
@@ -111,6 +119,13 @@ class PrivateFieldsTest {
         assertThatThrownBy(() -> Recorder.of(rule).write(change))
                 .hasMessageContainingAll("place", "identifies the rows of shop.orders")
                 .hasMessageNotContaining("SECRET");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"fields.exclude=s*:a", "fields.mask=*ho*:a:constant", "fields.exclude=shop?orders:a"})
+    void aGlobThatHidAFieldThroughItsDatabasesNameStopsTheTask(String rule) {
+        assertThatThrownBy(() -> Recorder.of(rule).create("{a:'SECRET'}"))
+                .hasMessageContainingAll("shop.orders only through the name of its database", "Write *.");
     }
 
     @Test
