@@ -8,12 +8,9 @@ import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Map;
-import java.util.Objects;
 
 /** Reduces a row to 64 bits of its SHA-256, whatever the order of its fields and the spelling of its numbers. */
 record Digests(boolean typed, boolean flat) {
-    private static final String REST = "_rest";
-
     /** The row in a record's value, or a missing or null node. */
     JsonNode rowIn(JsonNode value) {
         return flat ? value : value.path("after");
@@ -21,7 +18,11 @@ record Digests(boolean typed, boolean flat) {
 
     long of(JsonNode row) {
         StringBuilder text = new StringBuilder();
-        spell(row, text);
+        if (typed) {
+            text.append(TypedRows.spell(row));
+        } else {
+            spell(row, text);
+        }
         return of(text.toString().getBytes(UTF_8));
     }
 
@@ -38,11 +39,8 @@ record Digests(boolean typed, boolean flat) {
         if (node.isObject()) {
             text.append('{');
             node.propertyStream().sorted(Map.Entry.comparingByKey()).forEach(field -> {
-                JsonNode value = typed && field.getKey().equals(REST) ? opened(field.getValue()) : field.getValue();
-                if (!typed || !isHollow(opened(value))) {
-                    spell(TextNode.valueOf(field.getKey()), text);
-                    spell(value, text);
-                }
+                spell(TextNode.valueOf(field.getKey()), text);
+                spell(field.getValue(), text);
             });
             text.append('}');
         } else if (node.isArray()) {
@@ -55,21 +53,5 @@ record Digests(boolean typed, boolean flat) {
             text.append(node.isNumber() ? node.decimalValue().stripTrailingZeros() : node)
                     .append(',');
         }
-    }
-
-    /**
-     * A value that decides no type lies in {@code _rest} until its key has a field, and in that field afterwards. A
-     * record may be of either time, so such values count for nothing.
-     */
-    private static boolean isHollow(JsonNode node) {
-        return node.isNull() || (node.isContainerNode() && node.valueStream().allMatch(Digests::isHollow));
-    }
-
-    /** The object or list that a typed field holds as JSON text, or else the node itself. */
-    private static JsonNode opened(JsonNode node) {
-        String text = node.isTextual() ? node.textValue() : "";
-        return text.startsWith("{") || text.startsWith("[")
-                ? Objects.requireNonNullElse(Codec.parse(text.getBytes(UTF_8)), node)
-                : node;
     }
 }

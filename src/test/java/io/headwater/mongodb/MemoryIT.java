@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headwater.audit.AuditCommand;
 import io.headwater.engine.record.Shapes;
 import io.headwater.rig.Json;
 import io.headwater.rig.Stack;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -133,6 +135,40 @@ class MemoryIT {
             capture.connector.await("two more", () -> capture.count("huge", "u") == 2);
             assertThat(capture.topic("huge").messages())
                     .allMatch(message -> message.json().hasNonNull("oversize"));
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void theAuditAgreesWithRowsThatALaterSchemaWouldWriteOtherwise() {
+        String types =
+                "id: ObjectId('65f0a1b2c3d4e5f600000001'), at: ISODate('2026-01-31T09:30:00Z'), old: {$date: -5},"
+                        + " d: NumberDecimal('1.50'), u: UUID('0f8fad5b-d9cb-469f-a165-70867728950e'), b: BinData(0, 'AQI='),"
+                        + " r: /a/i, t: Timestamp(1, 2), 'a b': 0.5";
+        IntFunction<String> wide = keys ->
+                IntStream.range(0, keys).mapToObj(i -> "name" + i + ": 1").collect(Collectors.joining(","));
+        try (Capture capture = new Capture()) {
+            Map<String, String> config = Backlog.typed(capture);
+            capture.connector = worker.create(capture.name, config);
+            for (String row : List.of(
+                    "list: [{" + types + "}" + ", {n: 1}".repeat(100) + "]",
+                    wide.apply(400),
+                    types,
+                    wide.apply(400) + "," + types + ", list: [{" + wide.apply(300) + "}]")) {
+                int sent = capture.ops("rows").size();
+                capture.collection("rows").insertOne(Capture.bson("{" + row + "}"));
+                capture.connector.await("the row", () -> capture.ops("rows").size() > sent);
+            }
+            assertThat(capture.topic("rows")
+                            .messages()
+                            .get(2)
+                            .after()
+                            .get("_rest")
+                            .asText())
+                    .contains("$oid");
+            capture.connector.stop();
+            assertThat(AuditCommand.run(Stack.broker(), config, "--wait", "1ms").outcome())
+                    .startsWith("4 equal, 0 missing, 0 extra, 0 differing");
         }
     }
 
