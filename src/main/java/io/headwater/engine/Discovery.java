@@ -8,6 +8,7 @@ import io.headwater.engine.read.Threads;
 import io.headwater.engine.source.Database;
 import io.headwater.engine.source.DatabaseType;
 import io.headwater.engine.source.Meters;
+import io.headwater.engine.source.SourceException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -101,9 +102,16 @@ final class Discovery {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (RuntimeException e) {
-            if (!started.completeExceptionally(e)) {
-                context.raiseError(e);
-            }
+            fail(e);
+        } catch (Error e) {
+            // A thread that only died would leave the connector running, and blind to new tables.
+            fail(SourceException.unexpected(e));
+        }
+    }
+
+    private void fail(RuntimeException cause) {
+        if (!started.completeExceptionally(cause)) {
+            context.raiseError(cause);
         }
     }
 

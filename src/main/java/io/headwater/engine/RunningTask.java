@@ -6,6 +6,7 @@ import io.headwater.engine.monitor.TaskMetrics;
 import io.headwater.engine.offset.StoredOffsets;
 import io.headwater.engine.read.Activity;
 import io.headwater.engine.read.Agenda;
+import io.headwater.engine.read.Outgoing;
 import io.headwater.engine.read.Readers;
 import io.headwater.engine.read.Retry;
 import io.headwater.engine.read.Threads;
@@ -14,6 +15,7 @@ import io.headwater.engine.source.DatabaseType;
 import io.headwater.engine.source.SourceException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -25,8 +27,8 @@ final class RunningTask {
     /** A worker stops or pauses a task only between polls. */
     private static final long LONGEST_WAIT_MILLIS = 500;
 
-    /** A poll that has this many records takes in no further batch or chunk. */
-    private static final int ENOUGH_RECORDS = 2048;
+    /** How soon a task that has records, but no room for them, looks again. */
+    private static final long WAIT_FOR_ROOM_MILLIS = 5;
 
     private final String connector;
     private final Retry retry;
@@ -36,23 +38,17 @@ final class RunningTask {
     private final TaskMetrics metrics;
     private final CompletableFuture<Database> database = new CompletableFuture<>();
     private volatile @Nullable Readers readers;
-    private List<SourceRecord> records = new ArrayList<>();
-    private @Nullable RuntimeException failure;
 
     RunningTask(DatabaseType type, Settings settings, TaskShare share, SourceTaskContext context) {
         connector = settings.connectorName();
         retry = new Retry(connector, type, settings.retryTimeout());
         threads = new Threads(connector + "-" + share.index(), retry);
-        deliveries = new Deliveries(connector);
+        deliveries = new Deliveries(connector, settings.queueMaxBytes(), System::nanoTime);
         Activity activity = new Activity();
         metrics = new TaskMetrics(connector, share.index(), context);
         metrics.watch(activity, retry, deliveries, () -> readers);
-        Readers.Host host = new Readers.Host(
-                new StoredOffsets(context.offsetStorageReader()),
-                threads,
-                agenda,
-                activity,
-                record -> records.add(record));
+        Readers.Host host =
+                new Readers.Host(new StoredOffsets(context.offsetStorageReader()), threads, agenda, activity);
         threads.run(
                 () -> database.complete(type.connect(settings, metrics)),
                 connected -> readers = new Readers(
@@ -66,39 +62,33 @@ final class RunningTask {
     List<SourceRecord> poll() throws InterruptedException {
         deliveries.failIfStateWasDropped();
         metrics.publishWaiting();
-        if (failure == null) {
-            try {
-                gather();
-            } catch (SourceException e) {
-                failure = e.kind() == SourceException.Kind.POSITION_LOST ? withRemedy(e) : e;
-            } catch (RuntimeException e) {
-                failure = e;
-            }
-        }
-        // What came before a failure is sent first, so that the stored offset ends right in front of the cause.
-        if (failure != null && records.isEmpty()) {
-            throw failure;
-        }
-        List<SourceRecord> gathered = records;
-        records = new ArrayList<>();
-        deliveries.expect(gathered);
-        return gathered;
-    }
-
-    private void gather() throws InterruptedException {
-        apply(threads.next(agenda.takeWait(LONGEST_WAIT_MILLIS)));
-        for (int ready = threads.ready(); ready > 0 && records.size() < ENOUGH_RECORDS; ready--) {
-            apply(threads.next(0));
-        }
-    }
-
-    private void apply(@Nullable Runnable outcome) {
-        if (outcome != null) {
-            outcome.run();
-        }
         Readers started = readers;
-        if (started != null) {
-            started.advance();
+        if (started == null) {
+            Optional.ofNullable(threads.next(LONGEST_WAIT_MILLIS)).ifPresent(Runnable::run);
+            return List.of();
+        }
+        applyOutcomes(started);
+        if (deliveries.needsTransaction()) {
+            started.report("flush", "The worker holds many records. This one lets it commit, and so free them.");
+        }
+        try {
+            List<Outgoing> records = started.poll(deliveries.room());
+            deliveries.expect(records);
+            return new ArrayList<>(records);
+        } catch (SourceException e) {
+            throw e.kind() == SourceException.Kind.POSITION_LOST ? withRemedy(e) : e;
+        }
+    }
+
+    private void applyOutcomes(Readers started) throws InterruptedException {
+        long longest = LONGEST_WAIT_MILLIS;
+        if (started.isReady()) {
+            longest = deliveries.room() > 0 ? 0 : WAIT_FOR_ROOM_MILLIS;
+        }
+        Runnable outcome = threads.next(agenda.millisToNext(longest));
+        for (int more = threads.ready(); outcome != null; more--) {
+            started.apply(outcome);
+            outcome = more > 0 ? threads.next(0) : null;
         }
     }
 

@@ -13,6 +13,8 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.metrics.PluginMetrics;
 import org.apache.kafka.connect.source.SourceConnector;
 import org.apache.kafka.connect.source.SourceConnectorContext;
@@ -28,6 +30,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class LocalTask implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final RecordMetadata WRITTEN = new RecordMetadata(new TopicPartition("any", 0), 0, 0, 0, 0, 0);
 
     private final Offsets offsets;
     private final SourceConnector connector;
@@ -117,7 +120,11 @@ public final class LocalTask implements AutoCloseable {
 
     private List<SourceRecord> pollTask() {
         try {
-            return Objects.requireNonNullElse(task.poll(), List.of());
+            List<SourceRecord> records = Objects.requireNonNullElse(task.poll(), List.of());
+            for (SourceRecord record : records) {
+                task.commitRecord(record, WRITTEN);
+            }
+            return records;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IllegalStateException(e);

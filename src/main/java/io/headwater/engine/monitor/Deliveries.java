@@ -6,36 +6,67 @@ import io.headwater.engine.source.SourceException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.kafka.connect.source.SourceRecord;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Watches what the worker does with records, since it reports neither one that it drops nor one that is stuck. */
+/**
+ * Watches what the worker does with records: how much heap they hold there, and which are dropped or stuck. An
+ * at-least-once worker keeps a record until Kafka acknowledges it, and an exactly-once worker until it commits.
+ */
 public final class Deliveries implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Deliveries.class);
     private static final long STUCK_SECONDS = 30;
+
+    /** How long a worker gets to report a record that it has not sent, before it is taken as dropped. */
+    private static final long UNSENT_SECONDS = 5;
+
+    /** Times {@code queue.max.bytes}: the worker sends one poll's records while those of the last are acknowledged. */
+    private static final int POLLS_IN_WORKER = 2;
+
+    private static final long NEVER = Long.MAX_VALUE;
+
     private static final String EXEMPTION = " Exempt that topic from each transform: predicates=status,"
             + " predicates.status.type=org.apache.kafka.connect.transforms.predicates.TopicNameMatches,"
             + " predicates.status.pattern=%s, transforms.<name>.predicate=status, transforms.<name>.negate=true.";
 
-    private record Awaited(SourceRecord record, long sinceNanos) {}
+    private record Awaited(Outgoing record, long sinceNanos) {}
 
     private final String connector;
+    private final long pollBytes;
+    private final LongSupplier nanos;
     private final ScheduledExecutorService timer;
 
     /** One record a topic stands for the rest. */
     private final Map<String, Awaited> awaited = new ConcurrentHashMap<>();
 
+    /** By when they were polled, the status records that are neither settled nor known to be sent. */
+    private final Map<Outgoing, Long> unconfirmed = new ConcurrentHashMap<>();
+
+    /** Status records that were counted as dropped before the worker said so. */
+    private final Set<Outgoing> presumedDropped = ConcurrentHashMap.newKeySet();
+
+    private final AtomicLong bytesInWorker = new AtomicLong();
     private final AtomicLong dropped = new AtomicLong();
     private volatile @Nullable String stateDroppedOn;
+    private List<Outgoing> lastPolled = List.of();
 
-    public Deliveries(String connector) {
+    /** Of the records since the last that the worker has sent. */
+    private long unsentBytes;
+
+    /** When the worker last had room, or {@link #NEVER} once {@link #needsTransaction} has acted on its lack. */
+    private long roomAtNanos = NEVER;
+
+    public Deliveries(String connector, long pollBytes, LongSupplier nanos) {
+        this.pollBytes = pollBytes;
+        this.nanos = nanos;
         this.connector = connector;
         // The poll thread cannot keep this watch: it is the one that a producer blocks.
         timer = Executors.newSingleThreadScheduledExecutor(Threads.daemons(connector + "-deliveries"));
@@ -43,25 +74,83 @@ public final class Deliveries implements AutoCloseable {
                 timer.scheduleWithFixedDelay(this::reportStuck, STUCK_SECONDS, STUCK_SECONDS / 2, TimeUnit.SECONDS);
     }
 
-    public void expect(List<SourceRecord> records) {
+    /** How much heap the records of the next poll may take. */
+    public long room() {
+        return Math.min(pollBytes, POLLS_IN_WORKER * pollBytes - bytesInWorker.get());
+    }
+
+    public void expect(List<Outgoing> records) {
+        long now = nanos.getAsLong();
+        long bytes = 0;
         String previous = null;
-        for (SourceRecord record : records) {
+        for (Outgoing record : records) {
+            bytes += record.heapBytes();
+            if (record.role() != Outgoing.Role.ROW) {
+                unconfirmed.put(record, now);
+            }
             if (!record.topic().equals(previous)) {
                 previous = record.topic();
-                awaited.computeIfAbsent(previous, topic -> new Awaited(record, System.nanoTime()));
+                awaited.computeIfAbsent(previous, topic -> new Awaited(record, now));
             }
         }
+        bytesInWorker.addAndGet(bytes);
+        lastPolled = records;
+    }
+
+    /**
+     * Whether a record must get past the transforms now. An exactly-once worker keeps the records that they drop until
+     * it commits, and it commits only a transaction that has a record in it.
+     */
+    public boolean needsTransaction() {
+        for (Outgoing record : lastPolled) {
+            unsentBytes = record.offsetWasRead() ? 0 : unsentBytes + record.heapBytes();
+        }
+        lastPolled = List.of();
+        long now = nanos.getAsLong();
+        // A transform that reads offsets hides its drops, which then show only as a worker that stays full.
+        boolean staysFull = roomAtNanos < now - TimeUnit.SECONDS.toNanos(UNSENT_SECONDS) && room() <= 0;
+        boolean needs = staysFull || Math.min(unsentBytes, bytesInWorker.get()) >= pollBytes;
+        if (room() > 0 || needs) {
+            roomAtNanos = needs ? NEVER : now;
+        }
+        unsentBytes = needs ? 0 : unsentBytes;
+        return needs;
     }
 
     /** Called from the worker's threads. */
     public void settled(Outgoing record, boolean written) {
+        bytesInWorker.addAndGet(-record.heapBytes());
+        stopAwaiting(record);
+        if (record.role() != Outgoing.Role.ROW) {
+            unconfirmed.remove(record);
+            if (!presumedDropped.remove(record) && !written) {
+                noteDropped(record);
+            }
+        }
+    }
+
+    private void stopAwaiting(Outgoing record) {
         Awaited first = awaited.get(record.topic());
         if (first != null && record.equals(first.record())) {
             awaited.remove(record.topic());
         }
-        if (written || record.role() == Outgoing.Role.ROW) {
-            return;
-        }
+    }
+
+    /** With no transaction open, an exactly-once worker never reports a drop. But it has not read the offset either. */
+    private void findUnreportedDrops() {
+        long now = nanos.getAsLong();
+        unconfirmed.forEach((record, since) -> {
+            if (record.offsetWasRead()) {
+                unconfirmed.remove(record);
+            } else if (now - since > TimeUnit.SECONDS.toNanos(UNSENT_SECONDS) && unconfirmed.remove(record) != null) {
+                presumedDropped.add(record);
+                stopAwaiting(record);
+                noteDropped(record);
+            }
+        });
+    }
+
+    private void noteDropped(Outgoing record) {
         if (record.role() == Outgoing.Role.STATE) {
             stateDroppedOn = record.topic();
         }
@@ -75,10 +164,12 @@ public final class Deliveries implements AutoCloseable {
     }
 
     public void failIfStateWasDropped() {
+        findUnreportedDrops();
         String topic = stateDroppedOn;
         if (topic != null) {
-            throw SourceException.fatal(dropOn(topic) + " It carried a start position or a learnt schema, which is"
-                    + " therefore not stored." + exemption(topic));
+            throw SourceException.fatal(
+                    dropOn(topic) + " The task cannot go on without it: its offset, such as a start position or"
+                            + " an inferred schema, is not stored." + exemption(topic));
         }
     }
 
@@ -87,7 +178,7 @@ public final class Deliveries implements AutoCloseable {
     }
 
     double longestWaitSeconds() {
-        return awaited.values().stream().mapToDouble(Deliveries::seconds).max().orElse(0);
+        return awaited.values().stream().mapToDouble(this::seconds).max().orElse(0);
     }
 
     /** The worker sends in order, so the record that has waited longest is the likeliest cause. */
@@ -101,7 +192,8 @@ public final class Deliveries implements AutoCloseable {
             LOG.warn(
                     "{}: Kafka has not acknowledged a record for {} s, on {}. Check that the topics exist or that"
                             + " topic.creation.* is set, that no other topic differs from one only in '.' and '_', and"
-                            + " that the worker may write to them.",
+                            + " that the worker may write to them. On an exactly-once worker, check also that no transform"
+                            + " drops the status topic's records.",
                     connector,
                     (long) seconds(stuck.get(0)),
                     stuck.stream().map(record -> record.record().topic()).toList());
@@ -113,8 +205,8 @@ public final class Deliveries implements AutoCloseable {
         timer.shutdownNow();
     }
 
-    private static double seconds(Awaited record) {
-        return (System.nanoTime() - record.sinceNanos()) / 1e9;
+    private double seconds(Awaited record) {
+        return (nanos.getAsLong() - record.sinceNanos()) / 1e9;
     }
 
     private static String dropOn(String topic) {

@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
 
@@ -55,24 +56,22 @@ public final class StoredOffsets {
         return read(SCHEMA, topics);
     }
 
-    private Map<String, Map<String, Object>> read(String key, Collection<String> names) {
-        Map<String, Map<String, Object>> found = new HashMap<>();
-        if (names.isEmpty()) {
-            return found;
-        }
+    /** The offsets of those source partitions that have one. */
+    public Map<Map<String, String>, Map<String, Object>> read(List<Map<String, String>> partitions) {
         try {
-            reader.offsets(names.stream()
-                            .distinct()
-                            .map(name -> Map.of(key, name))
-                            .toList())
-                    .forEach((partition, offset) -> {
-                        if (offset != null) {
-                            found.put(requireNonNull(partition.get(key)), offset);
-                        }
-                    });
+            Map<Map<String, String>, Map<String, Object>> found =
+                    new HashMap<>(partitions.isEmpty() ? Map.of() : reader.offsets(partitions));
+            found.values().removeIf(Objects::isNull);
+            return found;
         } catch (KafkaException e) {
             throw SourceException.outage("The worker could not read its offsets topic: " + e.getMessage());
         }
+    }
+
+    private Map<String, Map<String, Object>> read(String key, Collection<String> names) {
+        Map<String, Map<String, Object>> found = new HashMap<>();
+        read(names.stream().distinct().map(name -> Map.of(key, name)).toList())
+                .forEach((partition, offset) -> found.put(requireNonNull(partition.get(key)), offset));
         return found;
     }
 }

@@ -1,11 +1,22 @@
 package io.headwater.engine.read;
 
+import io.headwater.engine.source.SourceException;
+import java.util.Comparator;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
-/** The poll thread's clock. It notes the earliest time that anything asked about in vain, to wake up for it. */
+/** The poll thread's clock and timers. Only what is due runs, so a result costs the same however many splits there are. */
 public final class Agenda {
+    private static final long AT_ONCE = Long.MIN_VALUE;
+    private static final long NEVER = Long.MAX_VALUE;
+
     private final LongSupplier millis;
-    private long next = Long.MAX_VALUE;
+    private final NavigableSet<Alarm> pending =
+            new TreeSet<>(Comparator.<Alarm>comparingLong(alarm -> alarm.time).thenComparingLong(alarm -> alarm.order));
+    private long timesSet;
 
     /** The clock is one that never steps back. */
     public Agenda(LongSupplier millis) {
@@ -16,18 +27,75 @@ public final class Agenda {
         return millis.getAsLong();
     }
 
-    boolean isDue(long time) {
-        if (time <= now()) {
-            return true;
-        }
-        next = Math.min(next, time);
-        return false;
+    Alarm alarm(Runnable owner) {
+        return new Alarm(owner);
     }
 
-    /** How long the poll thread may wait. Forgets that time: whoever still waits for it will ask again. */
-    public long takeWait(long limit) {
-        long wait = next == Long.MAX_VALUE ? limit : Math.max(0, Math.min(limit, next - now()));
-        next = Long.MAX_VALUE;
-        return wait;
+    /** Runs the owners of the alarms that are due, and of those that these ring in turn. */
+    void runDue() {
+        long now = now();
+        while (!pending.isEmpty() && pending.first().time <= now) {
+            pending.first().runNow();
+        }
+    }
+
+    /** How long the poll thread may wait before the next alarm is due. */
+    public long millisToNext(long limit) {
+        long now = now();
+        return pending.isEmpty() ? limit : Math.min(limit, Math.max(now, pending.first().time) - now);
+    }
+
+    /** Runs its owner once, at the earliest time asked for. An owner that still waits for something asks again. */
+    final class Alarm {
+        private final Runnable owner;
+        private long time = NEVER;
+        private long order;
+
+        private Alarm(Runnable owner) {
+            this.owner = owner;
+        }
+
+        long now() {
+            return Agenda.this.now();
+        }
+
+        /** Whether the time has come. If not, the owner runs again when it has. */
+        boolean isDue(long when) {
+            if (when <= now()) {
+                return true;
+            }
+            setFor(when);
+            return false;
+        }
+
+        /** The owner runs again before the poll thread waits. */
+        void ring() {
+            setFor(AT_ONCE);
+        }
+
+        void runNow() {
+            pending.remove(this);
+            time = NEVER;
+            owner.run();
+        }
+
+        /** The same jobs, but the owner runs after each outcome. */
+        Background ringingAfter(Background jobs) {
+            return new Background() {
+                @Override
+                public <T> void run(Supplier<T> work, Consumer<T> then, Consumer<SourceException> failed) {
+                    jobs.run(work, then.andThen(result -> ring()), failed.andThen(failure -> ring()));
+                }
+            };
+        }
+
+        private void setFor(long when) {
+            if (when < time) {
+                pending.remove(this);
+                time = when;
+                order = ++timesSet;
+                pending.add(this);
+            }
+        }
     }
 }

@@ -3,6 +3,7 @@ package io.headwater.engine.read;
 import io.headwater.engine.config.Settings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Shares out what a task may read at once. Half of {@code queue.max.bytes} goes to the feeds, each of which has one
@@ -18,7 +19,7 @@ final class Budget {
     private static final int MOST_WITH_STALLED = 4;
 
     /** A chunk in flight, or a plan being made. */
-    record Slot(Object split, int rows, long takenAt) {}
+    record Slot(Agenda.Alarm split, int rows, long takenAt) {}
 
     private final Agenda agenda;
     private final int queueBytes;
@@ -26,7 +27,12 @@ final class Budget {
     private final int chunkRows;
     private final int rowsPerSecond;
     private final List<Slot> slots = new ArrayList<>();
-    private int feeds = 1;
+    private final AtomicLong bytesInBatches = new AtomicLong();
+    private final Turns chunkTurns;
+    private final Turns batchTurns;
+    private final Turns lookAheadTurns;
+    private int feeds;
+    private int lookAheads;
     private double nextChunkAt = Double.NEGATIVE_INFINITY;
 
     Budget(Settings settings, Agenda agenda) {
@@ -35,14 +41,17 @@ final class Budget {
         this.threads = settings.snapshotThreads();
         this.rowsPerSecond = settings.snapshotRowsPerSecond();
         this.chunkRows = Math.min(settings.snapshotChunkRows(), rowsPerSecond > 0 ? rowsPerSecond : Integer.MAX_VALUE);
+        this.chunkTurns = new Turns(agenda, this::hasRoomForChunk);
+        this.batchTurns = new Turns(agenda, this::hasRoomForBatch);
+        this.lookAheadTurns = new Turns(agenda, this::hasRoomForLookAhead);
     }
 
-    void shareAmong(int splits) {
-        feeds = Math.max(1, splits);
+    void addFeeds(int more) {
+        feeds += more;
     }
 
     int batchBytes() {
-        return Math.max(LEAST_BYTES, queueBytes / 4 / feeds);
+        return Math.max(LEAST_BYTES, queueBytes / 4 / Math.max(1, feeds));
     }
 
     int chunkBytes() {
@@ -57,23 +66,74 @@ final class Budget {
         return threads;
     }
 
-    boolean allowsChunk(Object split) {
-        long taken = slots.stream()
-                .filter(slot -> slot.split.equals(split) || !agenda.isDue(slot.takenAt + STALLED_MILLIS))
-                .count();
-        return taken < threads && slots.size() < threads * MOST_WITH_STALLED && agenda.isDue((long) nextChunkAt);
+    boolean allowsBatch(Agenda.Alarm split) {
+        return batchTurns.admits(split, true);
     }
 
-    Slot take(Object split, int rows) {
+    /** On any thread. A batch has at least one event, so those of many feeds can be far larger than their shares. */
+    boolean hasRoomForBatch() {
+        return bytesInBatches.get() < queueBytes;
+    }
+
+    /** On any thread. */
+    void holdBatch(long bytes) {
+        bytesInBatches.addAndGet(bytes);
+    }
+
+    void releaseBatch(long bytes) {
+        bytesInBatches.addAndGet(-bytes);
+        batchTurns.alarm().ring();
+    }
+
+    boolean allowsChunk(Agenda.Alarm split) {
+        long taken = slots.stream()
+                .filter(slot -> slot.split.equals(split) || !isStalled(slot))
+                .count();
+        return chunkTurns.admits(split, taken < threads);
+    }
+
+    Slot take(Agenda.Alarm split, int rows) {
         Slot slot = new Slot(split, rows, agenda.now());
         slots.add(slot);
-        nextChunkAt = Math.max(nextChunkAt, (double) agenda.now()) + millisFor(rows);
+        charge(rows);
         return slot;
     }
 
     void release(Slot slot, int rowsRead) {
         slots.remove(slot);
         nextChunkAt -= millisFor(slot.rows - rowsRead);
+        chunkTurns.alarm().ring();
+    }
+
+    /** A {@link LookAhead} cannot wait for a slot, since the chunks that are held back have them. It keeps to the rate. */
+    boolean beginLookAhead(Agenda.Alarm split) {
+        boolean admitted = lookAheadTurns.admits(split, true);
+        lookAheads += admitted ? 1 : 0;
+        return admitted;
+    }
+
+    void endLookAhead(int snapshotRowsRead) {
+        lookAheads--;
+        charge(snapshotRowsRead);
+        lookAheadTurns.alarm().ring();
+    }
+
+    private boolean hasRoomForChunk() {
+        return slots.stream().filter(slot -> !isStalled(slot)).count() < threads
+                && slots.size() < threads * MOST_WITH_STALLED
+                && chunkTurns.alarm().isDue((long) nextChunkAt);
+    }
+
+    private boolean hasRoomForLookAhead() {
+        return lookAheads < threads && lookAheadTurns.alarm().isDue((long) nextChunkAt);
+    }
+
+    private boolean isStalled(Slot slot) {
+        return chunkTurns.alarm().isDue(slot.takenAt + STALLED_MILLIS);
+    }
+
+    private void charge(int rows) {
+        nextChunkAt = Math.max(nextChunkAt, (double) agenda.now()) + millisFor(rows);
     }
 
     private double millisFor(int rows) {

@@ -8,13 +8,13 @@ final class CopyReports {
     private static final long EVERY_MILLIS = 10_000;
 
     private final Outlet outlet;
-    private final Agenda agenda;
+    private final Agenda.Alarm clock;
     private long progressAt;
 
-    CopyReports(Outlet outlet, Agenda agenda) {
+    CopyReports(Outlet outlet, Agenda.Alarm clock) {
         this.outlet = outlet;
-        this.agenda = agenda;
-        this.progressAt = agenda.now() + EVERY_MILLIS;
+        this.clock = clock;
+        this.progressAt = clock.now() + EVERY_MILLIS;
     }
 
     void started(Table table, CopyPlan plan) {
@@ -25,8 +25,8 @@ final class CopyReports {
     }
 
     void progressIfDue() {
-        if (agenda.now() >= progressAt) {
-            progressAt = agenda.now() + EVERY_MILLIS;
+        if (clock.now() >= progressAt) {
+            progressAt = clock.now() + EVERY_MILLIS;
             outlet.offset()
                     .copies()
                     .underWay()

@@ -1,7 +1,6 @@
 package io.headwater.engine.read;
 
 import io.headwater.engine.config.Settings;
-import io.headwater.engine.record.Message;
 import io.headwater.engine.source.Event;
 import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.Table;
@@ -28,19 +27,13 @@ final class Drops {
         return tables;
     }
 
-    /** The records that {@code on.drop} asks for, beside the announcement. */
-    static List<Message> records(Event event, String what, long commitMillis, Context context, Outlet outlet) {
-        List<Message> messages = new ArrayList<>();
-        for (Table table : of(event)) {
-            if (context.settings().onDrop() == Settings.OnDrop.FAIL) {
-                throw SourceException.fatal(what + " The topic of " + table + " still holds its rows, and on.drop=fail."
-                        + " To go on, set on.drop to announce or truncate and restart the task.");
-            }
-            if (context.settings().onDrop() == Settings.OnDrop.TRUNCATE) {
-                messages.add(context.records().truncate(table, commitMillis));
-                context.records().announce(table).forEach(outlet::sendSchema);
-            }
+    /** The tables that get a truncate record, beside the announcement. Throws if {@code on.drop} asks for that. */
+    static List<Table> truncated(Event event, String what, Settings.OnDrop onDrop) {
+        List<Table> tables = of(event);
+        if (onDrop == Settings.OnDrop.FAIL && !tables.isEmpty()) {
+            throw SourceException.fatal(what + " The topic of " + tables.get(0) + " still holds its rows, and"
+                    + " on.drop=fail. To go on, set on.drop to announce or truncate and restart the task.");
         }
-        return messages;
+        return onDrop == Settings.OnDrop.TRUNCATE ? tables : List.of();
     }
 }

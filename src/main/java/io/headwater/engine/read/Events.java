@@ -2,16 +2,17 @@ package io.headwater.engine.read;
 
 import io.headwater.engine.config.Settings;
 import io.headwater.engine.offset.Copies;
+import io.headwater.engine.offset.RuleHistory;
 import io.headwater.engine.record.Message;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Event;
 import io.headwater.engine.source.Operation;
 import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.Table;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -67,38 +68,42 @@ final class Events {
             rekey(rekey);
         } else if (event instanceof Event.Notice notice) {
             Message status = outlet.status(notice.kind(), notice.table(), notice.message());
-            outlet.sendEvent(notice.position(), List.of(status), outlet.offset().copies(), Outgoing.Role.NOTICE);
+            outlet.sendEvent(
+                    notice.position(), () -> List.of(status), outlet.offset().copies(), Outgoing.Role.NOTICE);
         }
     }
 
     private void moveRules(Event event) {
-        outlet.moveTo(outlet.offset()
-                .with(inheritance.apply(event, outlet.offset().terms().rules())));
+        RuleHistory before = outlet.offset().terms().rules();
+        outlet.changeRules(inheritance.after(event, before));
+        outlet.whenEmitted(() -> inheritance.apply(event, before));
     }
 
     private void write(Event.Write write) {
-        List<Message> messages = List.of();
+        List<Change> wanted = write.changes();
         for (Change change : write.changes()) {
             if (operations.contains(change.operation())) {
-                List<Message> more = outlet.write(change);
-                messages = messages.isEmpty()
-                        ? more
-                        : Stream.concat(messages.stream(), more.stream()).toList();
                 snapshot.note(change);
                 requested.remove(change.table());
-                context.activity().count(change.operation(), 1);
+            } else {
+                wanted = wanted.stream()
+                        .filter(other -> operations.contains(other.operation()))
+                        .toList();
             }
         }
         for (Change change : write.superseded()) {
             snapshot.note(change);
         }
-        outlet.sendEvent(write.position(), messages, outlet.offset().copies(), Outgoing.Role.ROW);
+        outlet.sendChanges(write.position(), wanted);
     }
 
     private void restructure(
             Event event, String kind, Table table, String what, long commitMillis, @Nullable Table arrival) {
-        List<Message> messages = new ArrayList<>(Drops.records(event, what, commitMillis, context, outlet));
-        messages.add(outlet.status(kind, table, what));
+        List<Table> truncated = Drops.truncated(event, what, context.settings().onDrop());
+        Message status = outlet.status(kind, table, what);
+        Supplier<List<Message>> messages = () -> Stream.concat(
+                        truncated.stream().map(dropped -> truncate(dropped, commitMillis)), Stream.of(status))
+                .toList();
         Copies copies = outlet.offset().copies();
         // Whatever is written under a dropped name from here on is in the feed.
         for (Table dropped : Drops.of(event)) {
@@ -110,6 +115,13 @@ final class Events {
             copies = copies.again(arrival);
         }
         outlet.sendEvent(event.position(), messages, copies, Outgoing.Role.ROW);
+        outlet.whenEmitted(() -> Drops.of(event).forEach(context.records()::forget));
+    }
+
+    private Message truncate(Table table, long commitMillis) {
+        Message truncate = context.records().truncate(table, commitMillis);
+        context.emitter().announceSchema(table);
+        return truncate;
     }
 
     private void rekey(Event.Rekey rekey) {
@@ -125,6 +137,7 @@ final class Events {
                     + ", which copies the table under its new keys and goes on.");
         }
 
-        outlet.sendEvent(rekey.position(), List.of(notice), outlet.offset().copies(), Outgoing.Role.NOTICE);
+        outlet.sendEvent(
+                rekey.position(), () -> List.of(notice), outlet.offset().copies(), Outgoing.Role.NOTICE);
     }
 }

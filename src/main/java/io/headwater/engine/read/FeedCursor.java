@@ -2,6 +2,7 @@ package io.headwater.engine.read;
 
 import io.headwater.engine.config.Settings;
 import io.headwater.engine.offset.RuleHistory;
+import io.headwater.engine.offset.SplitOffset;
 import io.headwater.engine.source.Batch;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Event;
@@ -28,10 +29,10 @@ final class FeedCursor {
     private @Nullable Feed feed;
     private boolean failed;
 
-    FeedCursor(SplitSource source, Position position, Context context) {
+    FeedCursor(SplitSource source, SplitOffset from, Context context) {
         this.source = source;
-        this.position = position;
-        this.rules = RuleHistory.NONE;
+        this.position = from.position();
+        this.rules = from.terms().rules();
         this.inheritance = new RuleInheritance(context.settings());
         this.context = context;
     }
@@ -67,7 +68,6 @@ final class FeedCursor {
             position = batch.end();
             rules = rulesAfter;
             failed = false;
-            context.activity().hold(bytes);
             return fetched;
         } catch (RuntimeException e) {
             failed = true;
@@ -76,7 +76,17 @@ final class FeedCursor {
         }
     }
 
-    void close() {
+    void closeIn(Background background) {
+        background.run(
+                () -> {
+                    close();
+                    return true;
+                },
+                closed -> {},
+                failure -> {});
+    }
+
+    private void close() {
         Feed open = feed;
         feed = null;
         if (open != null) {
@@ -84,7 +94,7 @@ final class FeedCursor {
         }
     }
 
-    private static Stream<Change> changes(Batch batch) {
+    static Stream<Change> changes(Batch batch) {
         return batch.events().stream()
                 .flatMap(event -> event instanceof Event.Write write ? write.changes().stream() : Stream.empty());
     }

@@ -32,6 +32,10 @@ final class Follower {
 
     private FeedCursor.@Nullable Fetched arrived;
     private boolean fetching;
+
+    /** Whether the last batch is still in the split's queue. The next one waits, which bounds the memory. */
+    private boolean emitting;
+
     private long fetchedAt;
     private long pause;
     private long heartbeatAt;
@@ -51,12 +55,12 @@ final class Follower {
         this.context = context;
         this.positionLost = positionLost;
         this.activity = context.activity().of(split);
-        this.cursor = new FeedCursor(source, outlet.offset().position(), context);
+        this.cursor = new FeedCursor(source, outlet.offset(), context);
         this.snapshot = new Snapshot(source, outlet, context);
         this.events = new Events(outlet, snapshot, requested, context);
         this.heartbeatMillis = context.settings().heartbeatInterval().toMillis();
         this.longestPause = context.settings().pollInterval().toMillis();
-        this.fetchedAt = context.agenda().now();
+        this.fetchedAt = context.alarm().now();
         this.headroomAt = fetchedAt;
         this.heartbeatAt = fetchedAt + heartbeatMillis;
     }
@@ -64,7 +68,7 @@ final class Follower {
     /** Does all that can be done without waiting. Returns the successors, once the split is to end here. */
     Map<String, Position> advance() {
         FeedCursor.Fetched fetched = arrived;
-        if (fetched != null && !snapshot.holdsStream()) {
+        if (fetched != null && !emitting && !snapshot.holdsStream()) {
             arrived = null;
             // Successors can take over neither a copy's ranges nor the rest of an event.
             boolean divides = !fetched.successors().isEmpty()
@@ -88,12 +92,15 @@ final class Follower {
 
     private void fetchIfDue() {
         long wait = snapshot.awaitsStream() ? Math.min(pause, FIRST_PAUSE_MILLIS) : pause;
-        if (fetching || arrived != null || !context.agenda().isDue(fetchedAt + wait)) {
+        if (fetching
+                || arrived != null
+                || !context.alarm().isDue(fetchedAt + wait)
+                || !context.budget().allowsBatch(context.alarm())) {
             return;
         }
         fetching = true;
         int maxBytes = context.budget().batchBytes();
-        context.background().run(() -> cursor.fetch(maxBytes), this::receive, failure -> {
+        context.background().run(() -> fetch(maxBytes), this::receive, failure -> {
             if (failure.kind() != SourceException.Kind.POSITION_LOST) {
                 throw failure;
             }
@@ -102,10 +109,25 @@ final class Follower {
         });
     }
 
-    private void receive(FeedCursor.Fetched fetched) {
+    /** Runs in the background. Reads nothing if other feeds have filled the budget while this job waited for a thread. */
+    private Optional<FeedCursor.Fetched> fetch(int maxBytes) {
+        if (!context.budget().hasRoomForBatch()) {
+            return Optional.empty();
+        }
+        FeedCursor.Fetched fetched = cursor.fetch(maxBytes);
+        context.budget().holdBatch(fetched.bytes());
+        context.activity().hold(fetched.bytes());
+        return Optional.of(fetched);
+    }
+
+    private void receive(Optional<FeedCursor.Fetched> read) {
         fetching = false;
+        if (read.isEmpty()) {
+            return;
+        }
+        FeedCursor.Fetched fetched = read.get();
         arrived = fetched;
-        fetchedAt = context.agenda().now();
+        fetchedAt = context.alarm().now();
         activity.lastReadNanos = System.nanoTime();
         long longer = fetched.batch().events().isEmpty() ? pause * 2 : 0;
         pause = fetched.batch().pause() ? Math.min(longestPause, Math.max(FIRST_PAUSE_MILLIS, longer)) : 0;
@@ -114,11 +136,17 @@ final class Follower {
     private void send(FeedCursor.Fetched fetched) {
         Batch batch = fetched.batch();
         batch.events().forEach(events::send);
-        context.activity().hold(-fetched.bytes());
-        activity.lagMillis = batch.lagMillis(System.currentTimeMillis());
-        outlet.moveTo(outlet.offset().passing(batch.end()));
+        outlet.endBatch(batch.end());
         snapshot.streamReached(batch.end());
         heartbeatIfDue();
+        emitting = true;
+        outlet.whenEmitted(() -> {
+            emitting = false;
+            context.budget().releaseBatch(fetched.bytes());
+            context.activity().hold(-fetched.bytes());
+            activity.lagMillis = batch.lagMillis(System.currentTimeMillis());
+            context.alarm().ring();
+        });
     }
 
     /**
@@ -126,20 +154,20 @@ final class Follower {
      * too, since a user's transform may drop all of its rows, and their offsets with them.
      */
     private void heartbeatIfDue() {
-        if (context.agenda().now() >= heartbeatAt) {
-            heartbeatAt = context.agenda().now() + heartbeatMillis;
+        if (context.alarm().now() >= heartbeatAt) {
+            heartbeatAt = context.alarm().now() + heartbeatMillis;
             Status heartbeat = new Status("heartbeat", split, null, "The feed answers.", null, null);
             outlet.announce(context.records().status(heartbeat), Outgoing.Role.NOTICE);
         }
     }
 
     private void measureHeadroomIfDue() {
-        if (context.agenda().now() >= headroomAt) {
+        if (context.alarm().now() >= headroomAt) {
             headroomAt = Long.MAX_VALUE;
             Position position = outlet.offset().position();
             Consumer<Optional<Duration>> measured = headroom -> {
                 activity.measured(headroom);
-                headroomAt = context.agenda().now() + HEADROOM_EVERY_MILLIS;
+                headroomAt = context.alarm().now() + HEADROOM_EVERY_MILLIS;
             };
             // A gauge is no reason to stop. What is really wrong shows in the feed.
             context.background()
@@ -152,13 +180,6 @@ final class Follower {
 
     private void end() {
         snapshot.cancel(table -> true);
-        context.background()
-                .run(
-                        () -> {
-                            cursor.close();
-                            return true;
-                        },
-                        closed -> {},
-                        failure -> {});
+        cursor.closeIn(context.background());
     }
 }

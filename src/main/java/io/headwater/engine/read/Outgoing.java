@@ -18,6 +18,8 @@ public final class Outgoing extends SourceRecord {
     }
 
     private final Role role;
+    private final long heapBytes;
+    private boolean offsetWasRead;
 
     Outgoing(Map<String, ?> partition, @Nullable Map<String, ?> offset, Message message, Role role) {
         super(
@@ -32,10 +34,26 @@ public final class Outgoing extends SourceRecord {
                 null,
                 message.headers());
         this.role = role;
+        this.heapBytes = message.heapBytes();
     }
 
     public Role role() {
         return role;
+    }
+
+    public long heapBytes() {
+        return heapBytes;
+    }
+
+    @Override
+    public Map<String, ?> sourceOffset() {
+        offsetWasRead = true;
+        return super.sourceOffset();
+    }
+
+    /** On the poll thread. A worker reads the offset of each record that it sends, before it polls again. */
+    public boolean offsetWasRead() {
+        return offsetWasRead;
     }
 
     // An exactly-once worker keeps records as the keys of a map, which would otherwise hash each whole value.

@@ -1,89 +1,116 @@
 package io.headwater.engine.read;
 
-import static java.util.Objects.requireNonNull;
-
 import io.headwater.engine.offset.Copies;
-import io.headwater.engine.offset.OffsetFormat;
+import io.headwater.engine.offset.RuleHistory;
 import io.headwater.engine.offset.SplitOffset;
-import io.headwater.engine.offset.StoredOffsets;
 import io.headwater.engine.record.Message;
+import io.headwater.engine.record.Records;
 import io.headwater.engine.record.Status;
 import io.headwater.engine.source.Change;
+import io.headwater.engine.source.Chunk;
+import io.headwater.engine.source.CopyPlan;
 import io.headwater.engine.source.Position;
 import io.headwater.engine.source.Table;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sends one split's records, each with the offset that resumes exactly after it. */
+/**
+ * Owns one split's offset. Each call moves it and queues what is to be sent, with the offset that resumes exactly after
+ * it. To the split, what is queued counts as sent: the queue keeps its order.
+ */
 final class Outlet {
     private static final Logger LOG = LoggerFactory.getLogger(Outlet.class);
 
+    private final String connector;
     private final String split;
-    private final Map<String, String> partition;
-    private final Context context;
+    private final SplitQueue queue;
+    private final Records records;
     private final Activity.OfSplit activity;
     private SplitOffset offset;
 
-    Outlet(String split, SplitOffset offset, Context context) {
+    Outlet(
+            String connector,
+            String split,
+            SplitOffset offset,
+            SplitQueue queue,
+            Records records,
+            Activity.OfSplit activity) {
+        this.connector = connector;
         this.split = split;
-        this.partition = Map.of(StoredOffsets.SPLIT, split);
         this.offset = offset;
-        this.context = context;
-        this.activity = context.activity().of(split);
+        this.queue = queue;
+        this.records = records;
+        this.activity = activity;
         activity.copies = offset.copies();
+        // After a gap, the queue may still hold the progress of the snapshot that was given up.
+        moveCopies(offset.copies());
     }
 
-    /** The split's state, which is ahead of the last record's offset when nothing has been sent since it moved. */
+    /** The split's state once all that is queued has been sent. */
     SplitOffset offset() {
         return offset;
     }
 
-    void moveTo(SplitOffset next) {
-        activity.copies = next.copies();
-        offset = next;
-    }
-
-    /** The records of a change. A schema that it taught is sent here and now, ahead of them. */
-    List<Message> write(Change change) {
-        List<Message> messages = context.records().write(change);
-        int schemas = 0;
-        while (schemas < messages.size() && messages.get(schemas).topicOfSchema() != null) {
-            sendSchema(messages.get(schemas++));
-        }
-        return schemas == 0 ? messages : messages.subList(schemas, messages.size());
-    }
-
-    void sendSchema(Message message) {
-        Map<String, String> own = Map.of(StoredOffsets.SCHEMA, requireNonNull(message.topicOfSchema()));
-        context.out().accept(new Outgoing(own, requireNonNull(message.schemaOffset()), message, Outgoing.Role.STATE));
-    }
-
-    /** Sends the records of one event, but for those that an earlier run sent, and moves past it. */
-    void sendEvent(Position event, List<Message> messages, Copies copiesAfter, Outgoing.Role role) {
-        SplitOffset.Partial partial = offset.partial();
-        int done = partial != null && event.isSameAs(partial.event()) ? partial.sent() : 0;
+    void sendChanges(Position event, List<Change> changes) {
         SplitOffset before = offset;
-        SplitOffset after = before.at(event).with(copiesAfter);
-        for (int i = done; i < messages.size(); i++) {
-            SplitOffset reached = i + 1 < messages.size() ? before.within(event, i + 1) : after;
-            send(messages.get(i), () -> reached, role);
-        }
-        moveTo(after);
+        offset = before.at(event);
+        queue.add(new Pending.OfEvent(changes, List::of, before, offset, Outgoing.Role.ROW));
     }
 
-    void send(Message message, Supplier<SplitOffset> resume, Outgoing.Role role) {
+    /** For an event that is no write. Its messages are made when their turn comes. */
+    void sendEvent(Position event, Supplier<List<Message>> messages, Copies copiesAfter, Outgoing.Role role) {
+        SplitOffset before = offset;
+        queue.add(new Pending.OfEvent(
+                List.of(), messages, before, before.at(event).with(copiesAfter), role));
+        offset = before.at(event);
+        moveCopies(copiesAfter);
+    }
 
-        context.out().accept(new Outgoing(partition, OffsetFormat.lazily(resume), message, role));
+    void endBatch(Position end) {
+        offset = offset.passing(end);
+    }
+
+    void changeRules(RuleHistory rules) {
+        offset = offset.with(rules);
+    }
+
+    void planned(Table table, CopyPlan plan) {
+        moveCopies(offset.copies().planned(table, plan));
+    }
+
+    /** @param toSend gives what is sent for a row of the chunk, or null if nothing is */
+    void sendChunk(Table table, String range, Chunk chunk, Function<Change, @Nullable Change> toSend) {
+        SplitOffset before = offset;
+        int read = 0;
+        for (Chunk.Row row : chunk.rows()) {
+            int count = ++read;
+            Position rest = row.rest();
+            Change change = toSend.apply(row.change());
+            if (change != null) {
+                queue.add(new Pending.OfRow(
+                        change, () -> before.with(before.copies().advanced(table, range, rest, count))));
+            }
+        }
+        moveCopies(before.copies().advanced(table, range, chunk.rest(), read));
+    }
+
+    void divide(Map<String, Position> successors) {
+        offset = offset.dividedInto(successors);
     }
 
     /** Sends a status record with the split's present state. */
     void announce(Message status, Outgoing.Role role) {
-        SplitOffset present = offset;
-        send(status, () -> present, role);
+        queue.add(new Pending.OfStatus(status, offset, role));
+    }
+
+    /** Runs the action once all that is queued now has been emitted. */
+    void whenEmitted(Runnable action) {
+        queue.add(new Pending.Action(action));
     }
 
     /** A status record, which the log gets too. */
@@ -92,7 +119,12 @@ final class Outlet {
     }
 
     Message status(String kind, @Nullable Table table, String message, @Nullable Long done, @Nullable Long expected) {
-        LOG.info("{} ({}): {}", context.settings().connectorName(), split, message);
-        return context.records().status(new Status(kind, split, table, message, done, expected));
+        LOG.info("{} ({}): {}", connector, split, message);
+        return records.status(new Status(kind, split, table, message, done, expected));
+    }
+
+    private void moveCopies(Copies next) {
+        offset = offset.with(next);
+        whenEmitted(() -> activity.copies = next);
     }
 }

@@ -3,9 +3,13 @@ package io.headwater.engine.read;
 import io.headwater.engine.source.DatabaseType;
 import io.headwater.engine.source.SourceException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,32 +33,51 @@ public final class Retry {
         this.timeout = timeout;
     }
 
+    /** Blocks through the pauses between attempts. */
     public <T> T call(Supplier<T> work) throws InterruptedException {
-        long began = System.nanoTime();
-        int failures = 0;
-        try {
-            while (true) {
-                try {
-                    T result = work.get();
-                    if (failures > 0) {
-                        LOG.info("{}: reading again after {} failed attempts", connector, failures);
-                    }
-                    return result;
-                } catch (RuntimeException e) {
-                    if (failures++ == 0) {
-                        failing.incrementAndGet();
-                    }
-                    pause(e, failures, Duration.ofNanos(System.nanoTime() - began));
-                }
+        Call call = begin();
+        List<T> result = new ArrayList<>();
+        while (true) {
+            Optional<Duration> pause = call.attempt(work, result::add);
+            if (pause.isEmpty()) {
+                return result.get(0);
             }
-        } finally {
-            if (failures > 0) {
-                failing.decrementAndGet();
-            }
+            Thread.sleep(pause.get().toMillis());
         }
     }
 
-    private void pause(RuntimeException error, int failures, Duration lasted) throws InterruptedException {
+    Call begin() {
+        return new Call();
+    }
+
+    /** The attempts at one call, for one thread at a time. */
+    final class Call {
+        private final long began = System.nanoTime();
+        private int failures;
+
+        /** Returns how long to pause before the next attempt, or nothing once {@code then} has got the result. */
+        <T> Optional<Duration> attempt(Supplier<T> work, Consumer<T> then) throws InterruptedException {
+            Duration pause = null;
+            try {
+                then.accept(work.get());
+                if (failures > 0) {
+                    LOG.info("{}: reading again after {} failed attempts", connector, failures);
+                }
+            } catch (RuntimeException e) {
+                if (failures++ == 0) {
+                    failing.incrementAndGet();
+                }
+                pause = pauseAfter(e, failures, Duration.ofNanos(System.nanoTime() - began));
+            } finally {
+                if (pause == null && failures > 0) {
+                    failing.decrementAndGet();
+                }
+            }
+            return Optional.ofNullable(pause);
+        }
+    }
+
+    private Duration pauseAfter(RuntimeException error, int failures, Duration lasted) throws InterruptedException {
         // Drivers swallow interrupts, and fail in many ways when their client is closed under them.
         if (ended) {
             throw new InterruptedException();
@@ -72,7 +95,7 @@ public final class Retry {
         long ceiling = Math.min(LONGEST_PAUSE_MILLIS, FIRST_PAUSE_MILLIS << Math.min(failures - 1, 10));
         long pause = ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling + 1);
         LOG.warn("{}: attempt {} failed, retrying in {} ms: {}", connector, failures, pause, fault.getMessage());
-        Thread.sleep(pause);
+        return Duration.ofMillis(pause);
     }
 
     /** From now on a failed call ends as if it had been interrupted. */

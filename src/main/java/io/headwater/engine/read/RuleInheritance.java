@@ -85,20 +85,27 @@ record RuleInheritance(TableFilters filters) {
         return event instanceof Event.Drop drop ? history.without(drop.table()) : history;
     }
 
-    /** For an event whose turn has come. Applying it twice, as after a crash within it, changes nothing. */
-    RuleHistory apply(Event event, RuleHistory before) {
+    /** For an event that is being queued. Throws if the rules cannot follow it. */
+    RuleHistory after(Event event, RuleHistory before) {
         RuleHistory history = anticipate(event, before);
-        if (event instanceof Event.Drop drop) {
-            filters.disinherit(drop.table());
-        } else if (event instanceof Event.Rename rename) {
-            if (rename.arrives()) {
-                requireKnownOrigin(rename.to(), history);
-            }
-            if (rename.leaves()) {
-                filters.disinherit(rename.from());
-            }
+        if (event instanceof Event.Rename rename && rename.arrives()) {
+            requireKnownOrigin(rename.to(), history);
         }
         return history;
+    }
+
+    /**
+     * For an event whose turn has come: all earlier rows have become records. Applying it twice, as after a crash
+     * within it, changes nothing.
+     */
+    void apply(Event event, RuleHistory before) {
+        // An earlier drop may have undone what was anticipated.
+        var unused = anticipate(event, before);
+        if (event instanceof Event.Drop drop) {
+            filters.disinherit(drop.table());
+        } else if (event instanceof Event.Rename rename && rename.leaves()) {
+            filters.disinherit(rename.from());
+        }
     }
 
     /** A sentence for the notice of a rename, or nothing. */

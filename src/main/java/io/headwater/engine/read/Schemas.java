@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class Schemas {
     private final StoredOffsets offsets;
     private final Records records;
+
+    /** Stored schemas that were read at the start. Each is used once, since it is stale from then on. */
     private final Map<String, Optional<Map<String, Object>>> fetched = new ConcurrentHashMap<>();
 
     /** A sample is as large as a chunk, and every split may want one at the same moment. */
@@ -80,7 +82,7 @@ final class Schemas {
     }
 
     private @Nullable Map<String, ?> stored(String topic) {
-        Optional<Map<String, Object>> known = fetched.get(topic);
+        Optional<Map<String, Object>> known = fetched.remove(topic);
         return known != null
                 ? known.orElse(null)
                 : offsets.schemas(List.of(topic)).get(topic);

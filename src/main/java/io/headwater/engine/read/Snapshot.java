@@ -3,12 +3,9 @@ package io.headwater.engine.read;
 import static java.util.Objects.requireNonNull;
 
 import io.headwater.engine.offset.Copies;
-import io.headwater.engine.offset.SplitOffset;
-import io.headwater.engine.record.Message;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Chunk;
 import io.headwater.engine.source.Identity;
-import io.headwater.engine.source.Operation;
 import io.headwater.engine.source.Position;
 import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.SplitSource;
@@ -21,6 +18,8 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Copies a split's tables beside its stream. A chunk is read, the stream is left to reach the time of that read, and
@@ -28,8 +27,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Snapshot {
 
+    private static final Logger LOG = LoggerFactory.getLogger(Snapshot.class);
+
     /** A table's first chunk is short, since the size of its rows is not known yet. */
-    private static final int FIRST_CHUNK_ROWS = 128;
+    static final int FIRST_CHUNK_ROWS = 128;
 
     private final SplitSource source;
     private final Outlet outlet;
@@ -38,7 +39,7 @@ final class Snapshot {
     private final CopyReports reports;
     private final List<Window> windows = new ArrayList<>();
     private final Map<Table, Object> planning = new HashMap<>();
-    private final Map<Table, Integer> rowBytes = new HashMap<>();
+    private final Map<Table, Integer> rowsPerChunk = new HashMap<>();
     private @Nullable Position streamAt;
     private boolean readingAgain;
 
@@ -47,7 +48,7 @@ final class Snapshot {
         this.outlet = outlet;
         this.context = context;
         this.budget = context.budget();
-        this.reports = new CopyReports(outlet, context.agenda());
+        this.reports = new CopyReports(outlet, context.alarm());
     }
 
     /** Sends the chunks that are ready, and asks for more. */
@@ -59,7 +60,7 @@ final class Snapshot {
         }
         // The feed goes first, to find a lost position before any work is spent.
         boolean asked = streamAt != null;
-        while (asked && copies().tableCount() > 0 && budget.allowsChunk(this)) {
+        while (asked && copies().tableCount() > 0 && budget.allowsChunk(context.alarm())) {
             asked = readNextChunk() || planNextTable();
         }
     }
@@ -67,7 +68,12 @@ final class Snapshot {
     /** Called for each change that the stream sends. */
     void note(Change change) {
         for (Window window : windows) {
-            window.note(change);
+            if (window.note(change)) {
+                logRetry(
+                        window.table,
+                        "over " + Window.MAX_KEYS + " rows of the table changed while it was read."
+                                + " If this recurs, lower snapshot.chunk.rows.");
+            }
         }
     }
 
@@ -88,6 +94,7 @@ final class Snapshot {
     /** Forgets what was being read of these tables. */
     void cancel(Predicate<Table> tables) {
         planning.keySet().removeIf(tables);
+        rowsPerChunk.keySet().removeIf(tables);
         for (Window window : List.copyOf(windows)) {
             if (tables.test(window.table)) {
                 window.abandon();
@@ -112,11 +119,11 @@ final class Snapshot {
         }
         Object attempt = new Object();
         planning.put(table, attempt);
-        Budget.Slot slot = budget.take(this, 0);
+        Budget.Slot slot = budget.take(context.alarm(), 0);
         context.background().run(() -> source.plan(table, budget.threads()), plan -> {
             budget.release(slot, 0);
             if (planning.remove(table, attempt)) {
-                outlet.moveTo(outlet.offset().with(copies().planned(table, plan)));
+                outlet.planned(table, plan);
                 reports.started(table, plan);
                 finishIfDone(table, 0, plan.expectedRows());
             }
@@ -143,9 +150,8 @@ final class Snapshot {
     }
 
     private void read(Table table, String range) {
-        Integer bytes = rowBytes.get(table);
-        int fitting = bytes == null ? FIRST_CHUNK_ROWS : Math.max(1, budget.chunkBytes() / bytes);
-        Window window = new Window(table, range, budget.take(this, Math.min(budget.chunkRows(), fitting)));
+        int fitting = rowsPerChunk.getOrDefault(table, FIRST_CHUNK_ROWS);
+        Window window = new Window(table, range, budget.take(context.alarm(), Math.min(budget.chunkRows(), fitting)));
         Position position = outlet.offset().newest();
         windows.add(window);
         context.background()
@@ -162,6 +168,7 @@ final class Snapshot {
                                 throw failure;
                             }
                             // The feed's next read finds the same, and acts on it.
+                            logRetry(window.table, failure.getMessage());
                             streamAt = null;
                             windows.remove(window);
                             budget.release(window.slot, 0);
@@ -204,50 +211,50 @@ final class Snapshot {
     private void send(Window window, Map<Identity, Change> fresher) {
         Chunk chunk = requireNonNull(window.chunk());
         Table table = window.table;
-        String range = window.range;
-        SplitOffset before = outlet.offset();
-        int read = 0;
-        int sent = 0;
-        for (Chunk.Row row : chunk.rows()) {
-            int count = ++read;
-            Change change = window.isUnchanged(row.change())
-                    ? row.change()
-                    : fresher.get(row.change().identity());
-            if (change != null) {
-                Position rest = row.rest();
-                for (Message message : outlet.write(change)) {
-                    outlet.send(
-                            message,
-                            () -> before.with(before.copies().advanced(table, range, rest, count)),
-                            Outgoing.Role.ROW);
-                }
-                sent++;
-            }
+        Copies.Copy copy = requireNonNull(copies().underWay().get(table));
+        outlet.sendChunk(
+                table, window.range, chunk, row -> window.isUnchanged(row) ? row : fresher.get(row.identity()));
+        if (!chunk.rows().isEmpty()) {
+            rowsPerChunk.put(table, rowsThatFit(chunk, budget.chunkBytes()));
         }
-        context.activity().count(Operation.READ, sent);
-        if (read > 0) {
-            rowBytes.put(table, (int) Math.max(1, bytes(chunk) / read));
-        }
-        Copies.Copy copy = requireNonNull(before.copies().underWay().get(table));
-        outlet.moveTo(before.with(before.copies().advanced(table, range, chunk.rest(), read)));
         close(window);
-        finishIfDone(table, copy.rowsDone() + read, copy.rowsExpected());
+        finishIfDone(table, copy.rowsDone() + chunk.rows().size(), copy.rowsExpected());
         reports.progressIfDue();
     }
 
+    /** A chunk counts against the budget until its rows have become records. */
     private void close(Window window) {
         Chunk chunk = requireNonNull(window.chunk());
         windows.remove(window);
-        budget.release(window.slot, chunk.rows().size());
-        context.activity().hold(-bytes(chunk));
+        outlet.whenEmitted(() -> {
+            budget.release(window.slot, chunk.rows().size());
+            context.activity().hold(-bytes(chunk));
+            context.alarm().ring();
+        });
     }
 
     private void finishIfDone(Table table, long done, long expected) {
         if (!copies().underWay().containsKey(table)) {
-            rowBytes.remove(table);
-            context.records().rest(table);
+            rowsPerChunk.remove(table);
+            outlet.whenEmitted(() -> context.records().rest(table));
             reports.done(table, done, expected);
         }
+    }
+
+    private void logRetry(Table table, @Nullable String cause) {
+        LOG.warn(
+                "{}: a chunk of {} is given up, and will be read again: {}",
+                context.settings().connectorName(),
+                table,
+                cause);
+    }
+
+    /** How many rows like this chunk's fit into so many bytes. */
+    static int rowsThatFit(Chunk chunk, int maxBytes) {
+        return chunk.rows().isEmpty()
+                ? FIRST_CHUNK_ROWS
+                : (int) Math.max(
+                        1, maxBytes / Math.max(1, bytes(chunk) / chunk.rows().size()));
     }
 
     private static long bytes(Chunk chunk) {

@@ -5,6 +5,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -12,14 +13,23 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The {@link Background} of a real task. Each split has at most a few jobs at a time, which bounds the threads. */
+/**
+ * The {@link Background} of a real task. Its threads are bounded however many splits it has. A job holds none between
+ * its attempts, and later attempts have a lane of their own, so an outage of some splits does not starve the others.
+ */
 public final class Threads implements Background {
     private final BlockingQueue<Runnable> outcomes = new LinkedBlockingQueue<>();
     private final ExecutorService pool;
+    private final ScheduledExecutorService timer;
+    private final JobLane firstAttempts;
+    private final JobLane laterAttempts;
     private final Retry retry;
 
     public Threads(String name, Retry retry) {
         this.pool = Executors.newCachedThreadPool(daemons(name));
+        this.timer = Executors.newSingleThreadScheduledExecutor(daemons(name + "-timer"));
+        this.firstAttempts = new JobLane(pool, timer);
+        this.laterAttempts = new JobLane(pool, timer);
         this.retry = retry;
     }
 
@@ -36,21 +46,26 @@ public final class Threads implements Background {
 
     @Override
     public <T> void run(Supplier<T> work, Consumer<T> then, Consumer<SourceException> failed) {
-        pool.execute(() -> {
-            try {
-                T result = retry.call(work);
-                outcomes.add(() -> then.accept(result));
-            } catch (SourceException e) {
-                outcomes.add(() -> failed.accept(e));
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            } catch (RuntimeException | Error e) {
-                // A job that vanished would leave the task running and silent.
-                outcomes.add(() -> {
-                    throw e;
-                });
-            }
-        });
+        firstAttempts.submit(() -> attempt(retry.begin(), work, then, failed));
+    }
+
+    private <T> void attempt(Retry.Call call, Supplier<T> work, Consumer<T> then, Consumer<SourceException> failed) {
+        try {
+            Runnable again = () -> laterAttempts.submit(() -> attempt(call, work, then, failed));
+            call.attempt(work, result -> outcomes.add(() -> then.accept(result)))
+                    .ifPresent(pause -> {
+                        var unused = timer.schedule(again, pause.toMillis(), TimeUnit.MILLISECONDS);
+                    });
+        } catch (SourceException e) {
+            outcomes.add(() -> failed.accept(e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (RuntimeException | Error e) {
+            // A job that vanished would leave the task running and silent.
+            outcomes.add(() -> {
+                throw e;
+            });
+        }
     }
 
     /** The next outcome to apply on the poll thread, or null if none came in time. */
@@ -64,6 +79,9 @@ public final class Threads implements Background {
 
     /** Interrupts every job, runs {@code closing}, and waits for both for less than a worker gives a task to stop. */
     public void stop(Runnable closing) {
+        timer.shutdownNow();
+        firstAttempts.discardWaiting();
+        laterAttempts.discardWaiting();
         pool.shutdownNow();
         Thread closer = daemons("closing").newThread(closing);
         closer.start();

@@ -79,7 +79,7 @@ final class UnmatchedRules {
 
     /** On the poll thread. Each warning is returned once, and names all that earlier ones did, which it replaces. */
     List<Status> takeWarnings() {
-        if (!checking && !undecided.isEmpty() && agenda.isDue(checkAt)) {
+        if (!checking && !undecided.isEmpty() && agenda.now() >= checkAt) {
             checking = true;
             List<Entry> entries = undecided;
             // A warning is no reason to stop. What is really wrong shows in the feed.

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Window {
     /** A read that takes this many changes' time is given up and made again, which bounds the memory. */
-    private static final int MAX_KEYS = 100_000;
+    static final int MAX_KEYS = 100_000;
 
     final Table table;
     final String range;
@@ -36,9 +36,10 @@ final class Window {
         this.slot = slot;
     }
 
-    void note(Change change) {
+    /** Returns whether this change was one too many, so that the read is given up. */
+    boolean note(Change change) {
         if (abandoned || !change.table().equals(table)) {
-            return;
+            return false;
         }
         if (chunk != null && rowKeys == null) {
             rowKeys = chunk.rows().stream().map(row -> row.change().identity()).collect(Collectors.toSet());
@@ -48,6 +49,7 @@ final class Window {
             changed.merge(change.identity(), change.delta() == null, Boolean::logicalOr);
         }
         abandoned = chunk == null && changed.size() > MAX_KEYS;
+        return abandoned;
     }
 
     void abandon() {

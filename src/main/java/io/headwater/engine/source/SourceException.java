@@ -1,5 +1,8 @@
 package io.headwater.engine.source;
 
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /** A fault whose message names the cause and the remedy, and holds no secret and no content. */
@@ -34,12 +37,30 @@ public final class SourceException extends ConnectException {
         return new SourceException(Kind.FATAL, message);
     }
 
-    /** For an error that nobody foresaw. Its message could quote content, so only its type and place are kept. */
-    public static SourceException unexpected(RuntimeException error) {
+    /** For an error that nobody foresaw. Its message could quote content, so only types and frames are kept, its causes' too. */
+    public static SourceException unexpected(Throwable error) {
         SourceException fault = fatal("Unexpected " + error.getClass().getName()
                 + ". Nothing is lost: restart the task, and report this trace if it recurs.");
         fault.setStackTrace(error.getStackTrace());
+        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        seen.add(error);
+        Throwable last = fault;
+        for (Throwable cause = error.getCause(); cause != null && seen.add(cause); cause = cause.getCause()) {
+            Throwable silent = new WithoutMessage(cause);
+            last.initCause(silent);
+            last = silent;
+        }
         return fault;
+    }
+
+    /** Stands for a cause in a trace, with its class and its frames. */
+    private static final class WithoutMessage extends Exception {
+        private static final long serialVersionUID = 1L;
+
+        WithoutMessage(Throwable cause) {
+            super(cause.getClass().getName());
+            setStackTrace(cause.getStackTrace());
+        }
     }
 
     public Kind kind() {

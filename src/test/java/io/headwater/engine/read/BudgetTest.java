@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.engine.config.Settings;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -11,19 +12,31 @@ import org.junit.jupiter.api.Test;
 /** On a clock of the test's own. */
 class BudgetTest {
     private long now;
+    private String asking;
+    private final Agenda agenda = new Agenda(() -> now);
+    private final Map<String, Agenda.Alarm> splits = new HashMap<>();
+    private final List<Budget.Slot> taken = new ArrayList<>();
 
     private Budget budget(String setting, int value) {
         Map<String, String> config =
                 Map.of("topic.prefix", "p", ModelType.TABLES, "a", setting, Integer.toString(value));
-        return new Budget(new Settings(new ModelType(null, null, false, null), config), new Agenda(() -> now));
+        return new Budget(new Settings(new ModelType(null, null, false, null), config), agenda);
     }
 
-    private static List<Budget.Slot> takeAll(Budget budget, String split) {
-        List<Budget.Slot> slots = new ArrayList<>();
-        while (budget.allowsChunk(split)) {
-            slots.add(budget.take(split, budget.chunkRows()));
-        }
-        return slots;
+    /** What the split gets when it asks now. Those that were refused earlier have stopped asking. */
+    private List<Budget.Slot> takeAll(Budget budget, String name) {
+        asking = name;
+        taken.clear();
+        splits.computeIfAbsent(
+                        name,
+                        absent -> agenda.alarm(() -> {
+                            while (name.equals(asking) && budget.allowsChunk(splits.get(name))) {
+                                taken.add(budget.take(splits.get(name), budget.chunkRows()));
+                            }
+                        }))
+                .ring();
+        agenda.runDue();
+        return List.copyOf(taken);
     }
 
     @Test

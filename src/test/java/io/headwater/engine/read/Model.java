@@ -13,6 +13,9 @@ final class Model {
     static final List<Table> TABLES = List.of(new Table("db", "a"), new Table("db", "b"), new Table("db", "c"));
     static final int KEYS = 8;
 
+    /** Begins the names of fields that no sample has. Their odd values are text, and their even ones numbers. */
+    static final String RARE = "rare";
+
     record Key(Table table, int id) {}
 
     /** What one entry of the log did. {@code fields} is the whole row, but for a patch. */
@@ -34,6 +37,12 @@ final class Model {
     final List<Entry> log = new ArrayList<>();
 
     final List<Map<Key, Map<String, Long>>> states = new ArrayList<>(List.of(Map.of()));
+    /** A feed cannot go on from a position before this. */
+    int oldest;
+
+    /** The position that a split started from last. Deletes before it may have been in a gap. */
+    int lastStart;
+
     private final Random random;
     private final boolean restructures;
 
@@ -52,7 +61,10 @@ final class Model {
         Table table = TABLES.get(random.nextInt(TABLES.size()));
         Key key = new Key(table, random.nextInt(KEYS));
         Key other = new Key(table, random.nextInt(KEYS));
-        Map<String, Long> whole = Map.of("version", version, "x", version, "y", version);
+        Map<String, Long> whole = new HashMap<>(Map.of("version", version, "x", version, "y", version));
+        if (random.nextInt(4) == 0) {
+            whole.put(RARE + random.nextInt(6), version);
+        }
         int dice = random.nextInt(100);
         if (restructures && dice < 3) {
             log.add(restructure(next, table, TABLES.get(random.nextInt(TABLES.size()))));

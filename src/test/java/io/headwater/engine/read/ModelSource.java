@@ -57,6 +57,7 @@ final class ModelSource implements SplitSource {
 
     @Override
     public Position start(Start start) {
+        model.lastStart = model.log.size();
         return new At(model.log.size());
     }
 
@@ -72,6 +73,9 @@ final class ModelSource implements SplitSource {
 
             @Override
             public Batch poll(int maxBytes) {
+                if (lsn < model.oldest) {
+                    throw SourceException.positionLost("The model's log is shorter.");
+                }
                 List<Event> events = new ArrayList<>();
                 for (int left = random.nextInt(5); left > 0 && lsn < model.log.size(); left--) {
                     event(++lsn).ifPresent(events::add);
@@ -207,7 +211,12 @@ final class ModelSource implements SplitSource {
         return visitor -> {
             visitor.beginObject();
             new TreeMap<>(fields).forEach((name, number) -> {
-                if (visitor.field(name)) {
+                if (!visitor.field(name)) {
+                    return;
+                }
+                if (name.startsWith(Model.RARE) && number % 2 == 1) {
+                    visitor.text(number.toString());
+                } else {
                     visitor.integer(number);
                 }
             });

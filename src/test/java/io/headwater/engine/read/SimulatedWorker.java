@@ -59,7 +59,7 @@ final class SimulatedWorker implements Background {
                 roots,
                 null,
                 0,
-                new Readers.Host(new StoredOffsets(offsets), this, new Agenda(() -> now), activity, unsent::add));
+                new Readers.Host(new StoredOffsets(offsets), this, new Agenda(() -> now), activity));
     }
 
     @Override
@@ -67,22 +67,27 @@ final class SimulatedWorker implements Background {
         jobs.add(() -> {
             try {
                 T result = work.get();
-                outcomes.add(() -> then.accept(result));
+                outcomes.add(() -> readers.apply(() -> then.accept(result)));
             } catch (SourceException e) {
-                assertThat(e.kind()).as(e.getMessage()).isEqualTo(SourceException.Kind.OUTAGE);
-                run(work, then, failed);
+                if (e.kind() == SourceException.Kind.OUTAGE) {
+                    run(work, then, failed);
+                } else {
+                    assertThat(e.kind()).as(e.getMessage()).isEqualTo(SourceException.Kind.POSITION_LOST);
+                    outcomes.add(() -> readers.apply(() -> failed.accept(e)));
+                }
             }
         });
     }
 
     void step() {
-        now += random.nextInt(40);
+        now += random.nextInt(random.nextInt(40) == 0 ? 6000 : 40);
         int dice = random.nextInt(10);
         if (dice < 4) {
             runOne(jobs);
         } else if (dice < 8) {
             runOne(outcomes);
-            readers.advance();
+            // From no room at all to room for a whole batch.
+            unsent.addAll(readers.poll(random.nextInt(1 << random.nextInt(16))));
         } else if (dice < 9) {
             send(random.nextInt(unsent.size() + 1));
         } else if (!unstored.isEmpty()) {
@@ -109,7 +114,7 @@ final class SimulatedWorker implements Background {
         }
     }
 
-    /** On an ordinary worker each partition's offsets go their own way. */
+    /** On an at-least-once worker each partition's offsets go their own way. */
     private void storeOnePartition() {
         List<SourceRecord> acknowledged = unstored.subList(0, 1 + random.nextInt(unstored.size()));
         SourceRecord last = acknowledged.get(acknowledged.size() - 1);

@@ -13,14 +13,17 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.junit.jupiter.api.Test;
 
 /**
- * The engine against a model database, with random writes, timings, outages, crashes and changes of settings.
+ * The engine against a model database, with random writes, timings, outages, crashes, new fields, lost positions and
+ * changes of settings.
  * {@code -Dseed=N} plays other runs, and {@code -Druns=N} more of them.
  */
 class SimulationTest {
@@ -46,6 +49,7 @@ class SimulationTest {
         /** Whether tables stay as they are and are copied once, so that every record can be counted. */
         final boolean plain;
 
+        final boolean losesPositions;
         final Model model;
         final ModelType type;
         final SimulatedWorker worker;
@@ -57,6 +61,7 @@ class SimulationTest {
             exactlyOnce = random.nextBoolean();
             divides = random.nextInt(4) == 0;
             plain = random.nextBoolean();
+            losesPositions = !plain && random.nextInt(3) == 0;
             model = new Model(random, !plain && !divides);
             type = new ModelType(model, random, divides, () -> writeSometimes(4));
             worker = new SimulatedWorker(random, exactlyOnce);
@@ -69,6 +74,7 @@ class SimulationTest {
                     "50ms",
                     "on.drop",
                     "truncate"));
+            config.put("on.position.lost", "snapshot");
             config.put("updates", random.nextBoolean() ? "whole" : "changes");
             config.put(ModelType.TABLES, plain ? "abc" : "a");
         }
@@ -79,6 +85,9 @@ class SimulationTest {
             for (int step = random.nextInt(600); step > 0; step--) {
                 worker.step();
                 writeSometimes(8);
+                if (losesPositions && random.nextInt(100) == 0) {
+                    model.oldest = model.log.size();
+                }
                 if (random.nextInt(120) == 0) {
                     restart();
                 }
@@ -117,10 +126,40 @@ class SimulationTest {
             expected.keySet()
                     .removeIf(key ->
                             !config.get(ModelType.TABLES).contains(key.table().name()));
-            assertThat(replay(rows)).isEqualTo(expected);
+            Map<Model.Key, Map<String, Long>> replayed = replay(rows);
+            replayed.keySet().removeIf(this::wasDeletedInAGap);
+            expected.replaceAll((key, row) -> usualFields(row::get));
+            assertThat(replayed).isEqualTo(expected);
+            checkSchemasOnlyGrow(rows);
             checkNoRowFollowsANewerChange(rows);
             if (plain && exactlyOnce) {
                 checkEachRecordComesOnce(rows);
+            }
+        }
+
+        boolean wasDeletedInAGap(Model.Key key) {
+            return losesPositions
+                    && model.states.stream().skip(model.lastStart).noneMatch(state -> state.containsKey(key));
+        }
+
+        /** Across crashes too, on either kind of worker. */
+        void checkSchemasOnlyGrow(List<Sent> rows) {
+            Map<String, Map<String, Schema.Type>> latest = new HashMap<>();
+            for (Sent sent : rows) {
+                if (value(sent) != null) {
+                    Map<String, Schema.Type> types = new HashMap<>();
+                    value(sent)
+                            .schema()
+                            .field("after")
+                            .schema()
+                            .fields()
+                            .forEach(field ->
+                                    types.put(field.name(), field.schema().type()));
+                    Map<String, Schema.Type> former = latest.put(sent.record().topic(), types);
+                    if (former != null && !types.entrySet().containsAll(former.entrySet())) {
+                        throw new AssertionError("The schema " + former + " became " + types);
+                    }
+                }
             }
         }
 
@@ -135,15 +174,13 @@ class SimulationTest {
                     replayed.merge(key(sent), ((Model.Patch) model.log.get(lsn(sent) - 1)).fields(), Model::patched);
                 } else {
                     Struct after = value(sent).getStruct("after");
-                    replayed.put(
-                            key(sent),
-                            Stream.of("version", "x", "y").collect(Collectors.toMap(name -> name, after::getInt64)));
+                    replayed.put(key(sent), usualFields(after::getInt64));
                 }
             }
             return replayed;
         }
 
-        /** An ordinary worker goes back in time after a crash, so there this holds within each run. */
+        /** An at-least-once worker goes back in time after a crash, so there this holds within each run. */
         void checkNoRowFollowsANewerChange(List<Sent> rows) {
             Map<List<Object>, Integer> newest = new HashMap<>();
             for (Sent sent : rows) {
@@ -190,6 +227,10 @@ class SimulationTest {
             }
             return history;
         }
+    }
+
+    private static Map<String, Long> usualFields(Function<String, Long> row) {
+        return Stream.of("version", "x", "y").collect(Collectors.toMap(name -> name, row));
     }
 
     private static Struct value(Sent sent) {

@@ -1,0 +1,123 @@
+package io.headwater.engine.read;
+
+import io.headwater.engine.offset.OffsetFormat;
+import io.headwater.engine.offset.SplitOffset;
+import io.headwater.engine.offset.StoredOffsets;
+import io.headwater.engine.record.Message;
+import io.headwater.engine.source.Change;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** What one split has yet to send, in order. Its entries become records only when the {@link Emitter} has room. */
+final class SplitQueue {
+    private final Emitter emitter;
+    private final Activity activity;
+    private final Map<String, String> partition;
+    private final Runnable onHold;
+    private final Runnable resume = this::resume;
+
+    /** Entries that {@link Emitter#inferFrom} has seen. They are in front of the others. */
+    private final Deque<Pending> inferred = new ArrayDeque<>();
+
+    private final Deque<Pending> others = new ArrayDeque<>();
+
+    private boolean idle = true;
+    private boolean held;
+
+    SplitQueue(String split, Emitter emitter, Activity activity, Runnable onHold) {
+        this.emitter = emitter;
+        this.activity = activity;
+        this.partition = Map.of(StoredOffsets.SPLIT, split);
+        this.onHold = onHold;
+    }
+
+    void add(Pending entry) {
+        if (emitter.isClosed()) {
+            return;
+        }
+        others.add(entry);
+        if (idle) {
+            idle = false;
+            emitter.enlist(this);
+        }
+    }
+
+    /** Whether the next record waits for its schema to be stored. */
+    boolean isHeld() {
+        return held;
+    }
+
+    /** Infers schemas from the entries behind a record that is held. Each entry is looked at once. */
+    void inferAhead() {
+        for (Pending entry = others.poll(); entry != null; entry = others.poll()) {
+            entry.changes().forEach(emitter::inferFrom);
+            inferred.add(entry);
+        }
+    }
+
+    /** Emits until the emitter is full, a record is held, or nothing is left. Returns whether nothing is. */
+    boolean drain() {
+        while (!inferred.isEmpty() || !others.isEmpty()) {
+            Deque<Pending> entries = inferred.isEmpty() ? others : inferred;
+            Pending entry = entries.element();
+            if (entry instanceof Pending.Action action) {
+                action.action().run();
+            } else if (emitter.isFull()) {
+                return false;
+            } else if (!emitter.offer(() -> recordsOf(entry), resume)) {
+                held = true;
+                onHold.run();
+                return false;
+            }
+            for (Change change : entries.remove().changes()) {
+                activity.count(change.operation(), 1);
+            }
+        }
+        idle = true;
+        return true;
+    }
+
+    private void resume() {
+        held = false;
+        emitter.resume(this);
+    }
+
+    private List<Outgoing> recordsOf(Pending entry) {
+        List<Outgoing> made = new ArrayList<>(2);
+        if (entry instanceof Pending.OfEvent event) {
+            List<Message> messages = messagesOf(event);
+            SplitOffset after = event.after();
+            for (int i = event.sentEarlier(); i < messages.size(); i++) {
+                SplitOffset reached = i + 1 < messages.size() ? event.before().within(after.position(), i + 1) : after;
+                made.add(outgoing(messages.get(i), () -> reached, event.role()));
+            }
+        } else if (entry instanceof Pending.OfRow row) {
+            for (Message message : emitter.messagesOf(row.row())) {
+                made.add(outgoing(message, row.after(), Outgoing.Role.ROW));
+            }
+        } else if (entry instanceof Pending.OfStatus status) {
+            made.add(outgoing(status.status(), status::offset, status.role()));
+        }
+        return made;
+    }
+
+    private List<Message> messagesOf(Pending.OfEvent event) {
+        List<Message> messages = event.others().get();
+        for (Change change : event.changes()) {
+            List<Message> more = emitter.messagesOf(change);
+            messages = messages.isEmpty()
+                    ? more
+                    : Stream.concat(messages.stream(), more.stream()).toList();
+        }
+        return messages;
+    }
+
+    private Outgoing outgoing(Message message, Supplier<SplitOffset> offset, Outgoing.Role role) {
+        return new Outgoing(partition, OffsetFormat.lazily(offset), message, role);
+    }
+}
