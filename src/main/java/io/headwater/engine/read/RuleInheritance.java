@@ -98,14 +98,15 @@ record RuleInheritance(TableFilters filters) {
      * For an event whose turn has come: all earlier rows have become records. Applying it twice, as after a crash
      * within it, changes nothing.
      */
-    void apply(Event event, RuleHistory before) {
+    RuleHistory apply(Event event, RuleHistory before) {
         // An earlier drop may have undone what was anticipated.
-        var unused = anticipate(event, before);
+        RuleHistory history = after(event, before);
         if (event instanceof Event.Drop drop) {
             filters.disinherit(drop.table());
         } else if (event instanceof Event.Rename rename && rename.leaves()) {
             filters.disinherit(rename.from());
         }
+        return history;
     }
 
     /** A sentence for the notice of a rename, or nothing. */
