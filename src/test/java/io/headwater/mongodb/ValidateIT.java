@@ -96,6 +96,19 @@ class ValidateIT {
             rows.updateOne(bson("{_id: 1}"), bson("{$set: {a: 1}}"));
             capture.assertTopicsEqual("rows");
 
+            // This user may not look for a position's change in the whole deployment, which must not stop the task.
+            capture.whileStopped(() -> rows.insertOne(bson("{_id: 3}")), "heartbeat.interval", "1h");
+            capture.connector.await("the insert", () -> capture.count("rows", "c") == 1);
+            capture.whileStopped(
+                    () -> rows.deleteOne(bson("{_id: 3}")),
+                    "mongodb.include",
+                    capture.name + ".rows",
+                    "heartbeat.interval",
+                    "200ms");
+            capture.assertTopicsEqual("rows");
+            assertThat(Stack.exactlyOnce().log().contains("may not watch the whole deployment"))
+                    .isTrue();
+
             grantAsTold(
                     capture,
                     validate(capture, "mongodb.uri", uri, "mongodb.include", ""),
