@@ -102,9 +102,12 @@ public final class Deliveries implements AutoCloseable {
      * it commits, and it commits only a transaction that has a record in it.
      */
     public boolean needsTransaction() {
-        for (Outgoing record : lastPolled) {
-            unsentBytes = record.offsetWasRead() ? 0 : unsentBytes + record.heapBytes();
+        long unsent = 0;
+        int last = lastPolled.size() - 1;
+        for (; last >= 0 && !lastPolled.get(last).offsetWasRead(); last--) {
+            unsent += lastPolled.get(last).heapBytes();
         }
+        unsentBytes = last < 0 ? unsentBytes + unsent : unsent;
         lastPolled = List.of();
         long now = nanos.getAsLong();
         // A transform that reads offsets hides its drops, which then show only as a worker that stays full.

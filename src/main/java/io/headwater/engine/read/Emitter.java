@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,6 +32,9 @@ final class Emitter {
 
     /** The queues that have entries and are not held, in the order of their turns. */
     private final Deque<SplitQueue> ready = new ArrayDeque<>();
+
+    /** One entry's records. The list is used again for the next. */
+    private final List<Outgoing> made = new ArrayList<>();
 
     private List<Outgoing> emitted = new ArrayList<>();
     private long emittedBytes;
@@ -57,6 +59,7 @@ final class Emitter {
         while (!ready.isEmpty() && !isFull()) {
             drain(ready.remove());
         }
+        made.clear();
         conflicts = records.schemaConflicts() - conflictsAhead;
     }
 
@@ -138,16 +141,17 @@ final class Emitter {
      * Emits an entry's records, unless one has a schema that is not stored yet. Then {@code resume} runs once it is, and
      * the records are made anew: other splits may have grown the schema meanwhile, and a topic's never goes back.
      */
-    boolean offer(Supplier<List<Outgoing>> entry, Runnable resume) {
+    boolean offer(SplitQueue queue, Pending entry, Runnable resume) {
         long before = records.schemaConflicts();
-        List<Outgoing> made = entry.get();
-        for (Outgoing record : made) {
-            if (barrier.holds(record.topic(), resume)) {
-                conflictsAhead += records.schemaConflicts() - before;
-                return false;
-            }
+        made.clear();
+        queue.makeRecords(entry, made);
+        if (barrier.holdsAny() && made.stream().anyMatch(record -> barrier.holds(record.topic(), resume))) {
+            conflictsAhead += records.schemaConflicts() - before;
+            return false;
         }
-        made.forEach(this::add);
+        for (int i = 0; i < made.size(); i++) {
+            add(made.get(i));
+        }
         return true;
     }
 

@@ -33,6 +33,10 @@ final class SchemaBarrier {
                 () -> requireNonNull(closed.remove(topic)).forEach(Runnable::run));
     }
 
+    boolean holdsAny() {
+        return !closed.isEmpty();
+    }
+
     /** Whether this topic's rows must wait. If so, {@code resume} runs when they need not any more. */
     boolean holds(String topic, Runnable resume) {
         List<Runnable> waiting = closed.get(topic);

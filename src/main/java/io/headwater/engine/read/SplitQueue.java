@@ -6,7 +6,6 @@ import io.headwater.engine.offset.StoredOffsets;
 import io.headwater.engine.record.Message;
 import io.headwater.engine.source.Change;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -69,13 +68,14 @@ final class SplitQueue {
                 action.action().run();
             } else if (emitter.isFull()) {
                 return false;
-            } else if (!emitter.offer(() -> recordsOf(entry), resume)) {
+            } else if (!emitter.offer(this, entry, resume)) {
                 held = true;
                 onHold.run();
                 return false;
             }
-            for (Change change : entries.remove().changes()) {
-                activity.count(change.operation(), 1);
+            List<Change> sent = entries.remove().changes();
+            for (int i = 0; i < sent.size(); i++) {
+                activity.count(sent.get(i).operation(), 1);
             }
         }
         idle = true;
@@ -87,8 +87,7 @@ final class SplitQueue {
         emitter.resume(this);
     }
 
-    private List<Outgoing> recordsOf(Pending entry) {
-        List<Outgoing> made = new ArrayList<>(2);
+    void makeRecords(Pending entry, List<Outgoing> made) {
         if (entry instanceof Pending.OfEvent event) {
             List<Message> messages = messagesOf(event);
             SplitOffset after = event.after();
@@ -103,7 +102,6 @@ final class SplitQueue {
         } else if (entry instanceof Pending.OfStatus status) {
             made.add(outgoing(status.status(), status::offset, status.role()));
         }
-        return made;
     }
 
     private List<Message> messagesOf(Pending.OfEvent event) {
