@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -87,6 +88,10 @@ record CdcEvent(
         }
         int bytes = BYTES_PER_EVENT + weigh(before) + weigh(after) + Properties.weigh(transaction.metadata());
         return new CdcEvent(row.get(ID).asString(), transaction, row.get(SEQ).asLong(), before, after, bytes);
+    }
+
+    String elementId() {
+        return Objects.requireNonNull(after == null ? before : after).id();
     }
 
     /** Whether this is a DIFF update. */

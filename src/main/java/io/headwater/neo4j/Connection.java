@@ -37,12 +37,15 @@ record Connection(Settings settings) {
     static final String DATABASE = "neo4j.database";
     static final String CA_FILE = "neo4j.tls.ca.file";
 
+    /** Aura cuts a connection after 60 minutes, and one that is taken at the last moment is used for 10 more. */
+    private static final long CONNECTION_MINUTES = 30;
+
     private static final Pattern ADDRESS = Pattern.compile(
             "(neo4j|bolt)(\\+s|\\+ssc)?(://(?:[a-z0-9][a-z0-9.-]*|\\[[0-9a-f:.]+])(?::\\d{1,5})?)/?(\\?[\\w=&%.-]+)?",
             Pattern.CASE_INSENSITIVE);
 
     static void define(ConfigDef definition) {
-        new Group(definition, "Neo4j")
+        Group group = new Group(definition, "Neo4j")
                 .define(
                         URI_SETTING,
                         ConfigDef.Type.STRING,
@@ -99,6 +102,7 @@ record Connection(Settings settings) {
                         Importance.LOW,
                         "Certificate authority",
                         "A PEM file on each worker, with the authorities to trust in place of Java's. It turns TLS on.");
+        BearerTokens.define(group);
     }
 
     /** No message repeats the URI, in case someone has put a password into it. */
@@ -128,6 +132,7 @@ record Connection(Settings settings) {
                     CA_FILE,
                     "This worker can read no PEM certificate from " + caFile() + ". Put the file on every worker."));
         }
+        problems.addAll(BearerTokens.problems(settings));
         List<String> secrets = secretsGiven();
         if (secrets.size() > 1) {
             problems.add(new Problem(secrets.get(1), "Keep only one of " + String.join(" and ", secrets) + "."));
@@ -154,6 +159,7 @@ record Connection(Settings settings) {
                 .withTelemetryDisabled(true)
                 .withMinimumNotificationSeverity(NotificationSeverity.OFF)
                 .withEventLoopThreads(2)
+                .withMaxConnectionLifetime(CONNECTION_MINUTES, TimeUnit.MINUTES)
                 .withConnectionTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
                 .withConnectionAcquisitionTimeout(timeout.toMillis() * 3 / 2, TimeUnit.MILLISECONDS);
         boolean ownAuthority = !settings.text(CA_FILE).isEmpty();
@@ -163,10 +169,10 @@ record Connection(Settings settings) {
         // The driver takes TLS settings only beside a scheme that has none.
         String uri = ADDRESS.matcher(settings.text(URI_SETTING)).replaceFirst(ownAuthority ? "$1$3$4" : "$1$2$3$4");
         int schemeEnd = uri.indexOf(':');
-        return GraphDatabase.driver(
-                URI.create(uri.substring(0, schemeEnd).toLowerCase(Locale.ROOT) + uri.substring(schemeEnd)),
-                authentication(),
-                config.build());
+        URI address = URI.create(uri.substring(0, schemeEnd).toLowerCase(Locale.ROOT) + uri.substring(schemeEnd));
+        return List.of(BearerTokens.FILE, BearerTokens.URL).contains(secretSetting())
+                ? GraphDatabase.driver(address, new BearerTokens(settings, System::nanoTime), config.build())
+                : GraphDatabase.driver(address, authentication(), config.build());
     }
 
     AuthToken authentication() {
@@ -179,8 +185,11 @@ record Connection(Settings settings) {
     }
 
     private List<String> secretsGiven() {
-        return Stream.of(PASSWORD, BEARER_TOKEN, KERBEROS_TICKET)
-                .filter(setting -> !settings.secret(setting).isEmpty())
+        return Stream.concat(
+                        Stream.of(PASSWORD, BEARER_TOKEN, KERBEROS_TICKET)
+                                .filter(setting -> !settings.secret(setting).isEmpty()),
+                        Stream.of(BearerTokens.FILE, BearerTokens.URL)
+                                .filter(setting -> !settings.text(setting).isEmpty()))
                 .toList();
     }
 

@@ -13,54 +13,62 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.neo4j.driver.exceptions.TransientException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads one table's present rows, by ranges of ids, so that a chunk costs the same wherever it lies. It shares its
- * {@link Graph} with the feed, which goes first, so each read is at least as new as all that the feed has given.
+ * Reads one table's present rows, by ranges of node ids, so that a chunk costs the same wherever it lies. Each read is at
+ * least as new as all that the feed has given.
  */
 final class Copy {
     private static final Logger LOG = LoggerFactory.getLogger(Copy.class);
     private static final int SAMPLE_BYTES = 16 << 20;
     private static final String SERVER_MILLIS = "RETURN datetime.realtime().epochMillis";
 
-    private final Graph graph;
+    private final ReadFence fence;
     private final Table table;
     private final Selection selection;
     private final List<String> ends;
     private final Map<Kind, IdMap> maps = new ConcurrentHashMap<>();
+    private final RelationshipIds relationshipIds;
     private final PageSize pageSize = new PageSize();
 
-    /** Both ids are included. Its text is like {@code nodes 0 4095}. */
-    record Range(Kind kind, long first, long last) implements Position {
+    /** A range of nodes. Both ids are included. Its text is like {@code nodes 0 4095}. */
+    record Range(long first, long last) implements Position {
         static Range parse(String text) {
-            String[] parts = text.split(" ", 3);
-            return new Range(
-                    Kind.valueOf(parts[0].toUpperCase(Locale.ROOT)),
-                    Long.parseLong(parts[1]),
-                    Long.parseLong(parts[2]));
+            String[] parts = text.split(" ", -1);
+            if (parts.length != 3 || !parts[0].equals("nodes")) {
+                throw new IllegalArgumentException("This is no range of nodes or of relationships.");
+            }
+            return new Range(Long.parseLong(parts[1]), Long.parseLong(parts[2]));
         }
 
         Range after(long id) {
-            return new Range(kind, id + 1, last);
+            return new Range(id + 1, last);
         }
 
         @Override
         public String text() {
-            return kind.name().toLowerCase(Locale.ROOT) + " " + first + " " + last;
+            return "nodes " + first + " " + last;
         }
     }
 
-    Copy(Graph graph, Table table, Selection selection) {
-        this.graph = graph;
+    /** Entities, and when they were read: by the server's clock, and by {@link System#nanoTime}. */
+    private record Read(Graph.Page<Kind.Found> page, long serverMillis, long nanos) {}
+
+    Copy(ReadFence fence, Table table, Selection selection) {
+        this.fence = fence;
         this.table = table;
         this.selection = selection;
         this.ends = selection.endProperties();
+        this.relationshipIds = new RelationshipIds(patterns(Kind.RELATIONSHIPS));
     }
 
     List<Value> sample(int rows) {
@@ -68,9 +76,10 @@ final class Copy {
         List<Value> sample = new ArrayList<>();
         for (Pattern pattern : selection.patterns()) {
             Kind kind = Kind.of(pattern);
-            graph
+            fence
+                    .graph()
                     .read(reading -> reading.page(
-                            Kind.scan(pattern) + kind.returning + " LIMIT $limit",
+                            Kind.scan(pattern) + " WITH *, 0 AS i LIMIT $limit" + kind.returning,
                             Map.of(
                                     "patterns",
                                     List.of(Kind.parameter(pattern)),
@@ -96,12 +105,16 @@ final class Copy {
         List<String> ranges = new ArrayList<>();
         long rows = 0;
         maps.clear();
+        relationshipIds.clear();
         for (Kind kind : kinds) {
             IdMap map = map(kind);
             List<Long> starts = map.starts(Math.max(1, parts / kinds.size()));
             for (int i = 0; i < starts.size(); i++) {
                 long last = i + 1 < starts.size() ? starts.get(i + 1) - 1 : Long.MAX_VALUE - 1;
-                ranges.add(new Range(kind, starts.get(i), last).text());
+                ranges.add(
+                        kind == Kind.NODES
+                                ? new Range(starts.get(i), last).text()
+                                : StartRange.of(starts.get(i), last).text());
             }
             rows += map.rows();
         }
@@ -113,57 +126,112 @@ final class Copy {
         return new CopyPlan(ranges, rows);
     }
 
-    Chunk read(Range range, int maxRows, int maxBytes) {
-        Kind kind = range.kind();
-        IdMap map = map(kind);
+    Chunk read(String range, int maxRows, int maxBytes) {
         int limit = Math.min(maxRows, pageSize.limit());
+        try {
+            return StartRange.parse(range)
+                    .map(starts -> relationships(starts, limit, maxBytes))
+                    .orElseGet(() -> nodes(Range.parse(range), limit, maxBytes));
+        } catch (TransientException e) {
+            // The server sorts a chunk in its memory, which rows that are much larger than the last ones can exceed.
+            pageSize.shrink();
+            throw e;
+        }
+    }
+
+    /** Has the server plan and run each of the snapshot's queries, on no entity. */
+    void probe() {
+        Map<String, Object> nothing =
+                new HashMap<>(Map.of("spans", List.of(), "numbers", List.of(), "patterns", List.of(), "ends", ends));
+        List.of("node", "after", "least", "greatest", "limit").forEach(number -> nothing.put(number, 0));
+        Stream<String> queries = Stream.concat(
+                selection.patterns().stream().map(Kind::of).distinct().map(Copy::query),
+                selection.hasRelationships()
+                        ? Stream.of(RelationshipIds.query(patterns(Kind.RELATIONSHIPS)))
+                        : Stream.of());
+        queries.forEach(query -> fence.graph().read(reading -> reading.all(query, nothing, row -> row)));
+    }
+
+    private Chunk nodes(Range range, int limit, int maxBytes) {
+        IdMap map = map(Kind.NODES);
         List<IdMap.Span> spans = map.next(range.first(), range.last(), limit);
         if (spans.isEmpty()) {
             return new Chunk(List.of(), null, end -> true);
         }
-        Map<String, Object> parameters = Map.of(
-                "spans",
-                spans.stream().map(span -> List.of(span.first(), span.last())).toList(),
-                "patterns",
-                patterns(kind).stream().map(Kind::parameter).toList(),
-                "ends",
-                ends,
-                "limit",
-                limit);
-        record Read(Graph.Page<Kind.Found> page, long serverMillis) {}
-        Read read = graph.read(reading -> new Read(
-                reading.page(query(kind), parameters, row -> kind.decode(row, ends), Kind.Found::bytes, maxBytes),
-                reading.value(SERVER_MILLIS).asLong()));
-        long nanos = System.nanoTime();
-        long serverMillis = read.serverMillis();
-        pageSize.learn(read.page(), maxBytes);
-
+        Read read = read(
+                Kind.NODES,
+                Map.of(
+                        "spans",
+                        spans.stream().map(IdMap.Span::bounds).toList(),
+                        "patterns",
+                        patterns(Kind.NODES).stream().map(Kind::parameter).toList(),
+                        "ends",
+                        ends,
+                        "limit",
+                        limit),
+                maxBytes);
         List<Kind.Found> found = read.page().rows();
-        List<Chunk.Row> rows = new ArrayList<>(found.size());
-        Origin origin = origin(serverMillis);
-        for (Kind.Found one : found) {
-            Row row = selection.row(one.entity());
-            if (row != null) {
-                rows.add(new Chunk.Row(
-                        row.arrives(table, Operation.READ, origin, one.bytes()), range.after(one.number())));
-            }
-        }
         Range rest = range.after(
                 read.page().cut() || found.size() == limit
                         ? found.get(found.size() - 1).number()
                         : spans.get(spans.size() - 1).last());
-        return new Chunk(
-                rows,
-                map.next(rest.first(), rest.last(), 1).isEmpty() ? null : rest,
-                end -> end instanceof Neo4jFeed.End feed && feed.passed(nanos, serverMillis));
+        return chunk(read, range::after, map.next(rest.first(), rest.last(), 1).isEmpty() ? null : rest);
+    }
+
+    private Chunk relationships(StartRange range, int limit, int maxBytes) {
+        RelationshipIds.Page listed =
+                relationshipIds.next(fence.graph(), map(Kind.RELATIONSHIPS), range, limit, maxBytes);
+        List<StartRange> ids = listed.ids();
+        if (ids.isEmpty()) {
+            relationshipIds.read(range, 0);
+            return new Chunk(List.of(), listed.rest(), end -> true);
+        }
+        Map<Long, StartRange> rests = new HashMap<>();
+        ids.forEach(id -> rests.put(id.after(), id));
+        LongFunction<StartRange> restAfter = number -> Objects.requireNonNull(rests.get(number));
+        Read read = read(
+                Kind.RELATIONSHIPS,
+                Map.of("numbers", ids.stream().map(StartRange::after).toList(), "ends", ends),
+                maxBytes);
+        List<Kind.Found> found = read.page().rows();
+        StartRange cutAt =
+                read.page().cut() ? restAfter.apply(found.get(found.size() - 1).number()) : null;
+        relationshipIds.read(range, cutAt == null ? ids.size() : ids.indexOf(cutAt) + 1);
+        return chunk(read, restAfter, cutAt == null ? listed.rest() : cutAt);
+    }
+
+    private Read read(Kind kind, Map<String, Object> parameters, int maxBytes) {
+        Read read = fence.graph()
+                .read(reading -> new Read(
+                        reading.page(
+                                query(kind), parameters, row -> kind.decode(row, ends), Kind.Found::bytes, maxBytes),
+                        reading.value(SERVER_MILLIS).asLong(),
+                        0));
+        pageSize.learn(read.page(), maxBytes);
+        // The time is taken after the commit, so that a scan of the log that begins later has this read's bookmark.
+        return new Read(read.page(), read.serverMillis(), System.nanoTime());
+    }
+
+    private Chunk chunk(Read read, LongFunction<? extends Position> restAfter, @Nullable Position rest) {
+        List<Chunk.Row> rows = new ArrayList<>(read.page().rows().size());
+        Origin origin = origin(read.serverMillis());
+        for (Kind.Found one : read.page().rows()) {
+            Row row = selection.row(one.entity());
+            if (row != null) {
+                rows.add(new Chunk.Row(
+                        row.arrives(table, Operation.READ, origin, one.bytes()), restAfter.apply(one.number())));
+            }
+        }
+        long nanos = read.nanos();
+        return new Chunk(rows, rest, end -> end instanceof Neo4jFeed.End feed && feed.passed(nanos));
     }
 
     /** Takes rows that {@link #read} or this method gave. */
     List<Change> readAgain(List<Change> rows) {
-        List<Entity> entities = rows.stream()
-                .map(change -> ((Row) Objects.requireNonNull(change.after())).entity())
+        List<Lookup.Wanted> entities = rows.stream()
+                .map(change -> Lookup.Wanted.of(((Row) Objects.requireNonNull(change.after())).entity()))
                 .toList();
-        return graph.read(reading -> {
+        return fence.graph().read(reading -> {
             Map<String, Entity> found = new HashMap<>();
             new Lookup(List.of(selection)).find(reading, entities, found, Integer.MAX_VALUE);
             Origin origin = origin(reading.value(SERVER_MILLIS).asLong());
@@ -177,15 +245,15 @@ final class Copy {
     }
 
     static String query(Kind kind) {
-        return """
-                UNWIND $spans AS span UNWIND range(span[0], span[1]) AS i
-                MATCH %s WHERE id(e) = i AND %s
-                WITH * ORDER BY i %s LIMIT $limit
-                """.formatted(kind.path, kind.selected, kind.returning);
+        return kind == Kind.NODES
+                ? "UNWIND $spans AS span UNWIND range(span[0], span[1]) AS i MATCH (e) WHERE id(e) = i AND "
+                        + kind.selected + kind.returning + " ORDER BY i LIMIT $limit"
+                : "UNWIND range(0, size($numbers) - 1) AS i MATCH " + kind.path + " WHERE id(e) = $numbers[i]"
+                        + kind.returning + " ORDER BY i";
     }
 
     private IdMap map(Kind kind) {
-        return maps.computeIfAbsent(kind, absent -> graph.read(reading -> IdMap.scan(reading, patterns(kind))));
+        return maps.computeIfAbsent(kind, absent -> fence.graph().read(reading -> IdMap.scan(reading, patterns(kind))));
     }
 
     private List<Pattern> patterns(Kind kind) {

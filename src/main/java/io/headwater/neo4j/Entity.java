@@ -1,7 +1,10 @@
 package io.headwater.neo4j;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.neo4j.driver.Value;
 
@@ -12,10 +15,31 @@ import org.neo4j.driver.Value;
  * @param partial whether a property that is not listed may exist all the same, as in a DIFF update
  */
 record Entity(String id, List<String> labels, @Nullable Link link, Value properties, boolean partial) {
-    record Link(String type, End start, End end) {}
+    record Link(String type, End start, End end) {
+        boolean touches(Predicate<String> node) {
+            return node.test(start.id) || node.test(end.id);
+        }
+    }
 
     /** A relationship's node, with those of its properties that are known: from the feed, only its keys. */
-    record End(String id, List<String> labels, Map<String, Value> known) {}
+    record End(String id, List<String> labels, Map<String, Value> known) {
+        /** This end in another state of its node, if that is its node. What a partial state doesn't tell is kept. */
+        private End as(Entity node) {
+            if (!id.equals(node.id)) {
+                return this;
+            }
+            Map<String, Value> other = new HashMap<>(known);
+            other.replaceAll((name, value) ->
+                    node.partial && !node.properties.containsKey(name) ? value : node.properties.get(name));
+            return new End(id, node.labels, other);
+        }
+    }
+
+    /** This relationship with another state of one of its nodes. */
+    Entity withEnd(Entity node) {
+        Link own = Objects.requireNonNull(link);
+        return new Entity(id, labels, new Link(own.type, own.start.as(node), own.end.as(node)), properties, partial);
+    }
 
     /** Roughly the memory that its labels, properties and ends take. */
     int bytes() {

@@ -9,6 +9,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.neo4j.driver.exceptions.Neo4jException;
 import org.neo4j.driver.exceptions.RetryableException;
+import org.neo4j.driver.exceptions.SecurityRetryableException;
 import org.neo4j.driver.exceptions.value.ValueException;
 
 /** What Neo4j's errors mean. They are told apart by their codes, and a server's text is left out: it may quote data. */
@@ -23,6 +24,11 @@ final class Errors {
     /** Applies where a status code, or a GQL status, ends with one of the {@code codes}. */
     private record Rule(SourceException.Kind kind, String setting, String message, List<String> codes) {}
 
+    private static final String SCAN_FAILED =
+            "Neo4j could not scan its transaction log from the change identifier, most "
+                    + "likely because the log was pruned (raise db.tx_log.rotation.retention_policy).";
+
+    /** The first that applies counts. */
     private static final List<Rule> RULES = List.of(
             fatal(
                     Connection.DATABASE,
@@ -50,12 +56,12 @@ final class Errors {
                     "52N28",
                     "52N29",
                     "52N32"),
-            lost(
-                    "Neo4j could not scan its transaction log from the change identifier, most likely because the log "
-                            + "was pruned (raise db.tx_log.rotation.retention_policy).",
-                    "ChangeDataCapture.ScanFailure",
-                    "52N38",
+            lost(SCAN_FAILED, "52N38"),
+            outage(
+                    Connection.DATABASE,
+                    "Neo4j's scan of its transaction log ended early, as when the database is stopping.",
                     "52N39"),
+            lost(SCAN_FAILED, "ChangeDataCapture.ScanFailure"),
             fatal(
                     Connection.URI_SETTING,
                     "This server has no db.cdc procedures. Change data capture needs Neo4j 5.23 or later, in the "
@@ -68,7 +74,8 @@ final class Errors {
                     "Security.Unauthorized"),
             fatal(
                     Connection.PASSWORD,
-                    "The password or token has expired. Renew it, and update the connector's setting.",
+                    "The password or token has expired. Update the connector's setting. " + BearerTokens.FILE + " and "
+                            + BearerTokens.URL + " renew a token by themselves.",
                     "Security.CredentialsExpired",
                     "Security.TokenExpired"),
             outage(
@@ -110,6 +117,12 @@ final class Errors {
                 + "` SET OPTION txLogEnrichment 'FULL'.";
     }
 
+    /** Keeps the thread's interrupt, which ends the retry that follows. */
+    static SourceException interrupted() {
+        Thread.currentThread().interrupt();
+        return SourceException.outage("A read from Neo4j was interrupted.");
+    }
+
     static Diagnosis diagnose(RuntimeException error) {
         if (error instanceof SourceException known) {
             return new Diagnosis(Connection.URI_SETTING, known);
@@ -121,6 +134,20 @@ final class Errors {
                 .distinct()
                 .toList();
         String status = codes.isEmpty() ? "" : " " + codes;
+        for (Throwable cause : chain) {
+            // Only the fetching of a token can throw one of our own through the driver.
+            if (cause instanceof SourceException known) {
+                return new Diagnosis(Connection.PASSWORD, known);
+            }
+            if (cause instanceof SecurityRetryableException
+                    && codes.stream().anyMatch(code -> code.endsWith("TokenExpired"))) {
+                return new Diagnosis(
+                        Connection.PASSWORD,
+                        SourceException.outage(
+                                "The token has expired, and a new one is being fetched. If this lasts, check what renews it."
+                                        + status));
+            }
+        }
         for (Rule rule : RULES) {
             if (codes.stream().anyMatch(code -> rule.codes.stream().anyMatch(code::endsWith))) {
                 return new Diagnosis(rule.setting, exception(rule.kind, rule.message + status));

@@ -1,19 +1,23 @@
 package io.headwater.neo4j;
 
+import io.headwater.engine.source.SourceException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import org.neo4j.driver.AccessMode;
+import org.neo4j.driver.BookmarkManager;
 import org.neo4j.driver.BookmarkManagerConfig;
 import org.neo4j.driver.BookmarkManagers;
 import org.neo4j.driver.Driver;
 import org.neo4j.driver.Record;
 import org.neo4j.driver.SessionConfig;
 import org.neo4j.driver.Value;
+import org.neo4j.driver.exceptions.Neo4jException;
 import org.neo4j.driver.reactivestreams.ReactiveResult;
 import org.neo4j.driver.reactivestreams.ReactiveSession;
 import org.neo4j.driver.reactivestreams.ReactiveTransaction;
@@ -29,46 +33,104 @@ final class Graph {
     /** Columns are named, as newer servers have more. */
     private static final String CURRENT = "CALL db.cdc.current() YIELD id RETURN id";
 
+    /** Attempts, of which every other goes to the leader, before a position counts as lost. */
+    private static final int ATTEMPTS = 6;
+
+    private static final long FIRST_PAUSE_MILLIS = 50;
+
     private final Driver driver;
-    private final SessionConfig config;
+    private final String database;
+    private final BookmarkManager bookmarks =
+            BookmarkManagers.defaultManager(BookmarkManagerConfig.builder().build());
 
     Graph(Driver driver, String database) {
         this.driver = driver;
-        config = SessionConfig.builder()
-                .withDatabase(database)
-                .withDefaultAccessMode(AccessMode.READ)
-                .withBookmarkManager(BookmarkManagers.defaultManager(
-                        BookmarkManagerConfig.builder().build()))
-                .build();
+        this.database = database;
     }
 
     <T> T read(Function<Reading, T> work) {
-        return inSession(session -> {
-            ReactiveTransaction transaction =
-                    Objects.requireNonNull(Mono.from(session.beginTransaction()).block());
-            T result = work.apply(new Reading(transaction));
-            Mono.from(transaction.commit()).block();
+        return read(AccessMode.READ, work);
+    }
+
+    <T> T read(AccessMode route, Function<Reading, T> work) {
+        try (Reading reading = begin(route)) {
+            T result = work.apply(reading);
+            reading.commit();
             return result;
-        });
+        }
+    }
+
+    /** The {@code route} only chooses the member of a cluster: nothing is ever written. */
+    Reading begin(AccessMode route) {
+        ReactiveSession session = session(route);
+        try {
+            return new Reading(
+                    session,
+                    Objects.requireNonNull(Mono.from(session.beginTransaction()).block()));
+        } catch (RuntimeException e) {
+            close(session);
+            throw e;
+        }
+    }
+
+    /**
+     * Reads the transaction log on a member that has the position. Each member prunes its own log, and a scan also fails
+     * while its database is stopping, so one refusal proves nothing.
+     */
+    static <T> T onMemberWithLog(Function<AccessMode, T> work) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return work.apply(attempt % 2 == 0 ? AccessMode.WRITE : AccessMode.READ);
+            } catch (Neo4jException e) {
+                if (attempt == ATTEMPTS || Errors.diagnose(e).meaning().kind() != SourceException.Kind.POSITION_LOST) {
+                    throw e;
+                }
+            }
+            try {
+                Thread.sleep(FIRST_PAUSE_MILLIS << attempt);
+            } catch (InterruptedException e) {
+                throw Errors.interrupted();
+            }
+        }
+    }
+
+    /** Any element id, unless the user sees no node. */
+    Optional<String> anyElementId() {
+        return read(reading -> reading.all(
+                        "MATCH (n) RETURN elementId(n) LIMIT 1",
+                        Map.of(),
+                        row -> row.get(0).asString()))
+                .stream()
+                .findFirst();
     }
 
     /** The change identifier after the last commit, in one round trip. */
     String current() {
-        return inSession(session -> Objects.requireNonNull(Mono.from(session.run(CURRENT))
-                        .flatMapMany(ReactiveResult::records)
-                        .blockLast())
-                .get(0)
-                .asString());
+        ReactiveSession session = session(AccessMode.READ);
+        try {
+            return Objects.requireNonNull(Mono.from(session.run(CURRENT))
+                            .flatMapMany(ReactiveResult::records)
+                            .blockLast())
+                    .get(0)
+                    .asString();
+        } finally {
+            close(session);
+        }
     }
 
-    private <T> T inSession(Function<ReactiveSession, T> work) {
-        ReactiveSession session = driver.session(ReactiveSession.class, config);
-        try {
-            return work.apply(session);
-        } finally {
-            // After an error or an interrupt, the rollback may never be answered.
-            Mono.from(session.close()).onErrorComplete().subscribe();
-        }
+    private ReactiveSession session(AccessMode route) {
+        return driver.session(
+                ReactiveSession.class,
+                SessionConfig.builder()
+                        .withDatabase(database)
+                        .withDefaultAccessMode(route)
+                        .withBookmarkManager(bookmarks)
+                        .build());
+    }
+
+    /** Does not wait: after an error or an interrupt, the rollback may never be answered. */
+    private static void close(ReactiveSession session) {
+        Mono.from(session.close()).onErrorComplete().subscribe();
     }
 
     /**
@@ -79,7 +141,17 @@ final class Graph {
     record Page<T>(List<T> rows, long bytes, boolean cut) {}
 
     /** An open transaction. */
-    record Reading(ReactiveTransaction transaction) {
+    record Reading(ReactiveSession session, ReactiveTransaction transaction) implements AutoCloseable {
+        /** Later transactions wait until their member has applied all that this one's had in its log. */
+        void commit() {
+            Mono.from(transaction.commit()).block();
+        }
+
+        @Override
+        public void close() {
+            Graph.close(session);
+        }
+
         /** As {@link Graph#current}, on this transaction's member of a cluster. */
         String current() {
             return value(CURRENT).asString();

@@ -8,7 +8,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * Where a table's nodes or relationships lie among the store's ids. Cypher can seek an id but not a range of them, and
+ * Where a table's nodes, or the start nodes of its relationships, lie among the store's ids. Cypher can seek an id but not a range of them, and
  * ids can be very sparse, so one scan notes the occupied stretches and each chunk then seeks only inside those.
  *
  * <p>An entity that enters the table after the scan is not on the map. The feed brings it whole.
@@ -18,8 +18,12 @@ final class IdMap {
     private static final int MOST_SPANS = 8192;
     private static final long MOST_SEEKS = 65_536;
 
-    /** The ids from {@code first} to {@code last}, both included, of which about {@code rows} are the table's. */
+    /** The ids from {@code first} to {@code last}, both included, which give the table about {@code rows}. */
     record Span(long first, long last, long rows) {
+        List<Long> bounds() {
+            return List.of(first, last);
+        }
+
         private Span and(Span other) {
             return new Span(Math.min(first, other.first), Math.max(last, other.last), rows + other.rows);
         }
@@ -34,7 +38,8 @@ final class IdMap {
         IdMap map = new IdMap();
         for (Pattern pattern : patterns) {
             reading.each(
-                    Kind.scan(pattern) + " WITH id(e) AS i RETURN min(i), max(i), count(*), i / " + BLOCK,
+                    Kind.scan(pattern) + " WITH id(" + (pattern instanceof Pattern.Hop ? "a" : "e")
+                            + ") AS i RETURN min(i), max(i), count(*), i / " + BLOCK,
                     Map.of("patterns", List.of(Kind.parameter(pattern))),
                     row -> map.add(new Span(
                             row.get(0).asLong(), row.get(1).asLong(), row.get(2).asLong())));

@@ -4,8 +4,9 @@ import io.headwater.engine.config.Problem;
 import io.headwater.engine.config.RecordSettings;
 import io.headwater.neo4j.pattern.Pattern;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Whether every change to one table will tell the properties that its patterns and {@code key.fields} rely on. */
 record KeyCheck(Selection selection, List<List<String>> keyPaths) {
@@ -22,20 +23,31 @@ record KeyCheck(Selection selection, List<List<String>> keyPaths) {
     /**
      * A change tells only the keys of a relationship's ends, and a DIFF update only the keys of its entity.
      *
-     * @param constrained the properties of all the database's key and uniqueness constraints
+     * @param constraints null if the user may not see them
      */
-    Stream<Problem> untold(Set<String> constrained, boolean diff) {
-        Stream<String> own = Stream.concat(
-                selection.patterns().stream().flatMap(pattern -> pattern.braces().filter().keySet().stream()),
-                keyPaths.stream().flatMap(path -> Row.propertyOf(path.get(0)).stream()));
-        return Stream.concat(selection.endProperties().stream(), diff ? own : Stream.empty())
+    Stream<Problem> untold(@Nullable Constraints constraints, boolean diff) {
+        Stream<Map.Entry<Pattern, String>> ofEnds = selection.ends().stream()
+                .flatMap(end -> Selection.needed(end).map(property -> Map.<Pattern, String>entry(end, property)));
+        Stream<Map.Entry<Pattern, String>> own = selection.patterns().stream()
+                .flatMap(pattern -> Stream.concat(
+                                pattern.braces().filter().keySet().stream(),
+                                keyPaths.stream().flatMap(path -> Row.propertyOf(path.get(0)).stream()))
+                        .map(property -> Map.entry(pattern, property)));
+        return Stream.concat(ofEnds, diff ? own : Stream.empty())
+                .filter(needed -> constraints == null || !constraints.isKey(needed.getKey(), needed.getValue()))
+                .map(Map.Entry::getValue)
                 .distinct()
-                .filter(property -> !constrained.contains(property))
-                .map(property -> new Problem(
-                        Selections.PREFIX + selection.name(),
-                        "This table relies on `" + property + "`, which is no key. Of a relationship's ends, and in "
-                                + "DIFF mode of any entity, a change tells only the keys. Give it a key constraint, "
-                                + "or do without it."));
+                .map(property -> constraints == null
+                        ? new Problem(
+                                Connection.USERNAME,
+                                "The table " + selection.name() + " needs `" + property + "` to be a key, and the "
+                                        + "user may not see whether it is. Run: GRANT SHOW CONSTRAINT ON DATABASE <database> TO <role>.")
+                        : new Problem(
+                                Selections.PREFIX + selection.name(),
+                                "This table relies on `" + property
+                                        + "`, which is no key of the pattern's labels or type. Of a relationship's "
+                                        + "ends, and in DIFF mode of any entity, a change tells only the keys. Give it a key constraint "
+                                        + "(IS UNIQUE counts only beside IS NOT NULL), or do without it."));
     }
 
     private static boolean hides(Pattern pattern, List<String> path) {

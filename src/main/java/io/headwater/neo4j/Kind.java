@@ -38,7 +38,7 @@ enum Kind {
     final String selected;
     /**
      * The clauses that return {@code e} for {@link #decode}. An entity that is deleted while it is read comes out
-     * hollow, so they seek it once more afterwards.
+     * hollow, so they seek it once more afterwards. They keep {@code i} for an ORDER BY, which must come last: a MATCH may lose an order.
      */
     final String returning;
 
@@ -50,7 +50,7 @@ enum Kind {
         this.selected = selected;
         List<String> columns = new ArrayList<>(List.of("id(e)", "elementId(e)", "properties(e)"));
         columns.addAll(ownColumns);
-        this.returning = " WITH %s MATCH %s WHERE id(e) = c0 RETURN %s"
+        this.returning = " WITH i, %s MATCH %s WHERE id(e) = c0 RETURN %s"
                 .formatted(
                         IntStream.range(0, columns.size())
                                 .mapToObj(i -> columns.get(i) + " AS c" + i)
@@ -75,6 +75,18 @@ enum Kind {
                 ? "(a)-[e%s]->(b)".formatted(names(hop.type() == null ? Set.of() : Set.of(hop.type())))
                 : "(e%s)".formatted(names(((Pattern.Node) pattern).labels()));
         return "MATCH " + path + " WHERE " + of(pattern).selected;
+    }
+
+    /** The types of these hops, as in {@code :A|B}; or nothing, if one of them leaves its type to the condition. */
+    static String types(List<Pattern> hops) {
+        List<String> types = hops.stream()
+                .map(pattern ->
+                        pattern instanceof Pattern.Hop hop && hop.type() != null ? names(Set.of(hop.type())) : "")
+                .distinct()
+                .toList();
+        return types.isEmpty() || types.contains("")
+                ? ""
+                : types.stream().map(type -> type.substring(1)).collect(Collectors.joining("|", ":", ""));
     }
 
     /** An element of {@code $patterns}. */

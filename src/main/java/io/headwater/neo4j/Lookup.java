@@ -5,7 +5,14 @@ import java.util.Map;
 
 /** Reads entities as they are now, by their element ids. */
 final class Lookup {
+    record Wanted(Kind kind, String id) {
+        static Wanted of(Entity entity) {
+            return new Wanted(Kind.of(entity), entity.id());
+        }
+    }
+
     private final List<String> ends;
+    private final PageSize pageSize = new PageSize();
 
     Lookup(List<Selection> selections) {
         ends = selections.stream()
@@ -19,15 +26,14 @@ final class Lookup {
      *
      * @return how many of the entities were looked for, at least one
      */
-    int find(Graph.Reading reading, List<Entity> entities, Map<String, Entity> found, int maxBytes) {
-        PageSize pageSize = new PageSize();
+    int find(Graph.Reading reading, List<Wanted> entities, Map<String, Entity> found, int maxBytes) {
         int done = 0;
         for (long bytes = 0; done < entities.size() && bytes < maxBytes; ) {
-            Kind kind = Kind.of(entities.get(done));
+            Kind kind = entities.get(done).kind;
             List<String> ids = entities.subList(done, entities.size()).stream()
                     .limit(pageSize.limit())
-                    .takeWhile(entity -> Kind.of(entity) == kind)
-                    .map(Entity::id)
+                    .takeWhile(entity -> entity.kind == kind)
+                    .map(Wanted::id)
                     .toList();
             Graph.Page<Kind.Found> page = reading.page(
                     query(kind),
@@ -50,7 +56,7 @@ final class Lookup {
     }
 
     static String query(Kind kind) {
-        return "UNWIND range(0, size($ids) - 1) AS i MATCH %s WHERE elementId(e) = $ids[i] WITH * ORDER BY i %s"
+        return "UNWIND range(0, size($ids) - 1) AS i MATCH %s WHERE elementId(e) = $ids[i] %s ORDER BY i"
                 .formatted(kind.path, kind.returning);
     }
 }

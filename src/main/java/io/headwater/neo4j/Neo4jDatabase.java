@@ -3,7 +3,6 @@ package io.headwater.neo4j;
 import io.headwater.engine.config.Settings;
 import io.headwater.engine.source.Database;
 import io.headwater.engine.source.Split;
-import io.headwater.engine.source.SplitSource;
 import io.headwater.engine.source.Table;
 import java.time.Duration;
 import java.util.List;
@@ -72,7 +71,7 @@ final class Neo4jDatabase implements Database {
     }
 
     @Override
-    public SplitSource open(String split) {
+    public Neo4jSplit open(String split) {
         return new Neo4jSplit(graph(split), split, selections, settings);
     }
 

@@ -5,62 +5,65 @@ import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Event;
 import io.headwater.engine.source.Feed;
 import io.headwater.engine.source.Position;
-import io.headwater.engine.source.SourceException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.neo4j.driver.exceptions.Neo4jException;
 
-/** Pages through {@code db.cdc.query}. Every row's identifier is a place to resume, also inside a transaction. */
+/** Turns the changes in the log into those of the tables. Each is a place to resume, also inside a transaction. */
 final class Neo4jFeed implements Feed {
-    /** The collector copies every page that is still in hand, so a larger one costs more than the queries it saves. */
-    private static final int MAX_PAGE_EVENTS = 1000;
-
-    private static final String QUERY = "CALL db.cdc.query($from, $selectors) YIELD id, txId, seq, metadata, event\n"
-            + CdcEvent.COLUMNS + "LIMIT $limit";
-
     private final Graph graph;
+    private final ReadFence fence;
     private final List<View> views;
-    private final List<Map<String, Object>> selectors;
-    private final PageSize pageSize = new PageSize();
+    private final ChangeScan scan;
+    private final Lookup lookup;
+    private final EndChanges ends;
     private final @Nullable TakenKeys takenKeys;
 
-    /** The identifier of the last row that was read. */
+    /** The page that is being worked through, and those of its steps that are drawn but not yet taken. */
+    private @Nullable Steps page;
+
+    private final Deque<Steps.Step> steps = new ArrayDeque<>();
+
+    /** The identifier of the last change that was judged. */
     private String cursor;
-    /** The transaction of that row, and the identifier before it. */
+    /** The transaction of that change, and the identifier before it. */
     private long txId = -1;
 
     private String beforeTransaction;
     /** Where another feed would go on. It is behind the cursor only for the sake of {@link TakenKeys}. */
     private Place place;
 
-    /** Whether the last read found nothing. */
-    private boolean idle;
+    private @Nullable Long passedNanos;
 
     /**
-     * The end of a batch. Identifiers are opaque and can't be compared, so it also says how far the feed has come.
-     *
-     * @param askedNanos when the batch was asked for, by {@link System#nanoTime}
-     * @param commitMillis the commit time of its last event, or 0
+     * The end of a batch. Identifiers are opaque and can't be compared, and the clocks of a cluster's members differ, so
+     * it tells by this JVM's clock how far the feed has come.
      */
-    record End(Place place, boolean caughtUp, long askedNanos, long commitMillis) implements Position {
+    record End(Place place, @Nullable Long passedNanos) implements Position {
         @Override
         public String text() {
             return place.text();
         }
 
-        /** Whether the feed has given all that was committed at a moment, by this JVM's clock and the server's. */
-        boolean passed(long nanos, long serverMillis) {
-            return (caughtUp && askedNanos - nanos > 0) || commitMillis > serverMillis;
+        /** Whether the feed has given all that was committed at a moment, by {@link System#nanoTime}. */
+        boolean passed(long nanos) {
+            return passedNanos != null && passedNanos - nanos > 0;
         }
     }
 
-    Neo4jFeed(Graph graph, List<View> views, boolean uniqueKeys, Place start) {
+    Neo4jFeed(Graph graph, ReadFence fence, List<View> views, boolean uniqueKeys, Place start) {
+        List<Selection> selections = views.stream().map(View::selection).toList();
         this.graph = graph;
+        this.fence = fence;
         this.views = views;
-        this.selectors = Selectors.of(views.stream().map(View::selection).toList());
+        this.scan = new ChangeScan(graph, fence, Selectors.of(selections), start.id());
+        this.lookup = new Lookup(selections);
+        this.ends = new EndChanges(views, start.unsettled());
         this.takenKeys = uniqueKeys ? new TakenKeys() : null;
         this.place = start;
         this.cursor = start.id();
@@ -69,53 +72,92 @@ final class Neo4jFeed implements Feed {
 
     @Override
     public Batch poll(int maxBytes) {
-        long asked = System.nanoTime();
-        if (idle && graph.current().equals(cursor)) {
-            return nothing(asked);
+        if (steps.isEmpty()) {
+            draw(maxBytes);
         }
-        idle = false;
-        try {
-            return graph.read(reading -> read(reading, maxBytes, asked));
-        } catch (Neo4jException e) {
-            if (Errors.diagnose(e).meaning().kind() != SourceException.Kind.POSITION_LOST) {
-                throw e;
-            }
-            // A scan also fails when its database is stopping. Only a position that fails twice is lost.
-            return graph.read(reading -> read(reading, maxBytes, asked));
-        }
-    }
-
-    private Batch read(Graph.Reading reading, int maxBytes, long asked) {
-        int limit = Math.min(pageSize.limit(), MAX_PAGE_EVENTS);
-        Graph.Page<CdcEvent> page = page(reading, limit, maxBytes);
-        if (page.rows().isEmpty()) {
-            // One transaction has one cluster member. It took our cursor, so its `current` is not behind that; and if
-            // it then still has nothing for us, nothing lies between the two.
-            String current = reading.current();
-            if (!current.equals(cursor)) {
-                page = page(reading, limit, maxBytes);
-            }
-            if (page.rows().isEmpty()) {
-                cursor = current;
-                place = place.from(current);
-                idle = true;
-                return nothing(asked);
-            }
-        }
-        pageSize.learn(page, maxBytes);
+        boolean nothing = steps.isEmpty();
+        long readUpTo = Batch.CAUGHT_UP;
+        List<Event> events = new ArrayList<>(steps.size());
         Map<String, Entity> lookedUp = new HashMap<>();
-        List<CdcEvent> rows = lookUp(reading, page.rows(), lookedUp, maxBytes);
-        List<Event> events = new ArrayList<>(rows.size());
-        for (CdcEvent row : rows) {
-            advance(row, lookedUp, events);
+        long bytes = 0;
+        for (int ready = lookUp(lookedUp, maxBytes); ready > 0 && bytes < maxBytes; ready--) {
+            Steps.Step step = steps.remove();
+            ends.note(step.event());
+            if (step.relationship() == null) {
+                advance(step.event(), lookedUp, events);
+                bytes += step.event().bytes();
+            } else {
+                follow(step.event(), step.relationship(), lookedUp, events);
+            }
+            readUpTo = step.event().transaction().commitMillis();
         }
-        boolean ended = !page.cut() && rows.size() == page.rows().size() && rows.size() < limit;
-        long commitMillis = rows.get(rows.size() - 1).transaction().commitMillis();
-        return new Batch(events, new End(place, ended, asked, commitMillis), ended, commitMillis);
+        boolean pageDone = steps.isEmpty() && !Objects.requireNonNull(page).hasNext();
+        boolean ended = pageDone && scan.hasEnded();
+        if (pageDone) {
+            passedNanos = scan.passedNanos();
+        }
+        if (ended) {
+            ends.scanEnded();
+        }
+        if (nothing) {
+            cursor = scan.cursor();
+            place = new Place(cursor, place.sent(), null, ends.anyUnsettled(), place.store());
+        }
+        return new Batch(events, new End(place, passedNanos), ended, readUpTo);
     }
 
-    private Batch nothing(long asked) {
-        return new Batch(List.of(), new End(place, true, asked, 0), true);
+    private void draw(int maxBytes) {
+        if (page == null) {
+            graph.anyElementId().ifPresent(id -> place = place.inStoreOf(id));
+        }
+        if (page == null || !page.hasNext()) {
+            List<CdcEvent> rows = scan.next(maxBytes);
+            for (CdcEvent row : rows) {
+                place = place.inStoreOf(row.elementId());
+            }
+            page = new Steps(rows, ends, fence);
+        }
+        steps.addAll(page.next());
+    }
+
+    /** Finds the entities that the steps need, and counts the steps before the first whose entity did not fit. */
+    private int lookUp(Map<String, Entity> found, int maxBytes) {
+        List<Integer> needing = new ArrayList<>();
+        List<Lookup.Wanted> wanted = new ArrayList<>();
+        int index = 0;
+        for (Steps.Step step : steps) {
+            CdcEvent row = step.event();
+            if (step.relationship() != null) {
+                needing.add(index);
+                wanted.add(new Lookup.Wanted(
+                        Kind.RELATIONSHIPS, step.relationship().id()));
+            } else if (ends.needsLookup(row)
+                    || (row.isPartial() && views.stream().anyMatch(view -> view.needsLookup(row)))) {
+                needing.add(index);
+                wanted.add(Lookup.Wanted.of(Objects.requireNonNull(row.after())));
+            }
+            index++;
+        }
+        if (wanted.isEmpty()) {
+            return steps.size();
+        }
+        int done = fence.graph().read(reading -> lookup.find(reading, wanted, found, maxBytes));
+        return done == wanted.size() ? steps.size() : needing.get(done);
+    }
+
+    private void follow(CdcEvent row, Steps.Attached relationship, Map<String, Entity> lookedUp, List<Event> events) {
+        Entity now = lookedUp.get(relationship.id());
+        if (now == null || place.hasSent(row, relationship.number())) {
+            return;
+        }
+        place = place.expandedTo(row, relationship.number());
+        List<Change> changes = views.stream()
+                .map(view -> ends.follow(view, row, now))
+                .filter(Objects::nonNull)
+                .toList();
+        if (!changes.isEmpty()) {
+            events.add(new Event.Write(place, changes));
+        }
     }
 
     private void advance(CdcEvent row, Map<String, Entity> lookedUp, List<Event> events) {
@@ -128,7 +170,7 @@ final class Neo4jFeed implements Feed {
         List<Change> changes = new ArrayList<>(1);
         List<Change> superseded = new ArrayList<>(0);
         for (View view : views) {
-            Change change = view.change(row, lookedUp);
+            Change change = ends.change(view, row, lookedUp);
             if (change != null) {
                 Change settled = takenKeys == null ? change : takenKeys.settle(view, row, change);
                 (settled == null ? superseded : changes).add(settled == null ? change : settled);
@@ -138,7 +180,14 @@ final class Neo4jFeed implements Feed {
             return;
         }
         Place previous = place;
-        place = takenKeys == null ? Place.at(cursor) : new Place(beforeTransaction, txId, row.seq());
+        place = takenKeys == null
+                ? new Place(cursor, null, null, ends.anyUnsettled(), place.store())
+                : new Place(
+                        beforeTransaction,
+                        new Place.Mark(txId, row.seq(), 0),
+                        null,
+                        ends.anyUnsettled(),
+                        place.store());
         if (changes.size() > 1 && row.isPartial()) {
             addApart(changes, superseded, previous, events);
         } else if (!changes.isEmpty() || !superseded.isEmpty()) {
@@ -160,30 +209,11 @@ final class Neo4jFeed implements Feed {
         }
     }
 
-    private Graph.Page<CdcEvent> page(Graph.Reading reading, int limit, int maxBytes) {
-        Map<String, Object> parameters = Map.of("from", cursor, "selectors", selectors, "limit", limit);
-        return reading.page(QUERY, parameters, CdcEvent::of, CdcEvent::bytes, maxBytes);
-    }
-
-    /** Finds the entities that the rows need, and returns the rows up to the first whose entity did not fit. */
-    private List<CdcEvent> lookUp(Graph.Reading reading, List<CdcEvent> rows, Map<String, Entity> found, int maxBytes) {
-        List<Integer> needing = new ArrayList<>();
-        List<Entity> entities = new ArrayList<>();
-        for (int i = 0; i < rows.size(); i++) {
-            CdcEvent row = rows.get(i);
-            Entity after = row.after();
-            if (after != null && after.partial() && views.stream().anyMatch(view -> view.needsLookup(row))) {
-                needing.add(i);
-                entities.add(after);
-            }
-        }
-        if (needing.isEmpty()) {
-            return rows;
-        }
-        int done = new Lookup(views.stream().map(View::selection).toList()).find(reading, entities, found, maxBytes);
-        return done == needing.size() ? rows : rows.subList(0, needing.get(done));
-    }
-
     @Override
-    public void close() {}
+    public void close() {
+        scan.close();
+        if (page != null) {
+            page.close();
+        }
+    }
 }

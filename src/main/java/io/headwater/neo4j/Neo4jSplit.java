@@ -21,18 +21,20 @@ import java.util.Objects;
 /** One database: its feed, and a copy of each selection. A position is a change identifier. */
 final class Neo4jSplit implements SplitSource {
     private final Graph graph;
+    private final ReadFence fence;
     private final boolean uniqueKeys;
     private final List<View> views = new ArrayList<>();
     private final Map<Table, Copy> copies = new HashMap<>();
 
     Neo4jSplit(Graph graph, String database, List<Selection> selections, Settings settings) {
         this.graph = graph;
+        this.fence = new ReadFence(graph, Selectors.of(selections));
         RecordSettings records = new RecordSettings(settings);
         uniqueKeys = records.keyUnique();
         for (Selection selection : selections) {
             Table table = new Table(database, selection.name());
             views.add(new View(table, selection, settings.updates(), records.keyFields(table)));
-            copies.put(table, new Copy(graph, table, selection));
+            copies.put(table, new Copy(fence, table, selection));
         }
     }
 
@@ -47,16 +49,29 @@ final class Neo4jSplit implements SplitSource {
         } else {
             id = graph.current();
         }
+        fence.lift();
+        Place place = Place.at(id);
+        return graph.anyElementId().map(place::inStoreOf).orElse(place);
+    }
 
-        return Place.at(id);
+    /** Runs the task's own queries: the feed's from the present position, and the snapshot's on no entity. */
+    void probe(boolean snapshots) {
+        List<Map<String, Object>> selectors =
+                Selectors.of(views.stream().map(View::selection).toList());
+        graph.read(reading -> reading.all(
+                ChangeScan.QUERY + " LIMIT 1",
+                Map.of("from", reading.current(), "selectors", selectors),
+                CdcEvent::of));
+        if (snapshots) {
+            copies.values().forEach(Copy::probe);
+        }
     }
 
     @Override
     public Feed follow(String position) {
-
         Place place = Place.parse(position)
                 .orElseThrow(() -> SourceException.positionLost("The stored position is no change identifier."));
-        return new Neo4jFeed(graph, views, uniqueKeys, place);
+        return new Neo4jFeed(graph, fence, views, uniqueKeys, place);
     }
 
     @Override
@@ -71,7 +86,7 @@ final class Neo4jSplit implements SplitSource {
 
     @Override
     public Chunk read(Table table, String range, String position, int maxRows, int maxBytes) {
-        return copy(table).read(Copy.Range.parse(range), maxRows, maxBytes);
+        return copy(table).read(range, maxRows, maxBytes);
     }
 
     @Override

@@ -78,7 +78,9 @@ final class Neo4jType implements DatabaseType {
 
     @Override
     public void checkRange(String range) {
-        Copy.Range.parse(range);
+        if (StartRange.parse(range).isEmpty()) {
+            Copy.Range.parse(range);
+        }
     }
 
     @Override

@@ -11,6 +11,10 @@ final class PageSize {
         return limit;
     }
 
+    synchronized void shrink() {
+        limit = Math.max(1, limit / 4);
+    }
+
     synchronized void learn(Graph.Page<?> page, int maxBytes) {
         int rows = page.rows().size();
         if (rows > 0) {

@@ -12,9 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
-import org.neo4j.driver.Value;
+import java.util.function.Function;
+import org.neo4j.driver.Record;
 import org.neo4j.driver.exceptions.ClientException;
 
 /** Tries what the connector will do, and reports each failure on the setting that can mend it. */
@@ -47,13 +46,12 @@ final class Probe {
 
     private void check(Neo4jDatabase server) {
         for (String name : server.names()) {
-            attempt(
-                    "Database " + name + ": ",
-                    () -> server.graph(name)
-                            .read(reading -> reading.all(
-                                    "CALL db.cdc.query($from, []) YIELD id RETURN id LIMIT 1",
-                                    Map.of("from", reading.current()),
-                                    row -> row)));
+            attempt("Database " + name + ": ", () -> {
+                Neo4jSplit split = server.open(name);
+                split.probe(settings.start() instanceof Start.Snapshot
+                        || !settings.copyRequests().isEmpty());
+                split.start(settings.start());
+            });
             if (!problems.isEmpty()) {
                 return;
             }
@@ -88,30 +86,30 @@ final class Probe {
 
     private void checkKeys(Graph graph, String database, boolean diff) {
         RecordSettings records = new RecordSettings(settings);
-        Optional<Set<String>> constrained = ask(
-                        graph,
-                        "SHOW CONSTRAINTS YIELD type, properties WHERE type CONTAINS 'KEY' OR type CONTAINS 'UNIQUE' RETURN properties")
-                .map(lists -> lists.stream()
-                        .flatMap(list -> list.asList(Value::asString).stream())
-                        .collect(Collectors.toSet()));
+        boolean community = names(graph, "CALL dbms.components() YIELD edition RETURN edition")
+                .contains("community");
+        Constraints constraints = ask(graph, Constraints.QUERY, Constraints.Constraint::of)
+                .map(all -> new Constraints(all, !community))
+                .orElse(null);
         for (Selection selection : new Selections(settings).all()) {
             KeyCheck check = new KeyCheck(selection, records.keyFields(new Table(database, selection.name())));
             check.hidden().forEach(problems::add);
-            constrained.ifPresent(properties -> check.untold(properties, diff).forEach(problems::add));
+            check.untold(constraints, diff).forEach(problems::add);
         }
     }
 
-    private static List<String> names(Graph system, String query) {
-        return ask(system, query).orElse(List.of()).stream()
-                .map(Value::asString)
-                .toList();
+    private static List<String> names(Graph graph, String query) {
+        return ask(graph, query, row -> row.get(0).asString("")).orElse(List.of());
     }
 
     /** Not every edition, and not every user, can be asked these. */
-    private static Optional<List<Value>> ask(Graph graph, String query) {
+    private static <T> Optional<List<T>> ask(Graph graph, String query, Function<Record, T> decode) {
         try {
-            return Optional.of(graph.read(reading -> reading.all(query, Map.of(), row -> row.get(0))));
+            return Optional.of(graph.read(reading -> reading.all(query, Map.of(), decode)));
         } catch (ClientException e) {
+            if (Errors.diagnose(e).meaning().kind() == SourceException.Kind.OUTAGE) {
+                throw e;
+            }
             return Optional.empty();
         }
     }

@@ -11,6 +11,7 @@ import io.headwater.engine.value.Visitor;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -102,6 +103,23 @@ record Row(Entity entity, Projection projection) implements Value {
             }
         }
         return new Delta(set, removed, List.of());
+    }
+
+    /** Whether the same relationship looks alike in the other row, whose ends are in another state. */
+    boolean showsEndsOf(Row other) {
+        Entity.Link own = Objects.requireNonNull(entity.link());
+        Entity.Link its = Objects.requireNonNull(other.entity.link());
+        return projection.equals(other.projection)
+                && alike(own.start(), its.start(), projection.start())
+                && alike(own.end(), its.end(), projection.end());
+    }
+
+    private static boolean alike(Entity.End one, Entity.End other, Projection.Names names) {
+        return names.include().stream()
+                .filter(names::shows)
+                .allMatch(name -> name.equals(LABELS)
+                        ? one.labels().equals(other.labels())
+                        : Objects.equals(one.known().get(name), other.known().get(name)));
     }
 
     private org.neo4j.driver.Value shown(String name) {

@@ -8,7 +8,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,8 @@ final class Selection {
     private final ChangeFilter filter;
     private final List<Pattern> patterns = new ArrayList<>();
     private final List<Projection> projections;
+    /** The ends of hops that ask for a label, or filter on or show a property. */
+    private final List<Pattern.Node> ends;
 
     Selection(String name, String text, ChangeFilter filter) {
         this.name = name;
@@ -30,6 +34,14 @@ final class Selection {
             patterns.addAll(pattern instanceof Pattern.Hop hop ? hop.directions() : List.of(pattern));
         }
         projections = patterns.stream().map(Projection::of).toList();
+        ends = patterns.stream()
+                .flatMap(
+                        pattern -> pattern instanceof Pattern.Hop hop ? Stream.of(hop.start(), hop.end()) : Stream.of())
+                .filter(end -> !end.labels().isEmpty()
+                        || !end.braces().filter().isEmpty()
+                        || !end.braces().include().isEmpty())
+                .distinct()
+                .toList();
     }
 
     String name() {
@@ -57,12 +69,54 @@ final class Selection {
 
     /** The properties that the patterns need to know of the ends of relationships. */
     List<String> endProperties() {
-        return patterns.stream()
-                .flatMap(
-                        pattern -> pattern instanceof Pattern.Hop hop ? Stream.of(hop.start(), hop.end()) : Stream.of())
-                .flatMap(Selection::needed)
-                .distinct()
-                .toList();
+        return ends.stream().flatMap(Selection::needed).distinct().toList();
+    }
+
+    List<Pattern.Node> ends() {
+        return ends;
+    }
+
+    /** Whether a change of a node can change the rows of relationships. */
+    boolean dependsOnEnds() {
+        return !ends.isEmpty();
+    }
+
+    /** Whether a relationship's row can differ between these two states of one of its nodes. */
+    boolean tellsApartAsEnds(Entity before, Entity after) {
+        for (Pattern.Node end : ends) {
+            boolean fitted = before.labels().containsAll(end.labels());
+            if (fitted != after.labels().containsAll(end.labels())) {
+                return true;
+            }
+            if (fitted
+                    && ((end.braces().include().contains(Row.LABELS)
+                                    && !before.labels().equals(after.labels()))
+                            || needed(end)
+                                    .anyMatch(name -> !before.properties()
+                                            .get(name)
+                                            .equals(after.properties().get(name))))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** A relationship's row if those of its ends that are {@code unknown} may be in any state; or null. */
+    @Nullable
+    Row possibleRow(Entity relationship, Predicate<String> unknown) {
+        Entity.Link link = Objects.requireNonNull(relationship.link());
+        boolean anyStart = unknown.test(link.start().id());
+        boolean anyEnd = unknown.test(link.end().id());
+        return row(
+                relationship,
+                pattern -> pattern instanceof Pattern.Hop hop
+                        && (hop.type() == null || hop.type().equals(link.type()))
+                        && (anyStart
+                                || link.start().labels().containsAll(hop.start().labels()))
+                        && (anyEnd || link.end().labels().containsAll(hop.end().labels()))
+                        && (anyStart || passes(hop.start(), link.start()))
+                        && (anyEnd || passes(hop.end(), link.end()))
+                        && passes(hop, relationship, true));
     }
 
     /** The entity's row, or null if it is not in this table. */
@@ -74,9 +128,13 @@ final class Selection {
     /** If {@code hopeful}, a filter passes on a property that a partial entity doesn't list. */
     @Nullable
     Row row(Entity entity, boolean hopeful) {
+        return row(entity, pattern -> matches(pattern, entity, hopeful));
+    }
+
+    private @Nullable Row row(Entity entity, Predicate<Pattern> matches) {
         Projection projection = null;
         for (int i = 0; i < patterns.size(); i++) {
-            if (matches(patterns.get(i), entity, hopeful)) {
+            if (matches.test(patterns.get(i))) {
                 projection = projection == null ? projections.get(i) : projection.and(projections.get(i));
             }
         }
@@ -151,7 +209,8 @@ final class Selection {
         });
     }
 
-    private static Stream<String> needed(Pattern.Node end) {
+    /** The properties of an end that its pattern filters on or shows. */
+    static Stream<String> needed(Pattern.Node end) {
         return Stream.concat(
                 end.braces().filter().keySet().stream(),
                 end.braces().include().stream().filter(name -> !name.equals(Row.LABELS)));

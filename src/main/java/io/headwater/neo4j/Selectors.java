@@ -14,7 +14,8 @@ import java.util.stream.Stream;
  * doesn't say which selector matched.
  *
  * <p>Property filters stay here. The server compares whole keys only, and may show either side of a key that changes,
- * so it would hide rows that enter or leave a table.
+ * so it would hide rows that enter or leave a table. So do the labels of a relationship's ends: one that was deleted
+ * after its end lost a label may still be in the topic.
  */
 final class Selectors {
     private Selectors() {}
@@ -26,7 +27,9 @@ final class Selectors {
     private static Stream<Map<String, Object>> ofTable(Selection selection) {
         ChangeFilter filter = selection.filter();
         Stream<Map<String, Object>> selectors = selection.patterns().stream().map(Selectors::entities);
-        selectors = times(selectors, operations(selection));
+        selectors = Stream.concat(
+                times(selectors, operations(selection)),
+                times(selection.ends().stream().map(Selectors::nodes), List.of(Map.of("operation", "u"))));
         selectors = times(selectors, anyOf("executingUser", filter.users()));
         selectors = times(selectors, anyOf("authenticatedUser", filter.authenticatedUsers()));
         return filter.metadata().isEmpty()
@@ -43,11 +46,6 @@ final class Selectors {
         if (hop.type() != null) {
             selector.put("type", hop.type());
         }
-        Map.of("start", hop.start(), "end", hop.end()).forEach((side, node) -> {
-            if (!node.labels().isEmpty()) {
-                selector.put(side, nodes(node));
-            }
-        });
         return selector;
     }
 

@@ -20,11 +20,11 @@ final class TakenKeys {
     /** The change without its leaving of a key that another entity holds by now; null if that was all of it. */
     @Nullable
     Change settle(View view, CdcEvent event, Change change) {
-        Row was = view.selection().row(event.before());
         Row is = change.after() instanceof Row row ? row : null;
         if (view.keyPaths().isEmpty() || (is == null && change.operation() != Operation.DELETE)) {
             return change;
         }
+        Row was = view.selection().row(event.before());
         String left = was == null ? null : key(view, was);
         String took = is == null ? null : key(view, is);
         if (took != null && !took.equals(left)) {

@@ -64,6 +64,43 @@ record View(Table table, Selection selection, Settings.Updates updates, List<Lis
         return change(event, Operation.UPDATE, was, is, updates == Settings.Updates.CHANGES ? delta : null);
     }
 
+    /** A relationship that was looked up, in place of the row that the topic may have of it. */
+    @Nullable
+    Change replaces(CdcEvent event, @Nullable Row was, Row is) {
+        ChangeFilter filter = selection.filter();
+        int bytes = event.bytes() + is.entity().bytes();
+        if (was == null) {
+            return filter.operations().contains(Operation.CREATE)
+                    ? is.arrives(table, Operation.CREATE, event.origin(), bytes)
+                    : null;
+        }
+        if (!filter.admitsUpdate(was.entity(), is.entity())) {
+            return null;
+        }
+        String id = is.entity().id();
+        Row before = was.entity().partial() ? null : selection.row(was.entity());
+        return new Change(
+                table, Operation.UPDATE, Identity.of(id), Row.identity(id), before, is, null, event.origin(), bytes);
+    }
+
+    /** The delete of a row that may be in the topic. It has only the key: the rest may be from after the row left. */
+    @Nullable
+    Change leaves(CdcEvent event, @Nullable Row was) {
+        if (was == null || !selection.filter().operations().contains(Operation.DELETE)) {
+            return null;
+        }
+        return new Change(
+                table,
+                Operation.DELETE,
+                Identity.of(was.entity().id()),
+                was.identityWith(keyPaths, was),
+                null,
+                null,
+                null,
+                event.origin(),
+                event.bytes() + was.entity().bytes());
+    }
+
     /** A label brings its keys only from the next change on, so until the lookup a filter gets the benefit of doubt. */
     private @Nullable Row rowAfter(CdcEvent event) {
         Entity before = event.before();

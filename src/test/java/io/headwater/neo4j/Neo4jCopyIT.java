@@ -153,13 +153,19 @@ class Neo4jCopyIT {
                     for (Record entity : List.of(all.get(0), all.get(all.size() - 1))) {
                         long id = entity.get(0).asLong();
                         Map<String, Object> parameters = Map.of(
-                                "spans", List.of(List.of(id, id + 9)),
-                                "ids", List.of(entity.get(1).asString()),
+                                "spans",
+                                List.of(List.of(id, id + 9)),
+                                "ids",
+                                List.of(entity.get(1).asString()),
                                 "patterns",
-                                        List.of(Kind.parameter(
-                                                PatternParser.parse(pattern).get(0))),
-                                "ends", List.of(),
-                                "limit", 10);
+                                List.of(Kind.parameter(
+                                        PatternParser.parse(pattern).get(0))),
+                                "numbers",
+                                List.of(id),
+                                "ends",
+                                List.of(),
+                                "limit",
+                                10);
                         for (String query : List.of(Copy.query(kind), Lookup.query(kind))) {
                             try (Session session = neo4j.driver().session()) {
                                 assertThat(hits(session.run("PROFILE " + query, parameters)

@@ -83,7 +83,7 @@ class Neo4jFaultsIT {
         assumeTrue(neo4j instanceof StandIn, "Only the stand-in fails on demand");
         try (Followed graph = new Followed(settings).catchUp()) {
             graph.connector.stop();
-            for (int attempt = 0; attempt < 2; attempt++) {
+            for (int attempt = 0; attempt < 6; attempt++) {
                 ((StandIn) neo4j).failOnce("Neo.DatabaseError.ChangeDataCapture.ScanFailure");
             }
             graph.connector.resume();

@@ -10,12 +10,16 @@ import io.headwater.neo4j.standin.StandIn;
 import io.headwater.rig.Ports;
 import io.headwater.rig.Proxy;
 import io.headwater.rig.Stack;
+import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -91,6 +95,28 @@ class Neo4jValidateIT {
             assertThat(only(setting, Map.of("neo4j.password", "", setting, "aHVudGVyMg==")))
                     .contains("refused the credentials")
                     .doesNotContain("aHVudGVyMg");
+        }
+    }
+
+    @Test
+    void aTokenFileIsReadAndItsTokenReachesTheServer(@TempDir Path folder) throws IOException {
+        Path file = folder.resolve("token");
+        Map<String, String> settings = Map.of("neo4j.password", "", "neo4j.bearer.token.file", file.toString());
+        assertThat(only("neo4j.bearer.token.file", settings)).contains("every worker");
+        Files.writeString(file, "eyJa.hunter2.s");
+        assertThat(only("neo4j.bearer.token.file", settings))
+                .contains("refused the credentials")
+                .doesNotContain("hunter2");
+    }
+
+    @Test
+    void aKeyOfAnotherLabelIsNoKey() {
+        neo4j.run("CREATE CONSTRAINT elsewhere FOR (n:Elsewhere) REQUIRE n.code IS UNIQUE");
+        try {
+            assertThat(only("neo4j.select.t", Map.of("neo4j.select.t", "(:Person {+code})-->()")))
+                    .contains("`code`");
+        } finally {
+            neo4j.run("DROP CONSTRAINT elsewhere");
         }
     }
 

@@ -317,8 +317,13 @@ class Neo4jViewsIT {
     void anEndsPropertyThatIsNoKeyStopsTheTaskRatherThanHideRelationships() {
         select("links", "(:Person {id: 1})-->()");
         write("CREATE (:Person {id: 1})-[:KNOWS]->()");
+        // Keys are not retroactive, so this passes validation and leaves the change as it was.
+        write("CREATE CONSTRAINT late FOR (n:Person) REQUIRE n.id IS "
+                + (neo4j instanceof StandIn ? "UNIQUE" : "NODE KEY"));
         try (Followed graph = new Followed(settings)) {
             assertThat(graph.connector.awaitFailure()).contains("neo4j.select.links", "`id`", "key constraint");
+        } finally {
+            write("DROP CONSTRAINT late");
         }
     }
 

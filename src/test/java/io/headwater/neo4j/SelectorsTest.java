@@ -15,12 +15,27 @@ class SelectorsTest {
     @Test
     void labelsTypesUsersAndMetadataGoToTheServerButPropertyFiltersDoNot() {
         assertThat(selectors("(:Person {id: 1})<-[:OWNS]-()", ".users", "ann", ".metadata", "{app: 'shop'}"))
-                .containsExactly(Map.of(
-                        "select", "r",
-                        "type", "OWNS",
-                        "end", PERSON,
-                        "executingUser", "ann",
-                        "txMetadata", Map.of("app", "shop")));
+                .containsExactly(
+                        Map.of(
+                                "select",
+                                "r",
+                                "type",
+                                "OWNS",
+                                "executingUser",
+                                "ann",
+                                "txMetadata",
+                                Map.of("app", "shop")),
+                        Map.of(
+                                "select",
+                                "n",
+                                "labels",
+                                List.of("Person"),
+                                "operation",
+                                "u",
+                                "executingUser",
+                                "ann",
+                                "txMetadata",
+                                Map.of("app", "shop")));
     }
 
     @Test

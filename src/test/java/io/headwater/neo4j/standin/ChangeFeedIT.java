@@ -83,6 +83,21 @@ class ChangeFeedIT {
     }
 
     @Test
+    void aTransactionHasItsOrderAndShowsEndsAsTheyWere() {
+        neo4j.run("CREATE (:Stays), (:Goes)-[:LINK]->(:Goes)");
+        String from = neo4j.current();
+        neo4j.run("MATCH (s:Stays), (g:Goes)-->() DETACH DELETE g SET s:Moved CREATE (s)-[:LINK]->(:Comes)");
+
+        List<Value> events = query(from).stream().map(row -> row.get("event")).toList();
+        assertThat(events)
+                .extracting(event -> event.get("operation").asString()
+                        + event.get("eventType").asString())
+                .containsExactly("cn", "cr", "un", "dr", "dn");
+        assertThat(events.get(1).get("start").get("labels").asList()).containsExactly("Stays");
+        assertThat(events.get(1).get("end").get("labels").asList()).containsExactly("Comes");
+    }
+
+    @Test
     void selectorsAreOredAndTheirFieldsAnded() {
         neo4j.run("CREATE (:From {a: 1})-[:LINK {a: 1, b: 2}]->(:To)");
         neo4j.run("MATCH (n:From) SET n:Gained");

@@ -78,6 +78,7 @@ final class Enterprise implements Neo4jServer {
         run("GRANT ROLE $name TO $name", parameters);
         run("GRANT ACCESS ON DATABASE neo4j TO $name", parameters);
         run("GRANT MATCH {*} ON GRAPH neo4j TO $name", parameters);
+        run("GRANT SHOW CONSTRAINT ON DATABASE neo4j TO $name", parameters);
         run("GRANT EXECUTE PROCEDURE db.cdc.* ON DBMS TO $name", parameters);
         if (mayReadChanges) {
             run("GRANT EXECUTE BOOSTED PROCEDURE db.cdc.query ON DBMS TO $name", parameters);

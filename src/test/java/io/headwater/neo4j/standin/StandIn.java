@@ -125,6 +125,26 @@ public final class StandIn implements Neo4jServer {
         run("CALL standin.lag($transactions)", Map.of("transactions", transactions));
     }
 
+    /** The changes that {@code db.cdc.query} has parsed so far, to find its positions and to read on from them. */
+    public long work() {
+        return run("CALL standin.work()").get(0).get(0).asLong();
+    }
+
+    /** The next commit, which must set a label, stays in the log for this long before the store shows it. */
+    public void applyLate(Duration delay) {
+        run("CALL standin.applyLate($millis)", Map.of("millis", delay.toMillis()));
+    }
+
+    /** Later commits are timed as by a leader whose clock is this far ahead. */
+    public void skew(Duration ahead) {
+        run("CALL standin.skew($millis)", Map.of("millis", ahead.toMillis()));
+    }
+
+    /** Events get the element ids of another database, while change identifiers stay valid. Empty text undoes it. */
+    public void restoreAs(String database) {
+        run("CALL standin.restoreAs($database)", Map.of("database", database));
+    }
+
     /** Fails one later {@code db.cdc.query} with this status, such as {@code Neo.TransientError.General.DatabaseUnavailable}. */
     public void failOnce(String code) {
         run("CALL standin.fail($code)", Map.of("code", code));

@@ -5,6 +5,7 @@ import io.headwater.neo4j.standin.server.Change.State;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -22,7 +23,7 @@ import org.neo4j.kernel.impl.coreapi.InternalTransaction;
 
 /** Turns each committing transaction into one net change for each entity that it touched. */
 record Capture(ChangeLog log) implements TransactionEventListener<Capture.Pending> {
-    record Pending(long floor, Map<String, Object> metadata, List<Change> changes) {}
+    record Pending(long floor, Map<String, Object> metadata, List<Change> changes, boolean early) {}
 
     @Override
     public Pending beforeCommit(TransactionData data, Transaction now, GraphDatabaseService database) {
@@ -34,15 +35,34 @@ record Capture(ChangeLog log) implements TransactionEventListener<Capture.Pendin
             relationships(data, now, earlier, keys, changes);
         }
         changes.removeIf(Change::isVoid);
+        changes.sort(Comparator.comparingInt(Change::rank));
         Map<String, Object> metadata = metadata(data, now, database);
-        return new Pending(log.begin(), metadata, changes);
+        long delay = changes.isEmpty() ? 0 : Controls.takeApplyDelay();
+        Pending pending = new Pending(log.begin(), metadata, changes, delay > 0);
+        if (pending.early) {
+            long node = Long.parseLong(data.assignedLabels()
+                    .iterator()
+                    .next()
+                    .node()
+                    .getElementId()
+                    .replaceFirst(".*:", ""));
+            LateApply.hold(database, node, delay, txId -> publish(pending, txId, System.currentTimeMillis()));
+        }
+        return pending;
     }
 
     @Override
     public void afterCommit(TransactionData data, Pending pending, GraphDatabaseService database) {
+        if (!pending.early) {
+            publish(pending, data.getTransactionId(), data.getCommitTime());
+        }
+    }
+
+    private void publish(Pending pending, long txId, long millis) {
         pending.metadata.put(
-                "txCommitTime", Instant.ofEpochMilli(data.getCommitTime()).atZone(ZoneOffset.UTC));
-        log.add(new ChangeLog.Commit(data.getTransactionId(), data.getCommitTime(), pending.metadata, pending.changes));
+                "txCommitTime", Instant.ofEpochMilli(millis + Controls.skew()).atZone(ZoneOffset.UTC));
+        log.add(new ChangeLog.Commit(
+                txId, millis, log.reserve(pending.changes.size()), pending.metadata, pending.changes));
         log.end(pending.floor);
     }
 
@@ -75,6 +95,8 @@ record Capture(ChangeLog log) implements TransactionEventListener<Capture.Pendin
             TransactionData data, Transaction now, Transaction earlier, Keys keys, List<Change> out) {
         Set<String> created = new LinkedHashSet<>();
         Set<String> deleted = new HashSet<>();
+        Set<String> createdNodes = new HashSet<>();
+        data.createdNodes().forEach(node -> createdNodes.add(node.getElementId()));
         data.createdRelationships().forEach(relationship -> created.add(relationship.getElementId()));
         data.deletedRelationships().forEach(relationship -> deleted.add(relationship.getElementId()));
         Set<String> touched = new LinkedHashSet<>(created);
@@ -92,8 +114,8 @@ record Capture(ChangeLog log) implements TransactionEventListener<Capture.Pendin
             out.add(new Change(
                     id,
                     type,
-                    end(either.getStartNode(), keys),
-                    end(either.getEndNode(), keys),
+                    end(either.getStartNode(), createdNodes, earlier, keys),
+                    end(either.getEndNode(), createdNodes, earlier, keys),
                     keys.ofRelationship(type, before == null ? after : before),
                     before,
                     after));
@@ -106,8 +128,10 @@ record Capture(ChangeLog log) implements TransactionEventListener<Capture.Pendin
         return new State(List.copyOf(labels), Map.copyOf(node.getAllProperties()));
     }
 
-    private static End end(Node node, Keys keys) {
-        State state = state(node);
+    /** An end that existed is shown as it was before the transaction. */
+    private static End end(Node node, Set<String> created, Transaction earlier, Keys keys) {
+        State state =
+                state(created.contains(node.getElementId()) ? node : earlier.getNodeByElementId(node.getElementId()));
         return new End(node.getElementId(), state.labels(), keys.ofNode(state));
     }
 

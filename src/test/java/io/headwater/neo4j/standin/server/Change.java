@@ -55,6 +55,11 @@ record Change(String elementId, String type, End start, End end, Object keys, St
         return before == null ? "c" : after == null ? "d" : "u";
     }
 
+    /** The order in a transaction: creates, updates and deletes, with nodes first but for deletes. */
+    int rank() {
+        return List.of("cn", "cr", "un", "ur", "dr", "dn").indexOf(operation() + (isNode() ? "n" : "r"));
+    }
+
     /** Whether a transaction wrote to the entity but left it as it was. */
     boolean isVoid() {
         return operation().equals("u")
@@ -75,7 +80,7 @@ record Change(String elementId, String type, End start, End end, Object keys, St
         state.put("after", after == null ? null : (partial ? after.without(before) : after).shown());
 
         Map<String, Object> event = new HashMap<>();
-        event.put("elementId", elementId);
+        event.put("elementId", Controls.shown(elementId));
         event.put("eventType", isNode() ? "n" : "r");
         event.put("operation", operation());
         event.put("keys", keys);

@@ -15,7 +15,9 @@ import org.neo4j.kernel.api.exceptions.Status;
 final class ChangeLog implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    record Commit(long txId, long time, Map<String, Object> metadata, List<Change> changes) implements Serializable {}
+    /** Its {@code offset} is the number of changes that were written before it. */
+    record Commit(long txId, long time, long offset, Map<String, Object> metadata, List<Change> changes)
+            implements Serializable {}
 
     private final NavigableMap<Long, Commit> commits = new ConcurrentSkipListMap<>();
     /** For each commit in flight, a transaction id that is lower than the one it will get. */
@@ -24,12 +26,18 @@ final class ChangeLog implements Serializable {
     private UUID database = UUID.randomUUID();
     private String mode = "FULL";
     private long newest;
+    private long written;
     private volatile long prunedThrough;
     private long retentionMillis = Long.MAX_VALUE;
 
     synchronized long begin() {
         floors.add(newest);
         return newest;
+    }
+
+    synchronized long reserve(int changes) {
+        written += changes;
+        return written - changes;
     }
 
     synchronized void add(Commit commit) {
@@ -105,6 +113,13 @@ final class ChangeLog implements Serializable {
         Commit own = commits.get(from.txId());
         if (!whole && (own == null || from.seq() < 0 || from.seq() >= own.changes.size())) {
             throw invalid("points to no change");
+        }
+        // The server finds a position by parsing its log file from the start, through the whole of its transaction.
+        Map.Entry<Long, Commit> found = commits.floorEntry(from.txId());
+        if (found != null) {
+            Controls.charge(found.getValue().offset
+                    + found.getValue().changes.size()
+                    - commits.firstEntry().getValue().offset);
         }
         return commits.subMap(from.txId(), !whole, last.txId(), true).values();
     }

@@ -4,6 +4,9 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.neo4j.internal.kernel.api.exceptions.ProcedureException;
 import org.neo4j.kernel.api.exceptions.Status;
 import org.neo4j.procedure.Mode;
@@ -14,7 +17,50 @@ import org.neo4j.procedure.Procedure;
 public class Controls {
     private static final Set<String> DENIED = ConcurrentHashMap.newKeySet();
     private static final Queue<Status> FAULTS = new ConcurrentLinkedQueue<>();
+    private static final AtomicLong WORK = new AtomicLong();
+    private static final AtomicLong APPLY_DELAY = new AtomicLong();
+    private static final AtomicLong SKEW = new AtomicLong();
+    private static final AtomicReference<String> RESTORED_AS = new AtomicReference<>("");
     private static volatile long lag;
+
+    public record Work(long changes) {}
+
+    @Procedure(name = "standin.work", mode = Mode.READ)
+    public Stream<Work> work() {
+        return Stream.of(new Work(WORK.get()));
+    }
+
+    @Procedure(name = "standin.applyLate", mode = Mode.READ)
+    public void applyLate(@Name("millis") long millis) {
+        APPLY_DELAY.set(millis);
+    }
+
+    @Procedure(name = "standin.skew", mode = Mode.READ)
+    public void skewClock(@Name("millis") long millis) {
+        SKEW.set(millis);
+    }
+
+    @Procedure(name = "standin.restoreAs", mode = Mode.READ)
+    public void restoreAs(@Name("database") String database) {
+        RESTORED_AS.set(database);
+    }
+
+    static void charge(long changes) {
+        WORK.addAndGet(changes);
+    }
+
+    static long takeApplyDelay() {
+        return APPLY_DELAY.getAndSet(0);
+    }
+
+    static long skew() {
+        return SKEW.get();
+    }
+
+    static String shown(String elementId) {
+        String database = RESTORED_AS.get();
+        return database.isEmpty() ? elementId : elementId.replaceFirst(":.*:", ":" + database + ":");
+    }
 
     @Procedure(name = "standin.mode", mode = Mode.READ)
     public void mode(@Name("mode") String mode) {

@@ -27,6 +27,7 @@ final class Scan extends Spliterators.AbstractSpliterator<Procedures.Row> {
         while (true) {
             if (commit != null && seq < commit.changes().size()) {
                 int at = seq++;
+                Controls.charge(1);
                 Change change = commit.changes().get(at);
                 if (selector.test(change, commit.metadata())) {
                     String id = new Cursor(from.database(), commit.txId(), at).id();

@@ -1,0 +1,168 @@
+package io.headwater.neo4j;
+
+import io.headwater.engine.source.Change;
+import io.headwater.neo4j.pattern.Pattern;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves relationships into and out of tables when their ends change.
+ *
+ * <p>A changed node's relationships are looked up, and so are seen in a state that may be newer than the change: one may
+ * be gone by then, or its other end may have changed too. Both show later in the feed. So until the feed has passed the
+ * lookup the node is <em>unsettled</em>, and a relationship at it counts as possibly being in the topic.
+ */
+final class EndChanges {
+    private static final long NONE = -1;
+
+    private final List<View> views;
+
+    /** The nodes that changed in the present scan of the log, and in the one before. A third begins after their lookups. */
+    private DigestSet recent = new DigestSet();
+
+    private DigestSet earlier = new DigestSet();
+    /** A relationship's change shows these nodes as they were before the transaction. */
+    private final DigestSet inTransaction = new DigestSet();
+
+    private long txId = NONE;
+    /** After a restart it is not known which nodes were unsettled, so all count as that for one scan. */
+    private boolean allUnsettled;
+    /** The transaction in which such a restart came, of whose changed nodes some are not known. */
+    private long resumedTxId = NONE;
+    /** The last transaction that {@link #needsLookup} found to have changed an end. */
+    private long plannedTxId = NONE;
+
+    EndChanges(List<View> views, boolean unsettled) {
+        this.views =
+                views.stream().filter(view -> view.selection().dependsOnEnds()).toList();
+        this.allUnsettled = unsettled;
+    }
+
+    List<Pattern> patterns() {
+        return views.stream()
+                .flatMap(view -> view.selection().patterns().stream())
+                .filter(Pattern.Hop.class::isInstance)
+                .toList();
+    }
+
+    /** Whether this is a change of a node that can alter what a table shows of its relationships. */
+    boolean matters(CdcEvent event) {
+        for (View view : views) {
+            if (matters(view, event)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Called for each change, in order, before it is judged. */
+    void note(CdcEvent event) {
+        if (event.transaction().id() != txId) {
+            txId = event.transaction().id();
+            inTransaction.clear();
+        }
+        if (matters(event)) {
+            String node = Objects.requireNonNull(event.after()).id();
+            recent.add(node);
+            inTransaction.add(node);
+        }
+    }
+
+    /** Called when every change up to the end of the log has been judged. */
+    void scanEnded() {
+        DigestSet settled = earlier;
+        settled.clear();
+        earlier = recent;
+        recent = settled;
+        allUnsettled = false;
+    }
+
+    boolean anyUnsettled() {
+        return allUnsettled || !recent.isEmpty() || !earlier.isEmpty();
+    }
+
+    /** Whether {@link #change} may need the entity as it is now. Called for each change, in order, ahead of {@link #note}. */
+    boolean needsLookup(CdcEvent event) {
+        long transaction = event.transaction().id();
+        if (allUnsettled && resumedTxId == NONE) {
+            resumedTxId = transaction;
+        }
+        if (matters(event)) {
+            plannedTxId = transaction;
+        }
+        Entity after = event.after();
+        return (transaction == plannedTxId
+                        || transaction == resumedTxId
+                        || (transaction == txId && !inTransaction.isEmpty()))
+                && event.before() != null
+                && after != null
+                && after.link() != null;
+    }
+
+    /** What a change of a node means for a relationship that it has now. */
+    @Nullable
+    Change follow(View view, CdcEvent event, Entity now) {
+        Entity node = Objects.requireNonNull(event.before());
+        Entity.Link link = Objects.requireNonNull(now.link());
+        if (!matters(view, event) || !link.touches(node.id()::equals)) {
+            return null;
+        }
+        Selection selection = view.selection();
+        Entity formerly = now.withEnd(node);
+        Predicate<String> unknown = id -> !id.equals(node.id()) && isUnsettled(id);
+        Row is = selection.row(now);
+        if (is == null) {
+            return view.leaves(event, selection.possibleRow(formerly, unknown));
+        }
+        Row was = selection.row(formerly);
+        return was != null && was.showsEndsOf(is) && !link.touches(unknown) ? null : view.replaces(event, was, is);
+    }
+
+    /** As {@link View#change}, and right too for a relationship at an unsettled node. */
+    @Nullable
+    Change change(View view, CdcEvent event, Map<String, Entity> lookedUp) {
+        Entity before = event.before();
+        Entity.Link link = before == null ? null : before.link();
+        Selection selection = view.selection();
+        if (before == null
+                || link == null
+                || !selection.dependsOnEnds()
+                || !link.touches(this::isUnsettled)
+                || !selection.filter().admits(event.transaction())) {
+            return view.change(event, lookedUp);
+        }
+        Entity after = event.after();
+        boolean outdatedEnds = after != null && (txId == resumedTxId || link.touches(inTransaction::contains));
+        Row now = outdatedEnds ? selection.row(lookedUp.get(before.id())) : null;
+        Row possible = selection.possibleRow(before, this::isUnsettled);
+        if (now != null) {
+            return view.replaces(event, possible, now);
+        }
+        boolean shown = selection.row(before, true) != null || (after != null && selection.row(after, true) != null);
+        if (shown && !(outdatedEnds && selection.filter().sendsEveryDelete())) {
+            return view.change(event, lookedUp);
+        }
+        // With key.fields, this may be the last change that tells the key under which the row was sent.
+        boolean leaves = after == null
+                || selection.possibleRow(after, this::isUnsettled) == null
+                || !view.keyPaths().isEmpty();
+        return leaves ? view.leaves(event, possible) : null;
+    }
+
+    private boolean isUnsettled(String node) {
+        return allUnsettled || recent.contains(node) || earlier.contains(node);
+    }
+
+    private static boolean matters(View view, CdcEvent event) {
+        Entity before = event.before();
+        Entity after = event.after();
+        return before != null
+                && after != null
+                && before.link() == null
+                && view.selection().tellsApartAsEnds(before, after)
+                && view.selection().filter().admits(event.transaction());
+    }
+}
