@@ -11,6 +11,7 @@ import io.headwater.engine.config.Globs;
 import io.headwater.engine.config.Group;
 import io.headwater.engine.config.Settings;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.kafka.common.config.ConfigDef;
@@ -111,6 +112,10 @@ record Connection(Settings settings) {
     String endpoint() {
         String endpoint = settings.text(ENDPOINT);
         return endpoint.contains("://") ? endpoint : "https://" + endpoint;
+    }
+
+    String host() {
+        return endpoint().replaceFirst(".*://([^:/]*).*", "$1").toLowerCase(Locale.ROOT);
     }
 
     Auth auth() {

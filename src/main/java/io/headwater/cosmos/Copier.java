@@ -47,18 +47,27 @@ record Copier(ContainerClient container, boolean streamSendsWrites) {
                 -1);
     }
 
-    Chunk read(ItemReader reader, Bookmark copy, Bookmark stream, int maxRows, int maxBytes) {
-        Segment segment = copy.segments().get(0);
-        Page page = container.read(copy, segment, reader.projection(), maxRows, maxBytes);
+    Chunk read(ItemReader reader, Bookmark planned, Bookmark stream, int maxRows, int maxBytes) {
+        Segment first = planned.segments().get(0);
+        Page page = container.read(planned, first, reader.projection(), maxRows, maxBytes);
         if (page instanceof Page.Divided divided) {
-            return new Chunk(List.of(), copy.replacing(0, segment.dividedInto(divided.parts())), any -> true);
+            return new Chunk(List.of(), planned.replacing(0, first.dividedInto(divided.parts())), any -> true);
         }
         if (!(page instanceof Page.Items items)) {
             return ENDED;
         }
-        long until = segment.until() == Segment.ENDLESS ? items.newest() : segment.until();
+        long streamed = stream.greatestLsn(first.range());
+        // A replica that lags can have pinned the snapshot below the stream's start, leaving items to neither.
+        Segment segment = first.cursor().equals(Cursor.BEGINNING)
+                ? new Segment(first.range(), first.cursor(), Math.max(first.until(), streamed))
+                : first;
+        Bookmark copy = planned.replacing(0, List.of(segment));
+        long newest = items.newest() != Page.Items.UNKNOWN
+                ? items.newest()
+                : items.caughtUp() ? items.end() : container.presentLsn(copy.rid(), FeedMode.LATEST, segment.range());
+        long until = segment.until() == Segment.ENDLESS ? newest : segment.until();
         // Under eventual consistency a replica can answer with states older than the stream has sent.
-        if (items.newest() < Math.max(until, stream.leastLsn(segment.range()))) {
+        if (newest < Math.max(until, streamed)) {
             throw SourceException.outage("A replica of " + container.table() + " lags behind the stream.");
         }
         requireProgress(segment, items);
@@ -70,7 +79,7 @@ record Copier(ContainerClient container, boolean streamSendsWrites) {
         Entry.forEachAfter(segment.cursor(), entries, (entry, cursor) -> {
             // An item with the delete mark is no row.
             if (entry.lsn() <= segment.until() && entry.change().operation() == Operation.READ) {
-                rows.add(new Chunk.Row(entry.change(), copy.movedTo(0, cursor)));
+                rows.add(new Chunk.Row(entry.change(), copy.movedTo(0, cursor, 0)));
             }
         });
         boolean ended = items.end() >= until || items.caughtUp();

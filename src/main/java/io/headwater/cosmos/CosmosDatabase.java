@@ -20,6 +20,7 @@ import java.util.Optional;
 final class CosmosDatabase implements Database {
     private final Account account;
     private final Capture capture;
+    private final CapturedContainers containers;
 
     /**
      * A container's time is in whole seconds, so one created in the second that the connector began in counts as old.
@@ -31,6 +32,7 @@ final class CosmosDatabase implements Database {
     CosmosDatabase(Account account, Capture capture) {
         this.account = account;
         this.capture = capture;
+        this.containers = new CapturedContainers(account, capture);
     }
 
     @Override
@@ -58,9 +60,8 @@ final class CosmosDatabase implements Database {
 
     @Override
     public List<Table> tables() {
-        return account.containers().stream()
+        return containers.find().stream()
                 .map(Description::name)
-                .filter(capture.containers())
                 .map(name -> new Table(capture.database(), name))
                 .toList();
     }

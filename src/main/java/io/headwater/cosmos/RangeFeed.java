@@ -19,9 +19,12 @@ import io.headwater.engine.source.Position;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAccumulator;
 import org.jspecify.annotations.Nullable;
 
 /** Pulls a range's change feed, a page at a time. Until the engine divides it, its segments take turns. */
@@ -32,6 +35,9 @@ final class RangeFeed implements Feed {
 
     /** The commit time that each segment has been read up to. */
     private final Map<HashRange, Long> readUpTo = new HashMap<>();
+
+    /** The segments whose partitions were asked, and had reached their cursors. */
+    private final Set<HashRange> reached = new HashSet<>();
 
     private Bookmark bookmark;
     private int turn;
@@ -54,14 +60,18 @@ final class RangeFeed implements Feed {
         Segment segment = bookmark.segments().get(index);
         Page page = container.read(bookmark, segment, projection, Integer.MAX_VALUE, maxBytes);
         if (page instanceof Page.Items items) {
+            if (mayBeBehind(segment, items)) {
+                new RestoreCheck(container).requireReached(bookmark, segment);
+                reached.add(segment.range());
+            }
             return batch(index, segment, items);
         }
         if (page instanceof Page.Divided divided) {
             bookmark = bookmark.replacing(index, segment.dividedInto(divided.parts()));
             turn = index;
             idleTurns = 0;
-            long reached = stillBehind(readUpTo.remove(segment.range()));
-            divided.parts().forEach(part -> readUpTo.put(part, reached));
+            long parent = stillBehind(readUpTo.remove(segment.range()));
+            divided.parts().forEach(part -> readUpTo.put(part, parent));
             return new Batch(List.of(), bookmark, false, Collections.min(readUpTo.values()));
         }
         Batch drop = new DroppedFeed(container, bookmark).poll(maxBytes);
@@ -84,6 +94,14 @@ final class RangeFeed implements Feed {
     @Override
     public void close() {}
 
+    /** A cursor beyond the end of the log reads nothing, without an error. If a reply doesn't tell that end, ask once. */
+    private boolean mayBeBehind(Segment segment, Page.Items page) {
+        long lsn = segment.cursor().lsn();
+        boolean doubtful =
+                page.newest() == Page.Items.UNKNOWN ? !reached.contains(segment.range()) : page.newest() < lsn;
+        return page.items().isEmpty() && (doubtful || page.end() < lsn);
+    }
+
     private Batch batch(int index, Segment segment, Page.Items page) {
         Bookmark start = bookmark;
         List<Entry> entries = new ArrayList<>(page.items().size());
@@ -91,12 +109,14 @@ final class RangeFeed implements Feed {
             entries.add(start.feed() == FeedMode.LATEST ? reader.latest(item, Operation.UPDATE) : reader.version(item));
         }
         List<Event> events = new ArrayList<>(entries.size());
-        Entry.forEachAfter(
-                segment.cursor(),
-                entries,
-                (entry, cursor) -> events.add(new Event.Write(start.movedTo(index, cursor), List.of(entry.change()))));
+        // With several write regions, times are not in the order of LSNs.
+        LongAccumulator latestCommit = new LongAccumulator(Math::max, 0);
+        Entry.forEachAfter(segment.cursor(), entries, (entry, cursor) -> {
+            latestCommit.accumulate(entry.change().origin().commitMillis() / 1000);
+            events.add(new Event.Write(start.movedTo(index, cursor, latestCommit.get()), List.of(entry.change())));
+        });
         Cursor end = segment.cursor().advancedTo(Cursor.after(page.end()));
-        bookmark = start.replacing(index, List.of(segment.at(end)));
+        bookmark = start.replacing(index, List.of(segment.at(end, latestCommit.get())));
         readUpTo.put(segment.range(), readUpTo(segment.range(), page));
         boolean idle = page.caughtUp() || (events.isEmpty() && end.equals(segment.cursor()));
         idleTurns = idle ? idleTurns + 1 : 0;

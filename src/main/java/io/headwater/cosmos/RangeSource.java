@@ -47,14 +47,20 @@ final class RangeSource implements SplitSource {
 
     @Override
     public Position start(Start start) {
-        String rid = container.describe().rid();
+        Description found = container.describe();
+        String rid = found.rid();
         FeedMode feed = capture.feed();
         if (start instanceof Start.Token token) {
             return pasted(rid, PastedPosition.parse(token.text()));
         }
         List<Segment> present = container.pin(rid, feed, range);
         if (start instanceof Start.Snapshot || start instanceof Start.Now) {
-            return new Bookmark(rid, feed, 0, present);
+            long now = Math.max(Instant.now().getEpochSecond(), found.modified().getEpochSecond());
+            return new Bookmark(
+                    rid,
+                    feed,
+                    0,
+                    present.stream().map(part -> part.at(part.cursor(), now)).toList());
         }
         long since = start instanceof Start.Time time ? time.instant().toEpochMilli() : 0;
         List<Segment> unread =
@@ -73,6 +79,7 @@ final class RangeSource implements SplitSource {
             throw SourceException.positionLost("The stored position of " + container.table() + " is of cosmos.feed="
                     + Choice.spelling(bookmark.feed()) + ", and the other feed can't go on from it.");
         }
+        new RestoreCheck(container).onOpen(bookmark, found.get());
         return new RangeFeed(container, reader(found.get()), bookmark);
     }
 
@@ -115,8 +122,12 @@ final class RangeSource implements SplitSource {
     }
 
     private Bookmark pasted(String rid, PastedPosition all) {
-        Table table = container.table();
-        PastedPosition own = all.of(rid, table.database(), table.name());
+        String host = new Connection(capture.settings()).host();
+        PastedPosition own = all.of(host, container.table(), rid, () -> container.partitions(rid));
+        if (own.tokens().stream().anyMatch(token -> token.feed() != capture.feed())) {
+            throw SourceException.fatal("start.position is of the other change feed of " + container.table()
+                    + ". Set cosmos.feed to the one that it was read from.");
+        }
         List<Segment> segments = own.cut(range).stream()
                 .map(piece -> own.furthest(piece).orElseGet(() -> unnamed(piece)))
                 .toList();

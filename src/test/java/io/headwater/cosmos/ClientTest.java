@@ -1,6 +1,7 @@
 package io.headwater.cosmos;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 
 import com.azure.core.http.HttpClient;
 import com.azure.core.http.HttpMethod;
@@ -45,6 +46,20 @@ class ClientTest {
             items.upsert("{'id':'a'}");
 
             assertThat(source.drain(start).ids()).containsExactly("a");
+        }
+    }
+
+    /** Here a direct read fails for want of that protocol. On the service it could be for an item that the SDK refuses. */
+    @Test
+    void aDirectClientRepeatsAFailedReadThroughTheGateway() {
+        try (OpenSource gateway = new OpenSource(database.config());
+                OpenSource direct = new OpenSource(database.config("cosmos.connection=direct"));
+                Feed feed = direct.split.follow(gateway.start())) {
+            items.upsert("{'id':'a'}");
+
+            assertThatRuntimeException().isThrownBy(() -> feed.poll(OpenSource.BYTES));
+
+            assertThat(feed.poll(OpenSource.BYTES).events()).hasSize(1);
         }
     }
 

@@ -206,6 +206,49 @@ class FaultsTest {
     }
 
     @Test
+    void theAllVersionsFeedOfAMergedPartitionStopsAtOnceWithItsRemedy() {
+        items.standIn().split(0);
+        try (OpenSource source = new OpenSource(database.config("cosmos.feed=all-versions"))) {
+            String start = source.start();
+            Fault other = database.inject(Fault.status(500, 0).on(Request::isFeedRead));
+            SourceException passing = failure(() -> source.drain(start));
+            other.close();
+            items.standIn().merge(0);
+
+            SourceException merged = failure(() -> source.drain(start));
+
+            assertThat(passing.kind()).isEqualTo(Kind.OUTAGE);
+            assertThat(merged.kind()).isEqualTo(Kind.FATAL);
+            assertThat(merged).hasMessageContainingAll("merged", "cosmos.feed=latest");
+        }
+    }
+
+    @Test
+    void repliesThatLackTheContentPathCostNoMetadataReadsAndHideNoSuccessor() {
+        items.standIn().withoutContentPath();
+        try (OpenSource source = new OpenSource(database.config());
+                Feed feed = source.split.follow(source.start())) {
+            feed.poll(OpenSource.BYTES);
+            int before = database.log().size();
+            for (int i = 0; i < 5; i++) {
+                items.upsert("{'id':'a'}");
+                assertThat(feed.poll(OpenSource.BYTES).events()).hasSize(1);
+                assertThat(feed.poll(OpenSource.BYTES).events()).isEmpty();
+            }
+            assertThat(database.log().stream().skip(before))
+                    .hasSize(10)
+                    .allMatch(line -> line.request().isFeedRead());
+
+            items.drop();
+            TestContainer successor = database.container("items", 1, "/id");
+            successor.standIn().withoutContentPath();
+            assertThat(failure(() -> feed.poll(OpenSource.BYTES))).hasMessageContaining("re-created");
+            IntStream.range(0, 20).forEach(i -> successor.upsert("{'id':'new" + i + "'}"));
+            assertThat(failure(() -> feed.poll(OpenSource.BYTES))).hasMessageContaining("re-created");
+        }
+    }
+
+    @Test
     void oneFeedsPositionIsNotUsedForTheOther() {
         try (OpenSource latest = new OpenSource(database.config());
                 OpenSource all = new OpenSource(database.config("cosmos.feed=all-versions"))) {
@@ -223,7 +266,7 @@ class FaultsTest {
         return lines.stream().mapToDouble(Served::charge).sum();
     }
 
-    private static SourceException failure(ThrowingCallable call) {
+    static SourceException failure(ThrowingCallable call) {
         RuntimeException error = catchRuntimeException(call);
         assertThat(error).isNotNull();
         return new CosmosType().classify(error);

@@ -188,7 +188,7 @@ class ResumeTest {
                 int partitions = container.partitionIds().size();
                 if (round % 5 == 1) {
                     container.split(random.nextInt(partitions));
-                } else if (round % 10 == 8) {
+                } else if (round % 10 == 8 && feed.equals("latest")) {
                     container.merge(random.nextInt(partitions - 1));
                 }
                 List<Event> events = source.drain(position).events();

@@ -8,11 +8,16 @@ import com.azure.core.exception.ClientAuthenticationException;
 import com.azure.identity.ClientSecretCredential;
 import io.headwater.cosmos.gateway.Access;
 import io.headwater.cosmos.gateway.Gateway;
+import io.headwater.cosmos.position.Bookmark;
 import io.headwater.cosmos.position.FeedMode;
 import io.headwater.cosmos.position.HashRange;
+import io.headwater.cosmos.position.Segment;
 import io.headwater.cosmos.position.Token;
 import io.headwater.engine.config.Problem;
 import io.headwater.engine.config.Settings;
+import io.headwater.engine.source.Database;
+import io.headwater.engine.source.Meters;
+import io.headwater.engine.source.Table;
 import io.headwater.rig.Ports;
 import java.time.OffsetDateTime;
 import java.util.List;
@@ -126,6 +131,53 @@ class ValidationTest {
     void aFeedThatTheAccountLacks() {
         items.standIn().withoutAllVersions();
         assertOne(problems(database.config("cosmos.feed=all-versions")), "cosmos.feed", "continuous backup");
+    }
+
+    @Test
+    void aFeedThatOnlyOneOfManyContainersOrPartitionsLacks() {
+        Map<String, String> config = database.config("cosmos.feed=all-versions");
+        List.of("a", "b", "c").forEach(name -> database.container(name, 1, "/id"));
+        database.container("last", 1, "/id").standIn().withoutAllVersions();
+        assertOne(problems(config), "cosmos.feed", "continuous backup");
+
+        config.put("cosmos.exclude", "last");
+        items.standIn().split(1);
+        items.standIn().merge(1);
+        assertOne(problems(config), "cosmos.feed", "merged");
+    }
+
+    @Test
+    void aPositionThatTheTaskCouldNotStartFrom() {
+        String rid = items.sdk().read().getProperties().getResourceId();
+        Bookmark feed = new Bookmark(rid, FeedMode.ALL_VERSIONS, 0, List.of());
+        Map<String, String> config = database.config("cosmos.feed=all-versions", "start.from=position");
+        config.put("start.position", Token.resuming(feed, Segment.after(new HashRange("", "10"), 1)));
+        assertOne(problems(config), "start.position", "has nothing for range");
+
+        config.put("start.position", Token.resuming(feed, Segment.after(HashRange.ALL, 1)));
+        assertThat(problems(config)).isEmpty();
+        items.standIn().advance();
+        items.standIn().expireHistory();
+        assertOne(problems(config), "start.position", "no longer reaches back");
+    }
+
+    @Test
+    void aRoleOnOneContainerIsEnoughWhereThatContainerIsNamed() {
+        database.container("other", 1, "/id");
+        TokenCredential reader = token(gateway.issueToken(Access.READ, items.standIn()));
+        CosmosType type = new CosmosType(connection -> reader);
+        Map<String, String> config = database.config(PRINCIPAL);
+        for (String include : List.of("items", database.name() + ".items")) {
+            config.put("cosmos.include", include);
+            assertThat(problems(type, config)).isEmpty();
+            try (Database connected = type.connect(OpenSource.settings(type, config), Meters.NONE)) {
+                assertThat(connected.tables()).containsExactly(new Table(database.name(), "items"));
+            }
+        }
+        for (String include : List.of("item*", "items,other")) {
+            config.put("cosmos.include", include);
+            assertOne(problems(type, config), "cosmos.auth", "without wildcards");
+        }
     }
 
     @Test

@@ -17,6 +17,7 @@ public final class Account implements AutoCloseable {
     private final CosmosAsyncDatabase database;
     private final Spending spending;
     private final RawPages pages;
+    private final Calls calls;
 
     /** Connects. A rate of 0 request units a second is no limit. */
     public Account(CosmosClientBuilder builder, String database, double unitsPerSecond, Meters meters) {
@@ -26,20 +27,22 @@ public final class Account implements AutoCloseable {
         this.client = builder.userAgentSuffix("Headwater")
                 .throttlingRetryOptions(new ThrottlingRetryOptions().setMaxRetryWaitTime(Calls.THROTTLE_LIMIT))
                 .buildAsyncClient();
+        this.calls = new Calls(client);
         this.pages = new RawPages(client);
         this.database = client.getDatabase(database);
     }
 
     public List<Description> containers() {
         try {
-            return Calls.await(database.readAllContainers().map(Description::of).collectList());
+            return calls.await(database.readAllContainers().map(Description::of).collectList());
         } catch (CosmosException e) {
             throw Errors.isMissing(e) ? Errors.missingDatabase(database.getId()) : e;
         }
     }
 
     public ContainerClient container(String name) {
-        return new ContainerClient(new Table(database.getId(), name), database.getContainer(name), spending, pages);
+        return new ContainerClient(
+                new Table(database.getId(), name), database.getContainer(name), spending, pages, calls);
     }
 
     @Override

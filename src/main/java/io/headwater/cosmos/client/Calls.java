@@ -1,6 +1,10 @@
 package io.headwater.cosmos.client;
 
+import com.azure.cosmos.CosmosAsyncClient;
+import com.azure.cosmos.CosmosBridgeInternal;
+import com.azure.cosmos.implementation.GlobalEndpointManager;
 import io.headwater.engine.source.SourceException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -16,24 +20,33 @@ public final class Calls {
     private static final Duration SLOW = Duration.ofSeconds(1);
     private static final Duration LIMIT = Duration.ofSeconds(30);
 
-    private Calls() {}
+    private final GlobalEndpointManager regions;
 
-    static <T> T await(Mono<T> request) {
+    Calls(CosmosAsyncClient client) {
+        regions = CosmosBridgeInternal.getAsyncDocumentClient(client).getGlobalEndpointManager();
+    }
+
+    <T> T await(Mono<T> request) {
         return await(request, () -> {});
     }
 
     /** Runs {@code whenSlow} once if the answer takes more than a moment. */
-    static <T> T await(Mono<T> request, Runnable whenSlow) {
+    <T> T await(Mono<T> request, Runnable whenSlow) {
+        URI region = regions.getReadEndpoints().get(0).getGatewayRegionalEndpoint();
+        long deadline = System.nanoTime() + LIMIT.toNanos();
         CompletableFuture<T> answer = request.toFuture();
         try {
             try {
                 return answer.get(SLOW.toMillis(), TimeUnit.MILLISECONDS);
             } catch (TimeoutException slow) {
                 whenSlow.run();
-                return answer.get(LIMIT.toMillis(), TimeUnit.MILLISECONDS);
+                return answer.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
             }
         } catch (TimeoutException e) {
-            throw SourceException.outage("Cosmos DB did not answer within " + LIMIT.toSeconds() + " s.");
+            // The SDK would try another region only after three minutes. It comes back to this one after about five.
+            regions.markEndpointUnavailableForRead(region);
+            throw SourceException.outage(
+                    "Cosmos DB did not answer within " + LIMIT.toSeconds() + " s at " + region.getHost() + ".");
         } catch (ExecutionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e.getCause());
         } catch (InterruptedException e) {

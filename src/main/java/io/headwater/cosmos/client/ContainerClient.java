@@ -2,7 +2,10 @@ package io.headwater.cosmos.client;
 
 import com.azure.cosmos.BridgeInternal;
 import com.azure.cosmos.CosmosAsyncContainer;
+import com.azure.cosmos.CosmosBridgeInternal;
 import com.azure.cosmos.CosmosException;
+import com.azure.cosmos.implementation.PartitionKeyRange;
+import com.azure.cosmos.implementation.routing.PartitionKeyInternalHelper;
 import com.azure.cosmos.models.CosmosChangeFeedRequestOptions;
 import com.azure.cosmos.models.FeedResponse;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,13 +15,19 @@ import io.headwater.cosmos.item.Projection;
 import io.headwater.cosmos.position.Bookmark;
 import io.headwater.cosmos.position.FeedMode;
 import io.headwater.cosmos.position.HashRange;
+import io.headwater.cosmos.position.PhysicalPartition;
 import io.headwater.cosmos.position.Segment;
 import io.headwater.cosmos.position.Token;
 import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.Table;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one container's feeds, a page of one range at a time. */
 public final class ContainerClient {
@@ -31,10 +40,17 @@ public final class ContainerClient {
     /** The response header that names the container that answered. */
     private static final String OWNER_RID = "x-ms-content-path";
 
+    /** How long an empty page that names no container is trusted. An account allows few reads of metadata. */
+    private static final Duration OWNER_TRUSTED = Duration.ofMinutes(5);
+
+    /** {@code <range>:<version>#<lsn>} and then the LSNs of regions, or the older {@code <range>:<lsn>}. */
+    private static final Pattern SESSION_TOKEN = Pattern.compile("[^:,]+:(?:-?\\d+#)?(\\d{1,18})(?:#[^,]*)?");
+
     private final Table table;
     private final CosmosAsyncContainer container;
     private final Spending spending;
     private final RawPages pages;
+    private final Calls calls;
 
     // What the last pages were like sizes the next. Any recent value will do, so threads may overwrite each other.
     private volatile int bytesPerItem = LARGEST_ITEM_BYTES;
@@ -44,11 +60,14 @@ public final class ContainerClient {
     /** A direct client parses pages itself and can refuse one, so the read after a failure goes through the gateway. */
     private volatile boolean failed;
 
-    ContainerClient(Table table, CosmosAsyncContainer container, Spending spending, RawPages pages) {
+    private volatile long ownerCheckedNanos = System.nanoTime() - OWNER_TRUSTED.toNanos();
+
+    ContainerClient(Table table, CosmosAsyncContainer container, Spending spending, RawPages pages, Calls calls) {
         this.table = table;
         this.container = container;
         this.spending = spending;
         this.pages = pages;
+        this.calls = calls;
     }
 
     public Table table() {
@@ -58,7 +77,7 @@ public final class ContainerClient {
     /** The container that has this name now, if any. */
     public Optional<Description> find() {
         try {
-            return Optional.of(Description.of(Calls.await(container.read()).getProperties()));
+            return Optional.of(Description.of(calls.await(container.read()).getProperties()));
         } catch (CosmosException e) {
             if (Errors.isMissing(e)) {
                 return Optional.empty();
@@ -78,7 +97,35 @@ public final class ContainerClient {
             throw SourceException.positionLost("Container " + table + " was dropped and re-created: its resource id is "
                     + found.get().rid() + ", and the stored position belongs to " + rid + ".");
         }
+        if (found.isPresent()) {
+            ownerCheckedNanos = System.nanoTime();
+        }
         return found;
+    }
+
+    /** The container's physical partitions, in the order of their ranges. */
+    public List<PhysicalPartition> partitions(String rid) {
+        List<PartitionKeyRange> ranges = calls.await(CosmosBridgeInternal.getContextClient(container)
+                        .getPartitionKeyRangeCache()
+                        .tryGetOverlappingRangesAsync(null, rid, PartitionKeyInternalHelper.FullRange, true, null))
+                .v;
+        if (ranges == null) {
+            throw Errors.dropped(table);
+        }
+        return ranges.stream()
+                .map(range -> new PhysicalPartition(
+                        range.getId(),
+                        new HashRange(range.getMinInclusive(), range.getMaxExclusive()),
+                        Objects.requireNonNullElse(range.getParents(), List.of())))
+                .toList();
+    }
+
+    /** The LSN that all of a range has reached on the replicas that answer. */
+    public long presentLsn(String rid, FeedMode feed, HashRange range) {
+        return pin(rid, feed, range).stream()
+                .mapToLong(part -> part.cursor().lsn())
+                .min()
+                .orElseThrow();
     }
 
     /** The present LSN of each physical partition that holds a part of the range. */
@@ -139,7 +186,7 @@ public final class ContainerClient {
         try {
             response = spending.on(
                     unitsPerPage,
-                    () -> Calls.await(
+                    () -> calls.await(
                             container
                                     .queryChangeFeed(options, JsonNode.class)
                                     .byPage()
@@ -151,25 +198,32 @@ public final class ContainerClient {
             if ((Errors.isMissing(e) || Errors.isRefusal(e)) && find(rid).isEmpty()) {
                 return new Page.Dropped();
             }
-            throw e;
+            throw feed == FeedMode.ALL_VERSIONS && e.getStatusCode() == 500 ? Errors.allVersionsFailed(table, e) : e;
         }
-        boolean known = rid.equals(response.getResponseHeaders().get(OWNER_RID));
-        return known || find(rid).isPresent() ? page(response, feed, projection) : new Page.Dropped();
+        FeedBody body = BridgeInternal.noChanges(response)
+                ? FeedBody.EMPTY
+                : FeedBody.parse(RawPages.body(response), feed, projection);
+        Page page = page(response, body.items());
+        String owner = response.getResponseHeaders().getOrDefault(OWNER_RID, body.rid());
+        boolean trusted = owner == null
+                && page instanceof Page.Items items
+                && items.items().isEmpty()
+                && System.nanoTime() - ownerCheckedNanos < OWNER_TRUSTED.toNanos();
+        return trusted || rid.equals(owner) || find(rid).isPresent() ? page : new Page.Dropped();
     }
 
-    private Page page(FeedResponse<JsonNode> response, FeedMode feed, Projection projection) {
+    private Page page(FeedResponse<JsonNode> response, List<FeedItem> items) {
         Token next = Token.parse(response.getContinuationToken());
         if (next.ranges().size() > 1) {
             return new Page.Divided(next.ranges().stream()
                     .sorted(Comparator.comparing(HashRange::min))
                     .toList());
         }
-        boolean notModified = BridgeInternal.noChanges(response);
-        FeedBody body = notModified ? FeedBody.EMPTY : FeedBody.parse(RawPages.body(response), feed, projection);
-        List<FeedItem> items = body.items();
         long end = next.segments().get(0).cursor().lsn();
         long newest = newest(response.getSessionToken());
-        Page.Items page = new Page.Items(items, end, newest, notModified || (items.isEmpty() && end >= newest));
+        boolean caughtUp = BridgeInternal.noChanges(response)
+                || (items.isEmpty() && newest != Page.Items.UNKNOWN && end >= newest);
+        Page.Items page = new Page.Items(items, end, newest, caughtUp);
         unitsPerPage = response.getRequestCharge();
         if (!items.isEmpty()) {
             bytesPerItem = (int) Math.max(1, page.bytes() / items.size());
@@ -178,9 +232,8 @@ public final class ContainerClient {
         return page;
     }
 
-    /** A session token is {@code <range>:<version>#<lsn>}, and then the LSNs of regions. */
-    private static long newest(String sessionToken) {
-        String[] parts = String.valueOf(sessionToken).split("#", -1);
-        return parts.length < 2 ? Long.MAX_VALUE : Long.parseLong(parts[1]);
+    private static long newest(@Nullable String sessionToken) {
+        Matcher parts = SESSION_TOKEN.matcher(String.valueOf(sessionToken));
+        return parts.matches() ? Long.parseLong(parts.group(1)) : Page.Items.UNKNOWN;
     }
 }

@@ -35,6 +35,8 @@ public final class Errors {
     /** Sub-statuses from here on are the SDK's own. */
     private static final int CLIENT_SIDE = 10_000;
 
+    private static final Pattern MERGED = Pattern.compile("(?i)more than two children|merged partition");
+
     private static final int MAX_GIST = 300;
 
     private Errors() {}
@@ -70,6 +72,11 @@ public final class Errors {
                         .isPresent();
     }
 
+    /** Whether the principal's roles don't reach as far as the request. */
+    public static boolean isOutOfScope(RuntimeException error) {
+        return error instanceof CosmosException refused && lacksRole(refused);
+    }
+
     static boolean isMissing(CosmosException error) {
         int sub = error.getSubStatusCode();
         return error.getStatusCode() == 404 && sub != REPLICA_BEHIND && sub != CONTAINER_BEING_CREATED;
@@ -98,6 +105,16 @@ public final class Errors {
                 + " cosmos.feed=latest.");
     }
 
+    /** The service has no status of its own for a container whose partitions were merged, only a message. */
+    static SourceException allVersionsFailed(Table table, CosmosException error) {
+        String what = "The all-versions feed of " + table + " fails " + status(error) + ". ";
+        String remedy = "Cosmos DB can't give that feed once partitions have been merged. Set cosmos.feed=latest and"
+                + " on.position.lost=snapshot, or move the data to an account without partition merge.";
+        return MERGED.matcher(String.valueOf(error.getShortMessage())).find()
+                ? SourceException.fatal(what + remedy)
+                : SourceException.outage(what + "If this lasts, a merge may be why. " + remedy);
+    }
+
     static SourceException pastRetention(Table table, Segment segment, CosmosException error) {
         return SourceException.positionLost("The all-versions feed of " + table + " no longer reaches back to LSN "
                 + segment.cursor().lsn() + " of range " + segment.range() + " " + status(error)
@@ -111,7 +128,8 @@ public final class Errors {
             return SourceException.fatal("The Entra ID principal lacks a data-plane role " + status
                     + ". Assign it 'Cosmos DB Built-in Data Reader', or a role with the actions readMetadata and"
                     + " containers/readChangeFeed: az cosmosdb sql role assignment create --role-definition-id"
-                    + " 00000000-0000-0000-0000-000000000001 --scope / --principal-id <object id>.");
+                    + " 00000000-0000-0000-0000-000000000001 --scope / --principal-id <object id>. A role on"
+                    + " single containers is enough only if cosmos.include names each, without wildcards.");
         }
         if (error.getStatusCode() == 401 && PASSING_TOKEN_FAULTS.contains(sub)) {
             return SourceException.outage("Cosmos DB can't accept the Entra ID token just now " + status

@@ -12,10 +12,12 @@ public sealed interface Page {
      * What the range holds after the cursor, which may be nothing.
      *
      * @param end the LSN to go on from
-     * @param newest the newest LSN that the replica has
+     * @param newest the newest LSN that the replica has, or {@link #UNKNOWN}
      * @param caughtUp whether there is nothing after the cursor. An empty page alone does not say so
      */
     record Items(List<FeedItem> items, long end, long newest, boolean caughtUp) implements Page {
+        public static final long UNKNOWN = -1;
+
         public long bytes() {
             return items.stream().mapToLong(FeedItem::bytes).sum();
         }

@@ -56,7 +56,7 @@ final class Spending {
     /** From the header itself, since the SDK's accessor cuts it to five seconds. */
     private static Duration retryAfter(CosmosException throttled) {
         return Duration.ofMillis(
-                Long.parseLong(throttled.getResponseHeaders().getOrDefault("x-ms-retry-after-ms", "0")));
+                (long) Double.parseDouble(throttled.getResponseHeaders().getOrDefault("x-ms-retry-after-ms", "0")));
     }
 
     /** The SDK retries most throttled requests by itself, and they show only in its diagnostics. */

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  * A position in one container's feed, or what is left of a copy of it. As text:
  *
  * <pre>
- * rid=q8pXAJ3xLk0= feed=latest range=-7F80:lsn=412 range=7F80-FF:lsn=97:then=pear%2Ffruit*1
+ * rid=q8pXAJ3xLk0= feed=latest range=-7F80:lsn=412:ts=1767139200 range=7F80-FF:lsn=97:then=pear%2Ffruit*1
  * </pre>
  *
  * @param rid the container's internal id, which is new when it is re-created
@@ -25,8 +25,9 @@ import java.util.regex.Pattern;
 public record Bookmark(String rid, FeedMode feed, long since, List<Segment> segments) implements Position {
     private static final Pattern HEAD =
             Pattern.compile("rid=(\\S+) feed=(latest|all-versions)(?: since=(\\d{1,18}))?( dropped$)?");
-    private static final Pattern SEGMENT = Pattern.compile(
-            " range=([0-9A-F-]+):lsn=(\\d{1,18})(?::then=([^ :]+)\\*(\\d{1,9}))?(?::until=(\\d{1,18}))?");
+    private static final Pattern SEGMENT =
+            Pattern.compile(" range=([0-9A-F-]+):lsn=(\\d{1,18})(?::then=([^ :]+)\\*(\\d{1,9}))?(?::until=(\\d{1,18}))?"
+                    + "(?::ts=(\\d{1,18}))?");
 
     public static Bookmark parse(String text) {
         Matcher head = HEAD.matcher(text);
@@ -64,8 +65,9 @@ public record Bookmark(String rid, FeedMode feed, long since, List<Segment> segm
     }
 
     /** With one segment moved on. There is one of these for each record, so nothing is built until it is stored. */
-    public Position movedTo(int index, Cursor cursor) {
-        return () -> replacing(index, List.of(segments.get(index).at(cursor))).text();
+    public Position movedTo(int index, Cursor cursor, long commitSeconds) {
+        return () -> replacing(index, List.of(segments.get(index).at(cursor, commitSeconds)))
+                .text();
     }
 
     public Bookmark dropped() {
@@ -102,6 +104,16 @@ public record Bookmark(String rid, FeedMode feed, long since, List<Segment> segm
                 .orElse(Long.MAX_VALUE);
     }
 
+    /** The highest LSN of which any part of a range has been sent. */
+    public long greatestLsn(HashRange range) {
+        return segments.stream()
+                .filter(segment -> segment.range().overlaps(range))
+                .map(Segment::cursor)
+                .mapToLong(cursor -> cursor.isInsideTransaction() ? cursor.lsn() + 1 : cursor.lsn())
+                .max()
+                .orElse(0);
+    }
+
     @Override
     public String text() {
         StringBuilder text = new StringBuilder(96).append("rid=").append(rid);
@@ -119,6 +131,9 @@ public record Bookmark(String rid, FeedMode feed, long since, List<Segment> segm
             if (segment.until() != Segment.ENDLESS) {
                 text.append(":until=").append(segment.until());
             }
+            if (segment.writtenBy() != 0) {
+                text.append(":ts=").append(segment.writtenBy());
+            }
         }
         return text.append(isDropped() ? " dropped" : "").toString();
     }
@@ -130,7 +145,8 @@ public record Bookmark(String rid, FeedMode feed, long since, List<Segment> segm
                 parts.group(3) == null
                         ? Cursor.after(lsn)
                         : new Cursor(lsn, URLDecoder.decode(parts.group(3), UTF_8), Integer.parseInt(parts.group(4))),
-                parts.group(5) == null ? Segment.ENDLESS : Long.parseLong(parts.group(5)));
+                parts.group(5) == null ? Segment.ENDLESS : Long.parseLong(parts.group(5)),
+                parts.group(6) == null ? 0 : Long.parseLong(parts.group(6)));
     }
 
     private static IllegalArgumentException malformed() {

@@ -2,31 +2,36 @@ package io.headwater.cosmos.position;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
+import io.headwater.engine.source.SourceException;
+import io.headwater.engine.source.Table;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * The value of {@code start.position}: continuation tokens of the Java SDK, or JSON that holds the offsets of
  * Microsoft's V2 Kafka connector or the leases of a change feed processor, at any depth.
  */
-public record PastedPosition(List<Token> tokens) {
+public record PastedPosition(List<Token> tokens, List<Lease> leases) {
     private static final String V2_TOKEN = "cosmos.source.feedRange.responseContinuation";
     private static final String V2_ITEM_LSN = "cosmos.source.feedRange.item.lsn";
     private static final String LEASE_TOKEN = "ContinuationToken";
     private static final String REMEDY = "Paste the answer of GET /connectors/<name>/offsets for Microsoft's V2"
-            + " connector, version 1 leases of a change feed processor, or continuation tokens of the Java SDK.";
+            + " connector, the whole lease items of a change feed processor, or continuation tokens of the Java SDK.";
 
     public static PastedPosition parse(String text) {
         List<Token> tokens = new ArrayList<>();
+        List<Lease> leases = new ArrayList<>();
         try {
             if (text.contains("{")) {
                 try (MappingIterator<JsonNode> documents =
                         Token.JSON.readerFor(JsonNode.class).readValues(text)) {
-                    documents.readAll().forEach(document -> collect(document, tokens));
+                    documents.readAll().forEach(document -> collect(document, tokens, leases));
                 }
             } else {
                 text.replaceAll("[\\s,\"'\\[\\]]+", "\n")
@@ -37,18 +42,28 @@ public record PastedPosition(List<Token> tokens) {
         } catch (IOException | IllegalArgumentException e) {
             throw new IllegalArgumentException("This is no position that Headwater can read. " + REMEDY, e);
         }
-        if (tokens.isEmpty()) {
+        if (tokens.isEmpty() && leases.stream().allMatch(lease -> lease.checkpoint() == null)) {
             throw new IllegalArgumentException("This holds no position. " + REMEDY);
         }
-        return new PastedPosition(tokens);
+        return new PastedPosition(tokens, leases);
     }
 
-    /** The tokens of one container. */
-    public PastedPosition of(String rid, String database, String container) {
-        String path = "dbs/" + database + "/colls/" + container;
-        return new PastedPosition(tokens.stream()
-                .filter(token -> List.of(rid, path, "/" + path).contains(token.owner()))
-                .toList());
+    /** The part that belongs to one container, with its leases turned into tokens. */
+    public PastedPosition of(String host, Table table, String rid, Supplier<List<PhysicalPartition>> partitions) {
+        List<Lease> own =
+                leases.stream().filter(lease -> lease.isOf(host, table, rid)).toList();
+        List<String> processors =
+                own.stream().map(Lease::processor).distinct().sorted().toList();
+        if (processors.size() > 1) {
+            throw SourceException.fatal("start.position holds the leases of " + processors.size() + " processors of "
+                    + table + ": " + String.join(", ", processors) + ". Paste only those of the one to take over from:"
+                    + " SELECT * FROM c WHERE STARTSWITH(c.id, '<one of these>..').");
+        }
+        String path = "dbs/" + table.database() + "/colls/" + table.name();
+        Stream<Token> named =
+                tokens.stream().filter(token -> List.of(rid, path, "/" + path).contains(token.owner()));
+        return new PastedPosition(
+                Stream.concat(named, Lease.tokens(own, partitions).stream()).toList(), List.of());
     }
 
     /** Cuts a range wherever a token's range begins or ends. */
@@ -78,14 +93,16 @@ public record PastedPosition(List<Token> tokens) {
         return tokens.stream().mapToLong(Token::since).min().orElse(0);
     }
 
-    private static void collect(JsonNode json, List<Token> tokens) {
+    private static void collect(JsonNode json, List<Token> tokens, List<Lease> leases) {
         if (json.hasNonNull(V2_TOKEN)) {
             Token pageEnd = Token.parse(json.get(V2_TOKEN).asText());
             tokens.add(json.hasNonNull(V2_ITEM_LSN) ? beforeItem(pageEnd, json.get(V2_ITEM_LSN)) : pageEnd);
+        } else if (Lease.isLease(json)) {
+            leases.add(Lease.parse(json));
         } else if (json.hasNonNull(LEASE_TOKEN)) {
             tokens.add(Token.parse(json.get(LEASE_TOKEN).asText()));
         } else {
-            json.forEach(child -> collect(child, tokens));
+            json.forEach(child -> collect(child, tokens, leases));
         }
     }
 

@@ -6,20 +6,38 @@ import java.util.List;
  * How far one range of keys has been read.
  *
  * @param until the last LSN that a copy reads; {@link #ENDLESS} for a stream
+ * @param writtenBy an epoch second by which all up to the cursor had been written, or 0 if none is known. It tells this
+ *     container's log from that of its restored successor, which has the same rid
  */
-public record Segment(HashRange range, Cursor cursor, long until) {
+public record Segment(HashRange range, Cursor cursor, long until, long writtenBy) {
     public static final long ENDLESS = Long.MAX_VALUE;
+
+    /** The engine finds a half-sent delete by its position's text, which must therefore be the same at every read. */
+    public Segment {
+        writtenBy = cursor.isInsideTransaction() ? 0 : writtenBy;
+    }
+
+    public Segment(HashRange range, Cursor cursor, long until) {
+        this(range, cursor, until, 0);
+    }
 
     public static Segment after(HashRange range, long lsn) {
         return new Segment(range, Cursor.after(lsn), ENDLESS);
     }
 
     public Segment at(Cursor next) {
-        return new Segment(range, next, until);
+        return at(next, 0);
+    }
+
+    /** Moved past changes of which the last was committed in this epoch second. */
+    public Segment at(Cursor next, long commitSeconds) {
+        return new Segment(range, next, until, Math.max(writtenBy, commitSeconds));
     }
 
     /** After a partition splits, each child goes on from its parent's LSN. */
     public List<Segment> dividedInto(List<HashRange> parts) {
-        return parts.stream().map(part -> new Segment(part, cursor, until)).toList();
+        return parts.stream()
+                .map(part -> new Segment(part, cursor, until, writtenBy))
+                .toList();
     }
 }

@@ -86,7 +86,7 @@ public record Token(String owner, FeedMode feed, long since, List<HashRange> ran
         }
     }
 
-    private static HashRange range(JsonNode bounds) {
+    static HashRange range(JsonNode bounds) {
         return new HashRange(bounds.path("min").asText(), bounds.path("max").asText());
     }
 }

@@ -15,12 +15,14 @@ final class ChangeFeed {
     private final Request request;
     private final Partition partition;
     private final boolean allVersions;
+    private final long newest;
     private final ByteArrayOutputStream page = new ByteArrayOutputStream();
 
     private ChangeFeed(Container container, Request request) {
         this.container = container;
         this.request = request;
         this.partition = container.partitions.withId(request.rangeId());
+        this.newest = partition.lsn - container.takeLag();
         this.allVersions = "Full-Fidelity Feed".equalsIgnoreCase(request.header("a-im"));
     }
 
@@ -40,7 +42,7 @@ final class ChangeFeed {
         int hint = Integer.parseInt(request.headers().getOrDefault("x-ms-max-item-count", "100"));
 
         long start = start();
-        long end = container.emptyPages ? Math.min(start + 1, partition.lsn) : partition.lsn;
+        long end = container.emptyPages ? Math.min(start + 1, newest) : newest;
         long last = 0;
         int count = 0;
         write("{\"_rid\":\"" + container.rid + "\",\"Documents\":[");
@@ -66,18 +68,18 @@ final class ChangeFeed {
             last = version.lsn;
         }
         write("],\"_count\":" + count + "}");
-        return (count == 0 && end >= partition.lsn ? Reply.empty(304) : new Reply(200, page.toByteArray()))
+        Reply reply = (count == 0 && end >= newest ? Reply.empty(304) : new Reply(200, page.toByteArray()))
                 .charged(2)
                 .header("etag", "\"" + end + "\"")
-                .header("x-ms-item-count", count)
-                .header("x-ms-session-token", partition.sessionToken());
+                .header("x-ms-item-count", count);
+        return container.sessionTokenFormat.isEmpty()
+                ? reply
+                : reply.header("x-ms-session-token", container.sessionTokenFormat.formatted(partition.id, newest));
     }
 
     private long start() {
         String position = request.header("if-none-match");
-        long lsn = position == null
-                ? 0
-                : position.equals("*") ? partition.lsn : Long.parseLong(position.replace("\"", ""));
+        long lsn = position == null ? 0 : position.equals("*") ? newest : Long.parseLong(position.replace("\"", ""));
         if (allVersions && !container.allVersions) {
             throw new Refusal(400, 0, "Change feed mode 'All Versions and Deletes' is not enabled for this account.");
         }
@@ -86,6 +88,13 @@ final class ChangeFeed {
         }
         if (allVersions && (position == null || request.header("if-modified-since") != null)) {
             throw new Refusal(400, 0, "This change feed mode must start from now or from a continuation.");
+        }
+        if (allVersions && partition.merged && !position.equals("*")) {
+            throw new Refusal(
+                    500,
+                    0,
+                    "Specified argument was out of the range of valid values. (Parameter 'Partition has"
+                            + " more than two children which is not supported')");
         }
         if (allVersions && lsn < partition.retainedAfter) {
             throw new Refusal(400, 0, "The continuation is outside of the retention period.");

@@ -24,7 +24,7 @@ public final class Container {
     final String rid;
     final KeyPaths key;
     final Partitions partitions;
-    private final long created = Instant.now().getEpochSecond();
+    private volatile long modified = Instant.now().getEpochSecond();
     private final Map<String, Version> items = new HashMap<>();
     private final NavigableSet<Version> expiring = new TreeSet<>(
             Comparator.<Version>comparingLong(version -> version.expiresAt).thenComparing(Version.ORDER));
@@ -33,6 +33,10 @@ public final class Container {
     boolean allVersions = true;
     boolean previousImages;
     boolean emptyPages;
+    boolean contentPath = true;
+    String sessionTokenFormat = "%d:-1#%d";
+    private long lag;
+    private int laggingReads;
 
     Container(Database database, String name, String rid, int partitionCount, List<String> keyPaths) {
         this.database = database;
@@ -68,6 +72,54 @@ public final class Container {
     public synchronized Container withEmptyPages() {
         emptyPages = true;
         return this;
+    }
+
+    /** Leaves out the header {@code x-ms-content-path}, which the service is not known to send. */
+    public synchronized Container withoutContentPath() {
+        contentPath = false;
+        return this;
+    }
+
+    /** How a feed's reply spells its partition's id and newest LSN; empty for no session token. */
+    public synchronized Container withSessionTokens(String format) {
+        sessionTokenFormat = format;
+        return this;
+    }
+
+    /** Lets a replica that lacks the last transactions answer the next reads of a feed. */
+    public synchronized void lag(long transactions, int reads) {
+        lag = transactions;
+        laggingReads = reads;
+    }
+
+    /** Changes the container's definition, which moves its time. */
+    public void edit() throws InterruptedException {
+        awaitNextSecond();
+        modified = Instant.now().getEpochSecond();
+    }
+
+    /** The service's times are whole seconds. */
+    static void awaitNextSecond() throws InterruptedException {
+        Thread.sleep(1010 - System.currentTimeMillis() % 1000);
+    }
+
+    /** The transactions that the next read does not see. */
+    long takeLag() {
+        if (laggingReads == 0) {
+            return 0;
+        }
+        laggingReads--;
+        return lag;
+    }
+
+    /** Takes over a deleted container's items, with their times, under new LSNs. */
+    synchronized void restoreFrom(Container deleted) {
+        for (Version old : deleted.items.values()) {
+            Version restored =
+                    commit(List.of(Write.upsert(Json.read(old.json)))).get(0);
+            restored.json = old.json;
+            restored.seconds = old.seconds;
+        }
     }
 
     /** Stores an item as {@code identity}, but serves it with these bytes as its first members, valid or not. */
@@ -242,7 +294,7 @@ public final class Container {
                 .put("_rid", rid)
                 .put("_self", self())
                 .put("_etag", "\"" + rid + "\"")
-                .put("_ts", created);
+                .put("_ts", modified);
         if (defaultTtl != null) {
             description.put("defaultTtl", defaultTtl);
         }

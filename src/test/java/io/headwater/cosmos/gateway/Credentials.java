@@ -22,7 +22,16 @@ final class Credentials {
 
     final String key = newKey();
     final String readOnlyKey = newKey();
-    private final Map<String, Access> tokens = new ConcurrentHashMap<>();
+    private final Map<String, Role> tokens = new ConcurrentHashMap<>();
+
+    /** With no containers, it is assigned on the account. Any role may read the account's own description. */
+    private record Role(Access access, List<Container> scope) {
+        boolean reaches(List<String> path) {
+            return scope.isEmpty()
+                    || path.isEmpty()
+                    || (path.size() >= 4 && scope.stream().anyMatch(one -> one.isAt(path.get(1), path.get(3))));
+        }
+    }
 
     static String newKey() {
         byte[] key = new byte[64];
@@ -30,9 +39,9 @@ final class Credentials {
         return Base64.getEncoder().encodeToString(key);
     }
 
-    String issueToken(Access access) {
+    String issueToken(Access access, List<Container> scope) {
         String token = UUID.randomUUID().toString();
-        tokens.put(token, access);
+        tokens.put(token, new Role(access, scope));
         return token;
     }
 
@@ -51,14 +60,14 @@ final class Credentials {
     }
 
     private void checkToken(Request request, String token) {
-        Access granted = tokens.get(token);
+        Role granted = tokens.get(token);
         if (granted == null) {
             throw new Refusal(401, 5013, "The provided AAD token is not valid.");
         }
         Access needed = request.isWrite()
                 ? Access.WRITE
                 : request.resourceType().equals("docs") ? Access.READ : Access.METADATA;
-        if (granted.compareTo(needed) < 0) {
+        if (granted.access().compareTo(needed) < 0 || !granted.reaches(request.path())) {
             throw new Refusal(
                     403, 5301, "Request is blocked because the principal does not have required RBAC permissions.");
         }

@@ -47,6 +47,18 @@ public final class Database {
         containers.remove(container(name).name);
     }
 
+    /** Deletes a container and restores it in the same account: it keeps its rid, and its LSNs start anew. */
+    public Container restoreContainer(String name) throws InterruptedException {
+        Container deleted = container(name);
+        containers.remove(name);
+        Container.awaitNextSecond();
+        Container restored =
+                new Container(this, name, deleted.rid, deleted.partitions.live.size(), deleted.key.paths());
+        restored.restoreFrom(deleted);
+        containers.put(name, restored);
+        return restored;
+    }
+
     Optional<Container> find(String nameOrRid) {
         return Optional.ofNullable(containers.get(nameOrRid))
                 .or(() -> containers.values().stream()

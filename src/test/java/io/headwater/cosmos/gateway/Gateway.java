@@ -11,7 +11,9 @@ import java.net.InetSocketAddress;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -39,30 +41,40 @@ public final class Gateway implements AutoCloseable {
         thread.setDaemon(true);
         return thread;
     });
+    private final Map<String, HttpsServer> regions = Collections.synchronizedMap(new LinkedHashMap<>());
     private final HttpsServer server;
+    volatile String consistency = "Session";
 
-    private Gateway() throws IOException {
+    private Gateway() {
         // Without it, each answer waits 40 ms for the acknowledgement of its headers.
         System.setProperty("sun.net.httpserver.nodelay", "true");
-        server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        server.setHttpsConfigurator(new HttpsConfigurator(TestCertificates.sslContext()));
-        server.setExecutor(threads);
-        server.createContext("/", this::handle);
-        server.start();
+        server = listen();
         threads.execute(this::purgeExpiredItems);
     }
 
     /** Starts an empty account on a free port. */
     public static Gateway start() {
-        try {
-            return new Gateway();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return new Gateway();
+    }
+
+    /** Gives the account these regions, each on a port of its own, the primary first. They share its data. */
+    public Gateway withRegions(String... names) {
+        List.of(names).forEach(name -> regions.put(name, listen()));
+        return this;
+    }
+
+    public Gateway withEventualConsistency() {
+        consistency = "Eventual";
+        return this;
+    }
+
+    /** Matches the requests that reach one of {@link #withRegions}. */
+    public Predicate<Request> in(String region) {
+        return request -> endpoint(regions.get(region)).equals("https://" + request.header("host") + "/");
     }
 
     public String endpoint() {
-        return "https://localhost:" + server.getAddress().getPort() + "/";
+        return endpoint(server);
     }
 
     public String key() {
@@ -80,7 +92,12 @@ public final class Gateway implements AutoCloseable {
 
     /** An Entra ID token that this account accepts, for a principal with this access. */
     public String issueToken(Access access) {
-        return credentials.issueToken(access);
+        return credentials.issueToken(access, List.of());
+    }
+
+    /** As {@link #issueToken(Access)}, where the role is assigned on these containers alone. */
+    public String issueToken(Access access, Container... scope) {
+        return credentials.issueToken(access, List.of(scope));
     }
 
     public Database createDatabase(String name) {
@@ -115,11 +132,36 @@ public final class Gateway implements AutoCloseable {
     @Override
     public void close() {
         server.stop(0);
+        regions.values().forEach(region -> region.stop(0));
         threads.shutdownNow();
     }
 
     Collection<Database> databases() {
         return databases.values();
+    }
+
+    /** Each region's endpoint, by name. */
+    Map<String, String> regions() {
+        Map<String, String> endpoints = new LinkedHashMap<>();
+        regions.forEach((name, region) -> endpoints.put(name, endpoint(region)));
+        return endpoints.isEmpty() ? Map.of(REGION, endpoint()) : endpoints;
+    }
+
+    private static String endpoint(HttpsServer server) {
+        return "https://localhost:" + server.getAddress().getPort() + "/";
+    }
+
+    private HttpsServer listen() {
+        try {
+            HttpsServer listener = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+            listener.setHttpsConfigurator(new HttpsConfigurator(TestCertificates.sslContext()));
+            listener.setExecutor(threads);
+            listener.createContext("/", this::handle);
+            listener.start();
+            return listener;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private void handle(HttpExchange exchange) throws IOException {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** A physical partition: a range of hashes with an LSN of its own. */
 final class Partition {
@@ -18,11 +19,18 @@ final class Partition {
     /** The oldest position that the all-versions feed can still be read from. */
     long retainedAfter;
 
+    /** Whether it, or an ancestor, was made by a merge. */
+    final boolean merged;
+
     Partition(int id, String min, String max, List<Partition> from) {
         this.id = id;
         this.min = min;
         this.max = max;
-        this.parents = from.stream().map(parent -> String.valueOf(parent.id)).toList();
+        this.parents = from.stream()
+                .flatMap(parent -> Stream.concat(parent.parents.stream(), Stream.of(String.valueOf(parent.id))))
+                .distinct()
+                .toList();
+        this.merged = from.size() > 1 || from.stream().anyMatch(parent -> parent.merged);
         for (Partition parent : from) {
             lsn = Math.max(lsn, parent.lsn);
             retainedAfter = Math.max(retainedAfter, parent.retainedAfter);

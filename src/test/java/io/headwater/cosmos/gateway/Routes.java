@@ -3,6 +3,7 @@ package io.headwater.cosmos.gateway;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.net.URLEncoder;
 import java.util.List;
@@ -92,7 +93,10 @@ record Routes(Gateway gateway) {
         } else {
             reply = new Items(container, request).serve(body);
         }
-        return ownedBy(reply, owner + "/colls/" + encode(container.name), container.rid);
+        String self = owner + "/colls/" + encode(container.name);
+        return container.contentPath
+                ? ownedBy(reply, self, container.rid)
+                : reply.header("x-ms-alt-content-path", self);
     }
 
     private ObjectNode account() {
@@ -101,13 +105,12 @@ record Routes(Gateway gateway) {
                 .put("_rid", "localhost")
                 .put("enableMultipleWriteLocations", false)
                 .put("queryEngineConfiguration", "{}");
-        for (String locations : List.of("writableLocations", "readableLocations")) {
-            account.putArray(locations)
-                    .addObject()
-                    .put("name", Gateway.REGION)
-                    .put("databaseAccountEndpoint", gateway.endpoint());
-        }
-        account.putObject("userConsistencyPolicy").put("defaultConsistencyLevel", "Session");
+        ArrayNode readable = account.putArray("readableLocations");
+        gateway.regions()
+                .forEach((name, endpoint) ->
+                        readable.addObject().put("name", name).put("databaseAccountEndpoint", endpoint));
+        account.putArray("writableLocations").add(readable.get(0));
+        account.putObject("userConsistencyPolicy").put("defaultConsistencyLevel", gateway.consistency);
         account.putObject("userReplicationPolicy").put("minReplicaSetSize", 3).put("maxReplicasetSize", 4);
         account.putObject("systemReplicationPolicy").put("minReplicaSetSize", 3).put("maxReplicasetSize", 4);
         return account;

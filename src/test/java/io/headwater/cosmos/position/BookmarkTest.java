@@ -16,6 +16,12 @@ class BookmarkTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"rid=a feed=latest range=-FF:lsn=412", "rid=a feed=latest range=-FF:lsn=412:ts=1767139200"})
+    void opensWithOrWithoutItsTime(String text) {
+        assertThat(Bookmark.parse(text).text()).isEqualTo(text);
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"a/b", "a*1/b*2", " range=-FF:lsn=1/ dropped", "水🌊+%20/[null]", ":until=3/\n"})
     void survivesItsTextWhateverTheItemIsCalled(String item) {
         Bookmark bookmark = new Bookmark(

@@ -1,0 +1,169 @@
+package io.headwater.cosmos;
+
+import static io.headwater.cosmos.FaultsTest.failure;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.cosmos.gateway.Container;
+import io.headwater.cosmos.gateway.Database;
+import io.headwater.cosmos.gateway.Fault;
+import io.headwater.cosmos.gateway.Gateway;
+import io.headwater.engine.source.Chunk;
+import io.headwater.engine.source.Event;
+import io.headwater.engine.source.Feed;
+import io.headwater.engine.source.SourceException;
+import io.headwater.engine.source.SourceException.Kind;
+import io.headwater.rig.TestCertificates;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Replicas that lag, regions that hang and containers that were restored: none of them hides a change. */
+class ReplicasTest {
+    private final Gateway gateway = Gateway.start().withEventualConsistency();
+    private final Database shop = gateway.createDatabase("shop");
+    private Container items = shop.createContainer("items", 1, "/id");
+    private final Map<String, String> config = new HashMap<>(
+            Map.of("cosmos.endpoint", gateway.endpoint(), "cosmos.key", gateway.key(), "cosmos.database", "shop"));
+
+    ReplicasTest() {
+        TestCertificates.trustInThisJvm();
+    }
+
+    @AfterEach
+    void stop() {
+        gateway.close();
+    }
+
+    @Test
+    void aSnapshotThatALaggingReplicaPinnedStillReachesTheStreamsStart() {
+        write("old", 10);
+        try (OpenSource source = new OpenSource(config)) {
+            String start = source.start();
+            items.lag(2, 1);
+            String range = source.split.plan(source.table, 1).ranges().get(0);
+
+            List<Chunk.Row> rows = source.copy(range, start);
+
+            assertThat(rows).hasSize(10);
+            assertThat(source.copy(rows.get(0).rest().text(), start)).hasSize(9);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"%d:-1#%d", "%d:3#%d#1=7#2=9", "%d:%d", ""})
+    void aSnapshotNeverEndsOnAReplicaThatLags(String sessionToken) {
+        items.withSessionTokens(sessionToken);
+        write("old", 10);
+        try (OpenSource source = new OpenSource(config)) {
+            String start = source.start();
+            String range = source.split.plan(source.table, 1).ranges().get(0);
+            items.lag(2, Integer.MAX_VALUE);
+
+            assertThat(failure(() -> source.copy(range, start))).hasMessageContaining("lags");
+
+            items.lag(0, 0);
+            assertThat(source.copy(range, start)).hasSize(10);
+        }
+    }
+
+    @Test
+    void aStreamWaitsForAReplicaThatLags() {
+        write("old", 10);
+        try (OpenSource source = new OpenSource(config)) {
+            String start = source.start();
+            items.lag(3, 2);
+            assertThat(source.drain(start).end()).isEqualTo(start);
+
+            items.lag(3, Integer.MAX_VALUE);
+            assertThat(failure(() -> source.drain(start)).kind()).isEqualTo(Kind.OUTAGE);
+
+            items.lag(0, 0);
+            write("new", 1);
+            assertThat(source.drain(start).ids()).containsExactly("new0");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"latest,0", "latest,50", "all-versions,0", "all-versions,50"})
+    void aPositionFromBeforeARestoreIsLostHoweverFarTheNewLogHasCome(String feed, int writes)
+            throws InterruptedException {
+        config.put("cosmos.feed", feed);
+        try (OpenSource source = new OpenSource(config)) {
+            String start = source.start();
+            IntStream.range(0, 10).forEach(round -> write("old", 3));
+            List<Event> events = source.drain(start).events();
+            String position = events.get(events.size() - 1).position().text();
+            items = shop.restoreContainer("items");
+            write("new", writes);
+
+            SourceException error = failure(() -> source.drain(position));
+
+            assertThat(error.kind()).isEqualTo(Kind.POSITION_LOST);
+            assertThat(error).hasMessageContaining("restored");
+            String again = source.start();
+            write("newest", 1);
+            assertThat(source.drain(again).ids()).containsExactly("newest0");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"%d:-1#%d", ""})
+    void aPositionWithoutATimeIsLostWhenItIsFarAheadOfTheLog(String sessionToken) {
+        items.withSessionTokens(sessionToken);
+        write("restored", 6);
+        try (OpenSource source = new OpenSource(config)) {
+            String position = source.start().replaceFirst("lsn=.*", "lsn=5000");
+
+            assertThat(failure(() -> source.drain(position)).kind()).isEqualTo(Kind.POSITION_LOST);
+        }
+    }
+
+    @Test
+    void anEditOfTheContainerLosesNoPosition() throws InterruptedException {
+        try (OpenSource source = new OpenSource(config)) {
+            String start = source.start();
+            write("old", 5);
+            String position = source.drain(start).end();
+            items.edit();
+            items.split(0);
+            write("new", 5);
+
+            OpenSource.Read after = source.drain(position);
+
+            assertThat(after.ids()).hasSize(5).allMatch(id -> id.startsWith("new"));
+            assertThat(source.drain(after.end()).ids()).isEmpty();
+        }
+    }
+
+    /** Each case waits out the 30 s that a request is given. */
+    @Tag("slow")
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"North Europe, West Europe | North Europe", "'' | West Europe"})
+    void aRegionThatHangsIsLeftAfterOneTimeout(String preferred, String hanging) {
+        gateway.withRegions("West Europe", "North Europe");
+        config.put("cosmos.regions", preferred);
+        try (OpenSource source = new OpenSource(config);
+                Feed feed = source.split.follow(source.start())) {
+            String position = feed.poll(OpenSource.BYTES).end().text();
+            write("new", 1);
+            gateway.inject(Fault.hang().on(gateway.in(hanging)));
+
+            assertThat(failure(() -> feed.poll(OpenSource.BYTES))).hasMessageContaining("did not answer");
+
+            assertThat(source.drain(position).ids()).containsExactly("new0");
+        }
+    }
+
+    private void write(String stem, int count) {
+        IntStream.range(0, count).forEach(i -> items.upsert("{\"id\":\"" + stem + i + "\"}"));
+    }
+}
