@@ -45,7 +45,7 @@ final class PeerSettings {
             use("cursor.oversize..*", "on.oversize"),
             // Where to start, and snapshots.
             use("startup.mode.timestamp..*|capture.start.op.time", "start.time"),
-            use("(startup.mode.)?copy.existing.max.threads|snapshot.max.threads(..*)?", "snapshot.threads"),
+            use("(startup.mode.)?copy.existing.max.threads|(legacy.)?snapshot.max.threads(..*)?", "snapshot.threads"),
             use("(startup.mode.)?copy.existing.queue.size|max.queue.size(..*)?", "queue.max.bytes"),
             use("startup.mode|copy.existing|snapshot.mode(..*)?|neo4j.(start.from|ignore.stored.offset)", "start.from"),
             use("neo4j.start.from.value", "start.position"),
