@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.cosmos.CosmosDbSourceConnector;
-import io.headwater.engine.offset.Copies;
 import io.headwater.engine.offset.OffsetFormat;
+import io.headwater.engine.offset.SnapshotState;
 import io.headwater.engine.source.Table;
 import io.headwater.mongodb.MongoDbSourceConnector;
 import io.headwater.neo4j.Neo4jSourceConnector;
@@ -43,7 +43,7 @@ class StoredFormatsTest {
     private static final Map<String, Object> NO_SPLIT_1 =
             Map.of("version", 1L, "position", "none", "began", 1767139200000L);
 
-    private static final Map<String, Object> ROSTER_1 = Map.of(
+    private static final Map<String, Object> KNOWN_SPLITS_1 = Map.of(
             "version", 1L, "position", "none", "began", 1767139200000L, "successors", "{\"shop/items\":\"none\"}");
 
     private static final String WAITING_1 =
@@ -78,11 +78,11 @@ class StoredFormatsTest {
     @Test
     void aSplitsOffsetOpensWhole() {
         for (Map<String, Object> stored :
-                List.of(MONGODB_1, MONGODB_WITHOUT_IMAGES_1, COSMOS_1, NO_SPLIT_1, ROSTER_1, NEO4J_1)) {
+                List.of(MONGODB_1, MONGODB_WITHOUT_IMAGES_1, COSMOS_1, NO_SPLIT_1, KNOWN_SPLITS_1, NEO4J_1)) {
             assertThat(OffsetFormat.write(OffsetFormat.read(stored))).isEqualTo(stored);
         }
         assertThat(OffsetFormat.read(Map.of("version", 1L, "position", "p", "waiting", WAITING_1, "waiting.count", 2L))
-                        .copies()
+                        .snapshots()
                         .waiting())
                 .containsExactly(new Table("shop", "carts"), new Table("crm", "a.b"));
     }
@@ -93,7 +93,7 @@ class StoredFormatsTest {
         assertAccepted(new CosmosDbSourceConnector(), Map.of("split", "shop/items"), COSMOS_1);
         assertAccepted(new MongoDbSourceConnector(), Map.of("split", "stream-1-of-1"), MONGODB_WITHOUT_IMAGES_1);
         assertAccepted(new CosmosDbSourceConnector(), Map.of("split", ""), NO_SPLIT_1);
-        assertAccepted(new CosmosDbSourceConnector(), Map.of("split", ""), ROSTER_1);
+        assertAccepted(new CosmosDbSourceConnector(), Map.of("split", ""), KNOWN_SPLITS_1);
         assertAccepted(new Neo4jSourceConnector(), Map.of("split", "neo4j"), NEO4J_1);
         assertAccepted(new MongoDbSourceConnector(), Map.of("schema", "mongo.shop.orders"), SCHEMA_1);
         assertAccepted(new MongoDbSourceConnector(), Map.of("schema", "mongo.shop.orders"), SCHEMA_WITH_BOUNDED_LIST_1);
@@ -114,10 +114,10 @@ class StoredFormatsTest {
                 .toList();
 
         Map<String, Object> offset =
-                OffsetFormat.write(OffsetFormat.read(NEO4J_1).with(new Copies(tables, Map.of())));
+                OffsetFormat.write(OffsetFormat.read(NEO4J_1).with(new SnapshotState(tables, Map.of())));
 
         assertThat(offset.toString()).hasSizeLessThan(100_000);
-        assertThat(OffsetFormat.read(offset).copies().waiting()).isEqualTo(tables);
+        assertThat(OffsetFormat.read(offset).snapshots().waiting()).isEqualTo(tables);
     }
 
     private static void assertAccepted(SourceConnector connector, Map<String, ?> partition, Map<String, ?> offset) {

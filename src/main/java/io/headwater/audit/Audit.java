@@ -1,9 +1,9 @@
 package io.headwater.audit;
 
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.engine.config.Start;
 import io.headwater.engine.read.Retry;
-import io.headwater.engine.record.Records;
+import io.headwater.engine.record.RecordFactory;
 import io.headwater.engine.source.Database;
 import io.headwater.engine.source.Meters;
 import io.headwater.engine.source.Split;
@@ -23,29 +23,29 @@ import org.apache.kafka.common.TopicPartition;
  * Reads the database, then the topics, then the database's feed from before it began. A row that this feed names was
  * written meanwhile, and is discounted on the database's word rather than the connector's.
  */
-record Audit(Options options, Audited audited, Progress progress) {
+record Audit(Options options, AuditedConnector audited, Progress progress) {
     private static final long RUN_BYTES = 32 << 20;
     private static final Duration RETRY_TIMEOUT = Duration.ofSeconds(30);
 
     /** Lists the differences and sums up. Returns whether there was none. */
     boolean run(PrintStream report) throws IOException, InterruptedException {
-        Settings settings = audited.settings();
+        HeadwaterConfig settings = audited.settings();
         Retry retry = new Retry("audit", audited.type(), RETRY_TIMEOUT);
         Truncations truncations = new Truncations();
         try (SortedEntries sorted = new SortedEntries(RUN_BYTES);
-                Brokers brokers = new Brokers(options, progress)) {
-            Entries entries = new Entries(audited, truncations, sorted::add);
+                TopicScanner brokers = new TopicScanner(options, progress)) {
+            AuditEntryFactory entries = new AuditEntryFactory(audited, truncations, sorted::add);
             try (Database database = retry.call(() -> audited.type().connect(settings, Meters.NONE))) {
                 List<Table> tables = retry.call(database::tables);
                 Map<String, Map<String, ?>> schemas = new HashMap<>();
-                Records records = new Records(settings, settings.dialect(), schemas::get);
+                RecordFactory records = new RecordFactory(settings, settings.dialect(), schemas::get);
                 Set<String> topics = tables.stream().map(records::topic).collect(Collectors.toSet());
                 noteLimits(topics, records.statusTopic(), brokers);
                 ConnectorOffsets stored = ConnectorOffsets.read(topics, audited, options, brokers);
                 schemas.putAll(stored.schemas());
                 stored.ruleHistory().formerNames().forEach(audited.records().filters()::inherit);
                 List<SplitScan> scans =
-                        scan(tables, new SplitScan.Context(database, settings, records, retry, entries, progress));
+                        scan(tables, new SplitScan.ScanContext(database, settings, records, retry, entries, progress));
 
                 // A difference may be a change that is still on its way. It is taken for one while differences dwindle.
                 for (long before = Long.MAX_VALUE; ; ) {
@@ -64,15 +64,15 @@ record Audit(Options options, Audited audited, Progress progress) {
                     }
                     before = differences;
                     progress.say(differences + " keys differ. Waiting "
-                            + options.patience().toSeconds() + " s for the connector to catch up.");
-                    Thread.sleep(options.patience().toMillis());
+                            + options.maxLag().toSeconds() + " s for the connector to catch up.");
+                    Thread.sleep(options.maxLag().toMillis());
                 }
             }
         }
     }
 
     /** The scans' feeds end with the database's client. */
-    private static List<SplitScan> scan(List<Table> tables, SplitScan.Context context) throws InterruptedException {
+    private static List<SplitScan> scan(List<Table> tables, SplitScan.ScanContext context) throws InterruptedException {
         Database database = context.database();
         List<SplitScan> scans = new ArrayList<>();
         for (Split split : context.retry().call(database::splits)) {
@@ -87,9 +87,9 @@ record Audit(Options options, Audited audited, Progress progress) {
         return scans;
     }
 
-    private void noteLimits(Set<String> topics, String statusTopic, Brokers brokers) {
+    private void noteLimits(Set<String> topics, String statusTopic, TopicScanner brokers) {
         if (topics.isEmpty()) {
-            throw new Refusal("The config's settings match no table. Check its include and exclude lists.");
+            throw new AuditException("The config's settings match no table. Check its include and exclude lists.");
         }
         if (!(audited.settings().start() instanceof Start.Snapshot)) {
             progress.say(

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -30,14 +30,14 @@ final class Codec {
     private final @Nullable Converter reader;
 
     /** @param setting {@code key.converter} or {@code value.converter} */
-    Codec(Settings settings, String setting) {
+    Codec(HeadwaterConfig settings, String setting) {
         this.setting = setting;
         boolean isKey = setting.startsWith("key");
         String name = settings.originalsStrings().getOrDefault(setting, "").strip();
         Map<String, Object> options = new HashMap<>(settings.originalsWithPrefix(setting + "."));
         text = name.matches("(.*\\.)?String(Converter)?");
         if (text && !isKey) {
-            throw new Refusal(
+            throw new AuditException(
                     "StringConverter writes values that cannot be read back. Only JSON, or a converter with schemas, can be compared.");
         }
         reader = text || name.matches("|(org\\.apache\\.kafka\\..*\\.)?(Json|ByteArray)(Converter)?")
@@ -94,7 +94,7 @@ final class Codec {
                     .getConstructor()
                     .newInstance();
         } catch (ReflectiveOperationException | ClassCastException e) {
-            throw new Refusal("The " + setting + " " + name
+            throw new AuditException("The " + setting + " " + name
                     + " cannot be loaded. Give its full class name, and put its jars on CLASSPATH.");
         }
     }

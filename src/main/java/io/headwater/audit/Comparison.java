@@ -1,6 +1,6 @@
 package io.headwater.audit;
 
-import io.headwater.engine.config.Choice;
+import io.headwater.engine.config.EnumValidator;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -32,8 +32,8 @@ final class Comparison {
     private final Consumer<String> differences;
     private final Map<Verdict, Long> counts = new EnumMap<>(Verdict.class);
     private String key = "";
-    private @Nullable Entry row;
-    private final Map<Slot, Entry> records = new LinkedHashMap<>();
+    private @Nullable AuditEntry row;
+    private final Map<Slot, AuditEntry> records = new LinkedHashMap<>();
     private boolean shared;
     private boolean changed;
 
@@ -65,7 +65,7 @@ final class Comparison {
         return counts.getOrDefault(verdict, 0L);
     }
 
-    private void take(Entry entry) {
+    private void take(AuditEntry entry) {
         if (!entry.key().equals(key)) {
             judge();
             key = entry.key();
@@ -81,16 +81,17 @@ final class Comparison {
                 row = entry;
             }
             case CHANGED -> changed = true;
-            case RECORD, REFERENCE, DELETE -> records.put(new Slot(entry.place().partition(), entry.keyBytes()), entry);
+            case RECORD, REFERENCE, DELETE ->
+                records.put(new Slot(entry.location().partition(), entry.keyBytes()), entry);
         }
     }
 
     private void judge() {
-        List<Entry> standing = records.values().stream()
-                .filter(record -> record.kind() != Entry.Kind.DELETE && !truncations.end(record))
+        List<AuditEntry> standing = records.values().stream()
+                .filter(record -> record.kind() != AuditEntry.EntryKind.DELETE && !truncations.end(record))
                 .toList();
-        Entry live = standing.stream()
-                .reduce((one, other) -> one.place().isAfter(other.place()) ? one : other)
+        AuditEntry live = standing.stream()
+                .reduce((one, other) -> one.location().isAfter(other.location()) ? one : other)
                 .orElse(null);
         Verdict verdict;
         if (row == null && live == null) {
@@ -99,10 +100,10 @@ final class Comparison {
             verdict = Verdict.EXTRA;
         } else if (live == null) {
             verdict = Verdict.MISSING;
-        } else if (standing.stream().map(Entry::keyBytes).distinct().count() > 1) {
+        } else if (standing.stream().map(AuditEntry::keyBytes).distinct().count() > 1) {
             // To a consumer the row is there twice, and its delete would remove only one.
             verdict = Verdict.EXTRA;
-        } else if (live.kind() == Entry.Kind.REFERENCE) {
+        } else if (live.kind() == AuditEntry.EntryKind.REFERENCE) {
             verdict = Verdict.REFERENCED;
         } else {
             verdict = live.digest() == row.digest() && !shared ? Verdict.EQUAL : Verdict.DIFFERING;
@@ -111,7 +112,7 @@ final class Comparison {
             if (changed) {
                 verdict = Verdict.CHANGED;
             } else {
-                differences.accept(Choice.spelling(verdict) + " " + key);
+                differences.accept(EnumValidator.spelling(verdict) + " " + key);
             }
         }
         counts.merge(verdict, 1L, Long::sum);

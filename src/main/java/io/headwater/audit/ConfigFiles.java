@@ -51,7 +51,8 @@ final class ConfigFiles {
             return new ObjectMapper().readTree(Files.readAllBytes(file));
         } catch (JsonProcessingException e) {
             // Jackson's own message quotes the text, which may be a password.
-            throw new Refusal(file + " is not JSON: see line " + e.getLocation().getLineNr() + ".");
+            throw new AuditException(
+                    file + " is not JSON: see line " + e.getLocation().getLineNr() + ".");
         }
     }
 

@@ -26,9 +26,8 @@ import org.apache.kafka.common.TopicPartition;
  */
 record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<String, ?>> splits) {
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final String REMEDY =
-            " Name the workers' offset.storage.topic with --offsets-topic, or save the reply"
-                    + " of GET /connectors/<name>/offsets and give it with --offsets-file.";
+    private static final String FIX = " Name the workers' offset.storage.topic with --offsets-topic, or save the reply"
+            + " of GET /connectors/<name>/offsets and give it with --offsets-file.";
 
     /** Offsets outlive their connector, and several Connect clusters can share brokers, so a topic can have many. */
     private record Holder(String connector, String offsetsTopic) {
@@ -42,7 +41,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
         this(new HashMap<>(), new HashMap<>());
     }
 
-    static ConnectorOffsets read(Set<String> topics, Audited audited, Options options, Brokers brokers)
+    static ConnectorOffsets read(Set<String> topics, AuditedConnector audited, Options options, TopicScanner brokers)
             throws IOException {
         boolean typed = audited.records().typed();
         if (!typed && audited.records().fieldRules().values().stream().allMatch(List::isEmpty)) {
@@ -60,11 +59,11 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
         }
         for (TopicPartition partition : written) {
             if (typed && !found.schemas.containsKey(partition.topic())) {
-                throw new Refusal("The learnt schema of " + partition.topic() + " was not found"
+                throw new AuditException("The learnt schema of " + partition.topic() + " was not found"
                         + audited.name()
                                 .map(name -> " among the offsets of " + name + ". Check the config's \"name\".")
                                 .orElse(".")
-                        + REMEDY);
+                        + FIX);
             }
         }
         return found;
@@ -76,14 +75,15 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
             try {
                 offsets.add(OffsetFormat.read(fields));
             } catch (IllegalArgumentException e) {
-                throw new Refusal("The stored offset of split " + split + " cannot be read: " + e.getMessage()
+                throw new AuditException("The stored offset of split " + split + " cannot be read: " + e.getMessage()
                         + ". Use the audit of the version that the connector runs.");
             }
         });
         return RuleHistory.of(offsets);
     }
 
-    private static ConnectorOffsets inKafka(Set<String> topics, Audited audited, Options options, Brokers brokers) {
+    private static ConnectorOffsets inKafka(
+            Set<String> topics, AuditedConnector audited, Options options, TopicScanner brokers) {
         String own = audited.settings()
                 .originalsStrings()
                 .getOrDefault("offsets.storage.topic", "")
@@ -102,7 +102,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
                         || (audited.records().typed() ? holder.getValue().schemas : holder.getValue().splits)
                                 .isEmpty());
         if (all.keySet().stream().map(Holder::connector).distinct().count() > 1) {
-            throw new Refusal("Several connectors have stored schemas for these topics: " + all.keySet()
+            throw new AuditException("Several connectors have stored schemas for these topics: " + all.keySet()
                     + ". Put the connector's \"name\" into the config.");
         }
         // A worker prefers a connector's own offsets topic to the shared one, which may hold older entries.
@@ -113,7 +113,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
         all.forEach((holder, offsets) -> {
             if (shared.contains(holder)) {
                 if (!found.schemas.isEmpty() && !found.schemas.equals(offsets.schemas)) {
-                    throw new Refusal("Several offsets topics hold different schemas: " + shared + "." + REMEDY);
+                    throw new AuditException("Several offsets topics hold different schemas: " + shared + "." + FIX);
                 }
                 found.putAll(offsets);
             }

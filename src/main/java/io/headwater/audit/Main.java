@@ -28,8 +28,10 @@ public final class Main {
         }
         try {
             Options options = Options.parse(arguments);
-            return new Audit(options, Audited.read(options.connector()), new Progress(progress)).run(report) ? 0 : 1;
-        } catch (Refusal | KafkaException e) {
+            return new Audit(options, AuditedConnector.read(options.connector()), new Progress(progress)).run(report)
+                    ? 0
+                    : 1;
+        } catch (AuditException | KafkaException e) {
             progress.println("Nothing was compared. " + e.getMessage());
         } catch (IOException | UncheckedIOException e) {
             progress.println("Nothing was compared. A file could not be read or written: " + e);

@@ -18,7 +18,7 @@ record Options(
         @Nullable Path client,
         @Nullable String offsetsTopic,
         @Nullable Path offsetsFile,
-        Duration patience) {
+        Duration maxLag) {
     static final String USAGE = """
             Usage: headwater-audit <connector's config> --bootstrap-server <host:port> [options]
             Replays the connector's topics, and lists each key that is missing, extra or differing against the database.
@@ -41,16 +41,16 @@ record Options(
             if (!argument.startsWith("-")) {
                 files.add(argument);
             } else if (!NAMES.contains(parts[0])) {
-                throw new Refusal("There is no option " + parts[0] + ".\n" + USAGE);
+                throw new AuditException("There is no option " + parts[0] + ".\n" + USAGE);
             } else if (parts.length == 1 && !rest.hasNext()) {
-                throw new Refusal(argument + " needs a value.\n" + USAGE);
+                throw new AuditException(argument + " needs a value.\n" + USAGE);
             } else {
                 named.put(parts[0], parts.length == 2 ? parts[1] : rest.next());
             }
         }
         String brokers = named.get("--bootstrap-server");
         if (files.size() != 1 || brokers == null) {
-            throw new Refusal("Give one connector's config, and --bootstrap-server.\n" + USAGE);
+            throw new AuditException("Give one connector's config, and --bootstrap-server.\n" + USAGE);
         }
         return new Options(
                 Path.of(files.get(0)),
@@ -58,18 +58,18 @@ record Options(
                 path(named.get("--command-config")),
                 named.get("--offsets-topic"),
                 path(named.get("--offsets-file")),
-                patience(named.getOrDefault("--wait", "10s")));
+                maxLag(named.getOrDefault("--wait", "10s")));
     }
 
     private static @Nullable Path path(@Nullable String text) {
         return text == null ? null : Path.of(text);
     }
 
-    private static Duration patience(String text) {
+    private static Duration maxLag(String text) {
         try {
             return Times.duration(text);
         } catch (IllegalArgumentException e) {
-            throw new Refusal("--wait: " + e.getMessage());
+            throw new AuditException("--wait: " + e.getMessage());
         }
     }
 }

@@ -26,7 +26,7 @@ final class SortedEntries implements AutoCloseable {
     private final Path folder = Files.createTempDirectory("headwater-audit-");
     private final long runBytes;
     private final List<Run> runs = new ArrayList<>();
-    private final List<Entry> held = new ArrayList<>();
+    private final List<AuditEntry> held = new ArrayList<>();
     private long heldBytes;
 
     SortedEntries(long runBytes) throws IOException {
@@ -34,7 +34,7 @@ final class SortedEntries implements AutoCloseable {
         folder.toFile().deleteOnExit();
     }
 
-    void add(Entry entry) {
+    void add(AuditEntry entry) {
         held.add(entry);
         heldBytes += 2L * entry.key().length() + BYTES_BESIDE_KEY;
         if (heldBytes >= runBytes) {
@@ -43,13 +43,13 @@ final class SortedEntries implements AutoCloseable {
     }
 
     /** Hands over all entries by key, and those of one key in the order in which they were added. */
-    void forEach(Consumer<Entry> action) {
+    void forEach(Consumer<AuditEntry> action) {
         flush();
         merge(runs, action);
     }
 
     private void flush() {
-        held.sort(Entry.ORDER);
+        held.sort(AuditEntry.ORDER);
         runs.add(write(held::forEach, held.size(), 0));
         held.clear();
         heldBytes = 0;
@@ -63,7 +63,7 @@ final class SortedEntries implements AutoCloseable {
         }
     }
 
-    private Run write(Consumer<Consumer<Entry>> entries, long size, int level) {
+    private Run write(Consumer<Consumer<AuditEntry>> entries, long size, int level) {
         try {
             Path file = Files.createTempFile(folder, "run", "");
             file.toFile().deleteOnExit();
@@ -82,10 +82,10 @@ final class SortedEntries implements AutoCloseable {
         }
     }
 
-    private static void merge(List<Run> runs, Consumer<Entry> action) {
-        record Head(Entry entry, int run, long left) {}
+    private static void merge(List<Run> runs, Consumer<AuditEntry> action) {
+        record Head(AuditEntry entry, int run, long left) {}
         Queue<Head> heads = new PriorityQueue<>(
-                Comparator.comparing(Head::entry, Entry.ORDER).thenComparingInt(Head::run));
+                Comparator.comparing(Head::entry, AuditEntry.ORDER).thenComparingInt(Head::run));
         List<DataInputStream> files = new ArrayList<>();
         try {
             try {
@@ -93,13 +93,13 @@ final class SortedEntries implements AutoCloseable {
                     DataInputStream in = new DataInputStream(new BufferedInputStream(Files.newInputStream(run.file)));
                     files.add(in);
                     if (run.size > 0) {
-                        heads.add(new Head(Entry.read(in), files.size() - 1, run.size - 1));
+                        heads.add(new Head(AuditEntry.read(in), files.size() - 1, run.size - 1));
                     }
                 }
                 for (Head head = heads.poll(); head != null; head = heads.poll()) {
                     action.accept(head.entry);
                     if (head.left > 0) {
-                        heads.add(new Head(Entry.read(files.get(head.run)), head.run, head.left - 1));
+                        heads.add(new Head(AuditEntry.read(files.get(head.run)), head.run, head.left - 1));
                     }
                 }
             } finally {

@@ -2,19 +2,19 @@ package io.headwater.audit;
 
 import static java.util.Objects.requireNonNull;
 
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.engine.config.Start;
 import io.headwater.engine.read.Retry;
 import io.headwater.engine.record.Message;
-import io.headwater.engine.record.Records;
+import io.headwater.engine.record.RecordFactory;
 import io.headwater.engine.source.Batch;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Chunk;
-import io.headwater.engine.source.CopyPlan;
 import io.headwater.engine.source.Database;
 import io.headwater.engine.source.Event;
 import io.headwater.engine.source.Feed;
 import io.headwater.engine.source.Position;
+import io.headwater.engine.source.SnapshotPlan;
 import io.headwater.engine.source.SplitSource;
 import io.headwater.engine.source.Table;
 import java.util.ArrayDeque;
@@ -29,28 +29,33 @@ final class SplitScan implements AutoCloseable {
     private static final int CHUNK_BYTES = 4 << 20;
 
     /** What the splits of an audit share. */
-    record Context(
-            Database database, Settings settings, Records records, Retry retry, Entries entries, Progress progress) {}
+    record ScanContext(
+            Database database,
+            HeadwaterConfig settings,
+            RecordFactory records,
+            Retry retry,
+            AuditEntryFactory entries,
+            Progress progress) {}
 
     private final SplitSource source;
-    private final Context context;
+    private final ScanContext context;
     private final List<SplitScan> successors = new ArrayList<>();
     private Position position;
     private @Nullable Feed feed;
 
-    private SplitScan(SplitSource source, Position position, Context context) {
+    private SplitScan(SplitSource source, Position position, ScanContext context) {
         this.source = source;
         this.position = position;
         this.context = context;
     }
 
-    static SplitScan fromNow(String split, Context context) throws InterruptedException {
+    static SplitScan fromNow(String split, ScanContext context) throws InterruptedException {
         SplitSource source = context.database.open(split);
         return new SplitScan(source, context.retry.call(() -> source.start(new Start.Now())), context);
     }
 
     void scan(Table table) throws InterruptedException {
-        CopyPlan plan = context.retry.call(() -> source.plan(table, 1));
+        SnapshotPlan plan = context.retry.call(() -> source.plan(table, 1));
         int rate = context.settings.snapshotRowsPerSecond();
         int chunkRows = Math.min(context.settings.snapshotChunkRows(), rate > 0 ? rate : Integer.MAX_VALUE);
         long rows = 0;
@@ -100,7 +105,8 @@ final class SplitScan implements AutoCloseable {
                     continue;
                 }
                 if (!(event instanceof Event.Write write)) {
-                    throw new Refusal("A table was dropped, renamed or resharded during the audit. Run it again.");
+                    throw new AuditException(
+                            "A table was dropped, renamed or resharded during the audit. Run it again.");
                 }
                 for (Change change : write.changes()) {
                     messages(change).forEach(context.entries::changed);
@@ -122,7 +128,7 @@ final class SplitScan implements AutoCloseable {
     private Batch poll() {
         try {
             if (feed == null) {
-                feed = source.follow(position.text());
+                feed = source.openFeed(position.text());
             }
             return feed.poll(CHUNK_BYTES);
         } catch (RuntimeException e) {

@@ -1,8 +1,8 @@
 package io.headwater.cosmos;
 
-import io.headwater.cosmos.client.Account;
-import io.headwater.cosmos.client.Description;
-import io.headwater.cosmos.client.Errors;
+import io.headwater.cosmos.client.ContainerMetadata;
+import io.headwater.cosmos.client.CosmosConnection;
+import io.headwater.cosmos.client.CosmosErrors;
 import io.headwater.engine.config.Globs;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,26 +15,27 @@ import java.util.stream.Stream;
 final class CapturedContainers {
     private static final Pattern LITERAL = Pattern.compile("(?:\\\\.|[^*?\\\\])++");
 
-    private final Account account;
-    private final Capture capture;
+    private final CosmosConnection account;
+    private final CosmosConfig config;
     private final List<String> included;
     private volatile boolean mayList = true;
 
-    CapturedContainers(Account account, Capture capture) {
+    CapturedContainers(CosmosConnection account, CosmosConfig config) {
         this.account = account;
-        this.capture = capture;
-        this.included = Globs.parse(capture.settings().text(Capture.INCLUDE)).items();
+        this.config = config;
+        this.included =
+                Globs.parse(config.settings().text(CosmosConfig.INCLUDE)).items();
     }
 
-    List<Description> find() {
-        Predicate<String> captured = capture.containers();
+    List<ContainerMetadata> find() {
+        Predicate<String> captured = config.containers();
         if (mayList) {
             try {
                 return account.containers().stream()
                         .filter(found -> captured.test(found.name()))
                         .toList();
             } catch (RuntimeException e) {
-                if (!Errors.isOutOfScope(e)
+                if (!CosmosErrors.isOutOfScope(e)
                         || included.isEmpty()
                         || !included.stream().allMatch(LITERAL.asMatchPredicate())) {
                     throw e;
@@ -45,24 +46,24 @@ final class CapturedContainers {
         return included.stream()
                 .flatMap(glob -> named(glob.replaceAll("\\\\(.)", "$1"), captured).stream())
                 .distinct()
-                .sorted(Comparator.comparing(Description::name))
+                .sorted(Comparator.comparing(ContainerMetadata::name))
                 .toList();
     }
 
     /** {@code shop.orders} is the container "orders" or one with a dot in its name. A role on either will do. */
-    private List<Description> named(String entry, Predicate<String> captured) {
-        String prefix = capture.database() + ".";
+    private List<ContainerMetadata> named(String entry, Predicate<String> captured) {
+        String prefix = config.database() + ".";
         List<String> names = Stream.of(entry, entry.startsWith(prefix) ? entry.substring(prefix.length()) : entry)
                 .distinct()
                 .filter(captured)
                 .toList();
-        List<Description> found = new ArrayList<>();
+        List<ContainerMetadata> found = new ArrayList<>();
         int refused = 0;
         for (String name : names) {
             try {
                 account.container(name).find().ifPresent(found::add);
             } catch (RuntimeException e) {
-                if (!Errors.isOutOfScope(e) || ++refused == names.size()) {
+                if (!CosmosErrors.isOutOfScope(e) || ++refused == names.size()) {
                     throw e;
                 }
             }

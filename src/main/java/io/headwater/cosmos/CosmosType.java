@@ -1,13 +1,13 @@
 package io.headwater.cosmos;
 
 import com.azure.core.credential.TokenCredential;
-import io.headwater.cosmos.client.Account;
-import io.headwater.cosmos.client.Errors;
-import io.headwater.cosmos.item.ItemReader;
-import io.headwater.cosmos.position.Bookmark;
+import io.headwater.cosmos.client.CosmosConnection;
+import io.headwater.cosmos.client.CosmosErrors;
+import io.headwater.cosmos.item.CosmosEventReader;
+import io.headwater.cosmos.position.CosmosPosition;
 import io.headwater.cosmos.position.HashRange;
-import io.headwater.engine.config.Problem;
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.ConfigProblem;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.engine.source.Database;
 import io.headwater.engine.source.DatabaseType;
 import io.headwater.engine.source.Dialect;
@@ -19,69 +19,72 @@ import org.apache.kafka.common.config.ConfigDef;
 
 /** Cosmos DB's API for NoSQL, as the engine sees it. */
 public final class CosmosType implements DatabaseType {
-    private final Function<Connection, TokenCredential> entraId;
+    private final Function<CosmosConnectionConfig, TokenCredential> entraId;
 
     public CosmosType() {
-        this(Connection::entraId);
+        this(CosmosConnectionConfig::entraId);
     }
 
-    CosmosType(Function<Connection, TokenCredential> entraId) {
+    CosmosType(Function<CosmosConnectionConfig, TokenCredential> entraId) {
         this.entraId = entraId;
     }
 
     @Override
     public Dialect dialect() {
-        return ItemReader.DIALECT;
+        return CosmosEventReader.DIALECT;
     }
 
     @Override
     public void define(ConfigDef settings) {
-        Connection.define(settings);
-        Capture.define(settings);
+        CosmosConnectionConfig.define(settings);
+        CosmosConfig.define(settings);
     }
 
     @Override
-    public List<Problem> check(Settings settings) {
-        return new Checks(settings).problems();
+    public List<ConfigProblem> check(HeadwaterConfig settings) {
+        return new CosmosConfigCheck(settings).problems();
     }
 
     @Override
-    public Database connect(Settings settings, Meters meters) {
-        Capture capture = new Capture(settings);
-        return new CosmosDatabase(account(settings, capture.unitsPerSecondOfTask(), meters), capture);
+    public Database connect(HeadwaterConfig settings, Meters meters) {
+        CosmosConfig config = new CosmosConfig(settings);
+        return new CosmosDatabaseSource(account(settings, config.unitsPerSecondOfTask(), meters), config);
     }
 
     @Override
-    public List<Problem> probe(Settings settings) {
-        return new Probe(settings).problems(() -> account(settings, 0, Meters.NONE));
+    public List<ConfigProblem> probe(HeadwaterConfig settings) {
+        return new CosmosValidator(settings).problems(() -> account(settings, 0, Meters.NONE));
     }
 
     @Override
     public void checkOffset(String split, String position) {
-        Bookmark bookmark = Bookmark.parse(position);
-        HashRange range = RangeId.parse(split).range();
-        if (!bookmark.isDropped() && !bookmark.covers(range)) {
+        CosmosPosition parsed = CosmosPosition.parse(position);
+        HashRange range = CosmosSplitId.parse(split).range();
+        if (!parsed.isDropped() && !parsed.covers(range)) {
             throw new IllegalArgumentException("its ranges must make up the split's range, " + range + ", in order");
         }
     }
 
     @Override
     public void checkRange(String range) {
-        Bookmark.parse(range);
+        CosmosPosition.parse(range);
     }
 
     @Override
     public String connectionSetting() {
-        return Connection.ENDPOINT;
+        return CosmosConnectionConfig.ENDPOINT;
     }
 
     @Override
     public SourceException classify(RuntimeException error) {
-        return Errors.classify(error);
+        return CosmosErrors.classify(error);
     }
 
-    private Account account(Settings settings, double unitsPerSecond, Meters meters) {
-        return new Account(
-                new Connection(settings).builder(entraId), new Capture(settings).database(), unitsPerSecond, meters);
+    private CosmosConnection account(HeadwaterConfig settings, double unitsPerSecond, Meters meters) {
+        return new CosmosConnection(
+                new CosmosConnectionConfig(settings).builder(entraId),
+                new CosmosConfig(settings).database(),
+                unitsPerSecond,
+                meters);
     }
 }

@@ -1,13 +1,13 @@
 package io.headwater.cosmos;
 
-import io.headwater.cosmos.client.Calls;
+import io.headwater.cosmos.client.BlockingCalls;
 import io.headwater.cosmos.client.ContainerClient;
-import io.headwater.cosmos.client.Description;
-import io.headwater.cosmos.client.Page;
-import io.headwater.cosmos.item.Projection;
-import io.headwater.cosmos.position.Bookmark;
-import io.headwater.cosmos.position.Cursor;
+import io.headwater.cosmos.client.ContainerMetadata;
+import io.headwater.cosmos.client.FeedPage;
+import io.headwater.cosmos.item.ItemProjection;
+import io.headwater.cosmos.position.CosmosPosition;
 import io.headwater.cosmos.position.FeedMode;
+import io.headwater.cosmos.position.LsnCursor;
 import io.headwater.cosmos.position.Segment;
 import io.headwater.engine.source.SourceException;
 import java.time.Duration;
@@ -27,12 +27,12 @@ record RestoreCheck(ContainerClient container) {
     private static final long LEAST_TELLING_GAP = 100;
 
     /** A restore moves the container's time, as an edit of its definition does. Otherwise this makes no request. */
-    void onOpen(Bookmark bookmark, Description found) {
-        for (Segment segment : bookmark.segments()) {
+    void onOpen(CosmosPosition position, ContainerMetadata found) {
+        for (Segment segment : position.segments()) {
             if (isModifiedSince(segment, found)) {
-                requireReached(bookmark, segment);
-                Bookmark since = new Bookmark(
-                        bookmark.rid(), FeedMode.LATEST, found.modified().toEpochMilli(), List.of());
+                requireReached(position, segment);
+                CosmosPosition since = new CosmosPosition(
+                        position.rid(), FeedMode.LATEST, found.modified().toEpochMilli(), List.of());
                 requireNoLaterWrite(
                         since,
                         Segment.after(segment.range(), 0),
@@ -42,18 +42,18 @@ record RestoreCheck(ContainerClient container) {
     }
 
     /** Throws if the partition is behind the position: as an outage if replication can explain that. */
-    void requireReached(Bookmark bookmark, Segment segment) {
+    void requireReached(CosmosPosition position, Segment segment) {
         long stored = segment.cursor().lsn();
         long present = 0;
         for (int asked = 0; asked < REPLICAS_ASKED; asked++) {
-            Calls.sleep(BETWEEN_REPLICAS.multipliedBy(asked));
-            present = Math.max(present, container.presentLsn(bookmark.rid(), bookmark.feed(), segment.range()));
+            BlockingCalls.sleep(BETWEEN_REPLICAS.multipliedBy(asked));
+            present = Math.max(present, container.presentLsn(position.rid(), position.feed(), segment.range()));
             if (present >= stored) {
                 return;
             }
         }
         boolean modified = container
-                .find(bookmark.rid())
+                .find(position.rid())
                 .filter(found -> isModifiedSince(segment, found))
                 .isPresent();
         String behind = "range " + segment.range() + " is at LSN " + present + ", behind the position's " + stored;
@@ -65,14 +65,14 @@ record RestoreCheck(ContainerClient container) {
     }
 
     /** All up to the position was written before the container's time moved, unless this is another log. */
-    private void requireNoLaterWrite(Bookmark since, Segment unread, long storedLsn) {
+    private void requireNoLaterWrite(CosmosPosition since, Segment unread, long storedLsn) {
         Segment next = unread;
         while (next.cursor().lsn() < storedLsn) {
-            Page page = container.read(since, next, Projection.SYSTEM, 100, 1 << 20);
-            if (page instanceof Page.Divided divided) {
+            FeedPage page = container.read(since, next, ItemProjection.SYSTEM, 100, 1 << 20);
+            if (page instanceof FeedPage.PartitionSplit divided) {
                 next.dividedInto(divided.parts()).forEach(part -> requireNoLaterWrite(since, part, storedLsn));
             }
-            if (!(page instanceof Page.Items items)
+            if (!(page instanceof FeedPage.ItemPage items)
                     || items.end() <= next.cursor().lsn()) {
                 return;
             }
@@ -81,11 +81,11 @@ record RestoreCheck(ContainerClient container) {
                     .anyMatch(item -> item.lsn() <= storedLsn && item.commitSeconds() * 1000 >= since.since())) {
                 throw restored("range " + next.range() + " has new writes below the position's LSN " + storedLsn);
             }
-            next = next.at(Cursor.after(items.caughtUp() ? storedLsn : items.end()));
+            next = next.at(LsnCursor.after(items.caughtUp() ? storedLsn : items.end()));
         }
     }
 
-    private static boolean isModifiedSince(Segment segment, Description found) {
+    private static boolean isModifiedSince(Segment segment, ContainerMetadata found) {
         return segment.writtenBy() != 0 && found.modified().getEpochSecond() > segment.writtenBy();
     }
 

@@ -2,7 +2,7 @@ package io.headwater.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.engine.source.DatabaseType;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class HeadwaterConnector extends SourceConnector {
     private final DatabaseType type;
     private final Class<? extends HeadwaterTask> taskClass;
-    private @Nullable Discovery discovery;
+    private @Nullable SplitDiscovery discovery;
 
     protected HeadwaterConnector(DatabaseType type, Class<? extends HeadwaterTask> taskClass) {
         this.type = type;
@@ -46,17 +46,17 @@ public abstract class HeadwaterConnector extends SourceConnector {
 
     @Override
     public ConfigDef config() {
-        return Settings.definition(type);
+        return HeadwaterConfig.definition(type);
     }
 
     @Override
     public Config validate(Map<String, String> properties) {
-        return new Validation(type).validate(properties);
+        return new ConfigValidator(type).validate(properties);
     }
 
     @Override
     public void start(Map<String, String> properties) {
-        discovery = Discovery.start(type, new Validation(type).settings(properties), context());
+        discovery = SplitDiscovery.start(type, new ConfigValidator(type).settings(properties), context());
     }
 
     @Override
@@ -78,7 +78,7 @@ public abstract class HeadwaterConnector extends SourceConnector {
 
     @Override
     public boolean alterOffsets(Map<String, String> properties, Map<Map<String, ?>, Map<String, ?>> offsets) {
-        offsets.forEach((partition, offset) -> OffsetCheck.check(type, partition, offset));
+        offsets.forEach((partition, offset) -> OffsetValidator.check(type, partition, offset));
         return true;
     }
 }

@@ -2,8 +2,8 @@ package io.headwater.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.headwater.engine.config.Settings;
-import io.headwater.engine.read.Outgoing;
+import io.headwater.engine.config.HeadwaterConfig;
+import io.headwater.engine.read.OutgoingRecord;
 import io.headwater.engine.source.DatabaseType;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ public abstract class HeadwaterTask extends SourceTask {
     /** Does not connect: an error here is final, while an outage should be waited out. */
     @Override
     public void start(Map<String, String> config) {
-        running = new RunningTask(type, new Settings(type, config), TaskShare.of(config), context);
+        running = new RunningTask(type, new HeadwaterConfig(type, config), TaskAssignment.of(config), context);
     }
 
     @Override
@@ -44,8 +44,8 @@ public abstract class HeadwaterTask extends SourceTask {
     @Override
     public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
         RunningTask task = running;
-        if (task != null && record instanceof Outgoing outgoing) {
-            task.deliveries().settled(outgoing, metadata != null);
+        if (task != null && record instanceof OutgoingRecord outgoing) {
+            task.deliveryTracker().settled(outgoing, metadata != null);
         }
     }
 

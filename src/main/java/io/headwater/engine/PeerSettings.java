@@ -1,6 +1,6 @@
 package io.headwater.engine;
 
-import io.headwater.engine.config.Problem;
+import io.headwater.engine.config.ConfigProblem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -108,8 +108,8 @@ final class PeerSettings {
         return use("((azure|connect).cosmos|kafka.connect.cosmos).(" + theirs + ")", ours);
     }
 
-    static List<Problem> among(Set<String> given, Set<String> known) {
-        List<Problem> problems = new ArrayList<>();
+    static List<ConfigProblem> among(Set<String> given, Set<String> known) {
+        List<ConfigProblem> problems = new ArrayList<>();
         given.stream()
                 .filter(name -> !known.contains(name))
                 .sorted()
@@ -117,7 +117,7 @@ final class PeerSettings {
         return problems;
     }
 
-    static Optional<Problem> problem(String name, Set<String> known) {
+    static Optional<ConfigProblem> problem(String name, Set<String> known) {
         String clean = name.strip().toLowerCase(Locale.ROOT).replaceAll("[_-]", ".");
         return COUNTERPARTS.stream()
                 .filter(counterpart -> counterpart.theirs.matcher(clean).matches())
@@ -125,7 +125,7 @@ final class PeerSettings {
                 .map(counterpart -> counterpart.ours.stream()
                         .filter(ours -> known.contains(ours) || (ours.equals(SELECT) && known.contains("neo4j.uri")))
                         .toList())
-                .map(ours -> new Problem(
+                .map(ours -> new ConfigProblem(
                         name,
                         "There is no such setting: it is another connector's, and would be ignored. "
                                 + (ours.isEmpty()

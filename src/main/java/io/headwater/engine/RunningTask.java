@@ -1,15 +1,15 @@
 package io.headwater.engine;
 
-import io.headwater.engine.config.Settings;
-import io.headwater.engine.monitor.Deliveries;
+import io.headwater.engine.config.HeadwaterConfig;
+import io.headwater.engine.monitor.DeliveryTracker;
 import io.headwater.engine.monitor.TaskMetrics;
 import io.headwater.engine.offset.StoredOffsets;
-import io.headwater.engine.read.Activity;
-import io.headwater.engine.read.Agenda;
-import io.headwater.engine.read.Outgoing;
-import io.headwater.engine.read.Readers;
+import io.headwater.engine.read.OutgoingRecord;
 import io.headwater.engine.read.Retry;
-import io.headwater.engine.read.Threads;
+import io.headwater.engine.read.SplitReaders;
+import io.headwater.engine.read.TaskActivity;
+import io.headwater.engine.read.TaskThreads;
+import io.headwater.engine.read.WakeupClock;
 import io.headwater.engine.source.Database;
 import io.headwater.engine.source.DatabaseType;
 import io.headwater.engine.source.SourceException;
@@ -22,7 +22,7 @@ import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTaskContext;
 import org.jspecify.annotations.Nullable;
 
-/** A task between its start and its stop: the loop that feeds {@link Readers} with outcomes and gathers its records. */
+/** A task between its start and its stop: the loop that feeds {@link SplitReaders} with outcomes and gathers its records. */
 final class RunningTask {
     /** A worker stops or pauses a task only between polls. */
     private static final long LONGEST_WAIT_MILLIS = 500;
@@ -32,60 +32,65 @@ final class RunningTask {
 
     private final String connector;
     private final Retry retry;
-    private final Threads threads;
-    private final Agenda agenda = new Agenda(() -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
-    private final Deliveries deliveries;
+    private final TaskThreads threads;
+    private final WakeupClock clock = new WakeupClock(() -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
+    private final DeliveryTracker deliveryTracker;
     private final TaskMetrics metrics;
     private final CompletableFuture<Database> database = new CompletableFuture<>();
-    private volatile @Nullable Readers readers;
+    private volatile @Nullable SplitReaders readers;
 
-    RunningTask(DatabaseType type, Settings settings, TaskShare share, SourceTaskContext context) {
+    RunningTask(DatabaseType type, HeadwaterConfig settings, TaskAssignment assignment, SourceTaskContext context) {
         connector = settings.connectorName();
         retry = new Retry(connector, type, settings.retryTimeout());
-        threads = new Threads(connector + "-" + share.index(), retry);
-        deliveries = new Deliveries(connector, settings.queueMaxBytes(), System::nanoTime);
-        Activity activity = new Activity();
-        metrics = new TaskMetrics(connector, share.index(), context);
-        metrics.watch(activity, retry, deliveries, () -> readers);
-        Readers.Host host =
-                new Readers.Host(new StoredOffsets(context.offsetStorageReader()), threads, agenda, activity);
+        threads = new TaskThreads(connector + "-" + assignment.index(), retry);
+        deliveryTracker = new DeliveryTracker(connector, settings.queueMaxBytes(), System::nanoTime);
+        TaskActivity activity = new TaskActivity();
+        metrics = new TaskMetrics(connector, assignment.index(), context);
+        metrics.watch(activity, retry, deliveryTracker, () -> readers);
+        SplitReaders.Host host =
+                new SplitReaders.Host(new StoredOffsets(context.offsetStorageReader()), threads, clock, activity);
         threads.run(
                 () -> database.complete(type.connect(settings, metrics)),
-                connected -> readers = new Readers(
-                        settings, database.join(), share.splits(), share.roster(), share.beganMillis(), host));
+                connected -> readers = new SplitReaders(
+                        settings,
+                        database.join(),
+                        assignment.splits(),
+                        assignment.knownSplitIds(),
+                        assignment.beganMillis(),
+                        host));
     }
 
-    Deliveries deliveries() {
-        return deliveries;
+    DeliveryTracker deliveryTracker() {
+        return deliveryTracker;
     }
 
     List<SourceRecord> poll() throws InterruptedException {
-        deliveries.failIfStateWasDropped();
+        deliveryTracker.failIfStateWasDropped();
         metrics.publishWaiting();
-        Readers started = readers;
+        SplitReaders started = readers;
         if (started == null) {
             Optional.ofNullable(threads.next(LONGEST_WAIT_MILLIS)).ifPresent(Runnable::run);
             return List.of();
         }
         applyOutcomes(started);
-        if (deliveries.needsTransaction()) {
+        if (deliveryTracker.needsTransaction()) {
             started.report("flush", "The worker holds many records. This one lets it commit, and so free them.");
         }
         try {
-            List<Outgoing> records = started.poll(deliveries.room());
-            deliveries.expect(records);
+            List<OutgoingRecord> records = started.poll(deliveryTracker.room());
+            deliveryTracker.expect(records);
             return new ArrayList<>(records);
         } catch (SourceException e) {
-            throw e.kind() == SourceException.Kind.POSITION_LOST ? withRemedy(e) : e;
+            throw e.kind() == SourceException.Kind.POSITION_LOST ? withFix(e) : e;
         }
     }
 
-    private void applyOutcomes(Readers started) throws InterruptedException {
+    private void applyOutcomes(SplitReaders started) throws InterruptedException {
         long longest = LONGEST_WAIT_MILLIS;
         if (started.isReady()) {
-            longest = deliveries.room() > 0 ? 0 : WAIT_FOR_ROOM_MILLIS;
+            longest = deliveryTracker.room() > 0 ? 0 : WAIT_FOR_ROOM_MILLIS;
         }
-        Runnable outcome = threads.next(agenda.millisToNext(longest));
+        Runnable outcome = threads.next(clock.millisToNext(longest));
         for (int more = threads.ready(); outcome != null; more--) {
             started.apply(outcome);
             outcome = more > 0 ? threads.next(0) : null;
@@ -94,7 +99,7 @@ final class RunningTask {
 
     void stop() {
         retry.end();
-        deliveries.close();
+        deliveryTracker.close();
         metrics.close();
         // A client that is still being made is closed as soon as it exists.
         threads.stop(() -> {
@@ -102,7 +107,7 @@ final class RunningTask {
         });
     }
 
-    private SourceException withRemedy(SourceException lost) {
+    private SourceException withFix(SourceException lost) {
         return SourceException.fatal("The position is lost: " + lost.getMessage()
                 + " Going on would leave a gap. To make the topics whole again, stop the connector, delete its topics,"
                 + " reset its offsets (DELETE /connectors/" + connector + "/offsets) and resume it with"

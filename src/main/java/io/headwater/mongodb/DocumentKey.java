@@ -3,9 +3,9 @@ package io.headwater.mongodb;
 import io.headwater.engine.source.Identity;
 import io.headwater.engine.value.Value;
 import io.headwater.engine.value.Visitor;
-import io.headwater.mongodb.bson.Fields;
-import io.headwater.mongodb.bson.KeyText;
-import io.headwater.mongodb.bson.Slice;
+import io.headwater.mongodb.bson.BsonFields;
+import io.headwater.mongodb.bson.BsonKeyText;
+import io.headwater.mongodb.bson.BsonSlice;
 import io.headwater.mongodb.bson.SliceBuilder;
 import java.util.Collection;
 import java.util.List;
@@ -17,11 +17,11 @@ import java.util.TreeMap;
  *
  * @param shard value by dotted path. Nulls are left out, as a shard key takes null and missing for the same
  */
-record DocumentKey(Slice id, Map<String, Slice> shard) implements Value {
+record DocumentKey(BsonSlice id, Map<String, BsonSlice> shard) implements Value {
     /** From an event's {@code documentKey}, whose names are dotted paths. */
-    static DocumentKey ofEvent(Slice documentKey) {
-        Map<String, Slice> shard = Map.of();
-        for (Fields field = documentKey.fields(); field.next(); ) {
+    static DocumentKey ofEvent(BsonSlice documentKey) {
+        Map<String, BsonSlice> shard = Map.of();
+        for (BsonFields field = documentKey.fields(); field.next(); ) {
             if (!isWithinId(field.name()) && !field.value().isNull()) {
                 shard = shard.isEmpty() ? new TreeMap<>() : shard;
                 shard.put(field.name(), field.value());
@@ -30,10 +30,10 @@ record DocumentKey(Slice id, Map<String, Slice> shard) implements Value {
         return new DocumentKey(documentKey.require("_id"), shard);
     }
 
-    static DocumentKey ofDocument(Slice document, Collection<String> shardKey) {
-        Map<String, Slice> shard = shardKey.isEmpty() ? Map.of() : new TreeMap<>();
+    static DocumentKey ofDocument(BsonSlice document, Collection<String> shardKey) {
+        Map<String, BsonSlice> shard = shardKey.isEmpty() ? Map.of() : new TreeMap<>();
         for (String path : shardKey) {
-            Slice value = document;
+            BsonSlice value = document;
             for (String name : steps(path)) {
                 value = value == null ? null : value.get(name);
             }
@@ -53,14 +53,14 @@ record DocumentKey(Slice id, Map<String, Slice> shard) implements Value {
     }
 
     Identity identity() {
-        KeyText text = KeyText.of(id);
-        return Identity.of(text.text(), text.type(), shard.isEmpty() ? null : KeyText.json(this::walkShard));
+        BsonKeyText text = BsonKeyText.of(id);
+        return Identity.of(text.text(), text.type(), shard.isEmpty() ? null : BsonKeyText.json(this::walkShard));
     }
 
     /** The identity as part of a document, nested as the document is. */
-    Slice asDocument() {
-        Slice document = SliceBuilder.document("_id", id);
-        for (Map.Entry<String, Slice> field : shard.entrySet()) {
+    BsonSlice asDocument() {
+        BsonSlice document = SliceBuilder.document("_id", id);
+        for (Map.Entry<String, BsonSlice> field : shard.entrySet()) {
             document = SliceBuilder.with(document, steps(field.getKey()), field.getValue());
         }
         return document;

@@ -6,7 +6,7 @@ import com.mongodb.client.MongoChangeStreamCursor;
 import com.mongodb.client.model.changestream.FullDocument;
 import com.mongodb.client.model.changestream.FullDocumentBeforeChange;
 import io.headwater.engine.source.Batch;
-import io.headwater.mongodb.bson.Slice;
+import io.headwater.mongodb.bson.BsonSlice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -24,35 +24,35 @@ final class EventCursor {
     private static final long IDLE_WAIT_MILLIS = 1000;
 
     /** A chunk waits for the stream to answer, so the stream answers sooner while chunks are being read. */
-    private static final long COPYING_WAIT_MILLIS = 20;
+    private static final long SNAPSHOT_WAIT_MILLIS = 20;
 
     /** An idle member writes a no-op every 10 to 20 s, so a stream that is caught up has a position no older than this. */
     private static final long IDLE_AGE_MILLIS = 30_000;
 
     /** What a cursor was opened with. It is opened anew when another is wanted. */
-    private record Mode(long waitMillis, boolean images) {}
+    private record CursorMode(long waitMillis, boolean images) {}
 
-    private final Server server;
+    private final MongoConnection connection;
     private final List<BsonDocument> stages;
-    private final BooleanSupplier copying;
-    private final List<Slice> fragments = new ArrayList<>();
-    private final Images images;
+    private final BooleanSupplier snapshotting;
+    private final List<BsonSlice> fragments = new ArrayList<>();
+    private final PrePostImages images;
     private final GapCheck gaps;
-    private StreamPosition position;
+    private MongoPosition position;
     private @Nullable BsonDocument afterInvalidate;
     private boolean skipping;
     private @Nullable ServerCursor checked;
-    private @Nullable Mode mode;
-    private volatile @Nullable MongoChangeStreamCursor<Slice> cursor;
+    private @Nullable CursorMode mode;
+    private volatile @Nullable MongoChangeStreamCursor<BsonSlice> cursor;
 
-    EventCursor(Server server, StreamShare share, StreamPosition from, BooleanSupplier copying) {
-        this.server = server;
-        this.stages = StreamPipeline.stages(server, share);
-        this.copying = copying;
+    EventCursor(MongoConnection connection, MongoSplitId splitId, MongoPosition from, BooleanSupplier snapshotting) {
+        this.connection = connection;
+        this.stages = StreamPipeline.stages(connection, splitId);
+        this.snapshotting = snapshotting;
         this.position = from;
-        StreamLabel label = StreamLabel.of(server.settings.namespaces, stages);
-        this.images = new Images(server, label, from);
-        this.gaps = new GapCheck(server, label);
+        StreamLabel label = StreamLabel.of(connection.settings.namespaces, stages);
+        this.images = new PrePostImages(connection, label, from);
+        this.gaps = new GapCheck(connection, label);
     }
 
     String filter() {
@@ -60,7 +60,7 @@ final class EventCursor {
     }
 
     /** After all that {@link #next} has returned. */
-    StreamPosition position() {
+    MongoPosition position() {
         return position;
     }
 
@@ -72,15 +72,15 @@ final class EventCursor {
         long millis = (position.time().getValue() >>> 32) * 1000;
         // The worker's clock only spares an idle stream the question. The server's own time decides.
         boolean behind = System.currentTimeMillis() - millis > IDLE_AGE_MILLIS
-                && (server.now().getValue() >>> 32) * 1000 - millis > IDLE_AGE_MILLIS;
+                && (connection.now().getValue() >>> 32) * 1000 - millis > IDLE_AGE_MILLIS;
         return behind ? millis : Batch.CAUGHT_UP;
     }
 
     /** The events of the server's next reply. */
-    List<ChangeEvent> next() {
+    List<MongoEvent> next() {
         images.readFrom(position);
-        MongoChangeStreamCursor<Slice> open = open();
-        Slice first = open.tryNext();
+        MongoChangeStreamCursor<BsonSlice> open = open();
+        BsonSlice first = open.tryNext();
         // The driver also replaces the server's cursor by itself, after an error that it takes to be resumable.
         if (checked == null || !checked.equals(open.getServerCursor())) {
             gaps.check(position);
@@ -89,11 +89,11 @@ final class EventCursor {
         return read(first, open);
     }
 
-    private List<ChangeEvent> read(@Nullable Slice first, MongoChangeStreamCursor<Slice> open) {
-        List<ChangeEvent> events = new ArrayList<>();
+    private List<MongoEvent> read(@Nullable BsonSlice first, MongoChangeStreamCursor<BsonSlice> open) {
+        List<MongoEvent> events = new ArrayList<>();
         skipping = false;
-        for (Slice raw = first; raw != null; raw = open.available() > 0 ? open.next() : null) {
-            ChangeEvent event = whole(new ChangeEvent(raw));
+        for (BsonSlice raw = first; raw != null; raw = open.available() > 0 ? open.next() : null) {
+            MongoEvent event = whole(new MongoEvent(raw));
             if (event == null) {
                 continue;
             }
@@ -131,7 +131,7 @@ final class EventCursor {
         }
     }
 
-    private void moveAfter(ChangeEvent event) {
+    private void moveAfter(MongoEvent event) {
         position = position.reaching(event.token, event.typeBits, filter());
     }
 
@@ -139,7 +139,7 @@ final class EventCursor {
      * No position is taken between an event's fragments, so a restart reads all of them again. The joined event gets the
      * token that it has in one piece, since other settings may split it elsewhere or not at all.
      */
-    private @Nullable ChangeEvent whole(ChangeEvent event) {
+    private @Nullable MongoEvent whole(MongoEvent event) {
         if (!event.incomplete && fragments.isEmpty()) {
             return event;
         }
@@ -152,10 +152,10 @@ final class EventCursor {
                 "_data",
                 new BsonString(ResumeToken.ofWholeEvent(id.getString("_data").getValue())));
         id.forEach(wholeId::putIfAbsent);
-        fragments.add(Slice.of(new BsonDocument("_id", wholeId)));
-        Slice joined = Slice.join(fragments);
+        fragments.add(BsonSlice.of(new BsonDocument("_id", wholeId)));
+        BsonSlice joined = BsonSlice.join(fragments);
         fragments.clear();
-        return new ChangeEvent(joined);
+        return new MongoEvent(joined);
     }
 
     /** Whether the last reply held only fragments, or events up to the position, so that the server may have more. */
@@ -163,22 +163,23 @@ final class EventCursor {
         return !fragments.isEmpty() || skipping;
     }
 
-    private MongoChangeStreamCursor<Slice> open() {
-        Mode wanted = new Mode(copying.getAsBoolean() ? COPYING_WAIT_MILLIS : IDLE_WAIT_MILLIS, images.areAsked());
-        MongoChangeStreamCursor<Slice> open = cursor;
+    private MongoChangeStreamCursor<BsonSlice> open() {
+        CursorMode wanted = new CursorMode(
+                snapshotting.getAsBoolean() ? SNAPSHOT_WAIT_MILLIS : IDLE_WAIT_MILLIS, images.areAsked());
+        MongoChangeStreamCursor<BsonSlice> open = cursor;
         if (open != null && wanted.equals(mode)) {
             return open;
         }
         close();
         fragments.clear();
         mode = wanted;
-        ChangeStreamIterable<?> stream = StreamPipeline.watch(server, stages)
+        ChangeStreamIterable<?> stream = StreamPipeline.watch(connection, stages)
                 .showExpandedEvents(true)
                 .batchSize(BATCH_EVENTS)
                 .maxAwaitTime(wanted.waitMillis, TimeUnit.MILLISECONDS);
         if (wanted.images) {
             stream.fullDocument(FullDocument.WHEN_AVAILABLE);
-            if (!server.settings.pipeline.withholdsPreImages()) {
+            if (!connection.settings.pipeline.withholdsPreImages()) {
                 stream.fullDocumentBeforeChange(FullDocumentBeforeChange.WHEN_AVAILABLE);
             }
         }
@@ -188,14 +189,14 @@ final class EventCursor {
         } else {
             stream.startAtOperationTime(position.time());
         }
-        open = (MongoChangeStreamCursor<Slice>)
-                stream.withDocumentClass(Slice.class).cursor();
+        open = (MongoChangeStreamCursor<BsonSlice>)
+                stream.withDocumentClass(BsonSlice.class).cursor();
         cursor = open;
         return open;
     }
 
     void close() {
-        MongoChangeStreamCursor<Slice> open = cursor;
+        MongoChangeStreamCursor<BsonSlice> open = cursor;
         cursor = null;
         if (open != null) {
             open.close();

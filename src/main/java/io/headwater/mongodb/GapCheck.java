@@ -28,20 +28,20 @@ final class GapCheck {
     /** No member's clock is this far behind an event that the deployment has already shown. */
     private static final long CLOCK_TOLERANCE_SECONDS = 900;
 
-    private final Server server;
+    private final MongoConnection connection;
     private final Oplog oplog;
     private final ShardRemovals removals;
     private final StreamLabel label;
 
-    GapCheck(Server server, StreamLabel label) {
-        this.server = server;
-        this.oplog = new Oplog(server);
-        this.removals = new ShardRemovals(server);
+    GapCheck(MongoConnection connection, StreamLabel label) {
+        this.connection = connection;
+        this.oplog = new Oplog(connection);
+        this.removals = new ShardRemovals(connection);
         this.label = label;
     }
 
     /** Throws if the position is lost. */
-    void check(StreamPosition position) {
+    void check(MongoPosition position) {
         removals.checkNoneSince(position.time());
         oplog.checkHolds(position);
         String token = position.newestToken();
@@ -57,7 +57,7 @@ final class GapCheck {
 
     /** Asks an unfiltered stream that is sure to cover the collection: of the same scope, or else of the deployment. */
     private boolean lacksEvent(BsonTimestamp time, String collection, boolean sameScope) {
-        if ((time.getValue() >>> 32) - (server.now().getValue() >>> 32) > CLOCK_TOLERANCE_SECONDS) {
+        if ((time.getValue() >>> 32) - (connection.now().getValue() >>> 32) > CLOCK_TOLERANCE_SECONDS) {
             return true;
         }
         List<BsonDocument> stages = List.of(
@@ -68,12 +68,12 @@ final class GapCheck {
                         .toBsonDocument(),
                 Aggregates.project(Projections.include("_id")).toBsonDocument());
         try {
-            String first =
-                    firstToken(sameScope ? StreamPipeline.watch(server, stages) : server.client.watch(stages), time);
+            String first = firstToken(
+                    sameScope ? StreamPipeline.watch(connection, stages) : connection.client.watch(stages), time);
             return !ResumeToken.time(first).equals(time) || !first.contains(collection);
         } catch (MongoServerException e) {
             // Hosted services refuse with codes of their own, so any lasting refusal may be a missing privilege.
-            if (sameScope || Errors.classify(e).kind() != SourceException.Kind.FATAL) {
+            if (sameScope || MongoErrors.classify(e).kind() != SourceException.Kind.FATAL) {
                 throw e;
             }
             LOG.info(

@@ -1,7 +1,7 @@
 package io.headwater.mongodb;
 
 import io.headwater.engine.source.Position;
-import io.headwater.mongodb.bson.Slice;
+import io.headwater.mongodb.bson.BsonSlice;
 import io.headwater.mongodb.bson.SliceBuilder;
 import java.util.List;
 import org.bson.BsonArray;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param sent the shard keys of the rows at {@code from} that are done, since an {@code _id} can be on several shards;
  *     empty text stands for none
  */
-record IdRange(@Nullable Slice from, @Nullable Slice to, List<String> sent) implements Position {
+record IdRange(@Nullable BsonSlice from, @Nullable BsonSlice to, List<String> sent) implements Position {
     static final IdRange ALL = new IdRange(null, null, List.of());
 
     /** A scan with only a lower bound stops short of MaxKey, so that one {@code _id} is a last range of its own. */
@@ -61,13 +61,14 @@ record IdRange(@Nullable Slice from, @Nullable Slice to, List<String> sent) impl
     }
 
     /** A bound as an index key or a filter. */
-    static RawBsonDocument key(Slice id) {
+    static RawBsonDocument key(BsonSlice id) {
         return SliceBuilder.document("_id", id).raw();
     }
 
-    private static @Nullable Slice bound(BsonDocument fields, String name) {
+    private static @Nullable BsonSlice bound(BsonDocument fields, String name) {
         if (fields.containsKey(name + AS_BSON)) {
-            return Slice.of(new RawBsonDocument(fields.getBinary(name + AS_BSON).getData()))
+            return BsonSlice.of(
+                            new RawBsonDocument(fields.getBinary(name + AS_BSON).getData()))
                     .require("_id")
                     .copy();
         }
@@ -75,7 +76,7 @@ record IdRange(@Nullable Slice from, @Nullable Slice to, List<String> sent) impl
         return value == null ? null : slice(value);
     }
 
-    private static void put(BsonDocument fields, String name, Slice id) {
+    private static void put(BsonDocument fields, String name, BsonSlice id) {
         if (survivesJson(id)) {
             fields.put(name, id.decode());
         } else {
@@ -83,9 +84,9 @@ record IdRange(@Nullable Slice from, @Nullable Slice to, List<String> sent) impl
         }
     }
 
-    private static boolean survivesJson(Slice id) {
+    private static boolean survivesJson(BsonSlice id) {
         try {
-            return Slice.of(BsonDocument.parse(key(id).toJson(EXACT)))
+            return BsonSlice.of(BsonDocument.parse(key(id).toJson(EXACT)))
                     .require("_id")
                     .hasSameBytes(id);
         } catch (RuntimeException refusedByTheDriver) {
@@ -93,7 +94,7 @@ record IdRange(@Nullable Slice from, @Nullable Slice to, List<String> sent) impl
         }
     }
 
-    private static Slice slice(BsonValue id) {
-        return Slice.of(new BsonDocument("_id", id)).require("_id");
+    private static BsonSlice slice(BsonValue id) {
+        return BsonSlice.of(new BsonDocument("_id", id)).require("_id");
     }
 }

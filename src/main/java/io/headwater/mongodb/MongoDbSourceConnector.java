@@ -5,6 +5,6 @@ import io.headwater.engine.HeadwaterConnector;
 /** Turns a MongoDB deployment's collections into topics. */
 public final class MongoDbSourceConnector extends HeadwaterConnector {
     public MongoDbSourceConnector() {
-        super(new MongoDbType(), MongoDbSourceTask.class);
+        super(new MongoType(), MongoDbSourceTask.class);
     }
 }

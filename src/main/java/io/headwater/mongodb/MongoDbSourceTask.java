@@ -4,6 +4,6 @@ import io.headwater.engine.HeadwaterTask;
 
 public final class MongoDbSourceTask extends HeadwaterTask {
     public MongoDbSourceTask() {
-        super(new MongoDbType());
+        super(new MongoType());
     }
 }

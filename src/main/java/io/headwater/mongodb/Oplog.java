@@ -21,19 +21,19 @@ import org.bson.RawBsonDocument;
 final class Oplog {
     private static final Table OPLOG = new Table("local", "oplog.rs");
 
-    private final Server server;
+    private final MongoConnection connection;
 
-    Oplog(Server server) {
-        this.server = server;
+    Oplog(MongoConnection connection) {
+        this.connection = connection;
     }
 
     /** The first second from which a stream opens. Trying needs no further privilege, and works through mongos. */
     BsonTimestamp earliest() {
-        long lost = new ShardRemovals(server)
+        long lost = new ShardRemovals(connection)
                 .latestIfReadable()
                 .map(removal -> removal.time().getEpochSecond())
                 .orElse(0L);
-        long kept = Math.max(lost, server.now().getValue() >>> 32) + 1;
+        long kept = Math.max(lost, connection.now().getValue() >>> 32) + 1;
         if (opensAt(lost + 1)) {
             return new BsonTimestamp((lost + 1) << 32);
         }
@@ -49,7 +49,7 @@ final class Oplog {
     }
 
     private boolean opensAt(long second) {
-        try (MongoCursor<?> cursor = StreamPipeline.watch(server, List.of())
+        try (MongoCursor<?> cursor = StreamPipeline.watch(connection, List.of())
                 .startAtOperationTime(new BsonTimestamp(second << 32))
                 .batchSize(1)
                 .maxAwaitTime(10, TimeUnit.MILLISECONDS)
@@ -58,7 +58,7 @@ final class Oplog {
             cursor.tryNext();
             return true;
         } catch (MongoServerException e) {
-            if (e.getCode() != Errors.HISTORY_LOST) {
+            if (e.getCode() != MongoErrors.HISTORY_LOST) {
                 throw e;
             }
             return false;
@@ -66,7 +66,7 @@ final class Oplog {
     }
 
     /** The server lets any old token pass if its oplog is still whole, as that of a newly restored replica set is. */
-    void checkHolds(StreamPosition position) {
+    void checkHolds(MongoPosition position) {
         BsonTimestamp reached = ResumeToken.time(position.newestToken());
         if (position.wasReached()
                 && oldest().filter(first -> first.compareTo(reached) > 0).isPresent()) {
@@ -77,7 +77,7 @@ final class Oplog {
     }
 
     /** What the oplog would span when full, at the rate that it has been written, less the position's age. */
-    Optional<Duration> headroom(StreamPosition position) {
+    Optional<Duration> headroom(MongoPosition position) {
         return oldest().map(first -> {
             BsonDocument sizes = requireNonNull(entries()
                     .aggregate(List.of(
@@ -89,7 +89,7 @@ final class Oplog {
                     1,
                     sizes.getNumber("max").doubleValue()
                             / Math.max(1, sizes.getNumber("size").doubleValue()));
-            long now = server.now().getTime();
+            long now = connection.now().getTime();
             long span = (long) ((now - first.getTime()) * room);
             return Duration.ofSeconds(
                     Math.max(0, span - Math.max(0, now - position.time().getTime())));
@@ -99,7 +99,7 @@ final class Oplog {
     /** Known only on a replica set, to a user who may read its oplog. */
     private Optional<BsonTimestamp> oldest() {
         try {
-            return server.isSharded()
+            return connection.isSharded()
                     ? Optional.empty()
                     : Optional.ofNullable(entries()
                                     .find()
@@ -108,7 +108,7 @@ final class Oplog {
                             .map(entry -> entry.getTimestamp("ts"));
         } catch (MongoServerException e) {
             // Hosted services refuse this read with codes of their own.
-            if (Errors.isOutage(e)) {
+            if (MongoErrors.isOutage(e)) {
                 throw e;
             }
             return Optional.empty();
@@ -116,6 +116,6 @@ final class Oplog {
     }
 
     private MongoCollection<RawBsonDocument> entries() {
-        return server.collection(OPLOG).withReadConcern(ReadConcern.LOCAL);
+        return connection.collection(OPLOG).withReadConcern(ReadConcern.LOCAL);
     }
 }

@@ -5,8 +5,8 @@ import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoDatabase;
 import io.headwater.engine.source.Table;
-import io.headwater.mongodb.bson.Fields;
-import io.headwater.mongodb.bson.Slice;
+import io.headwater.mongodb.bson.BsonFields;
+import io.headwater.mongodb.bson.BsonSlice;
 import java.util.List;
 import java.util.function.Predicate;
 import org.bson.BsonArray;
@@ -31,7 +31,7 @@ record PinnedQuery(MongoClient client, Table table, BsonValue collectionUuid) {
      * @param most the number of documents that the pipeline can give at most
      * @return whether all were taken, which they are not if they outgrow one reply
      */
-    boolean run(ClientSession session, List<BsonDocument> pipeline, int most, Predicate<Slice> takes) {
+    boolean run(ClientSession session, List<BsonDocument> pipeline, int most, Predicate<BsonSlice> takes) {
         BsonDocument command = new BsonDocument("aggregate", new BsonString(table.name()))
                 .append("pipeline", new BsonArray(pipeline))
                 .append("cursor", new BsonDocument("batchSize", new BsonInt32(most + 1)))
@@ -40,7 +40,7 @@ record PinnedQuery(MongoClient client, Table table, BsonValue collectionUuid) {
                         "readConcern",
                         new BsonDocument("level", new BsonString("majority"))
                                 .append("afterClusterTime", session.getOperationTime()));
-        Slice cursor;
+        BsonSlice cursor;
         try {
             cursor = send(session, command).require("cursor");
         } catch (MongoCommandException e) {
@@ -57,7 +57,7 @@ record PinnedQuery(MongoClient client, Table table, BsonValue collectionUuid) {
                             .append("cursors", new BsonArray(List.of(new BsonInt64(open)))));
         }
         int taken = 0;
-        for (Fields document = cursor.require("firstBatch").fields(); document.next(); taken++) {
+        for (BsonFields document = cursor.require("firstBatch").fields(); document.next(); taken++) {
             if (!takes.test(document.value())) {
                 return false;
             }
@@ -65,8 +65,8 @@ record PinnedQuery(MongoClient client, Table table, BsonValue collectionUuid) {
         return open == 0 || taken == most;
     }
 
-    private Slice send(ClientSession session, BsonDocument command) {
+    private BsonSlice send(ClientSession session, BsonDocument command) {
         MongoDatabase database = client.getDatabase(table.database());
-        return Slice.of(database.runCommand(session, command, database.getReadPreference(), RawBsonDocument.class));
+        return BsonSlice.of(database.runCommand(session, command, database.getReadPreference(), RawBsonDocument.class));
     }
 }

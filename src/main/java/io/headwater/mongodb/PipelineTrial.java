@@ -8,7 +8,7 @@ import org.bson.BsonDocument;
 import org.bson.Document;
 
 /** Finds out whether {@code mongodb.pipeline} drops a whole kind of event, by having the server try it on an example. */
-record PipelineTrial(Server server) {
+record PipelineTrial(MongoConnection connection) {
     /** Snapshot rows are shaped as inserts, and have no other fields of an event than these and the example's. */
     boolean dropsAllRows(Table table) {
         return drops(table, "insert", Set.of("fullDocument", "documentKey"));
@@ -30,7 +30,7 @@ record PipelineTrial(Server server) {
 
     /** @param varying the fields that real events have and the example lacks, whose conditions are not tried */
     private boolean drops(Table table, String operation, Set<String> varying) {
-        List<BsonDocument> conditions = server.settings.pipeline.conditionsApartFrom(varying);
+        List<BsonDocument> conditions = connection.settings.pipeline.conditionsApartFrom(varying);
         if (conditions.isEmpty()) {
             return false;
         }
@@ -42,6 +42,6 @@ record PipelineTrial(Server server) {
                 BsonDocument.parse("{$facet: {none: [{$limit: 1}]}}"),
                 new Document("$replaceWith", new Document("$literal", example)).toBsonDocument()));
         stages.addAll(conditions);
-        return server.collection(table).aggregate(stages).first() == null;
+        return connection.collection(table).aggregate(stages).first() == null;
     }
 }

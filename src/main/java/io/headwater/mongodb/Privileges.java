@@ -1,6 +1,6 @@
 package io.headwater.mongodb;
 
-import io.headwater.mongodb.bson.KeyText;
+import io.headwater.mongodb.bson.BsonKeyText;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -12,8 +12,9 @@ import org.bson.Document;
 final class Privileges {
     private Privileges() {}
 
-    static String remedy(Server server, Document resource, List<String> actions) {
-        Document status = server.client
+    static String fix(MongoConnection connection, Document resource, List<String> actions) {
+        Document status = connection
+                .client
                 .getDatabase("admin")
                 .runCommand(new Document("connectionStatus", 1).append("showPrivileges", true))
                 .get("authInfo", new Document());
@@ -41,7 +42,7 @@ final class Privileges {
     }
 
     static String quoted(String name) {
-        return KeyText.json(visitor -> visitor.text(name));
+        return BsonKeyText.json(visitor -> visitor.text(name));
     }
 
     private static boolean covers(Document held, Document wanted) {

@@ -11,18 +11,18 @@ import org.bson.BsonTimestamp;
 import org.bson.Document;
 
 /** Tells when an event changes a document's shard key, or a whole collection's. */
-record ShardKeys(Server server, Lookup lookup) {
+record ShardKeys(MongoConnection connection, MongoLookup lookup) {
     /** Whether an update changed the shard key. If that moves the document to another shard, the server says so itself. */
-    boolean moves(ChangeEvent event) {
-        if (!server.isSharded()) {
+    boolean moves(MongoEvent event) {
+        if (!connection.isSharded()) {
             return false;
         }
         DocumentKey key = event.key();
         return !keyAfter(event, key).identity().equals(key.identity());
     }
 
-    DocumentKey keyAfter(ChangeEvent event, DocumentKey key) {
-        if (!server.isSharded()) {
+    DocumentKey keyAfter(MongoEvent event, DocumentKey key) {
+        if (!connection.isSharded()) {
             return key;
         }
         Collection<String> shardKey = lookup.shardKey(event.table(), List.of(key));
@@ -33,9 +33,9 @@ record ShardKeys(Server server, Lookup lookup) {
     }
 
     /** A key within {@code _id} changes no record's key, and nor does sharding a collection that is still empty. */
-    boolean changesKeys(ChangeEvent event, Table table) {
+    boolean changesKeys(MongoEvent event, Table table) {
         Function<String, List<String>> paths = name -> Optional.ofNullable(event.described(name))
-                .map(key -> Server.outsideId(key.decode().asDocument()))
+                .map(key -> MongoConnection.outsideId(key.decode().asDocument()))
                 .orElse(List.of());
         return !paths.apply("shardKey").equals(paths.apply("oldShardKey")) && !wasEmpty(table, event.clusterTime);
     }
@@ -49,7 +49,8 @@ record ShardKeys(Server server, Lookup lookup) {
                         "readConcern",
                         new Document("level", "snapshot").append("atClusterTime", new BsonTimestamp(clusterTime)));
         try {
-            return server.client
+            return connection
+                    .client
                     .getDatabase(table.database())
                     .runCommand(find, BsonDocument.class)
                     .getDocument("cursor")
@@ -58,7 +59,7 @@ record ShardKeys(Server server, Lookup lookup) {
         } catch (MongoCommandException e) {
             // The server keeps past states for five minutes by default, and none from before a resharding. Rows have to
             // be assumed then.
-            if (e.getCode() != Errors.SNAPSHOT_UNAVAILABLE && Errors.isOutage(e)) {
+            if (e.getCode() != MongoErrors.SNAPSHOT_UNAVAILABLE && MongoErrors.isOutage(e)) {
                 throw e;
             }
             return false;

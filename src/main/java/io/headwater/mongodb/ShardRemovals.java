@@ -25,10 +25,10 @@ final class ShardRemovals {
 
     record Removal(String shard, Instant time) {}
 
-    private final Server server;
+    private final MongoConnection connection;
 
-    ShardRemovals(Server server) {
-        this.server = server;
+    ShardRemovals(MongoConnection connection) {
+        this.connection = connection;
     }
 
     void checkNoneSince(BsonTimestamp time) {
@@ -44,7 +44,7 @@ final class ShardRemovals {
         try {
             return latest();
         } catch (MongoServerException e) {
-            if (Errors.isOutage(e)) {
+            if (MongoErrors.isOutage(e)) {
                 throw e;
             }
             LOG.warn(
@@ -57,10 +57,11 @@ final class ShardRemovals {
 
     /** Needs {@code find} on {@link #CHANGELOG}. */
     Optional<Removal> latest() {
-        if (!server.isSharded()) {
+        if (!connection.isSharded()) {
             return Optional.empty();
         }
-        return Optional.ofNullable(server.collection(CHANGELOG)
+        return Optional.ofNullable(connection
+                        .collection(CHANGELOG)
                         .withReadPreference(ReadPreference.primary())
                         .find(Filters.eq("what", "removeShard"))
                         .sort(Sorts.descending("time"))

@@ -7,7 +7,7 @@ import java.util.zip.CRC32;
 import org.bson.BsonDocument;
 
 /**
- * Tells whether a position came from a stream like this one. It is stored as {@link StreamPosition#filter}.
+ * Tells whether a position came from a stream like this one. It is stored as {@link MongoPosition#filter}.
  *
  * @param scope a checksum of what the stream watches: a collection, a database or the deployment
  * @param stages a checksum of its pipeline
@@ -25,7 +25,7 @@ record StreamLabel(String scope, String stages) {
     }
 
     /** False where it is not known, as of a position that was pasted or inherited. */
-    boolean hasScopeOf(StreamPosition position) {
+    boolean hasScopeOf(MongoPosition position) {
         return position.filter().startsWith(scope + ":");
     }
 

@@ -1,8 +1,8 @@
 package io.headwater.mongodb;
 
-import io.headwater.mongodb.bson.Fields;
-import io.headwater.mongodb.bson.KeyText;
-import io.headwater.mongodb.bson.Slice;
+import io.headwater.mongodb.bson.BsonFields;
+import io.headwater.mongodb.bson.BsonKeyText;
+import io.headwater.mongodb.bson.BsonSlice;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
@@ -11,12 +11,12 @@ import org.jspecify.annotations.Nullable;
  * {@code id} is not enough, since the server's internal transactions share it and each counts from zero.
  */
 final class TransactionIds {
-    private @Nullable Slice lastSession;
+    private @Nullable BsonSlice lastSession;
     private String lastSessionText = "";
 
     @Nullable
-    String of(ChangeEvent event) {
-        Slice session = event.session;
+    String of(MongoEvent event) {
+        BsonSlice session = event.session;
         if (session == null || event.transactionNumber < 0) {
             return null;
         }
@@ -27,15 +27,15 @@ final class TransactionIds {
         return lastSessionText + event.transactionNumber;
     }
 
-    private static String text(Slice session) {
+    private static String text(BsonSlice session) {
         StringBuilder text = new StringBuilder();
-        for (Fields part = session.fields(); part.next(); ) {
+        for (BsonFields part = session.fields(); part.next(); ) {
             text.append(
                             part.name().equals("uid")
                                     ? Base64.getEncoder()
                                             .encodeToString(
                                                     part.value().binary().getData())
-                                    : KeyText.of(part.value()).text())
+                                    : BsonKeyText.of(part.value()).text())
                     .append(':');
         }
         return text.toString();

@@ -1,9 +1,9 @@
 package io.headwater.mongodb;
 
 import io.headwater.engine.source.Delta;
+import io.headwater.mongodb.bson.BsonFields;
+import io.headwater.mongodb.bson.BsonSlice;
 import io.headwater.mongodb.bson.ExactText;
-import io.headwater.mongodb.bson.Fields;
-import io.headwater.mongodb.bson.Slice;
 import io.headwater.mongodb.bson.SliceBuilder;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,12 +21,12 @@ import org.jspecify.annotations.Nullable;
 final class UpdateDescription {
     private static final Pattern INDEX = Pattern.compile("0|[1-9]\\d{0,8}");
 
-    private final Slice description;
+    private final BsonSlice description;
 
     /** The server spells out each path in which a dot or a number is part of a name. */
-    private final Map<String, Slice> spelledOut = new HashMap<>();
+    private final Map<String, BsonSlice> spelledOut = new HashMap<>();
 
-    UpdateDescription(Slice description) {
+    UpdateDescription(BsonSlice description) {
         this.description = description;
         each("disambiguatedPaths", field -> spelledOut.put(field.exactName(), field.value()));
     }
@@ -46,9 +46,9 @@ final class UpdateDescription {
 
     /** The key that the document has after this update. */
     DocumentKey applyTo(DocumentKey key, Collection<String> shardKey) {
-        Slice[] document = {key.asDocument()};
+        BsonSlice[] document = {key.asDocument()};
         Set<String> roots = shardKey.stream().map(EventPaths::root).collect(Collectors.toSet());
-        BiConsumer<List<Object>, @Nullable Slice> set = (path, value) -> {
+        BiConsumer<List<Object>, @Nullable BsonSlice> set = (path, value) -> {
             if (roots.contains((String) path.get(0))) {
                 document[0] = SliceBuilder.with(document[0], path, value);
             }
@@ -68,9 +68,9 @@ final class UpdateDescription {
     /** The text and its steps are {@link ExactText}. */
     private List<Object> exactPath(String dotted) {
         List<Object> path = new ArrayList<>();
-        Slice steps = spelledOut.get(dotted);
+        BsonSlice steps = spelledOut.get(dotted);
         if (steps != null) {
-            for (Fields step = steps.fields(); step.next(); ) {
+            for (BsonFields step = steps.fields(); step.next(); ) {
                 path.add(
                         step.value().isText()
                                 ? step.value().exactText()
@@ -84,10 +84,10 @@ final class UpdateDescription {
         return path;
     }
 
-    private void each(String part, Consumer<Fields> action) {
-        Slice container = description.get(part);
+    private void each(String part, Consumer<BsonFields> action) {
+        BsonSlice container = description.get(part);
         if (container != null) {
-            for (Fields field = container.fields(); field.next(); ) {
+            for (BsonFields field = container.fields(); field.next(); ) {
                 action.accept(field);
             }
         }

@@ -2,7 +2,7 @@ package io.headwater.mongodb;
 
 import com.mongodb.client.ClientSession;
 import io.headwater.engine.source.Table;
-import io.headwater.mongodb.bson.Slice;
+import io.headwater.mongodb.bson.BsonSlice;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -27,31 +27,31 @@ final class UpdateLookups {
     private record Target(Table table, @Nullable BsonValue uuid) {}
 
     /** @param bytes above the allowance if the round was given up */
-    private record Round(Map<ChangeEvent, @Nullable Slice> documents, long bytes) {}
+    private record Round(Map<MongoEvent, @Nullable BsonSlice> documents, long bytes) {}
 
-    private final Server server;
-    private final Lookup lookup;
+    private final MongoConnection connection;
+    private final MongoLookup lookup;
     private final ShardKeys shardKeys;
     private final Map<Table, Boolean> needsDocument = new HashMap<>();
 
     /** How many documents one round asks for. It follows their size. */
     private int lookups = 16;
 
-    UpdateLookups(Server server, Lookup lookup, ShardKeys shardKeys) {
-        this.server = server;
+    UpdateLookups(MongoConnection connection, MongoLookup lookup, ShardKeys shardKeys) {
+        this.connection = connection;
         this.lookup = lookup;
         this.shardKeys = shardKeys;
     }
 
     /** Completes the first events, and returns how many are then ready to be read. */
-    int complete(Collection<ChangeEvent> events, int maxBytes) {
+    int complete(Collection<MongoEvent> events, int maxBytes) {
         while (true) {
-            Map<Target, List<ChangeEvent>> lacking = new HashMap<>();
+            Map<Target, List<MongoEvent>> lacking = new HashMap<>();
             int ready = 0;
             int asked = 0;
             long newest = 0;
             boolean holdsRound = false;
-            for (ChangeEvent event : events) {
+            for (MongoEvent event : events) {
                 holdsRound |= event.lookedUp;
                 if (lacksDocument(event)) {
                     if (holdsRound || asked == lookups) {
@@ -88,33 +88,34 @@ final class UpdateLookups {
     }
 
     /** Resharding and moving a collection change its UUID but not its documents, so a sharded cluster goes by names. */
-    private Target target(ChangeEvent event) {
-        return new Target(event.table(), server.isSharded() ? null : event.collectionUuid());
+    private Target target(MongoEvent event) {
+        return new Target(event.table(), connection.isSharded() ? null : event.collectionUuid());
     }
 
-    private Round fetch(Map<Target, List<ChangeEvent>> lacking, BsonTimestamp time, long allowance) {
+    private Round fetch(Map<Target, List<MongoEvent>> lacking, BsonTimestamp time, long allowance) {
         Set<Table> byName = lacking.keySet().stream()
                 .filter(target -> target.uuid() == null)
                 .map(Target::table)
                 .collect(Collectors.toSet());
-        return server.views.avoiding(byName, views -> fetch(lacking, views, time, allowance));
+        return connection.views.avoiding(byName, views -> fetch(lacking, views, time, allowance));
     }
 
     /** One query for each collection. */
-    private Round fetch(Map<Target, List<ChangeEvent>> lacking, Set<Table> views, BsonTimestamp time, long allowance) {
-        Map<ChangeEvent, @Nullable Slice> documents = new HashMap<>();
+    private Round fetch(Map<Target, List<MongoEvent>> lacking, Set<Table> views, BsonTimestamp time, long allowance) {
+        Map<MongoEvent, @Nullable BsonSlice> documents = new HashMap<>();
         long bytes = 0;
-        try (ClientSession session = server.sessionAfter(time)) {
-            for (Map.Entry<Target, List<ChangeEvent>> entry : lacking.entrySet()) {
+        try (ClientSession session = connection.sessionAfter(time)) {
+            for (Map.Entry<Target, List<MongoEvent>> entry : lacking.entrySet()) {
                 Target target = entry.getKey();
-                List<ChangeEvent> events = entry.getValue();
+                List<MongoEvent> events = entry.getValue();
                 if (views.contains(target.table())) {
                     continue;
                 }
                 List<DocumentKey> keys = events.stream()
                         .map(event -> shardKeys.keyAfter(event, event.key()))
                         .toList();
-                Lookup.Found found = lookup.forUpdates(session, target.table(), target.uuid(), keys, allowance - bytes);
+                MongoLookup.Found found =
+                        lookup.forUpdates(session, target.table(), target.uuid(), keys, allowance - bytes);
                 if (found.bytes() > allowance - bytes) {
                     return new Round(Map.of(), Long.MAX_VALUE);
                 }
@@ -128,10 +129,11 @@ final class UpdateLookups {
         return new Round(documents, bytes);
     }
 
-    private boolean lacksDocument(ChangeEvent event) {
+    private boolean lacksDocument(MongoEvent event) {
         if (event.update == null || event.after != null || event.lookedUp) {
             return false;
         }
-        return needsDocument.computeIfAbsent(event.table(), server.settings::needsDocument) || shardKeys.moves(event);
+        return needsDocument.computeIfAbsent(event.table(), connection.settings::needsDocument)
+                || shardKeys.moves(event);
     }
 }

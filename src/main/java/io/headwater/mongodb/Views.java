@@ -51,7 +51,7 @@ final class Views {
             try {
                 result = read.apply(views);
             } catch (MongoServerException e) {
-                if (Errors.isOutage(e) || !views.addAll(among(tables))) {
+                if (MongoErrors.isOutage(e) || !views.addAll(among(tables))) {
                     throw e;
                 }
                 continue;

@@ -9,11 +9,12 @@ import java.util.List;
 final class WithheldFields {
     private WithheldFields() {}
 
-    static boolean exists(Server server, Table table, List<String> path, int rows) {
+    static boolean exists(MongoConnection connection, Table table, List<String> path, int rows) {
         String dotted = String.join(".", path);
         return path.stream().noneMatch(step -> step.isEmpty() || step.startsWith("$") || step.contains("\0"))
-                && server.droppedPaths().stream().anyMatch(dropped -> (dotted + ".").startsWith(dropped + "."))
-                && server.collection(table)
+                && connection.droppedPaths().stream().anyMatch(dropped -> (dotted + ".").startsWith(dropped + "."))
+                && connection
+                                .collection(table)
                                 .aggregate(List.of(
                                         Aggregates.limit(rows),
                                         Aggregates.match(Filters.exists(dotted)),

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.headwater.engine.config.Group;
-import io.headwater.engine.config.Problem;
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.ConfigGroup;
+import io.headwater.engine.config.ConfigProblem;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.engine.source.SourceException;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -43,18 +43,18 @@ final class BearerTokens implements AuthTokenManager {
     /** Nothing else is taken from a file, so that a config can't send just any of the worker's files to a server. */
     private static final String JWT = "eyJ[\\w-]++\\.[\\w-]++\\.[\\w-]*+";
 
-    private record Fetched(AuthToken token, long renewAtNanos) {}
+    private record FetchedToken(AuthToken token, long renewAtNanos) {}
 
-    private final Settings settings;
+    private final HeadwaterConfig settings;
     private final LongSupplier nanos;
-    private @Nullable CompletableFuture<Fetched> latest;
+    private @Nullable CompletableFuture<FetchedToken> latest;
 
-    BearerTokens(Settings settings, LongSupplier nanos) {
+    BearerTokens(HeadwaterConfig settings, LongSupplier nanos) {
         this.settings = settings;
         this.nanos = nanos;
     }
 
-    static void define(Group group) {
+    static void define(ConfigGroup group) {
         group.define(
                         FILE,
                         ConfigDef.Type.STRING,
@@ -97,23 +97,23 @@ final class BearerTokens implements AuthTokenManager {
                         "The scope to ask for, if the provider needs one.");
     }
 
-    static List<Problem> problems(Settings settings) {
+    static List<ConfigProblem> problems(HeadwaterConfig settings) {
         String url = settings.text(URL);
         boolean hasId = !settings.text(CLIENT_ID).isEmpty();
         boolean hasSecret = !settings.secret(CLIENT_SECRET).isEmpty();
         if (url.isEmpty()) {
             return hasId || hasSecret
-                    ? List.of(new Problem(URL, "An OAuth client needs its provider's token endpoint."))
+                    ? List.of(new ConfigProblem(URL, "An OAuth client needs its provider's token endpoint."))
                     : List.of();
         }
         if (!url.matches(
                 "(?i)(https://[a-z0-9.-]+|http://(localhost|127\\.0\\.0\\.1))(:\\d{1,5})?(/[\\w./~:@=&?+-]*)?")) {
-            return List.of(new Problem(
+            return List.of(new ConfigProblem(
                     URL, "Give an https:// address without credentials. Plain http:// is only for localhost."));
         }
         return hasId && hasSecret
                 ? List.of()
-                : List.of(new Problem(
+                : List.of(new ConfigProblem(
                         hasId ? CLIENT_SECRET : CLIENT_ID,
                         URL + " needs both " + CLIENT_ID + " and " + CLIENT_SECRET + "."));
     }
@@ -131,7 +131,7 @@ final class BearerTokens implements AuthTokenManager {
                         thread.start();
                     });
         }
-        return latest.thenApply(Fetched::token);
+        return latest.thenApply(FetchedToken::token);
     }
 
     @Override
@@ -141,7 +141,7 @@ final class BearerTokens implements AuthTokenManager {
         return error instanceof TokenExpiredException;
     }
 
-    private Fetched fromFile() {
+    private FetchedToken fromFile() {
         try (InputStream in = new FileInputStream(settings.text(FILE))) {
             String token = new String(in.readNBytes(MOST_BYTES), UTF_8).strip();
             if (token.matches(JWT)) {
@@ -154,7 +154,7 @@ final class BearerTokens implements AuthTokenManager {
         throw SourceException.outage("The file of " + FILE + " holds no JSON web token. It must hold the token alone.");
     }
 
-    private Fetched fromProvider() {
+    private FetchedToken fromProvider() {
         String form = "grant_type=client_credentials" + field("client_id", settings.text(CLIENT_ID))
                 + field("client_secret", settings.secret(CLIENT_SECRET)) + field("scope", settings.text(SCOPE));
         try {
@@ -195,8 +195,8 @@ final class BearerTokens implements AuthTokenManager {
         }
     }
 
-    private Fetched fetched(String token, Duration kept) {
-        return new Fetched(AuthTokens.bearer(token), nanos.getAsLong() + kept.toNanos());
+    private FetchedToken fetched(String token, Duration kept) {
+        return new FetchedToken(AuthTokens.bearer(token), nanos.getAsLong() + kept.toNanos());
     }
 
     private static String field(String name, String value) {

@@ -18,7 +18,7 @@ record ChangeFilter(
         List<String> authenticatedUsers,
         Map<String, Object> metadata) {
 
-    boolean admits(CdcEvent.Transaction transaction) {
+    boolean admits(Neo4jEvent.Transaction transaction) {
         if ((!users.isEmpty() && !users.contains(transaction.user()))
                 || (!authenticatedUsers.isEmpty() && !authenticatedUsers.contains(transaction.authenticatedUser()))) {
             return false;

@@ -14,7 +14,7 @@ import org.neo4j.driver.exceptions.Neo4jException;
  */
 final class ChangeScan implements AutoCloseable {
     static final String QUERY =
-            "CALL db.cdc.query($from, $selectors) YIELD id, txId, seq, metadata, event\n" + CdcEvent.COLUMNS;
+            "CALL db.cdc.query($from, $selectors) YIELD id, txId, seq, metadata, event\n" + Neo4jEvent.COLUMNS;
 
     /** The collector copies every page that is still in hand, so a larger one costs more than the requests it saves. */
     private static final int MAX_PAGE_EVENTS = 1000;
@@ -22,12 +22,12 @@ final class ChangeScan implements AutoCloseable {
     /** With the pool's lifetime of a connection, this stays under the hour after which Aura cuts one. */
     private static final long LONGEST_NANOS = TimeUnit.MINUTES.toNanos(10);
 
-    private final Graph graph;
+    private final Neo4jConnection connection;
     private final ReadFence fence;
     private final List<Map<String, Object>> selectors;
     private final PageSize pageSize = new PageSize();
 
-    private @Nullable OpenResult<CdcEvent> result;
+    private @Nullable OpenResult<Neo4jEvent> result;
     private String cursor;
     /** What {@code db.cdc.current} gave just before the open result was asked for, until that yields a row. */
     private @Nullable String current;
@@ -42,17 +42,17 @@ final class ChangeScan implements AutoCloseable {
     private boolean ended;
     private boolean idle;
 
-    ChangeScan(Graph graph, ReadFence fence, List<Map<String, Object>> selectors, String from) {
-        this.graph = graph;
+    ChangeScan(Neo4jConnection connection, ReadFence fence, List<Map<String, Object>> selectors, String from) {
+        this.connection = connection;
         this.fence = fence;
         this.selectors = selectors;
         this.cursor = from;
     }
 
     /** The next changes, of up to twice {@code maxBytes}; none only at the end of the log. */
-    List<CdcEvent> next(int maxBytes) {
+    List<Neo4jEvent> next(int maxBytes) {
         long asked = System.nanoTime();
-        if (idle && graph.current().equals(cursor)) {
+        if (idle && connection.current().equals(cursor)) {
             passedNanos = asked;
             return List.of();
         }
@@ -62,11 +62,11 @@ final class ChangeScan implements AutoCloseable {
             passedNanos = openedNanos;
             close();
         }
-        Graph.Page<CdcEvent> page = fetch(maxBytes);
-        pageSize.learn(page, maxBytes);
+        Neo4jConnection.ResultPage<Neo4jEvent> page = fetch(maxBytes);
+        pageSize.adapt(page, maxBytes);
         ended = Objects.requireNonNull(result).hasEnded();
         if (!page.rows().isEmpty()) {
-            CdcEvent last = page.rows().get(page.rows().size() - 1);
+            Neo4jEvent last = page.rows().get(page.rows().size() - 1);
             cursor = last.id();
             current = null;
             fence.require(last, page.rows().size());
@@ -110,7 +110,7 @@ final class ChangeScan implements AutoCloseable {
         return passedNanos;
     }
 
-    private Graph.Page<CdcEvent> fetch(int maxBytes) {
+    private Neo4jConnection.ResultPage<Neo4jEvent> fetch(int maxBytes) {
         int count = Math.min(mostRows, pageSize.limit());
         if (result != null) {
             try {
@@ -120,23 +120,23 @@ final class ChangeScan implements AutoCloseable {
                 close();
             }
         }
-        return Graph.onMemberWithLog(route -> {
+        return Neo4jConnection.onMemberWithLog(route -> {
             close();
             return open(route).next(count, 2L * maxBytes);
         });
     }
 
-    private OpenResult<CdcEvent> open(AccessMode route) {
+    private OpenResult<Neo4jEvent> open(AccessMode route) {
         openedNanos = System.nanoTime();
-        Graph.Reading reading = graph.begin(route);
+        Neo4jConnection.ReadTransaction tx = connection.begin(route);
         try {
-            current = reading.current();
+            current = tx.current();
         } catch (RuntimeException e) {
-            reading.close();
+            tx.close();
             throw e;
         }
         result = new OpenResult<>(
-                reading, QUERY, Map.of("from", cursor, "selectors", selectors), CdcEvent::of, CdcEvent::bytes);
+                tx, QUERY, Map.of("from", cursor, "selectors", selectors), Neo4jEvent::of, Neo4jEvent::bytes);
         return result;
     }
 

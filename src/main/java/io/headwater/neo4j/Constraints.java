@@ -17,11 +17,11 @@ record Constraints(List<Constraint> all, boolean hasExistence) {
             "SHOW CONSTRAINTS YIELD type, entityType, labelsOrTypes, properties RETURN type, entityType, labelsOrTypes[0], properties";
 
     /** Its {@code type} is as SHOW CONSTRAINTS spells it, which differs between versions. Its owner is a label or a type. */
-    record Constraint(String type, Kind kind, String owner, List<String> properties) {
+    record Constraint(String type, EntityKind kind, String owner, List<String> properties) {
         static Constraint of(Record row) {
             return new Constraint(
                     row.get(0).asString(),
-                    row.get(1).asString().equals("NODE") ? Kind.NODES : Kind.RELATIONSHIPS,
+                    row.get(1).asString().equals("NODE") ? EntityKind.NODES : EntityKind.RELATIONSHIPS,
                     row.get(2).asString(""),
                     row.get(3).isNull() ? List.of() : row.get(3).asList(Value::asString));
         }
@@ -33,7 +33,7 @@ record Constraints(List<Constraint> all, boolean hasExistence) {
                 ? (hop.type() == null ? Set.of() : Set.of(hop.type()))
                 : ((Pattern.Node) pattern).labels();
         return all.stream()
-                .anyMatch(constraint -> constraint.kind == Kind.of(pattern)
+                .anyMatch(constraint -> constraint.kind == EntityKind.of(pattern)
                         && (owners.isEmpty() || owners.contains(constraint.owner))
                         && constraint.properties.contains(property)
                         && (constraint.type.endsWith("KEY")

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class EndChanges {
     private static final long NONE = -1;
 
-    private final List<View> views;
+    private final List<Neo4jEventReader> views;
 
     /** The nodes that changed in the present scan of the log, and in the one before. A third begins after their lookups. */
     private DigestSet recent = new DigestSet();
@@ -35,7 +35,7 @@ final class EndChanges {
     /** The last transaction that {@link #needsLookup} found to have changed an end. */
     private long plannedTxId = NONE;
 
-    EndChanges(List<View> views, boolean unsettled) {
+    EndChanges(List<Neo4jEventReader> views, boolean unsettled) {
         this.views =
                 views.stream().filter(view -> view.selection().dependsOnEnds()).toList();
         this.allUnsettled = unsettled;
@@ -49,8 +49,8 @@ final class EndChanges {
     }
 
     /** Whether this is a change of a node that can alter what a table shows of its relationships. */
-    boolean matters(CdcEvent event) {
-        for (View view : views) {
+    boolean matters(Neo4jEvent event) {
+        for (Neo4jEventReader view : views) {
             if (matters(view, event)) {
                 return true;
             }
@@ -59,7 +59,7 @@ final class EndChanges {
     }
 
     /** Called for each change, in order, before it is judged. */
-    void note(CdcEvent event) {
+    void note(Neo4jEvent event) {
         if (event.transaction().id() != txId) {
             txId = event.transaction().id();
             inTransaction.clear();
@@ -85,7 +85,7 @@ final class EndChanges {
     }
 
     /** Whether {@link #change} may need the entity as it is now. Called for each change, in order, ahead of {@link #note}. */
-    boolean needsLookup(CdcEvent event) {
+    boolean needsLookup(Neo4jEvent event) {
         long transaction = event.transaction().id();
         if (allUnsettled && resumedTxId == NONE) {
             resumedTxId = transaction;
@@ -99,33 +99,33 @@ final class EndChanges {
                         || (transaction == txId && !inTransaction.isEmpty()))
                 && event.before() != null
                 && after != null
-                && after.link() != null;
+                && after.relationship() != null;
     }
 
     /** What a change of a node means for a relationship that it has now. */
     @Nullable
-    Change follow(View view, CdcEvent event, Entity now) {
+    Change follow(Neo4jEventReader view, Neo4jEvent event, Entity now) {
         Entity node = Objects.requireNonNull(event.before());
-        Entity.Link link = Objects.requireNonNull(now.link());
+        Entity.Relationship link = Objects.requireNonNull(now.relationship());
         if (!matters(view, event) || !link.touches(node.id()::equals)) {
             return null;
         }
         Selection selection = view.selection();
         Entity formerly = now.withEnd(node);
         Predicate<String> unknown = id -> !id.equals(node.id()) && isUnsettled(id);
-        Row is = selection.row(now);
+        Neo4jRow is = selection.row(now);
         if (is == null) {
             return view.leaves(event, selection.possibleRow(formerly, unknown));
         }
-        Row was = selection.row(formerly);
+        Neo4jRow was = selection.row(formerly);
         return was != null && was.showsEndsOf(is) && !link.touches(unknown) ? null : view.replaces(event, was, is);
     }
 
-    /** As {@link View#change}, and right too for a relationship at an unsettled node. */
+    /** As {@link Neo4jEventReader#change}, and right too for a relationship at an unsettled node. */
     @Nullable
-    Change change(View view, CdcEvent event, Map<String, Entity> lookedUp) {
+    Change change(Neo4jEventReader view, Neo4jEvent event, Map<String, Entity> lookedUp) {
         Entity before = event.before();
-        Entity.Link link = before == null ? null : before.link();
+        Entity.Relationship link = before == null ? null : before.relationship();
         Selection selection = view.selection();
         if (before == null
                 || link == null
@@ -136,8 +136,8 @@ final class EndChanges {
         }
         Entity after = event.after();
         boolean outdatedEnds = after != null && (txId == resumedTxId || link.touches(inTransaction::contains));
-        Row now = outdatedEnds ? selection.row(lookedUp.get(before.id())) : null;
-        Row possible = selection.possibleRow(before, this::isUnsettled);
+        Neo4jRow now = outdatedEnds ? selection.row(lookedUp.get(before.id())) : null;
+        Neo4jRow possible = selection.possibleRow(before, this::isUnsettled);
         if (now != null) {
             return view.replaces(event, possible, now);
         }
@@ -156,12 +156,12 @@ final class EndChanges {
         return allUnsettled || recent.contains(node) || earlier.contains(node);
     }
 
-    private static boolean matters(View view, CdcEvent event) {
+    private static boolean matters(Neo4jEventReader view, Neo4jEvent event) {
         Entity before = event.before();
         Entity after = event.after();
         return before != null
                 && after != null
-                && before.link() == null
+                && before.relationship() == null
                 && view.selection().tellsApartAsEnds(before, after)
                 && view.selection().filter().admits(event.transaction());
     }

@@ -11,46 +11,49 @@ import org.neo4j.driver.Value;
 /**
  * A node or a relationship at one moment, with its properties as the driver holds them.
  *
- * @param link null for a node
+ * @param relationship null for a node
  * @param partial whether a property that is not listed may exist all the same, as in a DIFF update
  */
-record Entity(String id, List<String> labels, @Nullable Link link, Value properties, boolean partial) {
-    record Link(String type, End start, End end) {
+record Entity(String id, List<String> labels, @Nullable Relationship relationship, Value properties, boolean partial) {
+    record Relationship(String type, Endpoint start, Endpoint end) {
         boolean touches(Predicate<String> node) {
             return node.test(start.id) || node.test(end.id);
         }
     }
 
     /** A relationship's node, with those of its properties that are known: from the feed, only its keys. */
-    record End(String id, List<String> labels, Map<String, Value> known) {
+    record Endpoint(String id, List<String> labels, Map<String, Value> known) {
         /** This end in another state of its node, if that is its node. What a partial state doesn't tell is kept. */
-        private End as(Entity node) {
+        private Endpoint as(Entity node) {
             if (!id.equals(node.id)) {
                 return this;
             }
             Map<String, Value> other = new HashMap<>(known);
             other.replaceAll((name, value) ->
                     node.partial && !node.properties.containsKey(name) ? value : node.properties.get(name));
-            return new End(id, node.labels, other);
+            return new Endpoint(id, node.labels, other);
         }
     }
 
     /** This relationship with another state of one of its nodes. */
     Entity withEnd(Entity node) {
-        Link own = Objects.requireNonNull(link);
-        return new Entity(id, labels, new Link(own.type, own.start.as(node), own.end.as(node)), properties, partial);
+        Relationship own = Objects.requireNonNull(relationship);
+        return new Entity(
+                id, labels, new Relationship(own.type, own.start.as(node), own.end.as(node)), properties, partial);
     }
 
     /** Roughly the memory that its labels, properties and ends take. */
     int bytes() {
-        int bytes = Properties.weigh(properties) + weigh(labels);
-        return link == null ? bytes : bytes + Properties.weigh(link.type) + weigh(link.start) + weigh(link.end);
+        int bytes = PropertyValues.weigh(properties) + weigh(labels);
+        return relationship == null
+                ? bytes
+                : bytes + PropertyValues.weigh(relationship.type) + weigh(relationship.start) + weigh(relationship.end);
     }
 
-    private static int weigh(End end) {
-        int bytes = Properties.weigh(end.id) + weigh(end.labels);
+    private static int weigh(Endpoint end) {
+        int bytes = PropertyValues.weigh(end.id) + weigh(end.labels);
         for (Map.Entry<String, Value> property : end.known.entrySet()) {
-            bytes += Properties.weigh(property.getKey()) + Properties.weigh(property.getValue());
+            bytes += PropertyValues.weigh(property.getKey()) + PropertyValues.weigh(property.getValue());
         }
         return bytes;
     }
@@ -58,7 +61,7 @@ record Entity(String id, List<String> labels, @Nullable Link link, Value propert
     private static int weigh(List<String> labels) {
         int bytes = 0;
         for (String label : labels) {
-            bytes += Properties.weigh(label);
+            bytes += PropertyValues.weigh(label);
         }
         return bytes;
     }

@@ -34,13 +34,13 @@ final class IdMap {
     /** The ids in a block. It doubles whenever the map grows too large, which bounds the memory. */
     private long block = BLOCK;
 
-    static IdMap scan(Graph.Reading reading, List<Pattern> patterns) {
+    static IdMap scan(Neo4jConnection.ReadTransaction tx, List<Pattern> patterns) {
         IdMap map = new IdMap();
         for (Pattern pattern : patterns) {
-            reading.each(
-                    Kind.scan(pattern) + " WITH id(" + (pattern instanceof Pattern.Hop ? "a" : "e")
+            tx.each(
+                    EntityKind.scan(pattern) + " WITH id(" + (pattern instanceof Pattern.Hop ? "a" : "e")
                             + ") AS i RETURN min(i), max(i), count(*), i / " + BLOCK,
-                    Map.of("patterns", List.of(Kind.parameter(pattern))),
+                    Map.of("patterns", List.of(EntityKind.parameter(pattern))),
                     row -> map.add(new Span(
                             row.get(0).asLong(), row.get(1).asLong(), row.get(2).asLong())));
         }

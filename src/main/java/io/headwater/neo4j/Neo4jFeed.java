@@ -16,18 +16,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the changes in the log into those of the tables. Each is a place to resume, also inside a transaction. */
 final class Neo4jFeed implements Feed {
-    private final Graph graph;
+    private final Neo4jConnection connection;
     private final ReadFence fence;
-    private final List<View> views;
+    private final List<Neo4jEventReader> eventReaders;
     private final ChangeScan scan;
-    private final Lookup lookup;
+    private final Neo4jLookup lookup;
     private final EndChanges ends;
     private final @Nullable TakenKeys takenKeys;
 
     /** The page that is being worked through, and those of its steps that are drawn but not yet taken. */
-    private @Nullable Steps page;
+    private @Nullable FeedSteps page;
 
-    private final Deque<Steps.Step> steps = new ArrayDeque<>();
+    private final Deque<FeedSteps.Step> steps = new ArrayDeque<>();
 
     /** The identifier of the last change that was judged. */
     private String cursor;
@@ -36,7 +36,7 @@ final class Neo4jFeed implements Feed {
 
     private String beforeTransaction;
     /** Where another feed would go on. It is behind the cursor only for the sake of {@link TakenKeys}. */
-    private Place place;
+    private Neo4jPosition position;
 
     private @Nullable Long passedNanos;
 
@@ -44,10 +44,10 @@ final class Neo4jFeed implements Feed {
      * The end of a batch. Identifiers are opaque and can't be compared, and the clocks of a cluster's members differ, so
      * it tells by this JVM's clock how far the feed has come.
      */
-    record End(Place place, @Nullable Long passedNanos) implements Position {
+    record Neo4jBatchEnd(Neo4jPosition position, @Nullable Long passedNanos) implements Position {
         @Override
         public String text() {
-            return place.text();
+            return position.text();
         }
 
         /** Whether the feed has given all that was committed at a moment, by {@link System#nanoTime}. */
@@ -56,16 +56,22 @@ final class Neo4jFeed implements Feed {
         }
     }
 
-    Neo4jFeed(Graph graph, ReadFence fence, List<View> views, boolean uniqueKeys, Place start) {
-        List<Selection> selections = views.stream().map(View::selection).toList();
-        this.graph = graph;
+    Neo4jFeed(
+            Neo4jConnection connection,
+            ReadFence fence,
+            List<Neo4jEventReader> eventReaders,
+            boolean uniqueKeys,
+            Neo4jPosition start) {
+        List<Selection> selections =
+                eventReaders.stream().map(Neo4jEventReader::selection).toList();
+        this.connection = connection;
         this.fence = fence;
-        this.views = views;
-        this.scan = new ChangeScan(graph, fence, Selectors.of(selections), start.id());
-        this.lookup = new Lookup(selections);
-        this.ends = new EndChanges(views, start.unsettled());
+        this.eventReaders = eventReaders;
+        this.scan = new ChangeScan(connection, fence, Selectors.of(selections), start.id());
+        this.lookup = new Neo4jLookup(selections);
+        this.ends = new EndChanges(eventReaders, start.unsettled());
         this.takenKeys = uniqueKeys ? new TakenKeys() : null;
-        this.place = start;
+        this.position = start;
         this.cursor = start.id();
         this.beforeTransaction = cursor;
     }
@@ -81,7 +87,7 @@ final class Neo4jFeed implements Feed {
         Map<String, Entity> lookedUp = new HashMap<>();
         long bytes = 0;
         for (int ready = lookUp(lookedUp, maxBytes); ready > 0 && bytes < maxBytes; ready--) {
-            Steps.Step step = steps.remove();
+            FeedSteps.Step step = steps.remove();
             ends.note(step.event());
             if (step.relationship() == null) {
                 advance(step.event(), lookedUp, events);
@@ -101,21 +107,21 @@ final class Neo4jFeed implements Feed {
         }
         if (nothing) {
             cursor = scan.cursor();
-            place = new Place(cursor, place.sent(), null, ends.anyUnsettled(), place.store());
+            position = new Neo4jPosition(cursor, position.sent(), null, ends.anyUnsettled(), position.store());
         }
-        return new Batch(events, new End(place, passedNanos), ended, readUpTo);
+        return new Batch(events, new Neo4jBatchEnd(position, passedNanos), ended, readUpTo);
     }
 
     private void draw(int maxBytes) {
         if (page == null) {
-            graph.anyElementId().ifPresent(id -> place = place.inStoreOf(id));
+            connection.anyElementId().ifPresent(id -> position = position.inStoreOf(id));
         }
         if (page == null || !page.hasNext()) {
-            List<CdcEvent> rows = scan.next(maxBytes);
-            for (CdcEvent row : rows) {
-                place = place.inStoreOf(row.elementId());
+            List<Neo4jEvent> rows = scan.next(maxBytes);
+            for (Neo4jEvent row : rows) {
+                position = position.inStoreOf(row.elementId());
             }
-            page = new Steps(rows, ends, fence);
+            page = new FeedSteps(rows, ends, fence);
         }
         steps.addAll(page.next());
     }
@@ -123,44 +129,46 @@ final class Neo4jFeed implements Feed {
     /** Finds the entities that the steps need, and counts the steps before the first whose entity did not fit. */
     private int lookUp(Map<String, Entity> found, int maxBytes) {
         List<Integer> needing = new ArrayList<>();
-        List<Lookup.Wanted> wanted = new ArrayList<>();
+        List<Neo4jLookup.Wanted> wanted = new ArrayList<>();
         int index = 0;
-        for (Steps.Step step : steps) {
-            CdcEvent row = step.event();
+        for (FeedSteps.Step step : steps) {
+            Neo4jEvent row = step.event();
             if (step.relationship() != null) {
                 needing.add(index);
-                wanted.add(new Lookup.Wanted(
-                        Kind.RELATIONSHIPS, step.relationship().id()));
+                wanted.add(new Neo4jLookup.Wanted(
+                        EntityKind.RELATIONSHIPS, step.relationship().id()));
             } else if (ends.needsLookup(row)
-                    || (row.isPartial() && views.stream().anyMatch(view -> view.needsLookup(row)))) {
+                    || (row.isPartial()
+                            && eventReaders.stream().anyMatch(eventReader -> eventReader.needsLookup(row)))) {
                 needing.add(index);
-                wanted.add(Lookup.Wanted.of(Objects.requireNonNull(row.after())));
+                wanted.add(Neo4jLookup.Wanted.of(Objects.requireNonNull(row.after())));
             }
             index++;
         }
         if (wanted.isEmpty()) {
             return steps.size();
         }
-        int done = fence.graph().read(reading -> lookup.find(reading, wanted, found, maxBytes));
+        int done = fence.graph().read(tx -> lookup.find(tx, wanted, found, maxBytes));
         return done == wanted.size() ? steps.size() : needing.get(done);
     }
 
-    private void follow(CdcEvent row, Steps.Attached relationship, Map<String, Entity> lookedUp, List<Event> events) {
+    private void follow(
+            Neo4jEvent row, FeedSteps.Attached relationship, Map<String, Entity> lookedUp, List<Event> events) {
         Entity now = lookedUp.get(relationship.id());
-        if (now == null || place.hasSent(row, relationship.number())) {
+        if (now == null || position.hasSent(row, relationship.number())) {
             return;
         }
-        place = place.expandedTo(row, relationship.number());
-        List<Change> changes = views.stream()
-                .map(view -> ends.follow(view, row, now))
+        position = position.expandedTo(row, relationship.number());
+        List<Change> changes = eventReaders.stream()
+                .map(eventReader -> ends.follow(eventReader, row, now))
                 .filter(Objects::nonNull)
                 .toList();
         if (!changes.isEmpty()) {
-            events.add(new Event.Write(place, changes));
+            events.add(new Event.Write(position, changes));
         }
     }
 
-    private void advance(CdcEvent row, Map<String, Entity> lookedUp, List<Event> events) {
+    private void advance(Neo4jEvent row, Map<String, Entity> lookedUp, List<Event> events) {
         if (takenKeys != null && row.transaction().id() != txId) {
             txId = row.transaction().id();
             beforeTransaction = cursor;
@@ -169,29 +177,29 @@ final class Neo4jFeed implements Feed {
         cursor = row.id();
         List<Change> changes = new ArrayList<>(1);
         List<Change> superseded = new ArrayList<>(0);
-        for (View view : views) {
-            Change change = ends.change(view, row, lookedUp);
+        for (Neo4jEventReader eventReader : eventReaders) {
+            Change change = ends.change(eventReader, row, lookedUp);
             if (change != null) {
-                Change settled = takenKeys == null ? change : takenKeys.settle(view, row, change);
+                Change settled = takenKeys == null ? change : takenKeys.settle(eventReader, row, change);
                 (settled == null ? superseded : changes).add(settled == null ? change : settled);
             }
         }
-        if (place.hasSent(row)) {
+        if (position.hasSent(row)) {
             return;
         }
-        Place previous = place;
-        place = takenKeys == null
-                ? new Place(cursor, null, null, ends.anyUnsettled(), place.store())
-                : new Place(
+        Neo4jPosition previous = position;
+        position = takenKeys == null
+                ? new Neo4jPosition(cursor, null, null, ends.anyUnsettled(), position.store())
+                : new Neo4jPosition(
                         beforeTransaction,
-                        new Place.Mark(txId, row.seq(), 0),
+                        new Neo4jPosition.ChangeMark(txId, row.seq(), 0),
                         null,
                         ends.anyUnsettled(),
-                        place.store());
+                        position.store());
         if (changes.size() > 1 && row.isPartial()) {
             addApart(changes, superseded, previous, events);
         } else if (!changes.isEmpty() || !superseded.isEmpty()) {
-            events.add(new Event.Write(place, changes, superseded));
+            events.add(new Event.Write(position, changes, superseded));
         }
     }
 
@@ -199,13 +207,13 @@ final class Neo4jFeed implements Feed {
      * The engine resumes inside an event by counting records, and a second lookup may yield fewer. So looked-up rows
      * go as events of their own, from which a restart returns to the start of them all.
      */
-    private void addApart(List<Change> changes, List<Change> superseded, Place previous, List<Event> events) {
+    private void addApart(List<Change> changes, List<Change> superseded, Neo4jPosition previous, List<Event> events) {
         List<List<Change>> parts = new ArrayList<>();
         parts.add(changes.stream().filter(change -> change.after() == null).toList());
         changes.stream().filter(change -> change.after() != null).forEach(change -> parts.add(List.of(change)));
         parts.removeIf(List::isEmpty);
         for (int i = 0; i < parts.size(); i++) {
-            events.add(new Event.Write(i + 1 < parts.size() ? previous : place, parts.get(i), superseded));
+            events.add(new Event.Write(i + 1 < parts.size() ? previous : position, parts.get(i), superseded));
         }
     }
 

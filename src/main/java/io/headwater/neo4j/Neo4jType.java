@@ -1,7 +1,7 @@
 package io.headwater.neo4j;
 
-import io.headwater.engine.config.Problem;
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.ConfigProblem;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.engine.config.Start;
 import io.headwater.engine.source.Database;
 import io.headwater.engine.source.DatabaseType;
@@ -16,7 +16,7 @@ import org.apache.kafka.common.config.ConfigDef;
 /** Neo4j, as the engine sees it. */
 final class Neo4jType implements DatabaseType {
     private static final Dialect DIALECT =
-            new Dialect("neo4j", List.of(Row.ID), List.of(Row.ID), CdcEvent.SOURCE_FIELDS, false);
+            new Dialect("neo4j", List.of(Neo4jRow.ID), List.of(Neo4jRow.ID), Neo4jEvent.SOURCE_FIELDS, false);
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(15);
 
     @Override
@@ -26,33 +26,34 @@ final class Neo4jType implements DatabaseType {
 
     @Override
     public void define(ConfigDef settings) {
-        Connection.define(settings);
+        Neo4jConnectionConfig.define(settings);
     }
 
     @Override
-    public boolean takes(String setting) {
-        return setting.startsWith(Selections.PREFIX);
+    public boolean acceptsSetting(String setting) {
+        return setting.startsWith(Neo4jConfig.PREFIX);
     }
 
     @Override
-    public List<Problem> check(Settings settings) {
-        Connection connection = new Connection(settings);
-        List<Problem> problems = new ArrayList<>(connection.problems());
-        problems.addAll(new Selections(settings).problems());
+    public List<ConfigProblem> check(HeadwaterConfig settings) {
+        Neo4jConnectionConfig connection = new Neo4jConnectionConfig(settings);
+        List<ConfigProblem> problems = new ArrayList<>(connection.problems());
+        problems.addAll(new Neo4jConfig(settings).problems());
         Start start = settings.start();
         if (start instanceof Start.Time) {
-            problems.add(new Problem(
-                    Settings.START_FROM,
+            problems.add(new ConfigProblem(
+                    HeadwaterConfig.START_FROM,
                     "Neo4j's feed can't start at a time. Use snapshot, now, earliest or position."));
-        } else if (start instanceof Start.Token token) {
+        } else if (start instanceof Start.Pasted token) {
             try {
-                ChangeId.parse(token.text());
+                Neo4jStartPosition.parse(token.text());
             } catch (SourceException e) {
-                problems.add(new Problem(Settings.START_POSITION, String.valueOf(e.getMessage())));
+                problems.add(new ConfigProblem(HeadwaterConfig.START_POSITION, String.valueOf(e.getMessage())));
             }
             if (connection.databases().size() > 1) {
-                problems.add(new Problem(
-                        Settings.START_POSITION, "A change identifier is for one database. Use a connector for each."));
+                problems.add(new ConfigProblem(
+                        HeadwaterConfig.START_POSITION,
+                        "A change identifier is for one database. Use a connector for each."));
             }
         }
         return problems;
@@ -60,36 +61,36 @@ final class Neo4jType implements DatabaseType {
 
     @Override
     public void checkOffset(String split, String position) {
-        if (Place.parse(position).isEmpty()) {
+        if (Neo4jPosition.parse(position).isEmpty()) {
             throw new IllegalArgumentException(
                     "The position must be a change identifier, as db.cdc.current() gives one.");
         }
     }
 
     @Override
-    public Database connect(Settings settings, Meters meters) {
-        return new Neo4jDatabase(settings, CONNECT_TIMEOUT);
+    public Database connect(HeadwaterConfig settings, Meters meters) {
+        return new Neo4jDatabaseSource(settings, CONNECT_TIMEOUT);
     }
 
     @Override
-    public List<Problem> probe(Settings settings) {
-        return Probe.run(settings);
+    public List<ConfigProblem> probe(HeadwaterConfig settings) {
+        return Neo4jValidator.run(settings);
     }
 
     @Override
     public void checkRange(String range) {
         if (StartRange.parse(range).isEmpty()) {
-            Copy.Range.parse(range);
+            Neo4jSnapshotReader.Range.parse(range);
         }
     }
 
     @Override
     public String connectionSetting() {
-        return Connection.URI_SETTING;
+        return Neo4jConnectionConfig.URI_SETTING;
     }
 
     @Override
     public SourceException classify(RuntimeException error) {
-        return Errors.diagnose(error).meaning();
+        return Neo4jErrors.diagnose(error).meaning();
     }
 }

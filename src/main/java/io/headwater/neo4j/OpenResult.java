@@ -18,7 +18,7 @@ import reactor.core.publisher.Mono;
 final class OpenResult<T> implements AutoCloseable {
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private final Graph.Reading reading;
+    private final Neo4jConnection.ReadTransaction tx;
     private final Function<Record, T> decode;
     private final ToIntFunction<T> weight;
     private final Receiver receiver = new Receiver();
@@ -35,21 +35,21 @@ final class OpenResult<T> implements AutoCloseable {
     private boolean ended;
 
     OpenResult(
-            Graph.Reading reading,
+            Neo4jConnection.ReadTransaction tx,
             String query,
             Map<String, Object> parameters,
             Function<Record, T> decode,
             ToIntFunction<T> weight) {
-        this.reading = reading;
+        this.tx = tx;
         this.decode = decode;
         this.weight = weight;
         try {
-            Objects.requireNonNull(Mono.from(reading.transaction().run(query, parameters))
-                            .block())
+            Objects.requireNonNull(
+                            Mono.from(tx.transaction().run(query, parameters)).block())
                     .records()
                     .subscribe(receiver);
         } catch (RuntimeException e) {
-            reading.close();
+            tx.close();
             throw e;
         }
     }
@@ -58,7 +58,7 @@ final class OpenResult<T> implements AutoCloseable {
      * Waits for up to {@code count} more rows; the page is empty only at the end. Bolt can ask for rows only by count, so
      * if they come to more than {@code maxBytes} the rest is dropped, the page is cut, and this result is of no more use.
      */
-    Graph.Page<T> next(int count, long maxBytes) {
+    Neo4jConnection.ResultPage<T> next(int count, long maxBytes) {
         long more;
         synchronized (this) {
             mostBytes = maxBytes;
@@ -68,9 +68,9 @@ final class OpenResult<T> implements AutoCloseable {
         if (more > 0) {
             receiver.request(more);
         }
-        Graph.Page<T> page = await();
+        Neo4jConnection.ResultPage<T> page = await();
         if (ended) {
-            reading.commit();
+            tx.commit();
         }
         return page;
     }
@@ -80,7 +80,7 @@ final class OpenResult<T> implements AutoCloseable {
         return ended;
     }
 
-    private synchronized Graph.Page<T> await() {
+    private synchronized Neo4jConnection.ResultPage<T> await() {
         long began = System.nanoTime();
         try {
             while (!complete
@@ -90,12 +90,12 @@ final class OpenResult<T> implements AutoCloseable {
                 TimeUnit.NANOSECONDS.timedWait(this, PATIENCE_NANOS);
             }
         } catch (InterruptedException e) {
-            throw Errors.interrupted();
+            throw Neo4jErrors.interrupted();
         }
         if (failure != null && rows.isEmpty()) {
             throw Exceptions.propagate(failure);
         }
-        Graph.Page<T> page = new Graph.Page<>(rows, bytes, cut);
+        Neo4jConnection.ResultPage<T> page = new Neo4jConnection.ResultPage<>(rows, bytes, cut);
         rows = new ArrayList<>();
         bytes = 0;
         ended = complete && !cut;
@@ -105,7 +105,7 @@ final class OpenResult<T> implements AutoCloseable {
     @Override
     public void close() {
         receiver.cancel();
-        reading.close();
+        tx.close();
     }
 
     private final class Receiver extends BaseSubscriber<Record> {

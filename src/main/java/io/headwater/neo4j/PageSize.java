@@ -15,7 +15,7 @@ final class PageSize {
         limit = Math.max(1, limit / 4);
     }
 
-    synchronized void learn(Graph.Page<?> page, int maxBytes) {
+    synchronized void adapt(Neo4jConnection.ResultPage<?> page, int maxBytes) {
         int rows = page.rows().size();
         if (rows > 0) {
             // A tenth is left over, so that rows which vary a little are not fetched only to be cut off.

@@ -21,18 +21,18 @@ final class ReadFence {
     /** The last change that the feed has read, and how many it has read since it was last at the end of the log. */
     private record Required(String id, long txId, long changes) {}
 
-    private final Graph graph;
+    private final Neo4jConnection connection;
     private final List<Map<String, Object>> selectors;
     private volatile @Nullable Required required;
     /** The bookmark covers every transaction up to this one. */
     private volatile long coveredTxId = -1;
 
-    ReadFence(Graph graph, List<Map<String, Object>> selectors) {
-        this.graph = graph;
+    ReadFence(Neo4jConnection connection, List<Map<String, Object>> selectors) {
+        this.connection = connection;
         this.selectors = selectors;
     }
 
-    void require(CdcEvent last, int changes) {
+    void require(Neo4jEvent last, int changes) {
         Required earlier = required;
         required = new Required(last.id(), last.transaction().id(), changes + (earlier == null ? 0 : earlier.changes));
     }
@@ -44,26 +44,25 @@ final class ReadFence {
     }
 
     /** The graph, once its next transaction will show all that the feed has read. */
-    synchronized Graph graph() {
+    synchronized Neo4jConnection graph() {
         Required wanted = required;
         if (wanted == null || wanted.txId <= coveredTxId) {
-            return graph;
+            return connection;
         }
         Map<String, Object> parameters =
                 Map.of("from", wanted.id, "selectors", selectors, "limit", Math.max(LEAST_AHEAD, wanted.changes));
         try {
-            coveredTxId = Graph.onMemberWithLog(route -> graph.read(
+            coveredTxId = Neo4jConnection.onMemberWithLog(route -> connection.read(
                     route,
-                    reading -> reading.all(
-                                    LOOK_AHEAD, parameters, row -> row.get(0).asLong(wanted.txId))
+                    tx -> tx.all(LOOK_AHEAD, parameters, row -> row.get(0).asLong(wanted.txId))
                             .get(0)));
         } catch (Neo4jException e) {
-            SourceException meaning = Errors.diagnose(e).meaning();
+            SourceException meaning = Neo4jErrors.diagnose(e).meaning();
             // Whether the position is lost is for the feed to find out.
             throw meaning.kind() == SourceException.Kind.POSITION_LOST
                     ? SourceException.outage(String.valueOf(meaning.getMessage()))
                     : e;
         }
-        return graph;
+        return connection;
     }
 }

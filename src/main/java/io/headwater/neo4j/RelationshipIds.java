@@ -36,7 +36,7 @@ final class RelationshipIds {
                 UNWIND $spans AS span UNWIND range(span[0], span[1]) AS i MATCH (a) WHERE id(a) = i
                 MATCH (a)-[e%s]->(b) WHERE (i > $node OR id(e) > $after) AND $least <= id(e) <= $greatest AND %s
                 RETURN i, id(e) AS number ORDER BY i, number LIMIT $limit
-                """.formatted(Kind.types(patterns), Kind.RELATIONSHIPS.selected);
+                """.formatted(EntityKind.types(patterns), EntityKind.RELATIONSHIPS.selected);
     }
 
     void clear() {
@@ -44,10 +44,10 @@ final class RelationshipIds {
     }
 
     /** Up to {@code count} ids. Tell {@link #read} how many of them were read. */
-    Page next(Graph graph, IdMap starts, StartRange range, int count, int maxBytes) {
+    Page next(Neo4jConnection connection, IdMap starts, StartRange range, int count, int maxBytes) {
         Listing listing = kept.get(range);
         if (listing == null) {
-            listing = list(graph, starts, range, Math.max(LEAST_KEPT, maxBytes / Long.BYTES));
+            listing = list(connection, starts, range, Math.max(LEAST_KEPT, maxBytes / Long.BYTES));
             kept.put(range, listing);
         }
         List<StartRange> ids = new ArrayList<>();
@@ -68,7 +68,7 @@ final class RelationshipIds {
         }
     }
 
-    private Listing list(Graph graph, IdMap starts, StartRange range, int limit) {
+    private Listing list(Neo4jConnection connection, IdMap starts, StartRange range, int limit) {
         List<IdMap.Span> spans = starts.next(range.node(), range.lastNode(), ROWS_AT_ONCE);
         if (spans.isEmpty()) {
             return new Listing(new long[0], 0, null);
@@ -77,7 +77,7 @@ final class RelationshipIds {
                 "spans",
                 spans.stream().map(IdMap.Span::bounds).toList(),
                 "patterns",
-                patterns.stream().map(Kind::parameter).toList(),
+                patterns.stream().map(EntityKind::parameter).toList(),
                 "node",
                 range.node(),
                 "after",
@@ -88,9 +88,9 @@ final class RelationshipIds {
                 range.greatestId(),
                 "limit",
                 limit);
-        long[] pairs = graph.read(reading -> {
+        long[] pairs = connection.read(tx -> {
             LongStream.Builder found = LongStream.builder();
-            reading.each(
+            tx.each(
                     query(patterns),
                     parameters,
                     row -> found.add(row.get(0).asLong()).add(row.get(1).asLong()));

@@ -89,7 +89,7 @@ final class Selection {
                 return true;
             }
             if (fitted
-                    && ((end.braces().include().contains(Row.LABELS)
+                    && ((end.braces().include().contains(Neo4jRow.LABELS)
                                     && !before.labels().equals(after.labels()))
                             || needed(end)
                                     .anyMatch(name -> !before.properties()
@@ -103,8 +103,8 @@ final class Selection {
 
     /** A relationship's row if those of its ends that are {@code unknown} may be in any state; or null. */
     @Nullable
-    Row possibleRow(Entity relationship, Predicate<String> unknown) {
-        Entity.Link link = Objects.requireNonNull(relationship.link());
+    Neo4jRow possibleRow(Entity relationship, Predicate<String> unknown) {
+        Entity.Relationship link = Objects.requireNonNull(relationship.relationship());
         boolean anyStart = unknown.test(link.start().id());
         boolean anyEnd = unknown.test(link.end().id());
         return row(
@@ -121,32 +121,32 @@ final class Selection {
 
     /** The entity's row, or null if it is not in this table. */
     @Nullable
-    Row row(@Nullable Entity entity) {
+    Neo4jRow row(@Nullable Entity entity) {
         return entity == null ? null : row(entity, false);
     }
 
     /** If {@code hopeful}, a filter passes on a property that a partial entity doesn't list. */
     @Nullable
-    Row row(Entity entity, boolean hopeful) {
-        return row(entity, pattern -> matches(pattern, entity, hopeful));
+    Neo4jRow row(Entity entity, boolean optimistic) {
+        return row(entity, pattern -> matches(pattern, entity, optimistic));
     }
 
-    private @Nullable Row row(Entity entity, Predicate<Pattern> matches) {
+    private @Nullable Neo4jRow row(Entity entity, Predicate<Pattern> matches) {
         Projection projection = null;
         for (int i = 0; i < patterns.size(); i++) {
             if (matches.test(patterns.get(i))) {
                 projection = projection == null ? projections.get(i) : projection.and(projections.get(i));
             }
         }
-        return projection == null ? null : new Row(entity, projection);
+        return projection == null ? null : new Neo4jRow(entity, projection);
     }
 
     /** The row of a partial entity under the patterns that it is known to match. */
     @Nullable
-    Row certainRow(Entity entity) {
-        Entity told = new Entity(entity.id(), entity.labels(), entity.link(), entity.properties(), false);
-        Row certain = row(told);
-        Row possible = row(entity, true);
+    Neo4jRow certainRow(Entity entity) {
+        Entity told = new Entity(entity.id(), entity.labels(), entity.relationship(), entity.properties(), false);
+        Neo4jRow certain = row(told);
+        Neo4jRow possible = row(entity, true);
         if (certain == null || possible == null) {
             return null;
         }
@@ -156,25 +156,27 @@ final class Selection {
                 shown.own().all(),
                 shown.own().include(),
                 possible.projection().own().exclude());
-        return new Row(entity, new Projection(own, shown.start(), shown.end()));
+        return new Neo4jRow(entity, new Projection(own, shown.start(), shown.end()));
     }
 
-    private boolean matches(Pattern pattern, Entity entity, boolean hopeful) {
-        Entity.Link link = entity.link();
+    private boolean matches(Pattern pattern, Entity entity, boolean optimistic) {
+        Entity.Relationship relationship = entity.relationship();
         if (pattern instanceof Pattern.Node node) {
-            return link == null && entity.labels().containsAll(node.labels()) && passes(node, entity, hopeful);
+            return relationship == null
+                    && entity.labels().containsAll(node.labels())
+                    && passes(node, entity, optimistic);
         }
         Pattern.Hop hop = (Pattern.Hop) pattern;
-        return link != null
-                && (hop.type() == null || hop.type().equals(link.type()))
-                && link.start().labels().containsAll(hop.start().labels())
-                && link.end().labels().containsAll(hop.end().labels())
-                && passes(hop.start(), link.start())
-                && passes(hop.end(), link.end())
-                && passes(hop, entity, hopeful);
+        return relationship != null
+                && (hop.type() == null || hop.type().equals(relationship.type()))
+                && relationship.start().labels().containsAll(hop.start().labels())
+                && relationship.end().labels().containsAll(hop.end().labels())
+                && passes(hop.start(), relationship.start())
+                && passes(hop.end(), relationship.end())
+                && passes(hop, entity, optimistic);
     }
 
-    private boolean passes(Pattern pattern, Entity entity, boolean hopeful) {
+    private boolean passes(Pattern pattern, Entity entity, boolean optimistic) {
         String unknown = null;
         for (Map.Entry<String, Object> wanted : pattern.braces().filter().entrySet()) {
             if (entity.partial() && !entity.properties().containsKey(wanted.getKey())) {
@@ -183,23 +185,23 @@ final class Selection {
                 return false;
             }
         }
-        if (unknown != null && !hopeful) {
+        if (unknown != null && !optimistic) {
             throw SourceException.fatal("%s filters on `%s`, which a DIFF update of %s does not tell, as it is no key. "
-                            .formatted(Selections.PREFIX + name, unknown, entity.id())
+                            .formatted(Neo4jConfig.PREFIX + name, unknown, entity.id())
                     + "Filter only on keys of the pattern's label or type, or switch txLogEnrichment to FULL and "
                     + "reset the connector's offsets.");
         }
         return true;
     }
 
-    private boolean passes(Pattern.Node pattern, Entity.End end) {
+    private boolean passes(Pattern.Node pattern, Entity.Endpoint end) {
         Pattern.Braces braces = pattern.braces();
         if (braces.filter().isEmpty() && braces.include().isEmpty()) {
             return true;
         }
         needed(pattern).filter(key -> !end.known().containsKey(key)).findFirst().ifPresent(key -> {
             throw SourceException.fatal("%s uses `%s` of a relationship's end, but a change tells only an end's keys, "
-                            .formatted(Selections.PREFIX + name, key)
+                            .formatted(Neo4jConfig.PREFIX + name, key)
                     + "and that was no key of " + end.id() + ". Take it out of the pattern, or give the label a key "
                     + "constraint on it and reset the connector's offsets.");
         });
@@ -213,7 +215,7 @@ final class Selection {
     static Stream<String> needed(Pattern.Node end) {
         return Stream.concat(
                 end.braces().filter().keySet().stream(),
-                end.braces().include().stream().filter(name -> !name.equals(Row.LABELS)));
+                end.braces().include().stream().filter(name -> !name.equals(Neo4jRow.LABELS)));
     }
 
     /** Cypher's equality, in which 1 is 1.0, except that NaN is NaN. */

@@ -19,26 +19,26 @@ final class TakenKeys {
 
     /** The change without its leaving of a key that another entity holds by now; null if that was all of it. */
     @Nullable
-    Change settle(View view, CdcEvent event, Change change) {
-        Row is = change.after() instanceof Row row ? row : null;
-        if (view.keyPaths().isEmpty() || (is == null && change.operation() != Operation.DELETE)) {
+    Change settle(Neo4jEventReader eventReader, Neo4jEvent event, Change change) {
+        Neo4jRow is = change.after() instanceof Neo4jRow row ? row : null;
+        if (eventReader.keyPaths().isEmpty() || (is == null && change.operation() != Operation.DELETE)) {
             return change;
         }
-        Row was = view.selection().row(event.before());
-        String left = was == null ? null : key(view, was);
-        String took = is == null ? null : key(view, is);
+        Neo4jRow was = eventReader.selection().row(event.before());
+        String left = was == null ? null : key(eventReader, was);
+        String took = is == null ? null : key(eventReader, is);
         if (took != null && !took.equals(left)) {
             taken.add(took);
         }
         if (left == null || left.equals(took) || !taken.contains(left)) {
             return change;
         }
-        return is == null ? null : is.arrives(view.table(), Operation.CREATE, change.origin(), change.bytes());
+        return is == null ? null : is.arrives(eventReader.table(), Operation.CREATE, change.origin(), change.bytes());
     }
 
-    private static String key(View view, Row row) {
-        StringBuilder text = new StringBuilder(view.table().name());
-        KeyParts.of(view.keyPaths(), row, Identity.of(row.entity().id()))
+    private static String key(Neo4jEventReader eventReader, Neo4jRow row) {
+        StringBuilder text = new StringBuilder(eventReader.table().name());
+        KeyParts.of(eventReader.keyPaths(), row, Identity.of(row.entity().id()))
                 .forEach(part -> text.append(part == null ? "\0" : "\0" + part.length() + ":" + part));
         return text.toString();
     }

@@ -14,16 +14,16 @@ class SortedEntriesTest {
     @Test
     void sortsByKeyAndKeepsEachKeysOrder() throws IOException {
         Random random = new Random(1);
-        List<Entry> entries = IntStream.range(0, 3500)
-                .mapToObj(i -> new Entry(
+        List<AuditEntry> entries = IntStream.range(0, 3500)
+                .mapToObj(i -> new AuditEntry(
                         "水" + random.nextInt(500),
-                        Entry.Kind.RECORD,
+                        AuditEntry.EntryKind.RECORD,
                         random.nextLong(),
-                        new Entry.Place(1, i, 2),
+                        new AuditEntry.RecordLocation(1, i, 2),
                         3,
                         random.nextLong()))
                 .toList();
-        List<Entry> sorted = new ArrayList<>();
+        List<AuditEntry> sorted = new ArrayList<>();
 
         try (SortedEntries disk = new SortedEntries(400)) {
             entries.subList(0, 3400).forEach(disk::add);
@@ -32,6 +32,6 @@ class SortedEntriesTest {
             disk.forEach(sorted::add);
         }
 
-        assertThat(sorted).isEqualTo(entries.stream().sorted(Entry.ORDER).toList());
+        assertThat(sorted).isEqualTo(entries.stream().sorted(AuditEntry.ORDER).toList());
     }
 }

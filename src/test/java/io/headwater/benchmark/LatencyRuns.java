@@ -1,6 +1,6 @@
 package io.headwater.benchmark;
 
-import io.headwater.engine.read.Threads;
+import io.headwater.engine.read.TaskThreads;
 import io.headwater.rig.Broker;
 import io.headwater.rig.Connector;
 import io.headwater.rig.Wait;
@@ -60,7 +60,7 @@ final class LatencyRuns {
         arrivals.await(1);
         consumer = CompletableFuture.runAsync(
                 () -> consume(arrivals),
-                work -> Threads.daemons("consumer").newThread(work).start());
+                work -> TaskThreads.daemons("consumer").newThread(work).start());
     }
 
     static void run(Bench bench, Broker broker, Map<Contender, Worker> workers) {

@@ -54,11 +54,11 @@ final class MongoDbRuns {
         Shape shape = Shape.ORDINARY;
         mongodb.inserts(shape);
         for (Contender contender : bench.options.among(Contender.values())) {
-            Job copy = Job.all(contender.mongodb(mongodb.uri(), shape.collection(), null), shape.backlog);
+            Job snapshot = Job.all(contender.mongodb(mongodb.uri(), shape.collection(), null), shape.backlog);
             Duration warmUp = bench.isWarm(contender) ? LATER_WARM_UP : FIRST_WARM_UP;
-            bench.jvm(contender).repeat(copy, warmUp, 4);
-            bench.figures.put(SNAPSHOT, contender, bench.jvm(contender).repeat(copy, Duration.ofSeconds(1), 3));
-            bench.profile("snapshot", contender, copy);
+            bench.jvm(contender).repeat(snapshot, warmUp, 4);
+            bench.figures.put(SNAPSHOT, contender, bench.jvm(contender).repeat(snapshot, Duration.ofSeconds(1), 3));
+            bench.profile("snapshot", contender, snapshot);
         }
     }
 

@@ -32,7 +32,7 @@ final class ScaleRuns {
         for (int documents : new int[] {100_000, 1_000_000}) {
             bench.mongodb().insert("many", Shape.SMALL, written, documents);
             written = documents;
-            copy(bench, "%,d documents".formatted(documents), "many", documents, Map.of());
+            snapshot(bench, "%,d documents".formatted(documents), "many", documents, Map.of());
         }
     }
 
@@ -44,12 +44,17 @@ final class ScaleRuns {
                 bench.mongodb().insert("tenant" + made, Shape.ORDINARY, first, first + DOCUMENTS_IN_COLLECTION);
             }
             int documents = collections * DOCUMENTS_IN_COLLECTION;
-            copy(bench, "%,d collections".formatted(collections), "tenant*", documents, Map.of());
-            copy(bench, "%,d collections, routed to one topic".formatted(collections), "tenant*", documents, ONE_TOPIC);
+            snapshot(bench, "%,d collections".formatted(collections), "tenant*", documents, Map.of());
+            snapshot(
+                    bench,
+                    "%,d collections, routed to one topic".formatted(collections),
+                    "tenant*",
+                    documents,
+                    ONE_TOPIC);
         }
     }
 
-    private static void copy(Bench bench, String row, String include, int documents, Map<String, String> more) {
+    private static void snapshot(Bench bench, String row, String include, int documents, Map<String, String> more) {
         Contender contender = Contender.HEADWATER_TYPED;
         Map<String, String> config = contender.mongodb(bench.mongodb().uri(), include, null);
         config.put("offsets.storage.topic", "offsets");

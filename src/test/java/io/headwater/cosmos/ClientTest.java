@@ -28,7 +28,7 @@ class ClientTest {
         int size = 100_000;
         IntStream.range(0, 30).forEach(i -> items.upsert("{'id':'" + i + "','pad':'" + "x".repeat(size) + "'}"));
         try (OpenSource source = new OpenSource(database.config("start.from=earliest"));
-                Feed feed = source.split.follow(source.start())) {
+                Feed feed = source.split.openFeed(source.start())) {
             feed.poll(10_000);
 
             OpenSource.Read page = new OpenSource.Read(feed.poll(550_000).events(), "");
@@ -54,7 +54,7 @@ class ClientTest {
     void aDirectClientRepeatsAFailedReadThroughTheGateway() {
         try (OpenSource gateway = new OpenSource(database.config());
                 OpenSource direct = new OpenSource(database.config("cosmos.connection=direct"));
-                Feed feed = direct.split.follow(gateway.start())) {
+                Feed feed = direct.split.openFeed(gateway.start())) {
             items.upsert("{'id':'a'}");
 
             assertThatRuntimeException().isThrownBy(() -> feed.poll(OpenSource.BYTES));

@@ -27,7 +27,7 @@ class CosmosContainersIT {
     }
 
     @Test
-    void newAndNewlyIncludedContainersAreCopiedAndOneIsCopiedAgainOnRequest() {
+    void newAndNewlyIncludedContainersAreSnapshottedAndOneIsSnapshottedAgainOnRequest() {
         TestContainer orders = withItem("orders", "order");
         withItem("order-leases", "lease");
         withItem("stock", "stock");
@@ -60,7 +60,7 @@ class CosmosContainersIT {
     @Test
     void aStartFromNowIsStoredAtOnceAndALaterContainerIsReadWhole() {
         TestContainer old = withItem("old", "before");
-        try (Followed followed = new Followed(Stack.ordinary(), database, "start.from=now").awaitStart()) {
+        try (Followed followed = new Followed(Stack.atLeastOnce(), database, "start.from=now").awaitStart()) {
             followed.connector.stop();
             old.upsert("{'id':'while stopped'}");
             withItem("young", "first");
@@ -107,7 +107,7 @@ class CosmosContainersIT {
     }
 
     @Test
-    void aContainerThatIsRecreatedWhileItIsFollowedStopsTheTaskUntilItMayBeCopiedAgain() {
+    void aContainerThatIsRecreatedWhileItIsFollowedStopsTheTaskUntilItMayBeSnapshottedAgain() {
         TestContainer items = withItem("items", "old");
         try (Followed followed = new Followed(Stack.exactlyOnce(), database)) {
             followed.await(1);
@@ -149,7 +149,7 @@ class CosmosContainersIT {
         withItem("kept", "b");
         withItem("left", "c");
         try (Followed followed =
-                new Followed(exactlyOnce ? Stack.exactlyOnce() : Stack.ordinary(), database, "on.drop=fail")) {
+                new Followed(exactlyOnce ? Stack.exactlyOnce() : Stack.atLeastOnce(), database, "on.drop=fail")) {
             followed.await(3);
             followed.connector.stop();
             doomed.drop();

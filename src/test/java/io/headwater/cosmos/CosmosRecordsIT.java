@@ -78,7 +78,7 @@ class CosmosRecordsIT {
     }
 
     @Test
-    void everyShapeOfPartitionKeyHasOneKeyInCopyUpdateAndDelete() {
+    void everyShapeOfPartitionKeyHasOneKeyInSnapshotUpdateAndDelete() {
         try (TestDatabase database = TestAccount.withAllVersions().newDatabase()) {
             TestContainer flat = database.container("flat", 1, "/k");
             TestContainer nested = database.container("nested", 1, "/a/b");

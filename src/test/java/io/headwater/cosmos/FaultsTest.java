@@ -134,7 +134,7 @@ class FaultsTest {
     @ValueSource(ints = {1, 4})
     void aContainerThatIsRecreatedUnderARunningFeedIsNeverReadWithTheOldPosition(int partitions) {
         try (OpenSource source = new OpenSource(database.config());
-                Feed feed = source.split.follow(source.start())) {
+                Feed feed = source.split.openFeed(source.start())) {
             items.upsert("{'id':'old'}");
             String position = feed.poll(OpenSource.BYTES).end().text();
             items.drop();
@@ -158,7 +158,7 @@ class FaultsTest {
     void aDropIsAnnouncedOnceAndASuccessorStopsTheFeed() {
         try (OpenSource source = new OpenSource(database.config())) {
             String start = source.start();
-            Feed feed = source.split.follow(start);
+            Feed feed = source.split.openFeed(start);
             items.drop();
 
             assertThat(feed.poll(OpenSource.BYTES).events()).singleElement().isInstanceOf(Event.Drop.class);
@@ -206,7 +206,7 @@ class FaultsTest {
     }
 
     @Test
-    void theAllVersionsFeedOfAMergedPartitionStopsAtOnceWithItsRemedy() {
+    void theAllVersionsFeedOfAMergedPartitionStopsAtOnceWithItsFix() {
         items.standIn().split(0);
         try (OpenSource source = new OpenSource(database.config("cosmos.feed=all-versions"))) {
             String start = source.start();
@@ -227,7 +227,7 @@ class FaultsTest {
     void repliesThatLackTheContentPathCostNoMetadataReadsAndHideNoSuccessor() {
         items.standIn().withoutContentPath();
         try (OpenSource source = new OpenSource(database.config());
-                Feed feed = source.split.follow(source.start())) {
+                Feed feed = source.split.openFeed(source.start())) {
             feed.poll(OpenSource.BYTES);
             int before = database.log().size();
             for (int i = 0; i < 5; i++) {

@@ -81,8 +81,8 @@ class GroceryIT {
 
     @Test
     @Tag("slow")
-    void anOrdinaryWorkerLosesNothingThroughSplitsAndAKill() {
-        Worker worker = Stack.ordinary();
+    void anAtLeastOnceWorkerLosesNothingThroughSplitsAndAKill() {
+        Worker worker = Stack.atLeastOnce();
         try (Shoppers shoppers = new Shoppers(inventory, 800);
                 Followed store = new Followed(worker, database, MARK, "schema.frozen=true", "tasks.max=3")) {
             store.await(850);

@@ -1,6 +1,6 @@
 package io.headwater.cosmos;
 
-import io.headwater.cosmos.item.Row;
+import io.headwater.cosmos.item.CosmosRow;
 import io.headwater.engine.record.Clashing;
 import io.headwater.engine.record.Lossless;
 import io.headwater.engine.record.Recovery;
@@ -27,7 +27,7 @@ class ItemValuesTest {
             List<Lossless.Case> cases = Stream.generate(new Clashing(
                             random, Recovery.parse(SCALARS).valueStream().toList())::document)
                     .limit(20)
-                    .map(item -> new Lossless.Case(new Row(item.toString()), item))
+                    .map(item -> new Lossless.Case(new CosmosRow(item.toString()), item))
                     .toList();
             new Lossless(new CosmosType(), CONNECTION, recovery)
                     .check(cases, Map.of(), random)

@@ -9,10 +9,10 @@ import com.azure.cosmos.models.FeedRange;
 import com.azure.cosmos.models.FeedResponse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headwater.cosmos.position.ContinuationToken;
 import io.headwater.cosmos.position.Segment;
-import io.headwater.cosmos.position.Token;
-import io.headwater.engine.config.Problem;
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.ConfigProblem;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.rig.Json;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -125,7 +125,9 @@ class LeasesTest {
                     .iterableByPage()
                     .iterator()
                     .next();
-            Segment at = Token.parse(page.getContinuationToken()).segments().get(0);
+            Segment at = ContinuationToken.parse(page.getContinuationToken())
+                    .segments()
+                    .get(0);
             boolean byRange = writer == Writer.DOTNET_1 || writer == Writer.JAVA_1;
             String name = byRange ? at.range().toString() : ids.next();
             ObjectNode lease = item("{'Owner':null}")
@@ -152,9 +154,9 @@ class LeasesTest {
         return database.config("cosmos.include=items", "start.from=position", "start.position=" + Json.print(leases));
     }
 
-    private List<Problem> problems(Map<String, String> config) {
-        Settings settings = OpenSource.settings(type, config);
-        List<Problem> offline = type.check(settings);
+    private List<ConfigProblem> problems(Map<String, String> config) {
+        HeadwaterConfig settings = OpenSource.settings(type, config);
+        List<ConfigProblem> offline = type.check(settings);
         return offline.isEmpty() ? type.probe(settings) : offline;
     }
 

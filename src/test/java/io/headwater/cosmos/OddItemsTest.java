@@ -58,7 +58,7 @@ class OddItemsTest {
 
             OpenSource.Read read = source.drain(start);
             List<Chunk.Row> rows =
-                    source.copy(source.split.plan(source.table, 1).ranges().get(0), read.end());
+                    source.snapshot(source.split.plan(source.table, 1).ranges().get(0), read.end());
 
             assertThat(read.changes())
                     .extracting(OpenSource::json)
@@ -104,7 +104,7 @@ class OddItemsTest {
         IntStream.range(0, 30).forEach(i -> items.upsert("{'id':'" + i + "','pad':'" + "x".repeat(100_000) + "'}"));
         List<String> ids = new ArrayList<>();
         try (OpenSource source = new OpenSource(database.config("start.from=earliest"));
-                Feed feed = source.split.follow(source.start())) {
+                Feed feed = source.split.openFeed(source.start())) {
             for (Batch batch = feed.poll(200_000); !batch.pause(); batch = feed.poll(200_000)) {
                 assertThat(batch.events()).hasSizeLessThanOrEqualTo(5);
                 ids.addAll(new OpenSource.Read(batch.events(), "").ids());

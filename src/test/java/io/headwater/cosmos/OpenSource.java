@@ -1,6 +1,6 @@
 package io.headwater.cosmos;
 
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.engine.source.Batch;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Chunk;
@@ -23,7 +23,7 @@ final class OpenSource implements AutoCloseable {
     final Map<String, Double> meters = new ConcurrentHashMap<>();
     final Table table;
     final SplitSource split;
-    private final Settings settings;
+    private final HeadwaterConfig settings;
     private final Database database;
 
     OpenSource(Map<String, String> config) {
@@ -37,10 +37,10 @@ final class OpenSource implements AutoCloseable {
         split = database.open(table.database() + "/items");
     }
 
-    static Settings settings(CosmosType type, Map<String, String> config) {
+    static HeadwaterConfig settings(CosmosType type, Map<String, String> config) {
         Map<String, String> whole = new HashMap<>(config);
         whole.put("topic.prefix", "test");
-        return new Settings(type, whole);
+        return new HeadwaterConfig(type, whole);
     }
 
     record Read(List<Event> events, String end) {
@@ -70,7 +70,7 @@ final class OpenSource implements AutoCloseable {
     /** All that follows a position, through a feed of its own. */
     Read drain(String position) {
         List<Event> events = new ArrayList<>();
-        try (Feed feed = split.follow(position)) {
+        try (Feed feed = split.openFeed(position)) {
             Batch batch;
             do {
                 batch = feed.poll(BYTES);
@@ -81,7 +81,7 @@ final class OpenSource implements AutoCloseable {
     }
 
     /** All that is left of a copy's range. */
-    List<Chunk.Row> copy(String range, String position) {
+    List<Chunk.Row> snapshot(String range, String position) {
         List<Chunk.Row> rows = new ArrayList<>();
         for (String rest = range; rest != null; ) {
             Chunk chunk = split.read(table, rest, position, 7, BYTES);

@@ -49,10 +49,10 @@ class ReplicasTest {
             items.lag(2, 1);
             String range = source.split.plan(source.table, 1).ranges().get(0);
 
-            List<Chunk.Row> rows = source.copy(range, start);
+            List<Chunk.Row> rows = source.snapshot(range, start);
 
             assertThat(rows).hasSize(10);
-            assertThat(source.copy(rows.get(0).rest().text(), start)).hasSize(9);
+            assertThat(source.snapshot(rows.get(0).rest().text(), start)).hasSize(9);
         }
     }
 
@@ -66,10 +66,10 @@ class ReplicasTest {
             String range = source.split.plan(source.table, 1).ranges().get(0);
             items.lag(2, Integer.MAX_VALUE);
 
-            assertThat(failure(() -> source.copy(range, start))).hasMessageContaining("lags");
+            assertThat(failure(() -> source.snapshot(range, start))).hasMessageContaining("lags");
 
             items.lag(0, 0);
-            assertThat(source.copy(range, start)).hasSize(10);
+            assertThat(source.snapshot(range, start)).hasSize(10);
         }
     }
 
@@ -152,7 +152,7 @@ class ReplicasTest {
         gateway.withRegions("West Europe", "North Europe");
         config.put("cosmos.regions", preferred);
         try (OpenSource source = new OpenSource(config);
-                Feed feed = source.split.follow(source.start())) {
+                Feed feed = source.split.openFeed(source.start())) {
             String position = feed.poll(OpenSource.BYTES).end().text();
             write("new", 1);
             gateway.inject(Fault.hang().on(gateway.in(hanging)));

@@ -97,26 +97,26 @@ class ResumeTest {
     }
 
     @Test
-    void aCopyResumesAtEveryRowAndAcrossASplit() {
+    void aSnapshotResumesAtEveryRowAndAcrossASplit() {
         items.upsertAtOnce(transaction("c", "a", "b"));
         IntStream.range(0, 12).forEach(i -> items.upsert("{'id':'i" + i + "','k':'k" + i + "'}"));
         try (OpenSource source = new OpenSource(database.config())) {
             String start = source.start();
             String range = source.split.plan(source.table, 4).ranges().get(0);
             items.upsert("{'id':'the stream sends this','k':'x'}");
-            List<Chunk.Row> all = source.copy(range, start);
+            List<Chunk.Row> all = source.snapshot(range, start);
             items.standIn().split(0);
 
             assertThat(all).hasSize(15);
             for (int sent = 1; sent <= all.size(); sent++) {
-                assertThat(ids(source.copy(all.get(sent - 1).rest().text(), start)))
+                assertThat(ids(source.snapshot(all.get(sent - 1).rest().text(), start)))
                         .containsExactlyInAnyOrderElementsOf(ids(all.subList(sent, all.size())));
             }
         }
     }
 
     @Test
-    void whereUpdatesAreNotSentTheCopyKeepsAnItemThatIsWrittenMeanwhile() {
+    void whereUpdatesAreNotSentTheSnapshotKeepsAnItemThatIsWrittenMeanwhile() {
         items.upsert("{'id':'a','k':'x'}");
         items.upsert("{'id':'b','k':'x'}");
         try (OpenSource source =
@@ -125,7 +125,7 @@ class ResumeTest {
             String range = source.split.plan(source.table, 4).ranges().get(0);
             items.upsert("{'id':'a','k':'x','again':true}");
 
-            assertThat(ids(source.copy(range, start))).containsExactly("b", "a");
+            assertThat(ids(source.snapshot(range, start))).containsExactly("b", "a");
         }
     }
 
@@ -138,14 +138,14 @@ class ResumeTest {
             items.delete(item("{'id':'a','k':'x'}"));
             items.upsert("{'id':'a','k':'x'}");
 
-            assertThat(ids(source.copy(range, start))).containsExactly("a");
+            assertThat(ids(source.snapshot(range, start))).containsExactly("a");
         }
     }
 
     @Test
     void anEmptyPageWithMoreToComeEndsNothingAndIsNotCaughtUp() {
         try (OpenSource source = new OpenSource(database.config());
-                Feed feed = source.split.follow(source.start())) {
+                Feed feed = source.split.openFeed(source.start())) {
             String start = source.start();
             items.upsert("{'id':'a','k':'x'}");
             items.standIn().withEmptyPages().advance();
@@ -160,7 +160,7 @@ class ResumeTest {
             assertThat(feed.poll(OpenSource.BYTES).events()).hasSize(1);
             assertThat(feed.poll(OpenSource.BYTES).readUpToMillis()).isEqualTo(Batch.CAUGHT_UP);
             assertThat(source.split.sample(source.table, 10)).hasSize(2);
-            assertThat(ids(source.copy(
+            assertThat(ids(source.snapshot(
                             source.split.plan(source.table, 1).ranges().get(0), start)))
                     .containsExactly("a", "b");
         }

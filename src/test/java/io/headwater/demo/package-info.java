@@ -1,5 +1,5 @@
 /**
- * What {@code ./demo} runs. A {@link io.headwater.demo.Scene} writes to a database; its {@link io.headwater.demo.Show}
+ * What {@code ./demo} runs. A {@link Scene} writes to a database; its {@link Show}
  * runs the connector and consumes the topics; the page draws those records, and sees nothing of the databases.
  */
 package io.headwater.demo;

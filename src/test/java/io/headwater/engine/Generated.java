@@ -1,12 +1,11 @@
 package io.headwater.engine;
 
-import io.headwater.engine.config.Problem;
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.ConfigProblem;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.engine.config.Start;
 import io.headwater.engine.source.Batch;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Chunk;
-import io.headwater.engine.source.CopyPlan;
 import io.headwater.engine.source.Database;
 import io.headwater.engine.source.DatabaseType;
 import io.headwater.engine.source.Dialect;
@@ -17,6 +16,7 @@ import io.headwater.engine.source.Meters;
 import io.headwater.engine.source.Operation;
 import io.headwater.engine.source.Origin;
 import io.headwater.engine.source.Position;
+import io.headwater.engine.source.SnapshotPlan;
 import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.Split;
 import io.headwater.engine.source.SplitSource;
@@ -64,12 +64,12 @@ public final class Generated implements DatabaseType {
     public void define(ConfigDef settings) {}
 
     @Override
-    public List<Problem> check(Settings settings) {
+    public List<ConfigProblem> check(HeadwaterConfig settings) {
         return List.of();
     }
 
     @Override
-    public List<Problem> probe(Settings settings) {
+    public List<ConfigProblem> probe(HeadwaterConfig settings) {
         return List.of();
     }
 
@@ -84,7 +84,7 @@ public final class Generated implements DatabaseType {
     }
 
     @Override
-    public Database connect(Settings settings, Meters meters) {
+    public Database connect(HeadwaterConfig settings, Meters meters) {
         return new Database() {
             @Override
             public List<Split> splits() {
@@ -131,7 +131,7 @@ public final class Generated implements DatabaseType {
         }
 
         @Override
-        public Feed follow(String position) {
+        public Feed openFeed(String position) {
             return new Feed() {
                 int next = Integer.parseInt(position);
 
@@ -157,8 +157,8 @@ public final class Generated implements DatabaseType {
         }
 
         @Override
-        public CopyPlan plan(Table table, int ranges) {
-            return new CopyPlan(List.of("0"), rowsInSnapshot);
+        public SnapshotPlan plan(Table table, int ranges) {
+            return new SnapshotPlan(List.of("0"), rowsInSnapshot);
         }
 
         @Override

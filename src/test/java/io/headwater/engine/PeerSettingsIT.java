@@ -106,7 +106,7 @@ class PeerSettingsIT {
         Map<String, String> config =
                 Map.of("mongodb.uri", "mongodb://127.0.0.1", "topic.prefix", "p", "pipeline", "[]");
 
-        assertThatThrownBy(() -> new Validation(CONNECTORS.get("mongodb").type()).settings(config))
+        assertThatThrownBy(() -> new ConfigValidator(CONNECTORS.get("mongodb").type()).settings(config))
                 .hasMessageContaining("Use mongodb.pipeline");
     }
 

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.headwater.engine.record.Lossless;
 import io.headwater.engine.record.Recovery;
-import io.headwater.mongodb.bson.Slice;
+import io.headwater.mongodb.bson.BsonSlice;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,7 +62,7 @@ final class BsonCases {
     }
 
     static Lossless.Case of(BsonDocument document) {
-        return new Lossless.Case(Slice.of(document), json(document));
+        return new Lossless.Case(BsonSlice.of(document), json(document));
     }
 
     /** The driver strays from the specification in two places: DBPointers, and the trailing zeros of dates. */

@@ -10,7 +10,7 @@ import io.headwater.engine.record.Recovery;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Operation;
 import io.headwater.engine.source.Origin;
-import io.headwater.mongodb.bson.Slice;
+import io.headwater.mongodb.bson.BsonSlice;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 
 class BsonValuesTest {
     private static final Map<String, String> CONNECTION = Map.of("mongodb.uri", "mongodb://localhost");
-    private static final Lossless LOSSLESS = new Lossless(new MongoDbType(), CONNECTION, BsonCases.RECOVERY);
+    private static final Lossless LOSSLESS = new Lossless(new MongoType(), CONNECTION, BsonCases.RECOVERY);
     private static final String SCALARS = """
             [null, true, -7, 9007199254740993, 2.0, 0.1, {"$numberDouble":"-0.0"}, {"$numberDouble":"NaN"}, "", "水\\u0000\\"",
              "5a0b1c2d3e4f5a6b7c8d9e0f", {"$oid":"5a0b1c2d3e4f5a6b7c8d9e0f"}, {"$date":1500}, {"$date":-1},
@@ -86,12 +86,12 @@ class BsonValuesTest {
                 List.of("_id: 'null'"),
                 List.of("_id: {$date: 1}"),
                 List.of("_id: '1970-01-01T00:00:00.001Z'"));
-        Recorder recorder = new Recorder(new MongoDbType(), CONNECTION);
+        Recorder recorder = new Recorder(new MongoType(), CONNECTION);
         Set<String> keys = new HashSet<>();
         for (List<String> equal : classes) {
             Set<String> same = new HashSet<>();
             for (String fields : equal) {
-                Slice document = Slice.of(BsonDocument.parse("{" + fields + "}"));
+                BsonSlice document = BsonSlice.of(BsonDocument.parse("{" + fields + "}"));
                 for (DocumentKey key :
                         List.of(DocumentKey.ofEvent(document), DocumentKey.ofDocument(document, List.of("region")))) {
                     Change delete = new Change(

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoCollection;
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.engine.config.Start;
 import io.headwater.engine.source.Batch;
 import io.headwater.engine.source.Change;
@@ -20,7 +20,7 @@ import io.headwater.engine.source.Meters;
 import io.headwater.engine.source.Operation;
 import io.headwater.engine.source.Position;
 import io.headwater.engine.source.SplitSource;
-import io.headwater.mongodb.bson.Slice;
+import io.headwater.mongodb.bson.BsonSlice;
 import io.headwater.rig.LocalTask;
 import io.headwater.rig.Message;
 import io.headwater.rig.Stack;
@@ -249,33 +249,33 @@ class ChangeStreamIT {
         MongoCollection<BsonDocument> large = capture.withImages("large");
         int size = 9 << 20;
         large.insertOne(new BsonDocument("_id", new BsonInt32(1)).append("text", new BsonString("a".repeat(size))));
-        Settings settings = new Settings(new MongoDbType(), capture.config());
-        try (Database database = new MongoDbType().connect(settings, Meters.NONE)) {
+        HeadwaterConfig settings = new HeadwaterConfig(new MongoType(), capture.config());
+        try (Database database = new MongoType().connect(settings, Meters.NONE)) {
             SplitSource source = database.open("stream-1-of-1");
             Position position = source.start(new Start.Now());
             large.updateOne(
                     bson("{_id: 1}"),
                     new BsonDocument("$set", new BsonDocument("text", new BsonString("b".repeat(size)))));
-            try (Feed feed = source.follow(position.text())) {
+            try (Feed feed = source.openFeed(position.text())) {
                 // No reply holds all three fragments.
                 Batch first = feed.poll(1 << 20);
                 assertThat(first.events()).isEmpty();
                 position = first.end();
             }
-            try (Feed feed = source.follow(position.text())) {
+            try (Feed feed = source.openFeed(position.text())) {
                 Batch batch = Wait.forThis("the event")
                         .until(
                                 () -> feed.poll(1 << 20),
                                 polled -> !polled.events().isEmpty());
                 Change change = ((Event.Write) batch.events().get(0)).changes().get(0);
-                assertThat(((Slice) change.before()).require("text").text().equals("a".repeat(size)))
+                assertThat(((BsonSlice) change.before()).require("text").text().equals("a".repeat(size)))
                         .isTrue();
-                assertThat(((Slice) change.after()).require("text").text().equals("b".repeat(size)))
+                assertThat(((BsonSlice) change.after()).require("text").text().equals("b".repeat(size)))
                         .isTrue();
                 position = batch.end();
             }
             large.insertOne(bson("{_id: 2}"));
-            try (Feed feed = source.follow(position.text())) {
+            try (Feed feed = source.openFeed(position.text())) {
                 Batch batch = Wait.forThis("the next")
                         .until(
                                 () -> feed.poll(1 << 20),
@@ -291,7 +291,7 @@ class ChangeStreamIT {
 
     @Test
     @Tag("slow")
-    void theLargestDocumentIsCopiedAndItsUpdateArrivesWithBothStates() {
+    void theLargestDocumentIsSnapshottedAndItsUpdateArrivesWithBothStates() {
         MongoCollection<BsonDocument> large = capture.withImages("large");
         int length = (16 << 20) - 25;
         Function<String, BsonDocument> text = letter -> new BsonDocument("text", new BsonString(letter.repeat(length)));

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.engine.record.Lossless;
 import io.headwater.engine.record.Recovery;
 import io.headwater.engine.value.JsonText;
-import io.headwater.mongodb.bson.Fields;
-import io.headwater.mongodb.bson.KeyText;
-import io.headwater.mongodb.bson.Slice;
+import io.headwater.mongodb.bson.BsonFields;
+import io.headwater.mongodb.bson.BsonKeyText;
+import io.headwater.mongodb.bson.BsonSlice;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -56,9 +56,9 @@ class GeneratedBsonTest {
     void fieldsAndJsonAreWhatTheDriverReads() {
         for (int i = 0; i < 3000; i++) {
             BsonDocument document = document(4);
-            Slice slice = Slice.of(document);
+            BsonSlice slice = BsonSlice.of(document);
             BsonDocument read = new BsonDocument();
-            for (Fields field = slice.fields(); field.next(); ) {
+            for (BsonFields field = slice.fields(); field.next(); ) {
                 read.put(field.name(), field.value().decode());
             }
             assertThat(List.copyOf(read.entrySet())).isEqualTo(List.copyOf(document.entrySet()));
@@ -69,7 +69,7 @@ class GeneratedBsonTest {
     @Test
     void typedRecordsGiveBackWhatTheDriverReads() {
         Lossless lossless =
-                new Lossless(new MongoDbType(), Map.of("mongodb.uri", "mongodb://localhost"), BsonCases.RECOVERY);
+                new Lossless(new MongoType(), Map.of("mongodb.uri", "mongodb://localhost"), BsonCases.RECOVERY);
         for (int i = 0; i < 20; i++) {
             lossless.check(
                     Stream.generate(() -> BsonCases.of(document(3))).limit(10).toList(), Map.of(), random);
@@ -79,8 +79,8 @@ class GeneratedBsonTest {
     @Test
     void everyBoundIsReadBackFromItsOffset() {
         for (int i = 0; i < 3000; i++) {
-            Slice from = Slice.of(new BsonDocument("_id", value(2))).require("_id");
-            Slice to = slice(RawBson.random(random));
+            BsonSlice from = BsonSlice.of(new BsonDocument("_id", value(2))).require("_id");
+            BsonSlice to = slice(RawBson.random(random));
             IdRange read = IdRange.parse(new IdRange(from, to, List.of()).text());
             assertThat(read.from().hasSameBytes(from) && read.to().hasSameBytes(to))
                     .as(read.text())
@@ -96,13 +96,13 @@ class GeneratedBsonTest {
 
     @Test
     void textsOfDifferentBytesGetDifferentKeysThatAreValidUnicode() {
-        Map<KeyText, String> seen = new HashMap<>();
+        Map<BsonKeyText, String> seen = new HashMap<>();
         int[] alphabet = {'a', '"', '\\', 0, 0x80, 0xA9, 0xBD, 0xBF, 0xC3, 0xE9, 0xED, 0xEF, 0xF0, 0x9F, 0xB3};
         for (int i = 0; i < 50_000; i++) {
             StringBuilder bytes = new StringBuilder();
             random.ints(random.nextInt(6), 0, alphabet.length).forEach(at -> bytes.append((char) alphabet[at]));
             RawBson id = RawBson.string(bytes.toString());
-            KeyText key = KeyText.of(slice(id));
+            BsonKeyText key = BsonKeyText.of(slice(id));
             String hex = HexFormat.of().formatHex(id.bytes());
             assertThat(seen.computeIfAbsent(key, absent -> hex)).isEqualTo(hex);
             assertThat(key.text()
@@ -119,13 +119,13 @@ class GeneratedBsonTest {
         RawBson.ODD_TEXTS.forEach(text -> documents.add(RawBson.document(
                 text, RawBson.string(text), "s", RawBson.symbol(text), "r", RawBson.regex(text, "mi"))));
         for (RawBson document : documents) {
-            assertThat(Recovery.parse(JsonText.of(Slice.of(document.asDocument()))))
+            assertThat(Recovery.parse(JsonText.of(BsonSlice.of(document.asDocument()))))
                     .isEqualTo(BsonCases.json(document.asDocument()));
         }
     }
 
-    private static Slice slice(RawBson value) {
-        return Slice.of(RawBson.document("_id", value).asDocument()).require("_id");
+    private static BsonSlice slice(RawBson value) {
+        return BsonSlice.of(RawBson.document("_id", value).asDocument()).require("_id");
     }
 
     private BsonDocument document(int depth) {

@@ -140,7 +140,7 @@ class MongoDbRecordsIT {
     }
 
     @Test
-    void anOversizeRecordIsNeverDroppedAndEachRemedyLetsItThrough() {
+    void anOversizeRecordIsNeverDroppedAndEachFixLetsItThrough() {
         rows.insertOne(new BsonDocument("_id", new BsonString("small")));
         Run run = start(Map.of("errors.tolerance", "all", "topic.creation.default.max.message.bytes", "3000000"));
         run.await(1);

@@ -77,7 +77,7 @@ class PipelineIT {
     }
 
     @Test
-    void aSnapshotThatNoRowCanPassSaysSoAndItsRemedyWorks() {
+    void aSnapshotThatNoRowCanPassSaysSoAndItsFixWorks() {
         String condition = "{'updateDescription.updatedFields.x': {$exists: true}}";
         MongoCollection<BsonDocument> rows = capture.fill("rows", 3);
         capture.start("mongodb.pipeline", "{$match: " + condition + "}");

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.mongodb.client.MongoCollection;
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.engine.config.Start;
 import io.headwater.engine.source.Batch;
 import io.headwater.engine.source.Database;
@@ -138,15 +138,15 @@ class ResumeIT {
                 .text();
         String joined = firstEvents(start).events().get(0).position().text();
 
-        assertThat(StreamPosition.parse(joined).data())
-                .isEqualTo(StreamPosition.parse(whole).data());
+        assertThat(MongoPosition.parse(joined).data())
+                .isEqualTo(MongoPosition.parse(whole).data());
         assertThat(firstEvents(whole).events())
                 .singleElement()
                 .matches(event -> !event.position().isSameAs(() -> whole));
     }
 
     private Database connect(String... settings) {
-        return new MongoDbType().connect(new Settings(new MongoDbType(), capture.config(settings)), Meters.NONE);
+        return new MongoType().connect(new HeadwaterConfig(new MongoType(), capture.config(settings)), Meters.NONE);
     }
 
     private String now() {
@@ -157,7 +157,7 @@ class ResumeIT {
 
     private Batch firstEvents(String position, String... settings) {
         try (Database database = connect(settings);
-                Feed feed = database.open("stream-1-of-1").follow(position)) {
+                Feed feed = database.open("stream-1-of-1").openFeed(position)) {
             return Wait.forThis("an event")
                     .until(() -> feed.poll(1 << 20), batch -> !batch.events().isEmpty());
         }
@@ -172,7 +172,7 @@ class ResumeIT {
 
         // The looked-up document fails the condition, so the update is read and not sent.
         try (Database database = connect("mongodb.pipeline", "{$match: {'fullDocument.n': 2}}");
-                Feed feed = database.open("stream-1-of-1").follow(start)) {
+                Feed feed = database.open("stream-1-of-1").openFeed(start)) {
             Batch behind = Wait.forThis("the update")
                     .until(() -> feed.poll(1 << 20), batch -> batch.readUpToMillis() != Batch.CAUGHT_UP);
             assertThat(behind.events()).isEmpty();

@@ -178,7 +178,7 @@ class ShardedIT {
     }
 
     @Test
-    void shardingOrReshardingStopsTheTaskWithARemedyThatWorks() {
+    void shardingOrReshardingStopsTheTaskWithAFixThatWorks() {
         MongoCollection<BsonDocument> rows = capture.collection("rows");
         rows.insertMany(List.of(row(1, 1), row(2, 25)));
         rows.createIndex(bson("{'place.zone': 1}"));
@@ -192,11 +192,11 @@ class ShardedIT {
 
         capture.admin("{shardCollection: '" + namespace + "', key: {'place.zone': 1}}");
         assertThat(capture.connector.awaitFailure()).contains(namespace + " was sharded", "snapshot.again");
-        assertCopiedUnder("{\"place.zone\":25}", "1");
+        assertSnapshottedUnder("{\"place.zone\":25}", "1");
 
         capture.admin("{reshardCollection: '" + namespace + "', key: {_id: 1}, numInitialChunks: 1}");
         assertThat(capture.connector.awaitFailure()).contains(namespace + " got a new shard key");
-        assertCopiedUnder("null", "2");
+        assertSnapshottedUnder("null", "2");
 
         // A remedy that comes early is not enough, since a change under the old keys goes into the emptied topic.
         rows.createIndex(bson("{_id: 1, 'place.zone': 1}"));
@@ -209,10 +209,10 @@ class ShardedIT {
                 "snapshot.again",
                 "rows:early");
         assertThat(capture.connector.awaitFailure()).contains(namespace + " got a new shard key");
-        assertCopiedUnder("{\"place.zone\":25}", "3");
+        assertSnapshottedUnder("{\"place.zone\":25}", "3");
     }
 
-    private void assertCopiedUnder(String shardKey, String tag) {
+    private void assertSnapshottedUnder(String shardKey, String tag) {
         int before = capture.topic("rows").messages().size();
         capture.whileStopped(() -> {}, "snapshot.again", "rows:" + tag);
         capture.catchUp();

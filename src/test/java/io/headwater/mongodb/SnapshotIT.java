@@ -69,7 +69,7 @@ class SnapshotIT {
     @ValueSource(
             strings = {"", ", collation: {locale: 'en', strength: 2}", ", clusteredIndex: {key: {_id: 1}, unique: true}"
             })
-    void idsOfEveryTypeAreCopiedOnceThroughCrashes(String options) {
+    void idsOfEveryTypeAreSnapshottedOnceThroughCrashes(String options) {
         capture.database.runCommand(bson("{create: 'mixed'" + options + "}"));
         List<BsonDocument> documents = Stream.concat(
                         IDS.stream(),
@@ -124,13 +124,13 @@ class SnapshotIT {
         }
         capture.assertTopicsEqual("rows");
 
-        List<String> copied = capture.topic("rows").messages().stream()
+        List<String> snapshotted = capture.topic("rows").messages().stream()
                 .filter(message -> message.op().equals("r"))
                 .map(message -> message.after().toString())
                 .toList();
         assertThat(capture.ops("rows")).startsWith("d", "tombstone", "u", "u");
         // A partial change leaves the reader without the rest of its row, so that row is read again.
-        assertThat(copied)
+        assertThat(snapshotted)
                 .isEqualTo(
                         updates.equals("whole")
                                 ? List.of("{\"_id\":3,\"version\":0}")
@@ -157,7 +157,7 @@ class SnapshotIT {
     }
 
     @Test
-    void wideningCopiesOnlyWhatIsNewAndEachTagCopiesOnce() {
+    void wideningSnapshotsOnlyWhatIsNewAndEachTagSnapshotsOnce() {
         capture.fill("first", 20);
         capture.fill("second", 30);
         capture.start("mongodb.include", capture.name + ".first");
@@ -222,7 +222,7 @@ class SnapshotIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"report", "*"})
-    void dropsAndRenamesAreAnnouncedAndWhatArrivesIsCopied(String watched) {
+    void dropsAndRenamesAreAnnouncedAndWhatArrivesIsSnapshotted(String watched) {
         capture.fill("report", 3);
         capture.fill("raw", 5);
         capture.start(
@@ -246,7 +246,7 @@ class SnapshotIT {
     }
 
     @Test
-    void aDropStopsTheTaskIfAskedAndTheRemedyGoesOn() {
+    void aDropStopsTheTaskIfAskedAndTheFixGoesOn() {
         capture.fill("rows", 1);
         capture.start("on.drop", "fail");
         capture.catchUp();
@@ -296,7 +296,7 @@ class SnapshotIT {
 
     @Test
     @Tag("slow")
-    void aSnapshotOutlastsTheOplogAndAGapIsCopiedOverIfAsked() {
+    void aSnapshotOutlastsTheOplogAndAGapIsRepairedIfAsked() {
         try (MongoDeployment tiny = MongoDeployment.own()
                         .arguments("--oplogSize", "1", "--syncdelay", "1")
                         .replicaSet(1);

@@ -80,7 +80,7 @@ class TransientErrorsIT {
                         .withMechanismProperty(MongoCredential.OIDC_CALLBACK_KEY, unreachable))
                 .build();
         try (MongoClient client = MongoClients.create(settings)) {
-            SourceException meaning = Errors.classify(
+            SourceException meaning = MongoErrors.classify(
                     catchRuntimeException(() -> client.getDatabase("admin").runCommand(bson("{ping: 1}"))));
             assertThat(meaning.kind()).isEqualTo(Kind.OUTAGE);
             assertThat(meaning.getMessage()).contains("could not be fetched").doesNotContain("hunter2");
@@ -94,7 +94,7 @@ class TransientErrorsIT {
                                 new MongoServerUnavailableException(""),
                                 new MongoStalePrimaryException(""),
                                 new MongoSecurityException(aws, "", refusal))
-                        .map(error -> Errors.classify(error).kind()))
+                        .map(error -> MongoErrors.classify(error).kind()))
                 .containsExactly(Kind.OUTAGE, Kind.OUTAGE, Kind.OUTAGE, Kind.FATAL);
     }
 }

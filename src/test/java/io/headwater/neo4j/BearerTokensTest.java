@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -85,8 +85,8 @@ class BearerTokensTest {
     private BearerTokens tokens(Map<String, String> own) {
         Map<String, String> config = new HashMap<>(own);
         config.putAll(Map.of("neo4j.uri", "bolt://127.0.0.1", "topic.prefix", "p"));
-        Settings settings = new Settings(new Neo4jType(), config);
-        assertThat(new Connection(settings).problems()).isEmpty();
+        HeadwaterConfig settings = new HeadwaterConfig(new Neo4jType(), config);
+        assertThat(new Neo4jConnectionConfig(settings).problems()).isEmpty();
         return new BearerTokens(settings, nanos::get);
     }
 

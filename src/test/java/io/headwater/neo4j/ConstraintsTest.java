@@ -2,8 +2,8 @@ package io.headwater.neo4j;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.engine.config.Problem;
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.ConfigProblem;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.neo4j.Constraints.Constraint;
 import java.util.List;
 import java.util.Map;
@@ -24,31 +24,31 @@ class ConstraintsTest {
         assertThat(problems(UNIQUE, exists("id"))).hasSize(1);
         assertThat(problems(exists("id"))).hasSize(1);
         assertThat(problems(node("NODE_KEY", "Company", "id"))).hasSize(1);
-        assertThat(problems(new Constraint("RELATIONSHIP_KEY", Kind.RELATIONSHIPS, "Person", List.of("id"))))
+        assertThat(problems(new Constraint("RELATIONSHIP_KEY", EntityKind.RELATIONSHIPS, "Person", List.of("id"))))
                 .hasSize(1);
     }
 
     @Test
     void constraintsThatTheUserMayNotSeeMatterOnlyWhereAKeyIsNeeded() {
-        assertThat(check("(:Person{+id})-->()").untold(null, false))
+        assertThat(check("(:Person{+id})-->()").unreported(null, false))
                 .singleElement()
                 .asString()
                 .contains("GRANT SHOW CONSTRAINT");
-        assertThat(check("(:Person)-->(), (:Person {id: 1})").untold(null, false))
+        assertThat(check("(:Person)-->(), (:Person {id: 1})").unreported(null, false))
                 .isEmpty();
     }
 
-    private static List<Problem> problems(Constraint... constraints) {
+    private static List<ConfigProblem> problems(Constraint... constraints) {
         return check("(:Person{+id})-->()")
-                .untold(new Constraints(List.of(constraints), true), false)
+                .unreported(new Constraints(List.of(constraints), true), false)
                 .toList();
     }
 
-    private static KeyCheck check(String patterns) {
-        Settings settings = new Settings(
+    private static Neo4jKeyCheck check(String patterns) {
+        HeadwaterConfig settings = new HeadwaterConfig(
                 new Neo4jType(),
                 Map.of("neo4j.uri", "bolt://127.0.0.1", "topic.prefix", "p", "neo4j.select.t", patterns));
-        return new KeyCheck(new Selections(settings).all().get(0), List.of());
+        return new Neo4jKeyCheck(new Neo4jConfig(settings).all().get(0), List.of());
     }
 
     private static Constraint exists(String property) {
@@ -56,6 +56,6 @@ class ConstraintsTest {
     }
 
     private static Constraint node(String type, String label, String... properties) {
-        return new Constraint(type, Kind.NODES, label, List.of(properties));
+        return new Constraint(type, EntityKind.NODES, label, List.of(properties));
     }
 }

@@ -14,19 +14,21 @@ class MemoryBoundsTest {
 
     @Test
     void everyPartOfAnEntityCounts() {
-        Entity.End bare = new Entity.End("n", List.of(), Map.of());
+        Entity.Endpoint bare = new Entity.Endpoint("n", List.of(), Map.of());
         assertThat(List.of(
                         entity(List.of(), null, Map.of(LONG, 1)),
                         entity(List.of(LONG), null, Map.of()),
-                        entity(List.of(), new Entity.Link(LONG, bare, bare), Map.of()),
+                        entity(List.of(), new Entity.Relationship(LONG, bare, bare), Map.of()),
                         entity(
                                 List.of(),
-                                new Entity.Link("T", new Entity.End("n", List.of(LONG), Map.of()), bare),
+                                new Entity.Relationship("T", new Entity.Endpoint("n", List.of(LONG), Map.of()), bare),
                                 Map.of()),
                         entity(
                                 List.of(),
-                                new Entity.Link(
-                                        "T", bare, new Entity.End("n", List.of(), Map.of("id", Values.value(LONG)))),
+                                new Entity.Relationship(
+                                        "T",
+                                        bare,
+                                        new Entity.Endpoint("n", List.of(), Map.of("id", Values.value(LONG)))),
                                 Map.of())))
                 .allSatisfy(entity -> assertThat(entity.bytes()).isGreaterThan(LONG.length()));
     }
@@ -52,7 +54,7 @@ class MemoryBoundsTest {
                 .isEmpty();
     }
 
-    private static Entity entity(List<String> labels, Entity.Link link, Map<String, Object> properties) {
+    private static Entity entity(List<String> labels, Entity.Relationship link, Map<String, Object> properties) {
         return new Entity("e", labels, link, Values.value(properties), false);
     }
 }

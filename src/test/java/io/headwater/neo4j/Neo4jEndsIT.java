@@ -84,11 +84,11 @@ class Neo4jEndsIT {
         TappedSplit split = new TappedSplit("(:A)-[:R]->()", "whole");
         neo4j.run("MATCH (h:Hub) SET h:A");
         Batch first;
-        try (Feed feed = split.source.follow(split.start)) {
+        try (Feed feed = split.source.openFeed(split.start)) {
             first = feed.poll(20_000);
         }
         assertThat(first.events()).hasSizeBetween(1, 100);
-        try (Feed feed = split.source.follow(first.end().text())) {
+        try (Feed feed = split.source.openFeed(first.end().text())) {
             assertThat(TappedSplit.drain(feed, BYTES))
                     .hasSize(1500 - first.events().size());
         }
@@ -152,13 +152,13 @@ class Neo4jEndsIT {
         }
 
         void crashAfter(int events) {
-            try (Feed feed = split.source.follow(position)) {
+            try (Feed feed = split.source.openFeed(position)) {
                 feed.poll(BYTES).events().stream().limit(events).forEach(this::apply);
             }
         }
 
         Map<String, JsonNode> catchUp() {
-            try (Feed feed = split.source.follow(position)) {
+            try (Feed feed = split.source.openFeed(position)) {
                 for (int pauses = 0; pauses < 2; ) {
                     Batch batch = feed.poll(BYTES);
                     batch.events().forEach(this::apply);

@@ -181,13 +181,14 @@ class Neo4jFaultsIT {
         neo4j.run("UNWIND range(1, 40) AS i CREATE (:Large {text: $text})", Map.of("text", "x".repeat(900_000)));
         neo4j.run("UNWIND range(1, 400) AS i CREATE (:Small)");
         try (Followed feed = new Followed(settings).catchUp();
-                Followed copy = new Followed(Map.of())) {
+                Followed snapshot = new Followed(Map.of())) {
             assertThat(feed.messages("nodes"))
                     .hasSize(840)
                     .extracting(Message::key)
                     .doesNotHaveDuplicates();
-            copy.connector.await("the copy", () -> copy.messages("nodes").size() >= 840);
-            assertThat(copy.messages("nodes"))
+            snapshot.connector.await(
+                    "the copy", () -> snapshot.messages("nodes").size() >= 840);
+            assertThat(snapshot.messages("nodes"))
                     .hasSize(840)
                     .extracting(Message::key)
                     .doesNotHaveDuplicates();

@@ -58,7 +58,7 @@ class Neo4jServerTraitsIT {
             neo4j.run("UNWIND range(1, 500) AS i CREATE (:Many)");
         }
         long before = neo4j.work();
-        try (Feed feed = split.source.follow(split.start)) {
+        try (Feed feed = split.source.openFeed(split.start)) {
             assertThat(drain(feed, BYTES).stream().map(Change::identity).distinct())
                     .hasSize(12_000);
         }
@@ -74,7 +74,7 @@ class Neo4jServerTraitsIT {
         long before = neo4j.work();
         int budget = 200_000;
         List<Change> all = new ArrayList<>();
-        try (Feed feed = split.source.follow(split.start)) {
+        try (Feed feed = split.source.openFeed(split.start)) {
             for (boolean more = true; more; ) {
                 Batch batch = feed.poll(budget);
                 assertThat(changes(batch).stream().mapToInt(Change::bytes).sum())
@@ -96,7 +96,7 @@ class Neo4jServerTraitsIT {
             neo4j.run("MATCH (n:Guest) REMOVE n:Person");
             neo4j.run("UNWIND range(1, $others) AS i CREATE (:Person:Other)", Map.of("others", others));
             TappedSplit split = new TappedSplit("(:Person)", "changes");
-            try (Feed feed = split.source.follow(split.start)) {
+            try (Feed feed = split.source.openFeed(split.start)) {
                 neo4j.applyLate(Duration.ofSeconds(2));
                 CompletableFuture<?> write = CompletableFuture.runAsync(
                         () -> neo4j.run("MATCH (n:Guest) SET n:Person WITH n MATCH (o:Other) SET o.seen = true"),
@@ -137,7 +137,7 @@ class Neo4jServerTraitsIT {
         neo4j.run("CREATE (:Person)");
         String pruned = "db.cdc.query('AwAAAAAAAAAAAAAAAAAAAAEAAAAAAAAADAAAAAAAAAAA'";
         split.member = (mode, query) -> mode == AccessMode.READ ? query.replace("db.cdc.query($from", pruned) : query;
-        try (Feed feed = split.source.follow(split.start)) {
+        try (Feed feed = split.source.openFeed(split.start)) {
             assertThat(drain(feed, BYTES)).hasSize(1);
         }
         split.member = (mode, query) -> query.replace("db.cdc.query($from", pruned);
@@ -149,7 +149,7 @@ class Neo4jServerTraitsIT {
         TappedSplit split = new TappedSplit("(:Person)", "whole");
         neo4j.skew(Duration.ofHours(1));
         neo4j.run("UNWIND range(1, 500) AS i CREATE (:Person)");
-        try (Feed feed = split.source.follow(split.start)) {
+        try (Feed feed = split.source.openFeed(split.start)) {
             Position early = feed.poll(BYTES).end();
             Chunk chunk = split.source.read(
                     TABLE, split.source.plan(TABLE, 1).ranges().get(0), early.text(), 10, BYTES);
@@ -220,12 +220,12 @@ class Neo4jServerTraitsIT {
 
     private static void assertLost(TappedSplit split, String position, String cause) {
         assertThatThrownBy(() -> {
-                    try (Feed feed = split.source.follow(position)) {
+                    try (Feed feed = split.source.openFeed(position)) {
                         drain(feed, BYTES);
                     }
                 })
                 .isInstanceOfSatisfying(RuntimeException.class, error -> {
-                    SourceException meaning = new Neo4jType().meaning(error);
+                    SourceException meaning = new Neo4jType().toSourceException(error);
                     assertThat(meaning.kind()).isEqualTo(SourceException.Kind.POSITION_LOST);
                     assertThat(meaning).hasMessageContaining(cause);
                 });

@@ -56,7 +56,7 @@ class Neo4jValuesIT {
                 .map(property -> property[0] + ": " + property[1])
                 .collect(joining(", ", "CREATE (n:Typed {_id: 'its own', ", "}) RETURN elementId(n)"));
         Map<String, Object> bytes = Map.of("bytes", new byte[] {0, -1, 16});
-        String copied = neo4j.run(create, bytes).get(0).get(0).asString();
+        String snapshotted = neo4j.run(create, bytes).get(0).get(0).asString();
 
         try (Followed graph = new Followed(format.equals("json") ? Followed.JSON : Map.of())) {
             graph.awaitRows("nodes", 1);
@@ -65,7 +65,7 @@ class Neo4jValuesIT {
 
             List<Message> messages = graph.messages("nodes");
             assertThat(messages).extracting(Message::op).containsExactly("r", "c");
-            assertThat(messages).extracting(m -> m.after().path("_id").asText()).containsExactly(copied, followed);
+            assertThat(messages).extracting(m -> m.after().path("_id").asText()).containsExactly(snapshotted, followed);
             for (Message message : messages) {
                 assertThat(message.after().path("__id").asText()).isEqualTo("its own");
                 PROPERTIES.forEach(property -> assertThat(message.after().path(property[0]))
@@ -84,12 +84,12 @@ class Neo4jValuesIT {
                 JsonNode sample = Json.parse(Files.readString(SAMPLES.resolve(kind + "." + operation + ".json")));
                 Map<String, Object> parameters =
                         new HashMap<>(Map.of("row", Json.MAPPER.convertValue(sample, Map.class)));
-                CdcEvent read = CdcEvent.of(
+                Neo4jEvent read = Neo4jEvent.of(
                         neo4j.run("""
                         WITH $row AS row, $row.metadata AS m
                         WITH row.id AS id, row.txId AS txId, row.seq AS seq, row.event AS event,
                              m {.*, txCommitTime: datetime(m.txCommitTime)} AS metadata
-                        """ + CdcEvent.COLUMNS, parameters).get(0));
+                        """ + Neo4jEvent.COLUMNS, parameters).get(0));
 
                 assertThat(read.id()).isEqualTo(sample.path("id").asText());
                 assertThat(read.origin().transaction())
@@ -113,10 +113,11 @@ class Neo4jValuesIT {
         assertThat(Json.MAPPER.<JsonNode>valueToTree(entity.properties().asMap()))
                 .isEqualTo(state.path("properties"));
         if (event.has("type")) {
-            assertThat(entity.link().type()).isEqualTo("KNOWS");
-            assertThat(entity.link().end().id())
+            assertThat(entity.relationship().type()).isEqualTo("KNOWS");
+            assertThat(entity.relationship().end().id())
                     .isEqualTo(event.at("/end/elementId").asText());
-            assertThat(entity.link().end().known().get("first_name").asString()).isEqualTo("Mary");
+            assertThat(entity.relationship().end().known().get("first_name").asString())
+                    .isEqualTo("Mary");
         } else {
             assertThat(entity.labels()).containsExactly("Person");
         }

@@ -70,7 +70,7 @@ class Neo4jViewsIT {
     }
 
     @Test
-    void theCopyAndTheFeedGiveTheSameRowsForEveryKindOfPattern() {
+    void theSnapshotAndTheFeedGiveTheSameRowsForEveryKindOfPattern() {
         Map<String, List<String>> expected = new HashMap<>();
         Map.of(
                         "(:Person)-[:WORKS_FOR]->(:Company)", List.of("job"),
@@ -94,19 +94,19 @@ class Neo4jViewsIT {
                        (c)-[:WORKS_FOR {name: 'inverse'}]->(p), (p)-[:KNOWS {name: 'loop'}]->(p)
                 """, Map.of("label", "back\\u0060slash"));
         settings.putAll(Followed.JSON);
-        Map<String, String> copying = new HashMap<>(settings);
-        copying.keySet().removeAll(List.of("start.from", "start.position"));
+        Map<String, String> snapshotting = new HashMap<>(settings);
+        snapshotting.keySet().removeAll(List.of("start.from", "start.position"));
 
         try (Followed feed = new Followed(settings);
-                Followed copy = new Followed(copying)) {
+                Followed snapshot = new Followed(snapshotting)) {
             feed.catchUp();
             expected.forEach((table, names) -> {
                 assertThat(feed.messages(table))
                         .as(settings.get("neo4j.select." + table))
                         .extracting(message -> message.after().path("name").asText())
                         .containsExactlyInAnyOrderElementsOf(names);
-                copy.awaitRows(table, names.size());
-                assertThat(copy.topic(table).replay())
+                snapshot.awaitRows(table, names.size());
+                assertThat(snapshot.topic(table).replay())
                         .isEqualTo(feed.topic(table).replay());
             });
         }

@@ -88,11 +88,15 @@ class RowValuesTest {
             properties.put(name, list ? Collections.nCopies(items, VALUES.get(kind)) : VALUES.get(kind));
             json.set(name, list ? json.arrayNode().addAll(Collections.nCopies(items, one)) : one);
         }
-        Entity.End end = new Entity.End("s", List.of(), Map.of());
+        Entity.Endpoint end = new Entity.Endpoint("s", List.of(), Map.of());
         Entity entity = new Entity(
-                "e", List.of("A"), node ? null : new Entity.Link("T", end, end), Values.value(properties), false);
+                "e",
+                List.of("A"),
+                node ? null : new Entity.Relationship("T", end, end),
+                Values.value(properties),
+                false);
         return new Lossless.Case(
-                new Row(
+                new Neo4jRow(
                         entity,
                         Projection.of(
                                 PatternParser.parse(node ? "()" : "()-->()").get(0))),

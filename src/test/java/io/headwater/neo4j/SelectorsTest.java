@@ -2,7 +2,7 @@ package io.headwater.neo4j;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +61,6 @@ class SelectorsTest {
         for (int i = 0; i < filters.length; i += 2) {
             config.put("neo4j.select.t" + filters[i], filters[i + 1]);
         }
-        return Selectors.of(new Selections(new Settings(new Neo4jType(), config)).all());
+        return Selectors.of(new Neo4jConfig(new HeadwaterConfig(new Neo4jType(), config)).all());
     }
 }

@@ -1,6 +1,6 @@
 package io.headwater.neo4j;
 
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.engine.config.Start;
 import io.headwater.engine.source.Batch;
 import io.headwater.engine.source.Change;
@@ -41,10 +41,11 @@ final class TappedSplit {
     private final List<Query> queries = new CopyOnWriteArrayList<>();
 
     TappedSplit(String patterns, String updates) {
-        Settings settings =
-                new Settings(new Neo4jType(), Followed.config(Map.of("neo4j.select.t", patterns, "updates", updates)));
+        HeadwaterConfig settings = new HeadwaterConfig(
+                new Neo4jType(), Followed.config(Map.of("neo4j.select.t", patterns, "updates", updates)));
         Driver tapped = proxy(Driver.class, (proxy, method, arguments) -> session((SessionConfig) arguments[1]));
-        source = new Neo4jSplit(new Graph(tapped, "neo4j"), "neo4j", new Selections(settings).all(), settings);
+        source = new Neo4jSplitSource(
+                new Neo4jConnection(tapped, "neo4j"), "neo4j", new Neo4jConfig(settings).all(), settings);
         start = source.start(new Start.Now()).text();
     }
 

@@ -18,7 +18,7 @@ class DeliveryIT {
     private final String name = Stack.name("delivery");
 
     @Test
-    void anExactlyOnceWorkerThatDropsTheStatusRecordsStopsWithTheRemedy() {
+    void anExactlyOnceWorkerThatDropsTheStatusRecordsStopsWithTheFix() {
         try (Source.Rigged rigged = Source.MONGODB.open();
                 Connector connector =
                         Stack.exactlyOnce().create(name, rigged.config(name, "transforms=rows", FILTER))) {

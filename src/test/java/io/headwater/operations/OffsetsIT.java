@@ -28,7 +28,7 @@ class OffsetsIT {
                 Function<String, Long> sent = op -> topic.messages().stream()
                         .filter(message -> message.op().equals(op))
                         .count();
-                connector.await("the snapshot to be stored", () -> sent.apply("r") == 1 && copyIsStored(connector));
+                connector.await("the snapshot to be stored", () -> sent.apply("r") == 1 && snapshotIsStored(connector));
                 connector.stop();
                 JsonNode early = connector.offsets();
                 assertThat(early.findValues("split")).isNotEmpty();
@@ -86,7 +86,7 @@ class OffsetsIT {
     }
 
     /** A split that was divided keeps its last offset, with the copy that it left to its successors. */
-    static boolean copyIsStored(Connector connector) {
+    static boolean snapshotIsStored(Connector connector) {
         List<JsonNode> running = connector.offsets().findValues("offset").stream()
                 .filter(offset -> offset.has("position") && !offset.has("successors"))
                 .toList();

@@ -49,7 +49,7 @@ class OutageIT {
         try (Source.Rigged rigged = Source.COSMOS.open();
                 TopicReader topic = Stack.broker().read(rigged.table().topic(name));
                 Connector connector = watched.worker().create(name, rigged.config(name))) {
-            connector.await("a stored start", () -> OffsetsIT.copyIsStored(connector));
+            connector.await("a stored start", () -> OffsetsIT.snapshotIsStored(connector));
             connector.stop();
             rigged.insert(0, 1, "");
             rigged.network().cut();

@@ -60,20 +60,20 @@ class StopIT {
                     rigged.network().heal();
                 };
 
-                awaitCopying(connector);
+                awaitSnapshotting(connector);
                 stop.accept("in a snapshot");
 
-                awaitCopying(connector);
+                awaitSnapshotting(connector);
                 rigged.network().cut();
                 connector.await("an outage", () -> watched.metric(connector, "connected") == 0);
                 stop.accept("between retries");
 
-                awaitCopying(connector);
+                awaitSnapshotting(connector);
                 rigged.network().blackHole();
                 connector.await("a silence", () -> watched.metric(connector, "seconds_since_read") > 2);
                 stop.accept("in a black hole");
 
-                awaitCopying(connector);
+                awaitSnapshotting(connector);
                 rigged.network().blackHole();
                 watched.worker().rest().call("POST", "/connectors/" + name + "/tasks/0/restart", null);
                 connector.await("a new task", () -> watched.metric(connector, "events_read_total") == 0);
@@ -93,7 +93,7 @@ class StopIT {
                 .toList();
     }
 
-    private void awaitCopying(Connector connector) {
+    private void awaitSnapshotting(Connector connector) {
         connector.resume();
         connector.await("a copied row", () -> watched.metric(connector, "events_read_total") > 0);
     }

@@ -28,8 +28,8 @@ public abstract class Downstream {
         try (Table table = filled();
                 Pipeline typed = new Pipeline(Stack.exactlyOnce(), table, WITH_SCHEMAS);
                 Pipeline json = new Pipeline(Stack.exactlyOnce(), table, JSON)) {
-            typed.awaitCopied(ROWS);
-            json.awaitCopied(ROWS);
+            typed.awaitSnapshotted(ROWS);
+            json.awaitSnapshotted(ROWS);
             write(table);
             for (Pipeline pipeline : List.of(typed, json)) {
                 pipeline.settled();
@@ -76,7 +76,7 @@ public abstract class Downstream {
         try (Table table = newTableWithOldStates()) {
             table.insert(List.of(Map.of("name", "ann", "version", 0L, "ssn", "PRIVATE-1", "email", "PRIVATE-2")));
             try (Pipeline pipeline = new Pipeline(Stack.exactlyOnce(), table, rules)) {
-                pipeline.awaitCopied(1);
+                pipeline.awaitSnapshotted(1);
                 table.update("ann", Map.of("ssn", List.of("PRIVATE-3"), "email", List.of("PRIVATE-4"), "version", 1L));
                 table.delete("ann");
                 pipeline.connector.await(
@@ -103,7 +103,7 @@ public abstract class Downstream {
         try (Table table = newTableWithOldStates()) {
             table.insert(List.of(tick("first", 0)));
             try (Pipeline pipeline = new Pipeline(Stack.exactlyOnce(), table, settings)) {
-                pipeline.awaitCopied(1);
+                pipeline.awaitSnapshotted(1);
                 table.insert(IntStream.range(0, 24)
                         .mapToObj(day -> tick("day" + day, 1))
                         .toList());
@@ -145,7 +145,7 @@ public abstract class Downstream {
             table.insert(List.of(Map.of("name", "ann", "version", 0L, "login", "old")));
             try (Pipeline pipeline =
                     new Pipeline(Stack.exactlyOnce(), table, Map.of("key.fields", "login", "key.unique", "true"))) {
-                pipeline.awaitCopied(1);
+                pipeline.awaitSnapshotted(1);
                 table.update("ann", Map.of("login", "new"));
                 table.delete("ann");
                 pipeline.connector.await(

@@ -34,7 +34,7 @@ final class History {
 
     void assertNothingRepeatedOrReordered() {
         List<String> faults = new ArrayList<>();
-        Set<String> copied = new HashSet<>();
+        Set<String> snapshotted = new HashSet<>();
         Map<String, Long> lastChange = new HashMap<>();
         Map<String, String> lastOp = new HashMap<>();
         for (Message message : messages) {
@@ -44,7 +44,7 @@ final class History {
                 faults.add("a delete and its tombstone are not a pair: " + message);
             } else if (message.op().equals("r")) {
                 // A row that is written during the snapshot may be copied as well, but never in an older state.
-                boolean again = !copied.add(message.key()) && !writers.touched(name(message));
+                boolean again = !snapshotted.add(message.key()) && !writers.touched(name(message));
                 if (again || version(message) < earlier) {
                     faults.add("copied twice, or after a newer change: " + message);
                 }
@@ -61,7 +61,7 @@ final class History {
     }
 
     /** How many rows that no one wrote to arrived more than once. */
-    long copiedAgain() {
+    long snapshottedAgain() {
         List<String> untouched = messages.stream()
                 .filter(message -> version(message) == 0)
                 .map(History::name)

@@ -40,19 +40,19 @@ final class Pipeline implements AutoCloseable {
     }
 
     /** How many of the rows that were there before the connector have arrived, repeats included. */
-    long copied() {
+    long snapshotted() {
         return topic.messages().stream()
                 .filter(message -> message.after().path("version").asLong(-1) == 0)
                 .count();
     }
 
-    void awaitCopied(int rows) {
-        connector.await(rows + " copied rows", () -> copied() >= rows);
+    void awaitSnapshotted(int rows) {
+        connector.await(rows + " copied rows", () -> snapshotted() >= rows);
     }
 
     /** Waits for a copied row, and for this many rows in all: writers could use up the untouched ones. */
     void awaitSnapshotReaching(int rows) {
-        awaitCopied(1);
+        awaitSnapshotted(1);
         connector.await(rows + " rows", () -> topic.replay().size() >= rows);
     }
 

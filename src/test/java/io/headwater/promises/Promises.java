@@ -58,29 +58,29 @@ public abstract class Promises {
 
         history.assertNothingLost();
         history.assertNothingRepeatedOrReordered();
-        assertThat(history.copiedAgain()).isZero();
+        assertThat(history.snapshottedAgain()).isZero();
     }
 
     @Test
     @Tag("slow")
-    protected void anOrdinaryWorkerLosesNothingAndResumesItsSnapshot() {
-        History history = killedInTheSnapshotAndInTheStream(Stack.ordinary());
+    protected void anAtLeastOnceWorkerLosesNothingAndResumesItsSnapshot() {
+        History history = killedInTheSnapshotAndInTheStream(Stack.atLeastOnce());
 
         history.assertNothingLost();
         // The first kill came after more than 400 rows: starting over would repeat most of them.
-        assertThat(history.copiedAgain()).isLessThan(250);
+        assertThat(history.snapshottedAgain()).isLessThan(250);
     }
 
     private History killedInTheSnapshotAndInTheStream(Worker worker) {
         try (Table table = tableOf(ROWS);
                 Pipeline pipeline = new Pipeline(worker, table, Pipeline.SLOW_SNAPSHOT)) {
             // From its first row on, the connector has a position, and owes us every write.
-            pipeline.awaitCopied(1);
+            pipeline.awaitSnapshotted(1);
             try (Writers writers = Writers.countable(table, ROWS)) {
-                pipeline.awaitCopied(400);
+                pipeline.awaitSnapshotted(400);
                 pipeline.awaitStored();
                 worker.kill();
-                assertThat(pipeline.copied()).as("rows copied at the kill").isLessThan(ROWS * 3 / 4);
+                assertThat(pipeline.snapshotted()).as("rows copied at the kill").isLessThan(ROWS * 3 / 4);
                 worker.restart();
                 pipeline.awaitMore(50);
                 pipeline.hurry();
@@ -114,7 +114,7 @@ public abstract class Promises {
     @Test
     protected void anIdlePositionStaysFresh() {
         try (Table table = tableOf(3);
-                Pipeline pipeline = new Pipeline(Stack.ordinary(), table, Map.of())) {
+                Pipeline pipeline = new Pipeline(Stack.atLeastOnce(), table, Map.of())) {
             pipeline.awaitReplayEqualsTable();
 
             for (int round = 0; round < 2; round++) {
@@ -176,7 +176,7 @@ public abstract class Promises {
     }
 
     @Test
-    protected void aLostPositionStopsTheTaskWithItsCauseAndARemedyThatWorks() {
+    protected void aLostPositionStopsTheTaskWithItsCauseAndAFixThatWorks() {
         try (Table table = newTableWithShortHistory()) {
             table.insert(Rows.initial(3));
             try (Pipeline pipeline = new Pipeline(Stack.exactlyOnce(), table, Map.of("errors.tolerance", "all"))) {
@@ -185,11 +185,11 @@ public abstract class Promises {
                 pipeline.connector.stop();
                 int sent = pipeline.topic.messages().size();
                 table.insert(List.of(Map.of("name", "in the gap", "version", 1L)));
-                List<String> causeAndRemedy = table.losePosition();
+                List<String> causeAndFix = table.losePosition();
                 table.insert(List.of(Map.of("name", "after the gap", "version", 2L)));
 
                 pipeline.connector.resume();
-                assertThat(pipeline.connector.awaitFailure()).contains(causeAndRemedy);
+                assertThat(pipeline.connector.awaitFailure()).contains(causeAndFix);
                 assertThat(pipeline.topic.messages()).hasSize(sent);
 
                 pipeline.connector.stop();
@@ -206,7 +206,7 @@ public abstract class Promises {
 
     @Test
     @Tag("slow")
-    protected void aLostPositionIsAnnouncedAndCopiedOverIfAsked() {
+    protected void aLostPositionIsAnnouncedAndRepairedByASnapshotIfAsked() {
         try (Table table = newTableWithShortHistory()) {
             table.insert(Rows.initial(3));
             try (Pipeline pipeline = new Pipeline(Stack.exactlyOnce(), table, Map.of("on.position.lost", "snapshot"))) {
@@ -228,19 +228,19 @@ public abstract class Promises {
 
     @Test
     @Tag("slow")
-    protected void aTagOfSnapshotAgainCopiesTheTableOnce() {
+    protected void aTagOfSnapshotAgainSnapshotsTheTableOnce() {
         try (Table table = tableOf(20);
                 Pipeline pipeline = new Pipeline(Stack.exactlyOnce(), table, Map.of())) {
-            pipeline.awaitCopied(20);
+            pipeline.awaitSnapshotted(20);
             pipeline.connector.patch(Map.of("snapshot.again", table.topic("").substring(1) + ":monday"));
-            pipeline.awaitCopied(40);
+            pipeline.awaitSnapshotted(40);
             pipeline.connector.stop();
             pipeline.connector.resume();
             // A third copy would have begun before the first write's arrival, and ended before the second's.
             pipeline.settled();
             pipeline.settled();
 
-            assertThat(pipeline.copied()).isEqualTo(40);
+            assertThat(pipeline.snapshotted()).isEqualTo(40);
         }
     }
 

@@ -18,7 +18,7 @@ public final class Stack {
     private static final AtomicInteger NAMES = new AtomicInteger();
     private static Broker broker;
     private static Worker exactlyOnce;
-    private static Worker ordinary;
+    private static Worker atLeastOnce;
 
     private Stack() {}
 
@@ -41,9 +41,9 @@ public final class Stack {
         return exactlyOnce;
     }
 
-    public static synchronized Worker ordinary() {
-        ordinary = ordinary == null ? spec().start() : revived(ordinary);
-        return ordinary;
+    public static synchronized Worker atLeastOnce() {
+        atLeastOnce = atLeastOnce == null ? spec().start() : revived(atLeastOnce);
+        return atLeastOnce;
     }
 
     private static WorkerSpec spec() {

@@ -2,8 +2,8 @@ package io.headwater.soak;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.engine.config.Choice;
-import io.headwater.engine.read.Threads;
+import io.headwater.engine.config.EnumValidator;
+import io.headwater.engine.read.TaskThreads;
 import io.headwater.rig.Broker;
 import io.headwater.rig.Wait;
 import io.headwater.rig.Worker;
@@ -57,7 +57,7 @@ public final class Soak implements AutoCloseable {
         // The Neo4j driver logs there.
         LogManager.getLogManager().reset();
         CompletableFuture<Void> entered = new CompletableFuture<>();
-        Threads.daemons("keyboard")
+        TaskThreads.daemons("keyboard")
                 .newThread(() -> {
                     if (new Scanner(System.in, UTF_8).hasNextLine()) {
                         entered.complete(null);
@@ -81,14 +81,14 @@ public final class Soak implements AutoCloseable {
         List<Trouble> schedule = Trouble.schedule(faults, random);
         Map<String, Integer> kinds = new TreeMap<>();
         for (int i = 0; i < faults && goesOn.getAsBoolean(); i++) {
-            kinds.merge(Choice.spelling(schedule.get(i)), 1, Integer::sum);
+            kinds.merge(EnumValidator.spelling(schedule.get(i)), 1, Integer::sum);
             long began = System.nanoTime();
             Wait.sleep(Duration.ofMillis(random.nextInt(500)));
             cause(schedule.get(i), Duration.ofMillis(500 + random.nextInt(2000)), random.nextLong());
             awaitProgress();
             System.out.printf(
                     "%3d of %d: %s, over in %.1f s%n",
-                    i + 1, faults, Choice.spelling(schedule.get(i)), (System.nanoTime() - began) / 1e9);
+                    i + 1, faults, EnumValidator.spelling(schedule.get(i)), (System.nanoTime() - began) / 1e9);
         }
         writers.forEach(Writer::stop);
         List<Lane.Result> results = atOnce(lanes.keySet(), Lane::finish);
@@ -142,7 +142,7 @@ public final class Soak implements AutoCloseable {
         List<CompletableFuture<R>> running = items.stream()
                 .map(item -> CompletableFuture.supplyAsync(
                         () -> action.apply(item),
-                        work -> Threads.daemons("soak").newThread(work).start()))
+                        work -> TaskThreads.daemons("soak").newThread(work).start()))
                 .toList();
         return running.stream().map(CompletableFuture::join).toList();
     }

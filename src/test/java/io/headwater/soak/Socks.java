@@ -1,6 +1,6 @@
 package io.headwater.soak;
 
-import io.headwater.engine.read.Threads;
+import io.headwater.engine.read.TaskThreads;
 import io.headwater.rig.Proxy;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -22,7 +22,7 @@ final class Socks implements AutoCloseable {
 
     private final ServerSocket server;
     private final Map<Integer, Proxy> proxies;
-    private final ExecutorService threads = Executors.newCachedThreadPool(Threads.daemons("socks"));
+    private final ExecutorService threads = Executors.newCachedThreadPool(TaskThreads.daemons("socks"));
 
     Socks(List<Integer> ports) {
         proxies = ports.stream().collect(Collectors.toMap(port -> port, Proxy::new));

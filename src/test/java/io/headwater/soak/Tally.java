@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 /** Counts what is wrong with a topic's records, as they arrive. */
 final class Tally {
     private final Set<Step> seen = new HashSet<>();
-    private final Set<String> copied = new HashSet<>();
+    private final Set<String> snapshotted = new HashSet<>();
     private final Map<String, Long> latest = new HashMap<>();
     /** A tombstone has only its key, and Neo4j's keys don't tell a row's name. */
     private final Map<String, String> lastDeleted = new HashMap<>();
@@ -26,7 +26,7 @@ final class Tally {
     void add(Message message) {
         Step step = step(message);
         // A row that is written during the snapshot may be copied as well, but only once.
-        boolean isNew = message.op().equals("r") ? copied.add(step.row()) : seen.add(step);
+        boolean isNew = message.op().equals("r") ? snapshotted.add(step.row()) : seen.add(step);
         if (!isNew) {
             repeated++;
             note("repeated", message);

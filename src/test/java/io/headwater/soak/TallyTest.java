@@ -33,7 +33,7 @@ class TallyTest {
     }
 
     @Test
-    void aRowWrittenDuringTheSnapshotMayBeCopiedToo() {
+    void aRowWrittenDuringTheSnapshotMayAlsoBeInIt() {
         add("u", "a", 1);
         add("r", "a", 1);
 

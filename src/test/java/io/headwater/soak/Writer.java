@@ -1,6 +1,6 @@
 package io.headwater.soak;
 
-import io.headwater.engine.read.Threads;
+import io.headwater.engine.read.TaskThreads;
 import io.headwater.rig.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,7 +45,7 @@ final class Writer {
                         Wait.sleep(PAUSE);
                     }
                 },
-                work -> Threads.daemons("writer").newThread(work).start());
+                work -> TaskThreads.daemons("writer").newThread(work).start());
     }
 
     /** The version of the latest write that has begun. Throws what the writer threw. */

@@ -11,13 +11,13 @@ import com.azure.cosmos.models.FeedResponse;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.cosmos.item.FeedBody;
 import io.headwater.cosmos.item.FeedItem;
-import io.headwater.cosmos.item.Projection;
-import io.headwater.cosmos.position.Bookmark;
+import io.headwater.cosmos.item.ItemProjection;
+import io.headwater.cosmos.position.ContinuationToken;
+import io.headwater.cosmos.position.CosmosPosition;
 import io.headwater.cosmos.position.FeedMode;
 import io.headwater.cosmos.position.HashRange;
 import io.headwater.cosmos.position.PhysicalPartition;
 import io.headwater.cosmos.position.Segment;
-import io.headwater.cosmos.position.Token;
 import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.Table;
 import java.time.Duration;
@@ -48,9 +48,9 @@ public final class ContainerClient {
 
     private final Table table;
     private final CosmosAsyncContainer container;
-    private final Spending spending;
+    private final RequestUnitMeter meter;
     private final RawPages pages;
-    private final Calls calls;
+    private final BlockingCalls calls;
 
     // What the last pages were like sizes the next. Any recent value will do, so threads may overwrite each other.
     private volatile int bytesPerItem = LARGEST_ITEM_BYTES;
@@ -62,10 +62,11 @@ public final class ContainerClient {
 
     private volatile long ownerCheckedNanos = System.nanoTime() - OWNER_TRUSTED.toNanos();
 
-    ContainerClient(Table table, CosmosAsyncContainer container, Spending spending, RawPages pages, Calls calls) {
+    ContainerClient(
+            Table table, CosmosAsyncContainer container, RequestUnitMeter meter, RawPages pages, BlockingCalls calls) {
         this.table = table;
         this.container = container;
-        this.spending = spending;
+        this.meter = meter;
         this.pages = pages;
         this.calls = calls;
     }
@@ -75,24 +76,25 @@ public final class ContainerClient {
     }
 
     /** The container that has this name now, if any. */
-    public Optional<Description> find() {
+    public Optional<ContainerMetadata> find() {
         try {
-            return Optional.of(Description.of(calls.await(container.read()).getProperties()));
+            return Optional.of(
+                    ContainerMetadata.of(calls.await(container.read()).getProperties()));
         } catch (CosmosException e) {
-            if (Errors.isMissing(e)) {
+            if (CosmosErrors.isMissing(e)) {
                 return Optional.empty();
             }
             throw e;
         }
     }
 
-    public Description describe() {
-        return find().orElseThrow(() -> Errors.dropped(table));
+    public ContainerMetadata describe() {
+        return find().orElseThrow(() -> CosmosErrors.dropped(table));
     }
 
     /** As {@link #find()}, where a position belongs to the container with this rid: another one stops the task. */
-    public Optional<Description> find(String rid) {
-        Optional<Description> found = find();
+    public Optional<ContainerMetadata> find(String rid) {
+        Optional<ContainerMetadata> found = find();
         if (found.isPresent() && !found.get().rid().equals(rid)) {
             throw SourceException.positionLost("Container " + table + " was dropped and re-created: its resource id is "
                     + found.get().rid() + ", and the stored position belongs to " + rid + ".");
@@ -110,7 +112,7 @@ public final class ContainerClient {
                         .tryGetOverlappingRangesAsync(null, rid, PartitionKeyInternalHelper.FullRange, true, null))
                 .v;
         if (ranges == null) {
-            throw Errors.dropped(table);
+            throw CosmosErrors.dropped(table);
         }
         return ranges.stream()
                 .map(range -> new PhysicalPartition(
@@ -122,24 +124,24 @@ public final class ContainerClient {
 
     /** The LSN that all of a range has reached on the replicas that answer. */
     public long presentLsn(String rid, FeedMode feed, HashRange range) {
-        return pin(rid, feed, range).stream()
+        return currentPositions(rid, feed, range).stream()
                 .mapToLong(part -> part.cursor().lsn())
                 .min()
                 .orElseThrow();
     }
 
     /** The present LSN of each physical partition that holds a part of the range. */
-    public List<Segment> pin(String rid, FeedMode feed, HashRange range) {
-        Page page = now(rid, feed, range);
-        if (page instanceof Page.Items items) {
+    public List<Segment> currentPositions(String rid, FeedMode feed, HashRange range) {
+        FeedPage page = now(rid, feed, range);
+        if (page instanceof FeedPage.ItemPage items) {
             return List.of(Segment.after(range, items.end()));
         }
-        if (page instanceof Page.Divided divided) {
+        if (page instanceof FeedPage.PartitionSplit divided) {
             return divided.parts().stream()
-                    .flatMap(part -> pin(rid, feed, part).stream())
+                    .flatMap(part -> currentPositions(rid, feed, part).stream())
                     .toList();
         }
-        throw Errors.dropped(table);
+        throw CosmosErrors.dropped(table);
     }
 
     /** Throws if the account or the credentials don't allow this feed. */
@@ -148,28 +150,30 @@ public final class ContainerClient {
     }
 
     /** What follows a segment's cursor. The limits are hints: a transaction is never cut. */
-    public Page read(Bookmark bookmark, Segment segment, Projection projection, int maxItems, int maxBytes) {
-        double affordable = Math.min((double) maxBytes / bytesPerItem, spending.unitsPerRequest() / unitsPerItem);
+    public FeedPage read(
+            CosmosPosition position, Segment segment, ItemProjection projection, int maxItems, int maxBytes) {
+        double affordable = Math.min((double) maxBytes / bytesPerItem, meter.unitsPerRequest() / unitsPerItem);
         int items = (int) Math.max(1, Math.min(Math.min(maxItems, MAX_PAGE_ITEMS), affordable));
         try {
-            Page page = fetch(bookmark.rid(), bookmark.feed(), Token.resuming(bookmark, segment), projection, items);
+            FeedPage page = fetch(
+                    position.rid(), position.feed(), ContinuationToken.resuming(position, segment), projection, items);
             // A page is asked for by count, so items that are larger than the last ones can fill the service's 4 MB.
-            return page instanceof Page.Items read ? read.cutAt(2L * maxBytes) : page;
+            return page instanceof FeedPage.ItemPage read ? read.cutAt(2L * maxBytes) : page;
         } catch (CosmosException e) {
-            if (bookmark.feed() == FeedMode.LATEST || !Errors.isRefusal(e)) {
+            if (position.feed() == FeedMode.LATEST || !CosmosErrors.isRefusal(e)) {
                 throw e;
             }
             // One status says both that the account lacks this feed and that the position is too old for it.
-            tryFeed(bookmark.rid(), bookmark.feed(), segment.range());
-            throw Errors.pastRetention(table, segment, e);
+            tryFeed(position.rid(), position.feed(), segment.range());
+            throw CosmosErrors.pastRetention(table, segment, e);
         }
     }
 
-    private Page now(String rid, FeedMode feed, HashRange range) {
+    private FeedPage now(String rid, FeedMode feed, HashRange range) {
         try {
-            return fetch(rid, feed, Token.now(rid, feed, range), Projection.SYSTEM, 1);
+            return fetch(rid, feed, ContinuationToken.now(rid, feed, range), ItemProjection.SYSTEM, 1);
         } catch (CosmosException e) {
-            throw feed == FeedMode.ALL_VERSIONS && Errors.isRefusal(e) ? Errors.noAllVersions(table, e) : e;
+            throw feed == FeedMode.ALL_VERSIONS && CosmosErrors.isRefusal(e) ? CosmosErrors.noAllVersions(table, e) : e;
         }
     }
 
@@ -177,14 +181,14 @@ public final class ContainerClient {
      * The SDK ignores a token's rid. Given a re-created container it reads on at the old LSN, or retries without end
      * if the ranges differ. So a page counts only if it is known to come from the token's container.
      */
-    private Page fetch(String rid, FeedMode feed, String token, Projection projection, int maxItems) {
+    private FeedPage fetch(String rid, FeedMode feed, String token, ItemProjection projection, int maxItems) {
         CosmosChangeFeedRequestOptions options = CosmosChangeFeedRequestOptions.createForProcessingFromContinuation(
                         token)
                 .setMaxItemCount(maxItems);
         pages.install(options, failed);
         FeedResponse<JsonNode> response;
         try {
-            response = spending.on(
+            response = meter.on(
                     unitsPerPage,
                     () -> calls.await(
                             container
@@ -195,35 +199,38 @@ public final class ContainerClient {
             failed = false;
         } catch (CosmosException e) {
             failed = true;
-            if ((Errors.isMissing(e) || Errors.isRefusal(e)) && find(rid).isEmpty()) {
-                return new Page.Dropped();
+            if ((CosmosErrors.isMissing(e) || CosmosErrors.isRefusal(e))
+                    && find(rid).isEmpty()) {
+                return new FeedPage.Dropped();
             }
-            throw feed == FeedMode.ALL_VERSIONS && e.getStatusCode() == 500 ? Errors.allVersionsFailed(table, e) : e;
+            throw feed == FeedMode.ALL_VERSIONS && e.getStatusCode() == 500
+                    ? CosmosErrors.allVersionsFailed(table, e)
+                    : e;
         }
         FeedBody body = BridgeInternal.noChanges(response)
                 ? FeedBody.EMPTY
                 : FeedBody.parse(RawPages.body(response), feed, projection);
-        Page page = page(response, body.items());
+        FeedPage page = page(response, body.items());
         String owner = response.getResponseHeaders().getOrDefault(OWNER_RID, body.rid());
         boolean trusted = owner == null
-                && page instanceof Page.Items items
+                && page instanceof FeedPage.ItemPage items
                 && items.items().isEmpty()
                 && System.nanoTime() - ownerCheckedNanos < OWNER_TRUSTED.toNanos();
-        return trusted || rid.equals(owner) || find(rid).isPresent() ? page : new Page.Dropped();
+        return trusted || rid.equals(owner) || find(rid).isPresent() ? page : new FeedPage.Dropped();
     }
 
-    private Page page(FeedResponse<JsonNode> response, List<FeedItem> items) {
-        Token next = Token.parse(response.getContinuationToken());
+    private FeedPage page(FeedResponse<JsonNode> response, List<FeedItem> items) {
+        ContinuationToken next = ContinuationToken.parse(response.getContinuationToken());
         if (next.ranges().size() > 1) {
-            return new Page.Divided(next.ranges().stream()
+            return new FeedPage.PartitionSplit(next.ranges().stream()
                     .sorted(Comparator.comparing(HashRange::min))
                     .toList());
         }
         long end = next.segments().get(0).cursor().lsn();
         long newest = newest(response.getSessionToken());
         boolean caughtUp = BridgeInternal.noChanges(response)
-                || (items.isEmpty() && newest != Page.Items.UNKNOWN && end >= newest);
-        Page.Items page = new Page.Items(items, end, newest, caughtUp);
+                || (items.isEmpty() && newest != FeedPage.ItemPage.UNKNOWN && end >= newest);
+        FeedPage.ItemPage page = new FeedPage.ItemPage(items, end, newest, caughtUp);
         unitsPerPage = response.getRequestCharge();
         if (!items.isEmpty()) {
             bytesPerItem = (int) Math.max(1, page.bytes() / items.size());
@@ -234,6 +241,6 @@ public final class ContainerClient {
 
     private static long newest(@Nullable String sessionToken) {
         Matcher parts = SESSION_TOKEN.matcher(String.valueOf(sessionToken));
-        return parts.matches() ? Long.parseLong(parts.group(1)) : Page.Items.UNKNOWN;
+        return parts.matches() ? Long.parseLong(parts.group(1)) : FeedPage.ItemPage.UNKNOWN;
     }
 }

@@ -34,7 +34,7 @@ public final class DeleteMarks {
     }
 
     /** The containers that marks name outright, and that are none of these. */
-    public List<String> strangers(List<Table> tables) {
+    public List<String> unknownContainers(List<Table> tables) {
         return marks.stream()
                 .map(Mark::containers)
                 .filter(named -> tables.stream().noneMatch(named::matches))

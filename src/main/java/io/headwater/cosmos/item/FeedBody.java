@@ -5,7 +5,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.NullNode;
-import io.headwater.cosmos.item.FeedItem.State;
+import io.headwater.cosmos.item.FeedItem.ItemState;
 import io.headwater.cosmos.position.FeedMode;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record FeedBody(@Nullable String rid, List<FeedItem> items) {
     public static final FeedBody EMPTY = new FeedBody(null, List.of());
 
-    public static FeedBody parse(String body, FeedMode feed, Projection projection) {
+    public static FeedBody parse(String body, FeedMode feed, ItemProjection projection) {
         String rid = null;
         List<FeedItem> items = new ArrayList<>();
         try (JsonParser parser = ItemJson.MAPPER.createParser(body)) {
@@ -33,7 +33,9 @@ public record FeedBody(@Nullable String rid, List<FeedItem> items) {
                         items.add(
                                 feed == FeedMode.LATEST
                                         ? new FeedItem(
-                                                state(body, parser, projection), State.EMPTY, MissingNode.getInstance())
+                                                state(body, parser, projection),
+                                                ItemState.EMPTY,
+                                                MissingNode.getInstance())
                                         : version(body, parser, projection));
                     }
                 } else if (name.equals("_rid")) {
@@ -53,9 +55,9 @@ public record FeedBody(@Nullable String rid, List<FeedItem> items) {
         return new FeedBody(rid, items);
     }
 
-    private static FeedItem version(String body, JsonParser parser, Projection projection) throws IOException {
-        State current = State.EMPTY;
-        State previous = State.EMPTY;
+    private static FeedItem version(String body, JsonParser parser, ItemProjection projection) throws IOException {
+        ItemState current = ItemState.EMPTY;
+        ItemState previous = ItemState.EMPTY;
         JsonNode metadata = NullNode.getInstance();
         while (parser.nextToken() == JsonToken.FIELD_NAME) {
             String name = parser.currentName();
@@ -69,10 +71,10 @@ public record FeedBody(@Nullable String rid, List<FeedItem> items) {
         return new FeedItem(current, previous, metadata);
     }
 
-    private static State state(String body, JsonParser parser, Projection projection) throws IOException {
+    private static ItemState state(String body, JsonParser parser, ItemProjection projection) throws IOException {
         int start = (int) parser.currentLocation().getCharOffset() - 1;
         JsonNode fields = projection.read(parser);
         int end = (int) parser.currentLocation().getCharOffset();
-        return new State(new Row(body.substring(start, end)), fields);
+        return new ItemState(new CosmosRow(body.substring(start, end)), fields);
     }
 }

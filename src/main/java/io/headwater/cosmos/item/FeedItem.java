@@ -10,10 +10,10 @@ import com.fasterxml.jackson.databind.node.MissingNode;
  * @param previous empty unless the all-versions feed gives old states
  * @param metadata what the all-versions feed says of the change; missing on the latest-version feed
  */
-public record FeedItem(State current, State previous, JsonNode metadata) {
-    /** A state of an item: all of it as text, and its {@link Projection projected} fields as a tree. */
-    public record State(Row row, JsonNode fields) {
-        static final State EMPTY = new State(new Row("{}"), MissingNode.getInstance());
+public record FeedItem(ItemState current, ItemState previous, JsonNode metadata) {
+    /** A state of an item: all of it as text, and its {@link ItemProjection projected} fields as a tree. */
+    public record ItemState(CosmosRow row, JsonNode fields) {
+        static final ItemState EMPTY = new ItemState(new CosmosRow("{}"), MissingNode.getInstance());
     }
 
     /** 0 if it has none. */

@@ -47,7 +47,7 @@ public record Lease(
         Matcher etag = ETAG.matcher(stored);
         if (!stored.isEmpty() && !etag.matches()) {
             // Only Java's version 1 stores a whole token, which has exactly one range.
-            Token token = Token.parse(stored);
+            ContinuationToken token = ContinuationToken.parse(stored);
             if (token.ranges().size() > 1) {
                 throw new IllegalArgumentException("A lease has several ranges.");
             }
@@ -58,8 +58,9 @@ public record Lease(
         }
         JsonNode bounds =
                 json.path(json.has("FeedRange") ? "FeedRange" : "feedRange").path("Range");
-        HashRange range =
-                bounds.isObject() ? Token.range(bounds) : rangeId.contains("-") ? HashRange.parse(rangeId) : null;
+        HashRange range = bounds.isObject()
+                ? ContinuationToken.range(bounds)
+                : rangeId.contains("-") ? HashRange.parse(rangeId) : null;
         return new Lease(
                 processor,
                 rangeId,
@@ -77,8 +78,8 @@ public record Lease(
     }
 
     /** The positions in one processor's leases. The partitions are asked for only if a lease has no bounds. */
-    static List<Token> tokens(List<Lease> leases, Supplier<List<PhysicalPartition>> partitions) {
-        List<Token> tokens = new ArrayList<>();
+    static List<ContinuationToken> tokens(List<Lease> leases, Supplier<List<PhysicalPartition>> partitions) {
+        List<ContinuationToken> tokens = new ArrayList<>();
         List<Lease> unbounded = new ArrayList<>();
         for (Lease lease : leases) {
             if (lease.range == null) {
@@ -107,9 +108,9 @@ public record Lease(
                         .min(Comparator.comparingLong(lease -> lease.checkpoint == null ? 0 : lease.checkpoint.lsn())));
     }
 
-    private Optional<Token> over(HashRange bounds) {
+    private Optional<ContinuationToken> over(HashRange bounds) {
         return Optional.ofNullable(checkpoint)
-                .map(at -> new Token(
+                .map(at -> new ContinuationToken(
                         processor, feed, at.since(), List.of(bounds), List.of(Segment.after(bounds, at.lsn()))));
     }
 }

@@ -9,7 +9,7 @@ import java.util.List;
  * @param writtenBy an epoch second by which all up to the cursor had been written, or 0 if none is known. It tells this
  *     container's log from that of its restored successor, which has the same rid
  */
-public record Segment(HashRange range, Cursor cursor, long until, long writtenBy) {
+public record Segment(HashRange range, LsnCursor cursor, long until, long writtenBy) {
     public static final long ENDLESS = Long.MAX_VALUE;
 
     /** The engine finds a half-sent delete by its position's text, which must therefore be the same at every read. */
@@ -17,20 +17,20 @@ public record Segment(HashRange range, Cursor cursor, long until, long writtenBy
         writtenBy = cursor.isInsideTransaction() ? 0 : writtenBy;
     }
 
-    public Segment(HashRange range, Cursor cursor, long until) {
+    public Segment(HashRange range, LsnCursor cursor, long until) {
         this(range, cursor, until, 0);
     }
 
     public static Segment after(HashRange range, long lsn) {
-        return new Segment(range, Cursor.after(lsn), ENDLESS);
+        return new Segment(range, LsnCursor.after(lsn), ENDLESS);
     }
 
-    public Segment at(Cursor next) {
+    public Segment at(LsnCursor next) {
         return at(next, 0);
     }
 
     /** Moved past changes of which the last was committed in this epoch second. */
-    public Segment at(Cursor next, long commitSeconds) {
+    public Segment at(LsnCursor next, long commitSeconds) {
         return new Segment(range, next, until, Math.max(writtenBy, commitSeconds));
     }
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * the next character literal. Spaces around a pattern and empty patterns are ignored.
  */
 public final class Globs {
-    public static final Parsed VALID = new Parsed("globs, separated by commas", Globs::parse);
+    public static final ParsingValidator VALID = new ParsingValidator("globs, separated by commas", Globs::parse);
 
     private static final int MAX_LENGTH = 100_000;
     private static final Pattern ITEM = Pattern.compile("(?:\\\\.|[^,\\\\])++", Pattern.DOTALL);

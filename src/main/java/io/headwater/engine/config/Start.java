@@ -13,5 +13,5 @@ public sealed interface Start {
     record Time(Instant instant) implements Start {}
 
     /** The text of {@code start.position}, as it was pasted. */
-    record Token(String text) implements Start {}
+    record Pasted(String text) implements Start {}
 }

@@ -20,9 +20,9 @@ public final class Times {
 
     public static Duration duration(String text) {
         Matcher amount = AMOUNT.matcher(text.strip().toLowerCase(Locale.ROOT));
-        String remedy = "Give a whole number above zero and its unit, such as 500ms, 30s, 5m, 2h or 1d.";
+        String fix = "Give a whole number above zero and its unit, such as 500ms, 30s, 5m, 2h or 1d.";
         if (!amount.matches() || Long.parseLong(amount.group(1)) == 0) {
-            throw new IllegalArgumentException(remedy);
+            throw new IllegalArgumentException(fix);
         }
         long count = Long.parseLong(amount.group(1));
         return switch (amount.group(2)) {
@@ -31,7 +31,7 @@ public final class Times {
             case "m", "min", "mins", "minute", "minutes" -> Duration.ofMinutes(count);
             case "h", "hr", "hrs", "hour", "hours" -> Duration.ofHours(count);
             case "d", "day", "days" -> Duration.ofDays(count);
-            default -> throw new IllegalArgumentException(remedy);
+            default -> throw new IllegalArgumentException(fix);
         };
     }
 
@@ -44,11 +44,11 @@ public final class Times {
         if (clean.matches("\\d{13}")) {
             return Instant.ofEpochMilli(Long.parseLong(clean));
         }
-        String remedy = "Give the year first, as in 2026-01-31T09:30:00Z or 2026-01-31 09:30 +01:00, "
+        String fix = "Give the year first, as in 2026-01-31T09:30:00Z or 2026-01-31 09:30 +01:00, "
                 + "or seconds or milliseconds since 1970.";
         Matcher parts = INSTANT.matcher(clean);
         if (!parts.matches()) {
-            throw new IllegalArgumentException(remedy);
+            throw new IllegalArgumentException(fix);
         }
         try {
             String date = String.join("-", parts.group(1), parts.group(2), parts.group(3));
@@ -56,7 +56,7 @@ public final class Times {
                     .atZone(ZoneId.of(Objects.requireNonNullElse(parts.group(5), "Z")))
                     .toInstant();
         } catch (DateTimeException e) {
-            throw new IllegalArgumentException("There is no such time. " + remedy, e);
+            throw new IllegalArgumentException("There is no such time. " + fix, e);
         }
     }
 }

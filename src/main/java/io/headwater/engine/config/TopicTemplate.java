@@ -19,7 +19,7 @@ public final class TopicTemplate {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$?\\{\\s*(\\w+)\\s*}");
     private static final Pattern LEGAL = Pattern.compile("(?!\\.\\.?$)[A-Za-z0-9._-]{1," + LONGEST_TEXT + "}");
     /** A dot is not ordinary: Kafka takes {@code a.b} and {@code a_b} for one name. */
-    private static final Pattern ORDINARY = Pattern.compile("[A-Za-z0-9_-]+");
+    private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z0-9_-]+");
 
     private final String text;
 
@@ -62,7 +62,7 @@ public final class TopicTemplate {
     }
 
     private static String legal(String name) {
-        return ORDINARY.matcher(name).matches() ? name : name.replaceAll("[^A-Za-z0-9._-]+", "_") + "-" + hash(name);
+        return PLAIN_NAME.matcher(name).matches() ? name : name.replaceAll("[^A-Za-z0-9._-]+", "_") + "-" + hash(name);
     }
 
     private static String hash(String name) {

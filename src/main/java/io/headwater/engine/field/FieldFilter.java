@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One table's {@code fields.include}, {@code fields.exclude} and {@code fields.mask}. Safe on any thread. */
 public final class FieldFilter {
-    private volatile Place root;
+    private volatile FilterNode root;
 
     /** @param kept paths that an include list keeps without naming them */
     public FieldFilter(
@@ -20,32 +20,34 @@ public final class FieldFilter {
             List<FieldRule> exclude,
             List<FieldRule> masks,
             String secret) {
-        List<Place.Rule> rules = new ArrayList<>();
-        include.forEach(rule -> rules.add(rule(rule.path(), Place.Effect.INCLUDE, null)));
-        kept.forEach(path -> rules.add(rule(path, Place.Effect.INCLUDE, null)));
-        exclude.forEach(rule -> rules.add(rule(rule.path(), Place.Effect.EXCLUDE, null)));
-        masks.forEach(rule -> rules.add(rule(rule.path(), Place.Effect.MASK, Mask.of(rule, secret))));
-        root = Place.root(rules, include.isEmpty());
+        List<FilterNode.Rule> rules = new ArrayList<>();
+        include.forEach(rule -> rules.add(rule(rule.path(), FilterNode.Effect.INCLUDE, null)));
+        kept.forEach(path -> rules.add(rule(path, FilterNode.Effect.INCLUDE, null)));
+        exclude.forEach(rule -> rules.add(rule(rule.path(), FilterNode.Effect.EXCLUDE, null)));
+        masks.forEach(rule -> rules.add(rule(rule.path(), FilterNode.Effect.MASK, Mask.of(rule, secret))));
+        root = FilterNode.root(rules, include.isEmpty());
     }
 
     /** Tells whether a row has anything at a path, as a rule would read that path. */
     public static Predicate<Value> finder(List<String> path) {
-        Place start = Place.root(List.of(rule(path, Place.Effect.EXCLUDE, null)), true);
+        FilterNode start = FilterNode.root(List.of(rule(path, FilterNode.Effect.EXCLUDE, null)), true);
         return row -> hidesAny(start, Tree.of(row));
     }
 
-    private static boolean hidesAny(Place place, @Nullable Object node) {
-        if (place.isHidden() || place.isUntouched()) {
-            return place.isHidden();
+    private static boolean hidesAny(FilterNode filterNode, @Nullable Object node) {
+        if (filterNode.isHidden() || filterNode.isUntouched()) {
+            return filterNode.isHidden();
         }
         if (node instanceof Tree.Fields fields) {
             return IntStream.range(0, fields.names().size())
                     .anyMatch(i -> hidesAny(
-                            place.field(fields.names().get(i)), fields.values().get(i)));
+                            filterNode.field(fields.names().get(i)),
+                            fields.values().get(i)));
         }
         return node instanceof Tree.Items items
                 && IntStream.range(0, items.values().size())
-                        .anyMatch(i -> hidesAny(place.item(i), items.values().get(i)));
+                        .anyMatch(
+                                i -> hidesAny(filterNode.item(i), items.values().get(i)));
     }
 
     /** Those who write a table's records keep its filter, so a rename changes the filter in place. */
@@ -53,9 +55,9 @@ public final class FieldFilter {
         root = other.root;
     }
 
-    private static Place.Rule rule(List<String> path, Place.Effect effect, @Nullable Mask mask) {
-        return new Place.Rule(
-                path.stream().flatMap(name -> Place.steps(name).stream()).toList(), effect, mask);
+    private static FilterNode.Rule rule(List<String> path, FilterNode.Effect effect, @Nullable Mask mask) {
+        return new FilterNode.Rule(
+                path.stream().flatMap(name -> FilterNode.steps(name).stream()).toList(), effect, mask);
     }
 
     public boolean isEmpty() {
@@ -64,8 +66,8 @@ public final class FieldFilter {
 
     /** Whether a scalar at this path would be left out or masked. */
     public boolean hides(List<String> path) {
-        Place place = at(path);
-        return !place.isIncluded() || place.mask() != null;
+        FilterNode node = at(path);
+        return !node.isIncluded() || node.mask() != null;
     }
 
     /** Whether a rule applies at this path or beneath it. */
@@ -83,17 +85,17 @@ public final class FieldFilter {
         return !isEmpty() && firstHidden(at(path), node, "") != null;
     }
 
-    private static @Nullable String firstHidden(Place place, @Nullable Object node, String path) {
-        if (place.isUntouched()) {
+    private static @Nullable String firstHidden(FilterNode filterNode, @Nullable Object node, String path) {
+        if (filterNode.isUntouched()) {
             return null;
         }
-        if (!(node instanceof Tree.Fields fields) || place.isHidden()) {
-            return place.isIncluded() && place.mask() == null && !(node instanceof Tree.Items) ? null : path;
+        if (!(node instanceof Tree.Fields fields) || filterNode.isHidden()) {
+            return filterNode.isIncluded() && filterNode.mask() == null && !(node instanceof Tree.Items) ? null : path;
         }
         for (int i = 0; i < fields.names().size(); i++) {
             String name = fields.names().get(i);
-            String hidden =
-                    firstHidden(place.field(name), fields.values().get(i), path.isEmpty() ? name : path + "." + name);
+            String hidden = firstHidden(
+                    filterNode.field(name), fields.values().get(i), path.isEmpty() ? name : path + "." + name);
             if (hidden != null) {
                 return hidden;
             }
@@ -102,7 +104,7 @@ public final class FieldFilter {
     }
 
     public Value row(Value row) {
-        return sieved(root, row);
+        return filtered(root, row);
     }
 
     public Delta delta(Delta delta) {
@@ -113,15 +115,15 @@ public final class FieldFilter {
         List<List<Object>> removed = new ArrayList<>();
         for (Delta.Assignment assignment : delta.set()) {
             List<Object> path = assignment.path();
-            Place place = at(path);
-            if (place.isHidden()) {
+            FilterNode node = at(path);
+            if (node.isHidden()) {
                 continue;
             }
             // A scalar that is not included can take the place of an object that was: to a reader, that one is gone.
-            if (!place.isIncluded() && path.get(path.size() - 1) instanceof String && isScalar(assignment.value())) {
+            if (!node.isIncluded() && path.get(path.size() - 1) instanceof String && isScalar(assignment.value())) {
                 removed.add(path);
             } else {
-                set.add(new Delta.Assignment(path, sieved(place, assignment.value())));
+                set.add(new Delta.Assignment(path, filtered(node, assignment.value())));
             }
         }
         delta.removed().stream().filter(path -> !at(path).isHidden()).forEach(removed::add);
@@ -138,15 +140,15 @@ public final class FieldFilter {
         return !(node instanceof Tree.Fields || node instanceof Tree.Items);
     }
 
-    private static Value sieved(Place place, Value value) {
-        return place.isUntouched() ? value : visitor -> value.walk(new Sieve(place, visitor));
+    private static Value filtered(FilterNode node, Value value) {
+        return node.isUntouched() ? value : visitor -> value.walk(new FilteringVisitor(node, visitor));
     }
 
-    private Place at(List<?> path) {
-        Place place = root;
+    private FilterNode at(List<?> path) {
+        FilterNode node = root;
         for (Object step : path) {
-            place = step instanceof Integer index ? place.item(index) : place.field(step.toString());
+            node = step instanceof Integer index ? node.item(index) : node.field(step.toString());
         }
-        return place;
+        return node;
     }
 }

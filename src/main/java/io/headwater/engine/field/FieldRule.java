@@ -69,8 +69,8 @@ public record FieldRule(@Nullable TableMatcher table, List<String> path, String 
         for (String name : List.of(table.qualifiedName(), table.name(), table.database() + "." + ANY)) {
             rules.stream()
                     .filter(rule -> rule.table == null && rule.dotted().startsWith(name + "."))
-                    .map(rule ->
-                            new FieldRule(null, Place.steps(rule.dotted().substring(name.length() + 1)), rule.action))
+                    .map(rule -> new FieldRule(
+                            null, FilterNode.steps(rule.dotted().substring(name.length() + 1)), rule.action))
                     .forEach(found::add);
         }
         return found;

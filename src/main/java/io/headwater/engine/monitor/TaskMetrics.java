@@ -1,10 +1,10 @@
 package io.headwater.engine.monitor;
 
-import io.headwater.engine.config.Choice;
-import io.headwater.engine.offset.Copies;
-import io.headwater.engine.read.Activity;
-import io.headwater.engine.read.Readers;
+import io.headwater.engine.config.EnumValidator;
+import io.headwater.engine.offset.SnapshotState;
 import io.headwater.engine.read.Retry;
+import io.headwater.engine.read.SplitReaders;
+import io.headwater.engine.read.TaskActivity;
 import io.headwater.engine.source.Meters;
 import io.headwater.engine.source.Operation;
 import java.util.Map;
@@ -26,9 +26,13 @@ public final class TaskMetrics implements Meters, AutoCloseable {
         gauges = PluginGauges.of(context).orElseGet(() -> new JmxGauges(connector, task));
     }
 
-    public void watch(Activity activity, Retry retry, Deliveries deliveries, Supplier<@Nullable Readers> readers) {
+    public void watch(
+            TaskActivity activity,
+            Retry retry,
+            DeliveryTracker deliveryTracker,
+            Supplier<@Nullable SplitReaders> readers) {
         for (Operation operation : Operation.values()) {
-            String name = Choice.spelling(operation);
+            String name = EnumValidator.spelling(operation);
             add("events-" + name + "-total", "Changes sent as " + name, () -> activity.sent(operation));
         }
         add("lag-seconds", "Age of the last change read, even if filtered out; 0 when caught up", activity::lagSeconds);
@@ -39,29 +43,31 @@ public final class TaskMetrics implements Meters, AutoCloseable {
                 () -> readers.get() == null || retry.inOutage() ? 0 : 1);
         add("retries-total", "Failed calls that were tried again", retry::retries);
         add("queue-bytes", "Bytes read and not yet handed to the worker", activity::heldBytes);
-        add("snapshot-tables-remaining", "Tables that wait or are being copied", activity::tablesToCopy);
+        add("snapshot-tables-remaining", "Tables that wait or are being copied", activity::tablesToSnapshot);
         add(
                 "snapshot-rows-done",
                 "Rows done of the tables being copied",
-                () -> activity.copies().mapToLong(Copies.Copy::rowsDone).sum());
+                () -> activity.snapshots()
+                        .mapToLong(SnapshotState.TableSnapshot::rowsDone)
+                        .sum());
         add(
                 "snapshot-rows-expected",
                 "Rows expected of the tables being copied",
-                () -> activity.copies()
-                        .mapToLong(copy -> Math.max(0, copy.rowsExpected()))
+                () -> activity.snapshots()
+                        .mapToLong(snapshot -> Math.max(0, snapshot.rowsExpected()))
                         .sum());
         add(
                 "schema-conflicts-total",
                 "Values that their field's type could not hold",
                 () -> Optional.ofNullable(readers.get())
-                        .map(Readers::schemaConflicts)
+                        .map(SplitReaders::schemaConflicts)
                         .orElse(0L));
         add(
                 "headroom-seconds",
                 "How long the connector could stay down before its position expires; NaN if unknown",
                 activity::headroomSeconds);
-        add("status-records-dropped-total", "Status records that a transform dropped", deliveries::dropped);
-        add("unacknowledged-seconds", "How long a record has waited for Kafka", deliveries::longestWaitSeconds);
+        add("status-records-dropped-total", "Status records that a transform dropped", deliveryTracker::dropped);
+        add("unacknowledged-seconds", "How long a record has waited for Kafka", deliveryTracker::longestWaitSeconds);
     }
 
     @Override

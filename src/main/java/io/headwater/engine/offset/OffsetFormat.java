@@ -44,7 +44,7 @@ public final class OffsetFormat {
             "waiting.count",
             "successors");
 
-    private record Copying(String database, String table, List<String> ranges, long done, long expected) {}
+    private record StoredSnapshot(String database, String table, List<String> ranges, long done, long expected) {}
 
     private record Renamed(Table table, List<Table> from) {}
 
@@ -76,8 +76,8 @@ public final class OffsetFormat {
             fields.put("partial.sent", (long) offset.partial().sent());
         }
         try {
-            writeTerms(offset.terms(), fields);
-            writeCopies(offset.copies(), fields);
+            writeMetadata(offset.metadata(), fields);
+            writeSnapshots(offset.snapshots(), fields);
             if (offset.isDivided()) {
                 fields.put("successors", JSON.writeValueAsString(offset.successors()));
             }
@@ -87,41 +87,46 @@ public final class OffsetFormat {
         return fields;
     }
 
-    private static void writeTerms(SplitOffset.Terms terms, Map<String, Object> fields) throws IOException {
-        fields.put("began", terms.beganMillis());
-        if (terms.scope() != null) {
-            fields.put("scope", terms.scope());
+    private static void writeMetadata(SplitOffset.Metadata metadata, Map<String, Object> fields) throws IOException {
+        fields.put("began", metadata.beganMillis());
+        if (metadata.scope() != null) {
+            fields.put("scope", metadata.scope());
         }
-        if (!terms.tags().isEmpty()) {
-            fields.put("tags", JSON.writeValueAsString(terms.tags()));
+        if (!metadata.tags().isEmpty()) {
+            fields.put("tags", JSON.writeValueAsString(metadata.tags()));
         }
-        if (terms.generation() > 0) {
-            fields.put("generation", terms.generation());
+        if (metadata.generation() > 0) {
+            fields.put("generation", metadata.generation());
         }
-        if (!terms.rules().formerNames().isEmpty()) {
+        if (!metadata.rules().formerNames().isEmpty()) {
             List<Renamed> renamed = new ArrayList<>();
-            terms.rules().formerNames().forEach((table, names) -> renamed.add(new Renamed(table, names)));
+            metadata.rules().formerNames().forEach((table, names) -> renamed.add(new Renamed(table, names)));
             fields.put("renamed", JSON.writeValueAsString(renamed));
         }
-        if (terms.rules().globsChecked()) {
+        if (metadata.rules().globsChecked()) {
             fields.put("globs", "checked");
         }
     }
 
-    private static void writeCopies(Copies copies, Map<String, Object> fields) throws IOException {
-        if (!copies.underWay().isEmpty()) {
-            List<Copying> copying = new ArrayList<>();
-            copies.underWay()
-                    .forEach((table, copy) -> copying.add(new Copying(
-                            table.database(), table.name(), copy.ranges(), copy.rowsDone(), copy.rowsExpected())));
-            fields.put("copying", JSON.writeValueAsString(copying));
+    private static void writeSnapshots(SnapshotState snapshots, Map<String, Object> fields) throws IOException {
+        if (!snapshots.inProgress().isEmpty()) {
+            List<StoredSnapshot> stored = new ArrayList<>();
+            snapshots
+                    .inProgress()
+                    .forEach((table, snapshot) -> stored.add(new StoredSnapshot(
+                            table.database(),
+                            table.name(),
+                            snapshot.ranges(),
+                            snapshot.rowsDone(),
+                            snapshot.rowsExpected())));
+            fields.put("copying", JSON.writeValueAsString(stored));
         }
-        if (!copies.waiting().isEmpty()) {
+        if (!snapshots.waiting().isEmpty()) {
             // The one part that grows with the database: deflated, it takes a few bytes a table.
             ByteArrayOutputStream packed = new ByteArrayOutputStream();
-            JSON.writeValue(new DeflaterOutputStream(packed), copies.waiting());
+            JSON.writeValue(new DeflaterOutputStream(packed), snapshots.waiting());
             fields.put("waiting", Base64.getEncoder().encodeToString(packed.toByteArray()));
-            fields.put("waiting.count", (long) copies.waiting().size());
+            fields.put("waiting.count", (long) snapshots.waiting().size());
         }
     }
 
@@ -144,13 +149,13 @@ public final class OffsetFormat {
         return new SplitOffset(
                 () -> position,
                 event == null ? null : new SplitOffset.Partial(() -> event, (int) number(fields, "partial.sent", 0)),
-                new SplitOffset.Terms(
+                new SplitOffset.Metadata(
                         text(fields, "scope"),
                         json(fields, "tags", "[]", new TypeReference<List<String>>() {}),
                         number(fields, "generation", 0),
                         number(fields, "began", Long.MAX_VALUE),
                         readRules(fields)),
-                readCopies(fields),
+                readSnapshots(fields),
                 json(fields, "successors", "{}", new TypeReference<Map<String, String>>() {}));
     }
 
@@ -168,21 +173,24 @@ public final class OffsetFormat {
         return new RuleHistory(formerNames, text(fields, "globs") != null);
     }
 
-    private static Copies readCopies(Map<String, ?> fields) {
-        Map<Table, Copies.Copy> underWay = new LinkedHashMap<>();
-        for (Copying copy : json(fields, "copying", "[]", new TypeReference<List<Copying>>() {})) {
-            if (Stream.of(copy.database, copy.table, copy.ranges).anyMatch(Objects::isNull) || copy.ranges.isEmpty()) {
+    private static SnapshotState readSnapshots(Map<String, ?> fields) {
+        Map<Table, SnapshotState.TableSnapshot> inProgress = new LinkedHashMap<>();
+        for (StoredSnapshot snapshot : json(fields, "copying", "[]", new TypeReference<List<StoredSnapshot>>() {})) {
+            if (Stream.of(snapshot.database, snapshot.table, snapshot.ranges).anyMatch(Objects::isNull)
+                    || snapshot.ranges.isEmpty()) {
                 throw new IllegalArgumentException("an entry of its \"copying\" lacks the database, table or ranges");
             }
-            underWay.put(new Table(copy.database, copy.table), new Copies.Copy(copy.ranges, copy.done, copy.expected));
+            inProgress.put(
+                    new Table(snapshot.database, snapshot.table),
+                    new SnapshotState.TableSnapshot(snapshot.ranges, snapshot.done, snapshot.expected));
         }
         String packed = text(fields, "waiting");
         if (packed == null) {
-            return new Copies(List.of(), underWay);
+            return new SnapshotState(List.of(), inProgress);
         }
         try (InputStream in = new InflaterInputStream(
                 new ByteArrayInputStream(Base64.getDecoder().decode(packed)))) {
-            return new Copies(JSON.readValue(in, new TypeReference<List<Table>>() {}), underWay);
+            return new SnapshotState(JSON.readValue(in, new TypeReference<List<Table>>() {}), inProgress);
         } catch (IOException | IllegalArgumentException e) {
             throw new IllegalArgumentException("its \"waiting\" is damaged", e);
         }

@@ -20,13 +20,13 @@ public record RuleHistory(Map<Table, List<Table>> formerNames, boolean globsChec
     /** What the offsets of the latest generation know together. Every split sees every rename, each at its own pace. */
     public static RuleHistory of(Collection<SplitOffset> offsets) {
         long latest = offsets.stream()
-                .mapToLong(offset -> offset.terms().generation())
+                .mapToLong(offset -> offset.metadata().generation())
                 .max()
                 .orElse(0);
         RuleHistory all = NONE;
         for (SplitOffset offset : offsets) {
-            if (offset.terms().generation() == latest) {
-                RuleHistory one = offset.terms().rules();
+            if (offset.metadata().generation() == latest) {
+                RuleHistory one = offset.metadata().rules();
                 all = new RuleHistory(all.formerNames, all.globsChecked || one.globsChecked);
                 for (Map.Entry<Table, List<Table>> table : one.formerNames.entrySet()) {
                     all = all.adding(table.getKey(), table.getValue());

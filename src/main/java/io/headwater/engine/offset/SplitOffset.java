@@ -15,7 +15,11 @@ import org.jspecify.annotations.Nullable;
  * @param successors position by split, once this split was divided and so has ended
  */
 public record SplitOffset(
-        Position position, @Nullable Partial partial, Terms terms, Copies copies, Map<String, String> successors) {
+        Position position,
+        @Nullable Partial partial,
+        Metadata metadata,
+        SnapshotState snapshots,
+        Map<String, String> successors) {
 
     /** Stands for a position in a roster. */
     public static final String NO_POSITION = "none";
@@ -31,47 +35,47 @@ public record SplitOffset(
      * @param generation rises each time the keys are dealt to splits anew, so the latest owner of a key can be told
      * @param beganMillis when the connector first ran
      */
-    public record Terms(
+    public record Metadata(
             @Nullable String scope, List<String> tags, long generation, long beganMillis, RuleHistory rules) {}
 
     /** For {@link StoredOffsets#NO_SPLIT}, whose successors are the connector's splits. They find their own starts. */
-    public static SplitOffset ofRoster(List<String> splits, long beganMillis) {
+    public static SplitOffset ofKnownSplits(List<String> splits, long beganMillis) {
         Map<String, String> successors = new TreeMap<>();
         splits.forEach(split -> successors.put(split, NO_POSITION));
         return new SplitOffset(
                 () -> NO_POSITION,
                 null,
-                new Terms(null, List.of(), 0, beganMillis, RuleHistory.NONE),
-                Copies.NONE,
+                new Metadata(null, List.of(), 0, beganMillis, RuleHistory.NONE),
+                SnapshotState.NONE,
                 successors);
     }
 
     public SplitOffset at(Position next) {
-        return new SplitOffset(next, null, terms, copies, successors);
+        return new SplitOffset(next, null, metadata, snapshots, successors);
     }
 
     /** At a batch's end. The event that an earlier run sent in part may be yet to come. */
     public SplitOffset passing(Position end) {
-        return new SplitOffset(end, partial, terms, copies, successors);
+        return new SplitOffset(end, partial, metadata, snapshots, successors);
     }
 
     public SplitOffset within(Position event, int sent) {
-        return new SplitOffset(position, new Partial(event, sent), terms, copies, successors);
+        return new SplitOffset(position, new Partial(event, sent), metadata, snapshots, successors);
     }
 
-    public SplitOffset with(Copies next) {
-        return new SplitOffset(position, partial, terms, next, successors);
+    public SplitOffset with(SnapshotState next) {
+        return new SplitOffset(position, partial, metadata, next, successors);
     }
 
     public SplitOffset with(RuleHistory rules) {
-        Terms next = new Terms(terms.scope, terms.tags, terms.generation, terms.beganMillis, rules);
-        return new SplitOffset(position, partial, next, copies, successors);
+        Metadata next = new Metadata(metadata.scope, metadata.tags, metadata.generation, metadata.beganMillis, rules);
+        return new SplitOffset(position, partial, next, snapshots, successors);
     }
 
     public SplitOffset dividedInto(Map<String, Position> children) {
         Map<String, String> positions = new TreeMap<>();
         children.forEach((split, start) -> positions.put(split, start.text()));
-        return new SplitOffset(position, partial, terms, copies, positions);
+        return new SplitOffset(position, partial, metadata, snapshots, positions);
     }
 
     /** The position of the newest change of which any record was sent. */

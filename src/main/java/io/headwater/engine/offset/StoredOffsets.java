@@ -46,9 +46,9 @@ public final class StoredOffsets {
     }
 
     /** When the connector first ran: this time, unless its roster says earlier. */
-    public long earliestBeginning(long millis) {
+    public long firstStartMillis(long millis) {
         SplitOffset stored = splits(List.of(NO_SPLIT)).get(NO_SPLIT);
-        return stored == null ? millis : Math.min(millis, stored.terms().beganMillis());
+        return stored == null ? millis : Math.min(millis, stored.metadata().beganMillis());
     }
 
     /** The learnt schemas of those topics that have one. */

@@ -1,6 +1,6 @@
 package io.headwater.engine.read;
 
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.engine.offset.RuleHistory;
 import io.headwater.engine.offset.SplitOffset;
 import io.headwater.engine.source.Batch;
@@ -32,7 +32,7 @@ final class FeedCursor {
     FeedCursor(SplitSource source, SplitOffset from, Context context) {
         this.source = source;
         this.position = from.position();
-        this.rules = from.terms().rules();
+        this.rules = from.metadata().rules();
         this.inheritance = new RuleInheritance(context.settings());
         this.context = context;
     }
@@ -40,7 +40,7 @@ final class FeedCursor {
     Fetched fetch(int maxBytes) {
         try {
             if (feed == null) {
-                feed = source.follow(position.text());
+                feed = source.openFeed(position.text());
             }
             Batch first = feed.poll(maxBytes);
             // A feed that opens and then fails each time would otherwise end its outage at every attempt.
@@ -60,8 +60,8 @@ final class FeedCursor {
                             context.schemas().prepare(source, change.table(), () -> changes(batch));
                         }
                     }
-                } else if (context.settings().onDrop() == Settings.OnDrop.TRUNCATE) {
-                    Drops.of(event).forEach(table -> context.schemas().prepare(source, table, Stream::empty));
+                } else if (context.settings().onDrop() == HeadwaterConfig.OnDrop.TRUNCATE) {
+                    TableDrops.of(event).forEach(table -> context.schemas().prepare(source, table, Stream::empty));
                 }
             }
             Fetched fetched = new Fetched(batch, feed.divide(), bytes);
@@ -76,7 +76,7 @@ final class FeedCursor {
         }
     }
 
-    void closeIn(Background background) {
+    void closeIn(BackgroundExecutor background) {
         background.run(
                 () -> {
                     close();

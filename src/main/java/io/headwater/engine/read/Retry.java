@@ -82,7 +82,7 @@ public final class Retry {
         if (ended) {
             throw new InterruptedException();
         }
-        SourceException fault = type.meaning(error);
+        SourceException fault = type.toSourceException(error);
         if (fault.kind() != SourceException.Kind.OUTAGE) {
             throw fault;
         }

@@ -1,7 +1,7 @@
 package io.headwater.engine.read;
 
-import io.headwater.engine.config.RecordSettings;
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
+import io.headwater.engine.config.RecordConfig;
 import io.headwater.engine.field.FieldRule;
 import io.headwater.engine.field.FieldRules;
 import io.headwater.engine.field.TableFilters;
@@ -18,8 +18,8 @@ import java.util.stream.Stream;
  * that table's filter, since the others are at other places in the feed.
  */
 record RuleInheritance(TableFilters filters) {
-    RuleInheritance(Settings settings) {
-        this(new RecordSettings(settings).filters());
+    RuleInheritance(HeadwaterConfig settings) {
+        this(new RecordConfig(settings).filters());
     }
 
     /** For a split that has no offset. */
@@ -45,8 +45,8 @@ record RuleInheritance(TableFilters filters) {
         for (Table table : tables) {
             requireKnownOrigin(table, stored);
             if (!stored.globsChecked()) {
-                TableFilters.requireUnambiguous(table, filters.rules().include(), RecordSettings.FIELDS_INCLUDE);
-                TableFilters.requireUnambiguous(table, filters.rules().keys(), RecordSettings.KEY_FIELDS);
+                TableFilters.requireUnambiguous(table, filters.rules().include(), RecordConfig.FIELDS_INCLUDE);
+                TableFilters.requireUnambiguous(table, filters.rules().keys(), RecordConfig.KEY_FIELDS);
             }
         }
         return new RuleHistory(stored.formerNames(), initial().globsChecked());

@@ -13,21 +13,21 @@ import java.util.Map;
  * task that crashed before that would infer the new fields again, perhaps as other types than its rows already have.
  */
 final class SchemaBarrier {
-    private final StoreWait storeWait;
+    private final OffsetCommitBarrier commitBarrier;
     private final boolean schemasGrow;
 
     /** By topic whose schema is not stored yet, what to do once it is. */
     private final Map<String, List<Runnable>> closed = new HashMap<>();
 
-    SchemaBarrier(StoreWait storeWait, boolean schemasGrow) {
-        this.storeWait = storeWait;
+    SchemaBarrier(OffsetCommitBarrier commitBarrier, boolean schemasGrow) {
+        this.commitBarrier = commitBarrier;
         this.schemasGrow = schemasGrow;
     }
 
     void schemaSent(String topic, Map<String, ?> schema) {
         closed.computeIfAbsent(topic, name -> new ArrayList<>());
         // Tasks can share a frozen schema's topic, so another's may be the one that is stored.
-        storeWait.await(
+        commitBarrier.await(
                 Map.of(StoredOffsets.SCHEMA, topic),
                 stored -> !schemasGrow || stored.equals(schema),
                 () -> requireNonNull(closed.remove(topic)).forEach(Runnable::run));

@@ -12,30 +12,30 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** What one split has yet to send, in order. Its entries become records only when the {@link Emitter} has room. */
+/** What one split has yet to send, in order. Its entries become records only when the {@link RecordEmitter} has room. */
 final class SplitQueue {
-    private final Emitter emitter;
-    private final Activity activity;
+    private final RecordEmitter emitter;
+    private final TaskActivity activity;
     private final Map<String, String> partition;
     private final Runnable onHold;
     private final Runnable resume = this::resume;
 
-    /** Entries that {@link Emitter#inferFrom} has seen. They are in front of the others. */
-    private final Deque<Pending> inferred = new ArrayDeque<>();
+    /** Entries that {@link RecordEmitter#inferFrom} has seen. They are in front of the others. */
+    private final Deque<QueueEntry> inferred = new ArrayDeque<>();
 
-    private final Deque<Pending> others = new ArrayDeque<>();
+    private final Deque<QueueEntry> others = new ArrayDeque<>();
 
     private boolean idle = true;
     private boolean held;
 
-    SplitQueue(String split, Emitter emitter, Activity activity, Runnable onHold) {
+    SplitQueue(String split, RecordEmitter emitter, TaskActivity activity, Runnable onHold) {
         this.emitter = emitter;
         this.activity = activity;
         this.partition = Map.of(StoredOffsets.SPLIT, split);
         this.onHold = onHold;
     }
 
-    void add(Pending entry) {
+    void add(QueueEntry entry) {
         if (emitter.isClosed()) {
             return;
         }
@@ -53,7 +53,7 @@ final class SplitQueue {
 
     /** Infers schemas from the entries behind a record that is held. Each entry is looked at once. */
     void inferAhead() {
-        for (Pending entry = others.poll(); entry != null; entry = others.poll()) {
+        for (QueueEntry entry = others.poll(); entry != null; entry = others.poll()) {
             entry.changes().forEach(emitter::inferFrom);
             inferred.add(entry);
         }
@@ -62,9 +62,9 @@ final class SplitQueue {
     /** Emits until the emitter is full, a record is held, or nothing is left. Returns whether nothing is. */
     boolean drain() {
         while (!inferred.isEmpty() || !others.isEmpty()) {
-            Deque<Pending> entries = inferred.isEmpty() ? others : inferred;
-            Pending entry = entries.element();
-            if (entry instanceof Pending.Action action) {
+            Deque<QueueEntry> entries = inferred.isEmpty() ? others : inferred;
+            QueueEntry entry = entries.element();
+            if (entry instanceof QueueEntry.Action action) {
                 action.action().run();
             } else if (emitter.isFull()) {
                 return false;
@@ -87,24 +87,24 @@ final class SplitQueue {
         emitter.resume(this);
     }
 
-    void makeRecords(Pending entry, List<Outgoing> made) {
-        if (entry instanceof Pending.OfEvent event) {
+    void makeRecords(QueueEntry entry, List<OutgoingRecord> made) {
+        if (entry instanceof QueueEntry.OfEvent event) {
             List<Message> messages = messagesOf(event);
             SplitOffset after = event.after();
             for (int i = event.sentEarlier(); i < messages.size(); i++) {
                 SplitOffset reached = i + 1 < messages.size() ? event.before().within(after.position(), i + 1) : after;
                 made.add(outgoing(messages.get(i), () -> reached, event.role()));
             }
-        } else if (entry instanceof Pending.OfRow row) {
+        } else if (entry instanceof QueueEntry.OfRow row) {
             for (Message message : emitter.messagesOf(row.row())) {
-                made.add(outgoing(message, row.after(), Outgoing.Role.ROW));
+                made.add(outgoing(message, row.after(), OutgoingRecord.Role.ROW));
             }
-        } else if (entry instanceof Pending.OfStatus status) {
+        } else if (entry instanceof QueueEntry.OfStatus status) {
             made.add(outgoing(status.status(), status::offset, status.role()));
         }
     }
 
-    private List<Message> messagesOf(Pending.OfEvent event) {
+    private List<Message> messagesOf(QueueEntry.OfEvent event) {
         List<Message> messages = event.others().get();
         for (Change change : event.changes()) {
             List<Message> more = emitter.messagesOf(change);
@@ -115,7 +115,7 @@ final class SplitQueue {
         return messages;
     }
 
-    private Outgoing outgoing(Message message, Supplier<SplitOffset> offset, Outgoing.Role role) {
-        return new Outgoing(partition, OffsetFormat.lazily(offset), message, role);
+    private OutgoingRecord outgoing(Message message, Supplier<SplitOffset> offset, OutgoingRecord.Role role) {
+        return new OutgoingRecord(partition, OffsetFormat.lazily(offset), message, role);
     }
 }

@@ -2,7 +2,7 @@ package io.headwater.engine.read;
 
 import static java.util.Objects.requireNonNull;
 
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.engine.offset.OffsetFormat;
 import io.headwater.engine.offset.SplitOffset;
 import io.headwater.engine.offset.StoredOffsets;
@@ -22,107 +22,108 @@ final class SplitReader {
     private static final String WHY_IT_WAITS = " An exactly-once worker stores it at once, any other within its"
             + " offset.flush.interval.ms (60 s by default).";
 
-    private record Following(Follower follower, LookAhead lookAhead, Outlet outlet) {}
+    private record Streaming(StreamReader streamReader, SchemaLookAhead lookAhead, OffsetTracker tracker) {}
 
-    private final Assigned split;
-    private final StoreWait storeWait;
-    private final Consumer<List<Assigned>> handOver;
+    private final AssignedSplit split;
+    private final OffsetCommitBarrier commitBarrier;
+    private final Consumer<List<AssignedSplit>> handOver;
     private final SplitSource source;
     private final Context context;
     private final SplitQueue queue;
-    private final Resumption resumption;
+    private final OffsetResolver resolver;
 
     /** Null while the split's beginning is found or stored, and once it has been divided. */
-    private @Nullable Following following;
+    private @Nullable Streaming streaming;
 
     /** @param handOver gets the splits that replace this one, once they may start */
     SplitReader(
-            Assigned split,
-            Agenda agenda,
-            StoreWait storeWait,
-            Function<Agenda.Alarm, Context> contextOf,
-            Consumer<List<Assigned>> handOver) {
+            AssignedSplit split,
+            WakeupClock clock,
+            OffsetCommitBarrier commitBarrier,
+            Function<WakeupClock.Wakeup, Context> contextOf,
+            Consumer<List<AssignedSplit>> handOver) {
         this.split = split;
-        this.storeWait = storeWait;
+        this.commitBarrier = commitBarrier;
         this.handOver = handOver;
-        this.context = contextOf.apply(agenda.alarm(this::advance));
+        this.context = contextOf.apply(clock.wakeup(this::advance));
         this.source = context.database().open(split.id());
-        this.queue = new SplitQueue(split.id(), context.emitter(), context.activity(), context.alarm()::ring);
-        this.resumption = new Resumption(split, source, context);
-        context.background().run(resumption::begin, beginning -> begin(beginning, "start", "Starting."));
+        this.queue = new SplitQueue(split.id(), context.emitter(), context.activity(), context.wakeup()::wake);
+        this.resolver = new OffsetResolver(split, source, context);
+        context.background().run(resolver::resolve, resolved -> begin(resolved, "start", "Starting."));
     }
 
     /** Does all that can be done without waiting. */
     private void advance() {
-        Following current = following;
+        Streaming current = streaming;
         if (current == null || context.emitter().isClosed()) {
             return;
         }
-        Map<String, Position> successors = current.follower.advance();
+        Map<String, Position> successors = current.streamReader.advance();
         current.lookAhead.advance();
         if (!successors.isEmpty()) {
-            stopFollowing();
-            current.outlet.divide(successors);
-            store(current.outlet, "divide", "Dividing into " + successors.size() + " splits.");
+            stopStreaming();
+            current.tracker.divide(successors);
+            store(current.tracker, "divide", "Dividing into " + successors.size() + " splits.");
         }
     }
 
-    private void begin(Resumption.Beginning beginning, String kind, String message) {
-        Outlet outlet = new Outlet(
+    private void begin(OffsetResolver.ResolvedStart resolved, String kind, String message) {
+        OffsetTracker tracker = new OffsetTracker(
                 context.settings().connectorName(),
                 split.id(),
-                beginning.offset(),
+                resolved.offset(),
                 queue,
                 context.records(),
                 context.activity().of(split.id()));
-        beginning.learnt().forEach(context.emitter()::announceSchema);
-        if (beginning.pinned()) {
-            store(outlet, kind, message);
+        resolved.inferredTables().forEach(context.emitter()::announceSchema);
+        if (resolved.awaitsCommit()) {
+            store(tracker, kind, message);
             return;
         }
-        if (!beginning.offset().isDivided()) {
-            outlet.announce(outlet.status(kind, null, message), Outgoing.Role.NOTICE);
+        if (!resolved.offset().isDivided()) {
+            tracker.announce(tracker.status(kind, null, message), OutgoingRecord.Role.NOTICE);
         }
-        proceed(outlet, beginning.requested());
+        proceed(tracker, resolved.requested());
     }
 
     /**
      * A start that depends on the clock would come out later after a crash, and a parent that ran again would send old
      * changes after its children's new ones. So nothing follows either until it is stored.
      */
-    private void store(Outlet outlet, String kind, String message) {
+    private void store(OffsetTracker tracker, String kind, String message) {
         String reason = " Rows wait, once, until the worker has stored this position, so that a crash cannot move it.";
-        outlet.announce(outlet.status(kind, null, message + reason + WHY_IT_WAITS), Outgoing.Role.STATE);
-        Map<String, Object> sent = OffsetFormat.write(outlet.offset());
-        outlet.whenEmitted(() -> storeWait.await(
-                Map.of(StoredOffsets.SPLIT, split.id()), sent::equals, () -> proceed(outlet, Set.of())));
+        tracker.announce(tracker.status(kind, null, message + reason + WHY_IT_WAITS), OutgoingRecord.Role.STATE);
+        Map<String, Object> sent = OffsetFormat.write(tracker.offset());
+        tracker.whenEmitted(() -> commitBarrier.await(
+                Map.of(StoredOffsets.SPLIT, split.id()), sent::equals, () -> proceed(tracker, Set.of())));
     }
 
-    private void proceed(Outlet outlet, Set<Table> requested) {
-        if (outlet.offset().isDivided()) {
+    private void proceed(OffsetTracker tracker, Set<Table> requested) {
+        if (tracker.offset().isDivided()) {
             context.activity().forget(split.id());
-            handOver.accept(split.successors(outlet.offset()));
+            handOver.accept(split.successors(tracker.offset()));
             return;
         }
-        following = new Following(
-                new Follower(split.id(), source, outlet, requested, context, lost -> recover(outlet.offset(), lost)),
-                new LookAhead(split.id(), source, outlet, queue, context),
-                outlet);
-        context.alarm().ring();
+        streaming = new Streaming(
+                new StreamReader(
+                        split.id(), source, tracker, requested, context, lost -> recover(tracker.offset(), lost)),
+                new SchemaLookAhead(split.id(), source, tracker, queue, context),
+                tracker);
+        context.wakeup().wake();
     }
 
-    private void stopFollowing() {
-        requireNonNull(following).lookAhead.end();
-        following = null;
+    private void stopStreaming() {
+        requireNonNull(streaming).lookAhead.end();
+        streaming = null;
     }
 
     private void recover(SplitOffset offset, SourceException lost) {
-        if (context.settings().onPositionLost() == Settings.OnPositionLost.FAIL) {
+        if (context.settings().onPositionLost() == HeadwaterConfig.OnPositionLost.FAIL) {
             throw lost;
         }
-        stopFollowing();
+        stopStreaming();
         String gap = "The position is lost: " + lost.getMessage() + " Copying again, as on.position.lost=snapshot"
                 + " asks. Deletes in the gap are missing: the topics keep those rows.";
-        context.background().run(() -> resumption.afterGap(offset), beginning -> begin(beginning, "gap", gap));
+        context.background().run(() -> resolver.afterGap(offset), resolved -> begin(resolved, "gap", gap));
     }
 }

@@ -1,6 +1,6 @@
 package io.headwater.engine.read;
 
-import io.headwater.engine.config.RecordSettings;
+import io.headwater.engine.config.RecordConfig;
 import io.headwater.engine.field.FieldFilter;
 import io.headwater.engine.field.FieldRule;
 import io.headwater.engine.offset.RuleHistory;
@@ -25,9 +25,9 @@ final class UnmatchedRules {
     private static final int MOST_TABLES_SAMPLED = 100;
     private static final long LONGEST_PAUSE_MILLIS = 600_000;
 
-    private record Entry(String setting, FieldRule rule) {
+    private record RuleEntry(String setting, FieldRule rule) {
         List<List<String>> pathsIn(List<Table> names) {
-            boolean hides = setting.equals(RecordSettings.FIELDS_EXCLUDE) || setting.equals(RecordSettings.FIELDS_MASK);
+            boolean hides = setting.equals(RecordConfig.FIELDS_EXCLUDE) || setting.equals(RecordConfig.FIELDS_MASK);
             return names.stream()
                     .flatMap(name -> (hides
                                     ? FieldRule.ofEitherReading(name, List.of(rule))
@@ -44,44 +44,44 @@ final class UnmatchedRules {
     }
 
     /** @param undecided entries whose tables have no rows yet */
-    private record Findings(List<String> unmatched, List<Entry> undecided) {}
+    private record Findings(List<String> unmatched, List<RuleEntry> undecided) {}
 
-    private final RecordSettings settings;
+    private final RecordConfig settings;
     private final Database database;
-    private final List<Assigned> assigned;
+    private final List<AssignedSplit> assigned;
     private final StoredOffsets offsets;
-    private final Background background;
-    private final Agenda agenda;
+    private final BackgroundExecutor background;
+    private final WakeupClock clock;
     private final List<String> unmatched = new ArrayList<>();
-    private List<Entry> undecided = new ArrayList<>();
+    private List<RuleEntry> undecided = new ArrayList<>();
     private @Nullable Status warning;
     private long pause = 1000;
     private long checkAt;
     private boolean checking;
 
     UnmatchedRules(
-            RecordSettings settings,
+            RecordConfig settings,
             Database database,
-            List<Assigned> assigned,
+            List<AssignedSplit> assigned,
             StoredOffsets offsets,
-            Background background,
-            Agenda agenda) {
+            BackgroundExecutor background,
+            WakeupClock clock) {
         this.settings = settings;
         this.database = database;
         this.assigned = assigned;
         this.offsets = offsets;
         this.background = background;
-        this.agenda = agenda;
-        this.checkAt = agenda.now();
+        this.clock = clock;
+        this.checkAt = clock.now();
         settings.fieldRules()
-                .forEach((setting, rules) -> rules.forEach(rule -> undecided.add(new Entry(setting, rule))));
+                .forEach((setting, rules) -> rules.forEach(rule -> undecided.add(new RuleEntry(setting, rule))));
     }
 
     /** On the poll thread. Each warning is returned once, and names all that earlier ones did, which it replaces. */
     List<Status> takeWarnings() {
-        if (!checking && !undecided.isEmpty() && agenda.now() >= checkAt) {
+        if (!checking && !undecided.isEmpty() && clock.now() >= checkAt) {
             checking = true;
-            List<Entry> entries = undecided;
+            List<RuleEntry> entries = undecided;
             // A warning is no reason to stop. What is really wrong shows in the feed.
             background.run(() -> check(entries), this::note, failure -> note(new Findings(List.of(), entries)));
         }
@@ -93,7 +93,7 @@ final class UnmatchedRules {
     private void note(Findings findings) {
         checking = false;
         undecided = findings.undecided;
-        checkAt = agenda.now() + pause;
+        checkAt = clock.now() + pause;
         pause = Math.min(LONGEST_PAUSE_MILLIS, 2 * pause);
         if (unmatched.addAll(findings.unmatched)) {
             String message = String.join(" ", unmatched) + " Check the spelling and the letter case: an entry that"
@@ -103,7 +103,7 @@ final class UnmatchedRules {
     }
 
     /** Blocks. */
-    private Findings check(List<Entry> entries) {
+    private Findings check(List<RuleEntry> entries) {
         List<Split> splits = database.splits();
         if (splits.isEmpty()) {
             return new Findings(List.of(), entries);
@@ -117,14 +117,14 @@ final class UnmatchedRules {
         }
         RuleHistory history = RuleHistory.of(
                 offsets.splits(splits.stream().map(Split::id).toList()).values());
-        Set<Entry> withTable = new HashSet<>();
-        Set<Entry> withRows = new HashSet<>();
-        List<Entry> open = new ArrayList<>(entries);
+        Set<RuleEntry> withTable = new HashSet<>();
+        Set<RuleEntry> withRows = new HashSet<>();
+        List<RuleEntry> open = new ArrayList<>(entries);
         int sampled = 0;
         for (Table table : database.tables()) {
             List<Table> names = Stream.concat(Stream.of(table), history.formerNamesOf(table).stream())
                     .toList();
-            List<Entry> applying = open.stream()
+            List<RuleEntry> applying = open.stream()
                     .filter(entry -> !entry.pathsIn(names).isEmpty())
                     .toList();
             withTable.addAll(applying);
@@ -144,7 +144,7 @@ final class UnmatchedRules {
             }
         }
         Findings findings = new Findings(new ArrayList<>(), new ArrayList<>());
-        for (Entry entry : open) {
+        for (RuleEntry entry : open) {
             if (withRows.contains(entry)) {
                 findings.unmatched.add(entry + " matches no field in a sample of the rows.");
             } else if (entry.rule.table() != null && !withTable.contains(entry)) {
@@ -166,7 +166,7 @@ final class UnmatchedRules {
     }
 
     /** @param names the table's present name, and then its former ones */
-    private List<Entry> matched(List<Entry> entries, List<Table> names, List<Value> rows) {
+    private List<RuleEntry> matched(List<RuleEntry> entries, List<Table> names, List<Value> rows) {
         return entries.stream()
                 .filter(entry -> entry.pathsIn(names).stream()
                         .anyMatch(path -> rows.stream().anyMatch(FieldFilter.finder(path))

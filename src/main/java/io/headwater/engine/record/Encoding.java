@@ -41,28 +41,30 @@ enum Encoding {
     }
 
     /** @param value a Struct, ready bytes, or null */
-    Size size(@Nullable Object value) {
+    SizeRange size(@Nullable Object value) {
         if (!(value instanceof Struct struct)) {
-            return Size.exactly(value instanceof byte[] bytes ? bytes.length : 0);
+            return SizeRange.exactly(value instanceof byte[] bytes ? bytes.length : 0);
         }
         long schema = mayEmbedSchema() ? Sizes.ofEmbedding(struct.schema()) : 0;
         if (this == JSON || this == JSON_WITH_SCHEMA) {
-            return Size.exactly(Sizes.of(struct) + schema);
+            return SizeRange.exactly(Sizes.of(struct) + schema);
         }
-        Size binary = inAvro(struct);
+        SizeRange binary = inAvro(struct);
         long most = this == AVRO ? binary.most() : Math.max(binary.most(), Sizes.of(struct) + schema);
-        return new Size(binary.least(), most + SCHEMA_ID_BYTES);
+        return new SizeRange(binary.least(), most + SCHEMA_ID_BYTES);
     }
 
     /** The least is what every converter writes. The most has a union around each value. */
-    private static Size inAvro(@Nullable Object value) {
-        Size size = new Size(0, 1);
+    private static SizeRange inAvro(@Nullable Object value) {
+        SizeRange size = new SizeRange(0, 1);
         if (value instanceof Struct struct) {
             return struct.schema().fields().stream()
                     .map(field -> inAvro(struct.get(field)))
-                    .reduce(size, Size::plus);
+                    .reduce(size, SizeRange::plus);
         } else if (value instanceof List<?> list) {
-            return list.stream().map(Encoding::inAvro).reduce(new Size(0, 2L + Size.ofVarint(list.size())), Size::plus);
+            return list.stream()
+                    .map(Encoding::inAvro)
+                    .reduce(new SizeRange(0, 2L + SizeRange.ofVarint(list.size())), SizeRange::plus);
         } else if (value instanceof Map<?, ?> map) {
             return inAvro(new ArrayList<>(map.keySet())).plus(inAvro(new ArrayList<>(map.values())));
         } else if (value instanceof String text) {
@@ -70,12 +72,12 @@ enum Encoding {
         } else if (value instanceof BigDecimal decimal) {
             return inAvro(decimal.unscaledValue().toByteArray());
         } else if (value instanceof byte[] bytes) {
-            return size.plus(Size.exactly(bytes.length).withLength());
+            return size.plus(SizeRange.exactly(bytes.length).withLength());
         } else if (value instanceof Date date) {
             return inAvro(date.toInstant().toEpochMilli());
         } else if (value instanceof Long number) {
-            return new Size(1, 1L + Size.ofVarint(number));
+            return new SizeRange(1, 1L + SizeRange.ofVarint(number));
         }
-        return value == null ? size : new Size(1, 1L + (value instanceof Double ? Double.BYTES : 1));
+        return value == null ? size : new SizeRange(1, 1L + (value instanceof Double ? Double.BYTES : 1));
     }
 }

@@ -11,14 +11,14 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Values as UTF-8 bytes, written straight from the driver's data. */
-record JsonFormat(Layout layout, SourceBlock source, JsonText json) implements Format {
+record JsonFormat(LayoutOptions layout, SourceBlock source, JsonText json) implements ValueFormat {
     @Override
-    public Payload write(Content content) {
+    public Payload write(RecordContent content) {
         byte[] bytes = json.bytes(layout.flat() ? requireNonNull(content.after()) : out -> envelope(content, out));
         return new Payload(Schema.OPTIONAL_BYTES_SCHEMA, bytes, bytes.length, bytes.length);
     }
 
-    private void envelope(Content content, Visitor out) {
+    private void envelope(RecordContent content, Visitor out) {
         out.beginObject();
         field("before", content.before(), out);
         field("after", content.after(), out);
@@ -30,7 +30,7 @@ record JsonFormat(Layout layout, SourceBlock source, JsonText json) implements F
         out.integer(System.currentTimeMillis());
         if (layout.changes()) {
             Delta delta = content.changes();
-            field("changes", delta == null ? null : changes -> Changes.walk(delta, changes), out);
+            field("changes", delta == null ? null : changes -> ChangesBlock.walk(delta, changes), out);
         }
         if (layout.oversize()) {
             field("oversize", Tree.asValue(content.oversize()), out);

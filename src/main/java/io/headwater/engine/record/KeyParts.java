@@ -21,12 +21,12 @@ public final class KeyParts {
         List<@Nullable String> parts = new ArrayList<>(values.size());
         for (Object value : values) {
             if (value != null && !KeyPicker.MISSING.equals(value)) {
-                parts.add(KeyText.of(value));
+                parts.add(KeyFieldText.of(value));
             } else if (standIn == null) {
                 parts.add(null);
             } else {
                 Tree.Items identity = new Tree.Items(new ArrayList<>(standIn.parts()));
-                parts.add(KeyText.of(new Tree.Fields(List.of("$missing"), List.of(identity))));
+                parts.add(KeyFieldText.of(new Tree.Fields(List.of("$missing"), List.of(identity))));
             }
         }
         return parts;

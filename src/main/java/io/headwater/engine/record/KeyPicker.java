@@ -1,6 +1,6 @@
 package io.headwater.engine.record;
 
-import io.headwater.engine.value.Boxing;
+import io.headwater.engine.value.BoxingVisitor;
 import io.headwater.engine.value.Tree;
 import io.headwater.engine.value.Value;
 import java.util.ArrayList;
@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the fields on the way to some paths, and lets the walker skip all others. */
-final class KeyPicker extends Boxing {
+final class KeyPicker extends BoxingVisitor {
     /** What {@link #at} gives for a field that is not there, as opposed to null. */
     static final Object MISSING = new Object();
 

@@ -1,6 +1,6 @@
 package io.headwater.engine.record;
 
-import io.headwater.engine.config.RecordSettings;
+import io.headwater.engine.config.RecordConfig;
 import io.headwater.engine.field.FieldFilter;
 import io.headwater.engine.schema.AvroNames;
 import io.headwater.engine.schema.Sizes;
@@ -45,7 +45,7 @@ final class Keys {
     private final Field[] fields;
     private final long schemaBytes;
 
-    Keys(Table table, String namespace, RecordSettings settings, Dialect dialect) {
+    Keys(Table table, String namespace, RecordConfig settings, Dialect dialect) {
         this.table = table;
         paths = settings.keyFields(table);
         ownFields = dialect.ownFields();

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SchemasByTopic {
     private final Function<String, @Nullable Map<String, ?>> stored;
-    private final Map<String, Learning> schemas = new HashMap<>();
+    private final Map<String, SchemaStore> schemas = new HashMap<>();
     /** The topics whose tables have all been dropped, oldest first. */
     private final Set<String> unused = new LinkedHashSet<>();
 
@@ -23,16 +23,16 @@ final class SchemasByTopic {
         this.stored = stored;
     }
 
-    synchronized Learning acquire(String topic, SchemaRules rules) {
+    synchronized SchemaStore acquire(String topic, SchemaRules rules) {
         unused.remove(topic);
-        return schemas.computeIfAbsent(topic, name -> new Learning(name, rules));
+        return schemas.computeIfAbsent(topic, name -> new SchemaStore(name, rules));
     }
 
     /** On the poll thread, once no table has the topic. */
     synchronized void release(String topic) {
-        Learning schema = schemas.get(topic);
+        SchemaStore schema = schemas.get(topic);
         if (schema != null) {
-            schema.rest();
+            schema.evict();
             unused.add(topic);
         }
     }

@@ -1,6 +1,6 @@
 package io.headwater.engine.record;
 
-import io.headwater.engine.config.RecordSettings;
+import io.headwater.engine.config.RecordConfig;
 import io.headwater.engine.schema.Sizes;
 import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.Table;
@@ -38,17 +38,17 @@ final class SizeLimit {
     private final boolean references;
     private long warnAtNanos = System.nanoTime();
 
-    SizeLimit(RecordSettings settings) {
+    SizeLimit(RecordConfig settings) {
         maxBytes = settings.maxBytes();
         keyEncoding = encoding(settings, "key.converter");
         valueEncoding = encoding(settings, "value.converter");
-        producerDecides = settings.original(RecordSettings.RECORD_MAX_BYTES).isEmpty()
+        producerDecides = settings.original(RecordConfig.RECORD_MAX_BYTES).isEmpty()
                 && !settings.original("errors.tolerance").equalsIgnoreCase("all");
         transformed = !settings.original("transforms").isEmpty();
-        references = settings.onOversize() == RecordSettings.OnOversize.REFERENCE;
+        references = settings.onOversize() == RecordConfig.OnOversize.REFERENCE;
     }
 
-    private static Encoding encoding(RecordSettings settings, String converter) {
+    private static Encoding encoding(RecordConfig settings, String converter) {
         return Encoding.of(settings.original(converter), settings.original(converter + ".schemas.enable"));
     }
 
@@ -64,27 +64,27 @@ final class SizeLimit {
     }
 
     /** As the producer reckons it against {@code max.request.size}. */
-    Size measure(Struct key, Payload payload, @Nullable Headers headers) {
-        Size size = Size.exactly(FRAMING_BYTES + 1)
+    SizeRange measure(Struct key, Payload payload, @Nullable Headers headers) {
+        SizeRange size = SizeRange.exactly(FRAMING_BYTES + 1)
                 .plus(keyEncoding.size(key).withLength())
                 .plus(valueEncoding.size(payload.value()).withLength());
         if (headers != null) {
             for (Header header : headers) {
-                Size text = new Size(
+                SizeRange text = new SizeRange(
                         String.valueOf(header.value()).length(), Sizes.of(header.value()) + HEADER_SCHEMA_BYTES);
-                size = size.plus(Size.exactly(header.key().length()).withLength())
+                size = size.plus(SizeRange.exactly(header.key().length()).withLength())
                         .plus(text.withLength());
             }
         }
         return size;
     }
 
-    boolean fits(Size size) {
+    boolean fits(SizeRange size) {
         return size.most() <= maxBytes;
     }
 
     /** Whether to send a record that does not surely fit. A transform can make it smaller. On the poll thread. */
-    boolean leavesToProducer(Table table, Struct key, Size size) {
+    boolean leavesToProducer(Table table, Struct key, SizeRange size) {
         boolean sent = producerDecides && (size.least() <= maxBytes || transformed);
         if (sent && System.nanoTime() - warnAtNanos >= 0) {
             warnAtNanos = System.nanoTime() + WARN_EVERY.toNanos();
@@ -96,20 +96,20 @@ final class SizeLimit {
         return sent;
     }
 
-    SourceException refusal(Table table, Struct key, Size size) {
+    SourceException refusal(Table table, Struct key, SizeRange size) {
         return SourceException.fatal(describe(table, key, size) + doubt(size) + " To let it through, raise "
-                + RecordSettings.PRODUCER_LIMIT + " (record.max.bytes follows it unless it is set) and the topic's "
+                + RecordConfig.PRODUCER_LIMIT + " (record.max.bytes follows it unless it is set) and the topic's "
                 + "max.message.bytes. Or leave its large fields out with fields.exclude"
                 + (references ? "." : ", or send its key alone with on.oversize=reference."));
     }
 
-    private String describe(Table table, Struct key, Size size) {
+    private String describe(Table table, Struct key, SizeRange size) {
         String shown = StatusTopic.json(key);
         return "The record of " + table + " with key " + shown.substring(0, Math.min(shown.length(), KEY_SHOWN))
                 + " is reckoned at " + size.most() + " bytes, and record.max.bytes is " + maxBytes + ".";
     }
 
-    private String doubt(Size size) {
+    private String doubt(SizeRange size) {
         return size.least() <= maxBytes && (keyEncoding == Encoding.UNKNOWN || valueEncoding == Encoding.UNKNOWN)
                 ? " It may be smaller, since a task cannot see the worker's converters: to have it measured, repeat"
                         + " key.converter and value.converter, with their settings, in this connector's config."

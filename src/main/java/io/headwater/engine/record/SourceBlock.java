@@ -56,7 +56,7 @@ final class SourceBlock {
         this.name = name;
     }
 
-    Struct struct(Content content, JsonText json) {
+    Struct struct(RecordContent content, JsonText json) {
         Struct struct = new TrustedStruct(schema);
         for (int i = 0; i < fields.length; i++) {
             Object value = typed(i, content, json);
@@ -76,7 +76,7 @@ final class SourceBlock {
         return size;
     }
 
-    void walk(Content content, Visitor json) {
+    void walk(RecordContent content, Visitor json) {
         json.beginObject();
         for (int i = 0; i < names.length; i++) {
             json.field(names[i]);
@@ -91,7 +91,7 @@ final class SourceBlock {
     }
 
     /** All are text, which every header converter and every consumer reads alike. */
-    Headers headers(Content content, JsonText json) {
+    Headers headers(RecordContent content, JsonText json) {
         Headers headers = new ConnectHeaders().addString("headwater.op", content.op());
         for (int i = 0; i < names.length; i++) {
             Object value = typed(i, content, json);
@@ -102,12 +102,12 @@ final class SourceBlock {
         return headers;
     }
 
-    private @Nullable Object typed(int index, Content content, JsonText json) {
+    private @Nullable Object typed(int index, RecordContent content, JsonText json) {
         Object value = value(index, content);
         return index >= SHARED && value instanceof Value nested ? json.text(nested) : value;
     }
 
-    private @Nullable Object value(int index, Content content) {
+    private @Nullable Object value(int index, RecordContent content) {
         Origin origin = content.origin();
         return switch (index) {
             case 0 -> connector;

@@ -36,9 +36,9 @@ record StatusTopic(String topic, boolean typed) {
         return write(status, null, null, 0);
     }
 
-    Message schema(String topicOfSchema, Table table, TopicSchema.News news) {
-        Status status = new Status("schema", topicOfSchema, table, news.notice(), null, null);
-        return write(status, topicOfSchema, news.offset(), news.heapBytes());
+    Message schema(String topicOfSchema, Table table, TopicSchema.SchemaChange schemaChange) {
+        Status status = new Status("schema", topicOfSchema, table, schemaChange.notice(), null, null);
+        return write(status, topicOfSchema, schemaChange.offset(), schemaChange.heapBytes());
     }
 
     private Message write(

@@ -26,8 +26,8 @@ record TableWriter(
         Keys keys,
         FieldFilter filter,
         SourceBlock source,
-        Format format,
-        Layout layout,
+        ValueFormat format,
+        LayoutOptions layout,
         SizeLimit limit,
         JsonText json) {
     private static final long HEADER_HEAP_BYTES = 100;
@@ -42,7 +42,7 @@ record TableWriter(
             return;
         }
         Struct left = keys.left(change, key);
-        Content content;
+        RecordContent content;
         if (left != null) {
             delete(change, left, messages);
             content = content(Operation.CREATE, null, change.after(), null, change);
@@ -55,13 +55,14 @@ record TableWriter(
     }
 
     Message truncate(long commitMillis) {
-        Content content = new Content(table, "t", null, null, null, new Origin(commitMillis, null, List.of()), null);
+        RecordContent content =
+                new RecordContent(table, "t", null, null, null, new Origin(commitMillis, null, List.of()), null);
         return message(keys.ofTable(), format.write(content), null);
     }
 
     private void delete(Change change, Struct key, List<Message> messages) {
         Value before = change.before() == null ? change.identityFields() : change.before();
-        Content content = content(Operation.DELETE, before, null, null, change);
+        RecordContent content = content(Operation.DELETE, before, null, null, change);
         if (layout.flat()) {
             messages.add(flatDelete(key, source.headers(content, json)));
             return;
@@ -72,9 +73,9 @@ record TableWriter(
         }
     }
 
-    private Content content(
+    private RecordContent content(
             Operation operation, @Nullable Value before, @Nullable Value after, @Nullable Delta delta, Change change) {
-        return new Content(
+        return new RecordContent(
                 table,
                 operation.code(),
                 before == null ? null : filter.row(before),
@@ -84,12 +85,12 @@ record TableWriter(
                 null);
     }
 
-    private Message fitting(Change change, Struct key, Content content) {
+    private Message fitting(Change change, Struct key, RecordContent content) {
         Headers headers = layout.flat() ? source.headers(content, json) : null;
         if (change.bytes() > limit.maxBytes) {
             Extent extent = extent(content);
             if (extent.isFarOver(limit.maxBytes)) {
-                Size size = Size.exactly(Math.max(extent.bytes(), limit.maxBytes + 1L));
+                SizeRange size = SizeRange.exactly(Math.max(extent.bytes(), limit.maxBytes + 1L));
                 return oversize(change, key, content, size, null);
             }
         }
@@ -97,7 +98,7 @@ record TableWriter(
         if (limit.fitsEasily(keys.atMost(key), payload, headers)) {
             return message(key, payload, headers);
         }
-        Size size = limit.measure(key, payload, headers);
+        SizeRange size = limit.measure(key, payload, headers);
         if (!limit.fits(size)) {
             payload = format.compact(content, payload);
             size = limit.measure(key, payload, headers);
@@ -106,25 +107,26 @@ record TableWriter(
         return limit.fits(size) ? whole : oversize(change, key, content, size, whole);
     }
 
-    private Extent extent(Content content) {
+    private Extent extent(RecordContent content) {
         Extent extent = new Extent();
         Stream.of(layout.flat() ? null : content.before(), content.after())
                 .filter(Objects::nonNull)
                 .forEach(row -> row.walk(extent));
         if (content.changes() != null) {
-            Changes.walk(content.changes(), extent);
+            ChangesBlock.walk(content.changes(), extent);
         }
         return extent;
     }
 
     /** @param whole the record that may be too large, or null if it was not even built */
-    private Message oversize(Change change, Struct key, Content content, Size size, @Nullable Message whole) {
+    private Message oversize(
+            Change change, Struct key, RecordContent content, SizeRange size, @Nullable Message whole) {
         Message reference = null;
-        Size referenceSize = size;
+        SizeRange referenceSize = size;
         if (layout.oversize()) {
             Value identity = change.identityFields();
             boolean delete = content.op().equals(Operation.DELETE.code());
-            Payload payload = format.write(new Content(
+            Payload payload = format.write(new RecordContent(
                     table,
                     content.op(),
                     delete ? identity : null,
@@ -152,7 +154,7 @@ record TableWriter(
     /** A key can be too large by itself. */
     private Message flatDelete(Struct key, Headers headers) {
         if (!limit.fitsEasily(keys.atMost(key), Payload.TOMBSTONE, headers)) {
-            Size size = limit.measure(key, Payload.TOMBSTONE, headers);
+            SizeRange size = limit.measure(key, Payload.TOMBSTONE, headers);
             if (!limit.fits(size) && !limit.leavesToProducer(table, key, size)) {
                 throw limit.refusal(table, key, size);
             }

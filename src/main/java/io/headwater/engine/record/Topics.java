@@ -1,6 +1,6 @@
 package io.headwater.engine.record;
 
-import io.headwater.engine.config.RecordSettings;
+import io.headwater.engine.config.RecordConfig;
 import io.headwater.engine.config.TopicTemplate;
 import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.Table;
@@ -10,12 +10,12 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Gives tables their topics, and refuses two that would share one by accident. Safe on any thread. */
 final class Topics {
-    private final RecordSettings settings;
+    private final RecordConfig settings;
     private final TopicTemplate template;
     /** By the name that Kafka compares, in which a dot is an underscore. */
     private final Map<String, Table> claims = new ConcurrentHashMap<>();
 
-    Topics(RecordSettings settings) {
+    Topics(RecordConfig settings) {
         this.settings = settings;
         this.template = settings.topicTemplate();
     }
@@ -42,7 +42,7 @@ final class Topics {
                     + "apart with a template such as topic.template=${prefix}.${database}-${table}.");
         }
         if (!settings.keyFields(other).equals(settings.keyFields(table))
-                || !pins(other).equals(pins(table))) {
+                || !typeOverrides(other).equals(typeOverrides(table))) {
             throw SourceException.fatal(other + " and " + table + " share the topic " + topic + ", and so its schemas. "
                     + "Give them the same key.fields and schema.types, or separate topics with topic.template.");
         }
@@ -54,9 +54,9 @@ final class Topics {
         claims.remove(compared(topic));
     }
 
-    private List<String> pins(Table table) {
-        return settings.pins(table).stream()
-                .map(pin -> pin.path() + pin.action())
+    private List<String> typeOverrides(Table table) {
+        return settings.typeOverrides(table).stream()
+                .map(override -> override.path() + override.action())
                 .toList();
     }
 

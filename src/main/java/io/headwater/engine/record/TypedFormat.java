@@ -14,13 +14,13 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /** Values as Structs, under their topic's schema. */
-final class TypedFormat implements Format {
+final class TypedFormat implements ValueFormat {
     /** Covers the envelope's own names and small values. */
     private static final int ENVELOPE_BYTES = 160;
 
-    private final Layout layout;
+    private final LayoutOptions layout;
     private final SourceBlock source;
-    private final Learning learning;
+    private final SchemaStore schemaStore;
     private final JsonText json;
     private final AtomicLong conflicts;
     private @Nullable Version version;
@@ -28,18 +28,19 @@ final class TypedFormat implements Format {
     /** What follows from one schema of rows. */
     private record Version(Schema row, Schema value, List<Field> fields, long embeddedBytes) {}
 
-    TypedFormat(Layout layout, SourceBlock source, Learning learning, JsonText json, AtomicLong conflicts) {
+    TypedFormat(
+            LayoutOptions layout, SourceBlock source, SchemaStore schemaStore, JsonText json, AtomicLong conflicts) {
         this.layout = layout;
         this.source = source;
-        this.learning = learning;
+        this.schemaStore = schemaStore;
         this.json = json;
         this.conflicts = conflicts;
     }
 
     @Override
-    public Payload write(Content content) {
+    public Payload write(RecordContent content) {
         TopicSchema.Structs rows =
-                learning.schema().write(layout.flat() ? null : content.before(), content.after(), json);
+                schemaStore.schema().write(layout.flat() ? null : content.before(), content.after(), json);
         if (rows.conflicts() > 0) {
             conflicts.addAndGet(rows.conflicts());
         }
@@ -47,13 +48,13 @@ final class TypedFormat implements Format {
     }
 
     @Override
-    public Payload compact(Content content, Payload payload) {
+    public Payload compact(RecordContent content, Payload payload) {
         return payload(
                 content,
-                learning.schema().writeCompactly(layout.flat() ? null : content.before(), content.after(), json));
+                schemaStore.schema().writeCompactly(layout.flat() ? null : content.before(), content.after(), json));
     }
 
-    private Payload payload(Content content, TopicSchema.Structs rows) {
+    private Payload payload(RecordContent content, TopicSchema.Structs rows) {
         Version current = version(rows.schema());
         long atMost = rows.bytes() + current.embeddedBytes;
         long heapBytes = rows.heapBytes();
@@ -69,7 +70,7 @@ final class TypedFormat implements Format {
                 .put(fields.get(3), content.op())
                 .put(fields.get(4), System.currentTimeMillis());
         if (content.changes() != null) {
-            Struct changes = Changes.struct(content.changes(), json);
+            Struct changes = ChangesBlock.struct(content.changes(), json);
             envelope.put(fields.get(5), changes);
             atMost += Sizes.of(changes);
             heapBytes += HeapSizes.of(changes);
@@ -81,9 +82,9 @@ final class TypedFormat implements Format {
     }
 
     @Override
-    public void rest() {
+    public void evict() {
         version = null;
-        learning.rest();
+        schemaStore.evict();
     }
 
     @SuppressWarnings("ReferenceEquality") // A schema of rows is one instance until it grows.
@@ -99,14 +100,14 @@ final class TypedFormat implements Format {
     /** Readers know Debezium's envelope by the end of its name, which a record with only a row's changes must lack. */
     private Schema envelope(Schema row) {
         SchemaBuilder envelope = SchemaBuilder.struct()
-                .name(learning.namespace() + (layout.changes() ? ".Changes" : ".Envelope"))
+                .name(schemaStore.namespace() + (layout.changes() ? ".Changes" : ".Envelope"))
                 .field("before", row)
                 .field("after", row)
                 .field("source", source.schema)
                 .field("op", Schema.STRING_SCHEMA)
                 .field("ts_ms", Schema.INT64_SCHEMA);
         if (layout.changes()) {
-            envelope.field("changes", Changes.SCHEMA);
+            envelope.field("changes", ChangesBlock.SCHEMA);
         }
         if (layout.oversize()) {
             envelope.field("oversize", Schema.OPTIONAL_INT64_SCHEMA);

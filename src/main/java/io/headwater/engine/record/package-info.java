@@ -1,4 +1,4 @@
-/** Turns changes into what Kafka gets: topics, keys and values. Start at {@link io.headwater.engine.record.Records}. */
+/** Turns changes into what Kafka gets: topics, keys and values. Start at {@link RecordFactory}. */
 @NullMarked
 package io.headwater.engine.record;
 

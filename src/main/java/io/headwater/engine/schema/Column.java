@@ -9,18 +9,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A field of a Struct. Until it is published it has no name, and its type may still widen. */
 final class Column {
-    final Shape owner;
+    final StructNode owner;
     /** Null for {@code _rest}. */
     final @Nullable String key;
     /** The objects that it holds, inside any lists. */
-    final @Nullable Shape shape;
+    final @Nullable StructNode node;
 
     /** How it reads values, which only a pin changes after publication, and only to another way to the same schema. */
     FieldType type;
     /** The type that it was published with. */
     FieldType declared;
     /** Whether it is the type that {@code schema.types} asks for, and so converts what it can. */
-    boolean pinned;
+    boolean overridden;
     /** How many values asked for it before it was published. */
     int votes;
 
@@ -36,13 +36,13 @@ final class Column {
     /** Its place among all the columns of the topic. */
     int number = -1;
 
-    Column(Shape owner, @Nullable String key, FieldType type) {
+    Column(StructNode owner, @Nullable String key, FieldType type) {
         this.owner = owner;
         this.key = key;
         this.type = type;
         this.declared = type;
-        this.shape = key != null && type.innermost() == Basic.OBJECT
-                ? new Shape(this, owner.pins.beneath(key), owner.depth + Inference.depth(type))
+        this.node = key != null && type.innermost() == Basic.OBJECT
+                ? new StructNode(this, owner.overrides.beneath(key), owner.depth + TypeInference.depth(type))
                 : null;
     }
 
@@ -52,13 +52,13 @@ final class Column {
 
     /** JSON text holds anything, but as a sibling it takes only what no other type would. */
     boolean takesAnything() {
-        return type == Basic.JSON && (pinned || (isPublished() && !sibling));
+        return type == Basic.JSON && (overridden || (isPublished() && !sibling));
     }
 
     boolean takes(Object value) {
         return type == Basic.JSON
-                ? takesAnything() || Inference.of(value) == Basic.JSON
-                : Inference.holds(type, pinned, value);
+                ? takesAnything() || TypeInference.of(value) == Basic.JSON
+                : TypeInference.holds(type, overridden, value);
     }
 
     String path() {
@@ -66,7 +66,7 @@ final class Column {
     }
 
     Schema schema(String namespace) {
-        SchemaBuilder schema = declared.schema(() -> requireNonNull(shape).builder(namespace));
+        SchemaBuilder schema = declared.schema(() -> requireNonNull(node).builder(namespace));
         if (key != null && !key.equals(name)) {
             schema.parameter(TopicSchema.KEY_PARAMETER, key);
         }

@@ -1,6 +1,6 @@
 package io.headwater.engine.schema;
 
-import io.headwater.engine.config.Choice;
+import io.headwater.engine.config.EnumValidator;
 import io.headwater.engine.value.Special;
 import io.headwater.engine.value.Tree;
 import java.time.Instant;
@@ -16,7 +16,7 @@ sealed interface FieldType {
     /** Names a sibling, as in {@code price__string}. */
     String label();
 
-    /** The text that an offset holds, which {@link Pins#stored} reads. */
+    /** The text that an offset holds, which {@link TypeOverrides#stored} reads. */
     default String spelling() {
         return label();
     }
@@ -105,7 +105,7 @@ sealed interface FieldType {
     }
 
     /** One of a database's own types. */
-    record Native(Special.Kind kind) implements FieldType {
+    record Native(Special.NativeType kind) implements FieldType {
         @Override
         public String label() {
             return kind.name();
@@ -113,7 +113,7 @@ sealed interface FieldType {
 
         @Override
         public String spelling() {
-            return kind.name() + "/" + Choice.spelling(kind.form());
+            return kind.name() + "/" + EnumValidator.spelling(kind.form());
         }
 
         @Override

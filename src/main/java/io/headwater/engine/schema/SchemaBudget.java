@@ -39,7 +39,7 @@ final class SchemaBudget {
                 (long) SCHEMA_BYTES_PER_FIELD * scale,
                 Math.max(SCHEMA_BYTES_PER_FIELD * USUAL_FIELDS, rules.maxBytes() / SCHEMAS_PER_RECORD));
         schemaBytes = (long) STRUCT_BYTES + rules.namespace().length();
-        nameBytes = Shape.nullBytes(Shape.REST);
+        nameBytes = StructNode.nullBytes(StructNode.REST);
     }
 
     /**
@@ -48,48 +48,49 @@ final class SchemaBudget {
      *
      * @param keys how many keys the object that asks has
      */
-    boolean allows(Shape shape, String key, FieldType type, int keys) {
+    boolean allows(StructNode node, String key, FieldType type, int keys) {
         if (fields >= rules.maxFields()
-                || (shape.parent != null && shape.slots.size() >= rules.maxFields() / 3)
-                || (!shape.slots.containsKey(key) && isTooWide(shape, keys))) {
+                || (node.parent != null && node.variantsByKey.size() >= rules.maxFields() / 3)
+                || (!node.variantsByKey.containsKey(key) && isTooWide(node, keys))) {
             return false;
         }
-        Cost cost = cost(shape, key, type);
+        Cost cost = cost(node, key, type);
         int share = AvroNames.field(key).length() > LONG_NAME ? 2 : 1;
         return schemaBytes + cost.schemaBytes <= maxSchemaBytes / share
                 && nameBytes + cost.nameBytes <= (long) NAME_BYTES_PER_FIELD * scale / share;
     }
 
     /** Whether an object with so few keys would be mostly nulls. Those in lists pay for that once for each item. */
-    boolean isTooWide(Shape shape, int keys) {
-        return shape.slots.size() >= scale / (shape.outermostList == null ? 5 : 20) + (long) FIELDS_PER_KEY * keys;
+    boolean isTooWide(StructNode node, int keys) {
+        return node.variantsByKey.size()
+                >= scale / (node.outermostList == null ? 5 : 20) + (long) FIELDS_PER_KEY * keys;
     }
 
     /** Before the column joins its shape. */
-    void spend(Shape shape, String key, FieldType type) {
-        Cost cost = cost(shape, key, type);
+    void spend(StructNode node, String key, FieldType type) {
+        Cost cost = cost(node, key, type);
         fields++;
         schemaBytes += cost.schemaBytes;
         nameBytes += cost.nameBytes;
     }
 
-    private Cost cost(Shape shape, String key, FieldType type) {
+    private Cost cost(StructNode node, String key, FieldType type) {
         String name = AvroNames.field(key);
-        Slot slot = shape.slots.get(key);
+        FieldVariants variants = node.variantsByKey.get(key);
         // Until they are published, either of a key's types may turn out to be the sibling.
-        int suffix = slot == null ? 0 : suffixBytes(type) + suffixBytes(slot.columns.get(0).type);
-        long names = (long) Shape.nullBytes(name) + suffix;
+        int suffix = variants == null ? 0 : suffixBytes(type) + suffixBytes(variants.columns.get(0).type);
+        long names = (long) StructNode.nullBytes(name) + suffix;
         long schema =
                 Sizes.ofSchema(type.schema(SchemaBuilder::struct).optional().build())
                         + "'field':'',,".length()
                         + name.length()
                         + suffix;
-        if (slot != null || !name.equals(key)) {
+        if (variants != null || !name.equals(key)) {
             schema += ",'parameters':{'':}".length() + TopicSchema.KEY_PARAMETER.length() + Sizes.of(key);
         }
         if (type.innermost() == FieldType.Basic.OBJECT) {
-            schema += STRUCT_BYTES + rules.namespace().length() + shape.pathBytes + pathBytes(key, type);
-            names += Shape.nullBytes(Shape.REST);
+            schema += STRUCT_BYTES + rules.namespace().length() + node.pathBytes + pathBytes(key, type);
+            names += StructNode.nullBytes(StructNode.REST);
         }
         return new Cost(schema, names);
     }

@@ -11,7 +11,7 @@ import java.util.List;
  */
 public record SchemaRules(
         String namespace,
-        List<FieldRule> pins,
+        List<FieldRule> typeOverrides,
         int maxFields,
         boolean frozen,
         boolean numbersAreDoubles,

@@ -21,7 +21,7 @@ final class SparseLists {
     private static final int TIGHT_MULTIPLE = 2;
 
     /** An outermost list, as the value at an index of its object. */
-    private record Found(List<@Nullable Object> values, int index, Column column, long nameBytes) {
+    private record SparseList(List<@Nullable Object> values, int index, Column column, long nameBytes) {
         boolean exceeds(int multiple) {
             return nameBytes > multiple * bytes(values.get(index));
         }
@@ -39,7 +39,8 @@ final class SparseLists {
                 objects++;
             }
         }
-        long nameBytes = objects * keys.stream().mapToLong(Shape::nullBytes).sum();
+        long nameBytes =
+                objects * keys.stream().mapToLong(StructNode::nullBytes).sum();
         return nameBytes > ALLOWANCE && nameBytes > ALLOWANCE + MULTIPLE * bytes(list);
     }
 
@@ -48,15 +49,15 @@ final class SparseLists {
      *
      * @param tightAbove the bytes of names in lists above which the row cannot be sent as it is
      */
-    static boolean replace(Shape root, Tree.Fields row, long tightAbove) {
-        List<Found> lists = new ArrayList<>();
+    static boolean replace(StructNode root, Tree.Fields row, long tightAbove) {
+        List<SparseList> lists = new ArrayList<>();
         find(root, row, lists);
-        long all = lists.stream().mapToLong(Found::nameBytes).sum();
+        long all = lists.stream().mapToLong(SparseList::nameBytes).sum();
         long bounded = lists.stream()
                 .filter(list -> list.column.bounded)
-                .mapToLong(Found::nameBytes)
+                .mapToLong(SparseList::nameBytes)
                 .sum();
-        List<Found> sparse = bounded > ALLOWANCE && bounded > ALLOWANCE + MULTIPLE * bytes(row)
+        List<SparseList> sparse = bounded > ALLOWANCE && bounded > ALLOWANCE + MULTIPLE * bytes(row)
                 ? lists.stream()
                         .filter(list -> list.column.bounded && list.exceeds(MULTIPLE))
                         .toList()
@@ -68,42 +69,42 @@ final class SparseLists {
         return !sparse.isEmpty();
     }
 
-    private static void find(Shape shape, Tree.Fields object, List<Found> lists) {
+    private static void find(StructNode node, Tree.Fields object, List<SparseList> lists) {
         for (int i = 0; i < object.names().size(); i++) {
             Object value = object.values().get(i);
-            Column column = columnOf(shape, object.names().get(i), value);
-            if (column != null && column.shape != null) {
+            Column column = columnOf(node, object.names().get(i), value);
+            if (column != null && column.node != null) {
                 if (value instanceof Tree.Fields fields) {
-                    find(column.shape, fields, lists);
+                    find(column.node, fields, lists);
                 } else {
-                    lists.add(new Found(object.values(), i, column, nameBytes(column.shape, value)));
+                    lists.add(new SparseList(object.values(), i, column, nameBytes(column.node, value)));
                 }
             }
         }
     }
 
-    private static long nameBytes(Shape shape, @Nullable Object value) {
+    private static long nameBytes(StructNode node, @Nullable Object value) {
         long sum = 0;
         if (value instanceof Tree.Items items) {
             for (Object item : items.values()) {
-                sum += nameBytes(shape, item);
+                sum += nameBytes(node, item);
             }
         } else if (value instanceof Tree.Fields fields) {
-            sum = shape.layout().emptyBytes();
+            sum = node.compiled().emptyBytes();
             for (int i = 0; i < fields.names().size(); i++) {
                 Object inner = fields.values().get(i);
-                Column column = columnOf(shape, fields.names().get(i), inner);
-                sum += column == null || column.shape == null ? 0 : nameBytes(column.shape, inner);
+                Column column = columnOf(node, fields.names().get(i), inner);
+                sum += column == null || column.node == null ? 0 : nameBytes(column.node, inner);
             }
         }
         return sum;
     }
 
     /** The column that an object or a list goes to. */
-    private static @Nullable Column columnOf(Shape shape, String key, @Nullable Object value) {
-        Slot slot = shape.slots.get(key);
-        return slot != null && (value instanceof Tree.Fields || value instanceof Tree.Items)
-                ? slot.columns.stream()
+    private static @Nullable Column columnOf(StructNode node, String key, @Nullable Object value) {
+        FieldVariants variants = node.variantsByKey.get(key);
+        return variants != null && (value instanceof Tree.Fields || value instanceof Tree.Items)
+                ? variants.columns.stream()
                         .filter(column -> column.takes(value))
                         .findFirst()
                         .orElse(null)

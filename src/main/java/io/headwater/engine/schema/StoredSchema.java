@@ -28,10 +28,14 @@ final class StoredSchema extends AbstractMap<String, Object> {
     private static final String BOUNDED = "bounded";
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    private record Link(
-            @Nullable Link previous, int parent, @Nullable String key, FieldType type, boolean bounded) {}
+    private record StoredField(
+            @Nullable StoredField previous,
+            int parent,
+            @Nullable String key,
+            FieldType type,
+            boolean bounded) {}
 
-    private final @Nullable Link last;
+    private final @Nullable StoredField last;
     private final int count;
     private volatile @Nullable Map<String, Object> rendered;
 
@@ -39,7 +43,7 @@ final class StoredSchema extends AbstractMap<String, Object> {
         this(null, 0);
     }
 
-    private StoredSchema(@Nullable Link last, int count) {
+    private StoredSchema(@Nullable StoredField last, int count) {
         this.last = last;
         this.count = count;
     }
@@ -51,12 +55,12 @@ final class StoredSchema extends AbstractMap<String, Object> {
     StoredSchema with(Column column) {
         column.number = count;
         int parent = column.owner.parent == null ? -1 : column.owner.parent.number;
-        boolean bounded = column.bounded && column.shape != null && column.type instanceof FieldType.ListOf;
-        return new StoredSchema(new Link(last, parent, column.key, column.type, bounded), count + 1);
+        boolean bounded = column.bounded && column.node != null && column.type instanceof FieldType.ListOf;
+        return new StoredSchema(new StoredField(last, parent, column.key, column.type, bounded), count + 1);
     }
 
     /** Publishes the stored columns under an empty root. Throws IllegalArgumentException if they cannot be read. */
-    static StoredSchema load(Map<String, ?> offset, Shape root, Learner learner) {
+    static StoredSchema load(Map<String, ?> offset, StructNode root, SchemaInferrer inferrer) {
         if (!(offset.get("version") instanceof Number version) || version.longValue() != VERSION) {
             throw new IllegalArgumentException("its version is not " + VERSION);
         }
@@ -65,13 +69,13 @@ final class StoredSchema extends AbstractMap<String, Object> {
         try {
             for (JsonNode field : JSON.readValue(String.valueOf(offset.get("fields")), JsonNode[].class)) {
                 int parent = field.required(0).asInt();
-                Shape owner = parent < 0 ? root : requireNonNull(columns.get(parent).shape);
+                StructNode owner = parent < 0 ? root : requireNonNull(columns.get(parent).node);
                 Column column = field.required(1).isNull()
-                        ? learner.needRest(owner)
-                        : learner.add(
+                        ? inferrer.needRest(owner)
+                        : inferrer.add(
                                 owner,
                                 field.get(1).asText(),
-                                Pins.stored(field.required(2).asText()));
+                                TypeOverrides.stored(field.required(2).asText()));
                 column.bounded = field.path(3).asText().equals(BOUNDED);
                 owner.publish(column);
                 columns.add(column);
@@ -94,12 +98,12 @@ final class StoredSchema extends AbstractMap<String, Object> {
     }
 
     private void walk(Visitor json) {
-        Deque<Link> links = new ArrayDeque<>();
-        for (Link link = last; link != null; link = link.previous) {
+        Deque<StoredField> links = new ArrayDeque<>();
+        for (StoredField link = last; link != null; link = link.previous) {
             links.push(link);
         }
         json.beginList();
-        for (Link link : links) {
+        for (StoredField link : links) {
             json.beginList();
             json.integer(link.parent);
             Tree.walk(link.key, json);

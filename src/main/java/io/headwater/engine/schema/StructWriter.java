@@ -3,7 +3,7 @@ package io.headwater.engine.schema;
 import static java.util.Objects.requireNonNull;
 
 import io.headwater.engine.schema.FieldType.Basic;
-import io.headwater.engine.value.Boxing;
+import io.headwater.engine.value.BoxingVisitor;
 import io.headwater.engine.value.JsonText;
 import io.headwater.engine.value.Tree;
 import io.headwater.engine.value.Value;
@@ -16,15 +16,15 @@ import org.jspecify.annotations.Nullable;
  * Builds a row's Struct during the one walk of the driver's data. Only a part whose column depends on its content, or
  * that becomes JSON text, is held as a {@link Tree} first.
  */
-final class StructWriter extends Boxing {
+final class StructWriter extends BoxingVisitor {
     /** Ends a walk that needs a larger schema or a look at the whole row, or that took a list for what it was not. */
     @SuppressWarnings("StaticAssignmentOfThrowable") // It has no trace and no state.
-    static final Misfit MISFIT = new Misfit();
+    static final SchemaMismatch MISMATCH = new SchemaMismatch();
 
-    static final class Misfit extends RuntimeException {
+    static final class SchemaMismatch extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
-        private Misfit() {
+        private SchemaMismatch() {
             super(null, null, false, false);
         }
     }
@@ -33,18 +33,18 @@ final class StructWriter extends Boxing {
     private record Level(
             @Nullable Level outer,
             @Nullable Column column,
-            @Nullable Filling object,
+            @Nullable StructBuilder object,
             @Nullable List<@Nullable Object> list,
             FieldType item) {}
 
-    final Learner learner;
+    final SchemaInferrer inferrer;
     /** At least the size in JSON of what has been built. */
     long bytes;
 
     long heapBytes;
     long conflicts;
 
-    private final Shape root;
+    private final StructNode root;
     private final JsonText json;
     private final int maxBytes;
     /** At most the size in JSON of the row, as far as it has been walked. */
@@ -57,10 +57,10 @@ final class StructWriter extends Boxing {
     private Tree.@Nullable Builder aside;
     private @Nullable Struct result;
 
-    StructWriter(Shape root, Learner learner, JsonText json, int maxBytes) {
+    StructWriter(StructNode root, SchemaInferrer inferrer, JsonText json, int maxBytes) {
         this.maxBytes = maxBytes;
         this.root = root;
-        this.learner = learner;
+        this.inferrer = inferrer;
         this.json = json;
     }
 
@@ -72,24 +72,24 @@ final class StructWriter extends Boxing {
         return requireNonNull(result);
     }
 
-    void count(Shape.Layout struct) {
+    void count(StructNode.Compiled struct) {
         bytes += struct.emptyBytes();
         heapBytes += HeapSizes.ofEmptyStruct(struct.fields().length);
     }
 
     /** Ends the walk as soon as the row may have {@link SparseLists}, which take far more heap than the row itself. */
-    private void countListItem(Shape shape, Column outermost) {
-        int names = shape.layout().emptyBytes();
+    private void countListItem(StructNode node, Column outermost) {
+        int names = node.compiled().emptyBytes();
         listNameBytes += names;
         boundedNameBytes += outermost.bounded ? names : 0;
         if (boundedNameBytes > SparseLists.ALLOWANCE + SparseLists.MULTIPLE * rowBytes || listNameBytes > maxBytes) {
-            throw MISFIT;
+            throw MISMATCH;
         }
     }
 
     @Nullable
-    Object hold(FieldType type, boolean pinned, Object scalar) {
-        Object held = Inference.hold(type, pinned, scalar);
+    Object hold(FieldType type, boolean overridden, Object scalar) {
+        Object held = TypeInference.hold(type, overridden, scalar);
         bytes += Sizes.atMost(held);
         heapBytes += HeapSizes.of(held);
         return held;
@@ -124,9 +124,9 @@ final class StructWriter extends Boxing {
             open.object.place(value);
             return;
         }
-        Object held = value == null ? null : hold(open.item, requireNonNull(open.column).pinned, value);
+        Object held = value == null ? null : hold(open.item, requireNonNull(open.column).overridden, value);
         if (held == null && value != null) {
-            throw misfit(open);
+            throw mismatch(open);
         }
         add(open, held);
     }
@@ -135,19 +135,19 @@ final class StructWriter extends Boxing {
     public void beginObject() {
         Level open = level;
         if (open == null) {
-            level = new Level(null, null, new Filling(this, root), null, Basic.UNDECIDED);
+            level = new Level(null, null, new StructBuilder(this, root), null, Basic.UNDECIDED);
             return;
         }
         Column column = aside == null ? columnOf(open, false) : null;
         if (column == null) {
             aside().beginObject();
         } else {
-            Shape shape = requireNonNull(column.shape);
+            StructNode node = requireNonNull(column.node);
             rowBytes += 2;
-            if (shape.outermostList != null) {
-                countListItem(shape, shape.outermostList);
+            if (node.outermostList != null) {
+                countListItem(node, node.outermostList);
             }
-            level = new Level(open, column, new Filling(this, shape), null, Basic.UNDECIDED);
+            level = new Level(open, column, new StructBuilder(this, node), null, Basic.UNDECIDED);
         }
     }
 
@@ -178,13 +178,13 @@ final class StructWriter extends Boxing {
     /** The column of an object or list that begins, or null if it must be seen whole. */
     private static @Nullable Column columnOf(Level open, boolean list) {
         if (open.object != null) {
-            Slot slot = open.object.slot();
-            return slot == null ? null : list ? slot.forList() : slot.forObject();
+            FieldVariants variants = open.object.variants();
+            return variants == null ? null : list ? variants.forList() : variants.forObject();
         }
         if (list ? open.item instanceof FieldType.ListOf : open.item == Basic.OBJECT) {
             return open.column;
         }
-        throw misfit(open);
+        throw mismatch(open);
     }
 
     private Tree.Builder aside() {
@@ -222,9 +222,9 @@ final class StructWriter extends Boxing {
         requireNonNull(open.list).add(item);
     }
 
-    private static Misfit misfit(Level open) {
+    private static SchemaMismatch mismatch(Level open) {
         Column column = requireNonNull(open.column);
-        column.owner.slot(requireNonNull(column.key)).listsVary = true;
-        return MISFIT;
+        column.owner.variants(requireNonNull(column.key)).listsVary = true;
+        return MISMATCH;
     }
 }

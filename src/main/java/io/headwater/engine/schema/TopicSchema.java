@@ -50,26 +50,26 @@ public final class TopicSchema {
      * @param offset the whole schema, for {@link #stored}
      * @param heapBytes about how much heap this version of the schema and its offset hold, until its records are sent
      */
-    public record News(String notice, boolean conflict, Map<String, ?> offset, long heapBytes) {}
+    public record SchemaChange(String notice, boolean conflict, Map<String, ?> offset, long heapBytes) {}
 
     private final SchemaRules rules;
-    private final Shape root;
-    private final Learner learner;
+    private final StructNode root;
+    private final SchemaInferrer inferrer;
     private final List<Column> unannounced = new ArrayList<>();
     private StoredSchema stored = new StoredSchema();
 
     private TopicSchema(SchemaRules rules) {
         this.rules = rules;
-        this.root = new Shape(null, Pins.of(rules.pins()), 0);
-        this.learner = new Learner(root, rules);
+        this.root = new StructNode(null, TypeOverrides.of(rules.typeOverrides()), 0);
+        this.inferrer = new SchemaInferrer(root, rules);
     }
 
     /** The schema of a sample. With no rows it has no field yet, unless it is frozen. */
     public static TopicSchema sampled(SchemaRules rules, List<Value> rows) {
         TopicSchema schema = new TopicSchema(rules);
-        schema.study(rows);
-        schema.learner.complete(schema.root, rules.frozen());
-        if (schema.learner.hasPending()) {
+        schema.inferFrom(rows);
+        schema.inferrer.complete(schema.root, rules.frozen());
+        if (schema.inferrer.hasPending()) {
             schema.publish();
         }
         return schema;
@@ -78,16 +78,16 @@ public final class TopicSchema {
     /** Throws IllegalArgumentException, with the reason, if the offset cannot be read. */
     public static TopicSchema stored(SchemaRules rules, Map<String, ?> offset) {
         TopicSchema schema = new TopicSchema(rules);
-        schema.stored = StoredSchema.load(offset, schema.root, schema.learner);
-        schema.learner.complete(schema.root, rules.frozen());
+        schema.stored = StoredSchema.load(offset, schema.root, schema.inferrer);
+        schema.inferrer.complete(schema.root, rules.frozen());
         schema.publish();
         return schema;
     }
 
     /** Grows to hold a further sample. */
-    public void learn(List<Value> rows) {
-        study(rows);
-        if (learner.hasPending()) {
+    public void infer(List<Value> rows) {
+        inferFrom(rows);
+        if (inferrer.hasPending()) {
             publish();
         }
     }
@@ -109,18 +109,18 @@ public final class TopicSchema {
         Structs structs = null;
         // A further round follows a sparse list, a new _rest, or a type that widened past one of its values.
         while (structs == null) {
-            rows.forEach(row -> learner.learn(root, row));
-            if (learner.hasPending() || root.columns.isEmpty()) {
+            rows.forEach(row -> inferrer.infer(root, row));
+            if (inferrer.hasPending() || root.columns.isEmpty()) {
                 publish();
             }
             if (rows.stream().noneMatch(row -> SparseLists.replace(root, row, tightAbove))) {
-                structs = attempt(old, now, json, (writer, row) -> Filling.of(writer, root, row));
+                structs = attempt(old, now, json, (writer, row) -> StructBuilder.of(writer, root, row));
             }
         }
         return structs;
     }
 
-    public @Nullable News takeNews() {
+    public @Nullable SchemaChange takeSchemaChange() {
         if (unannounced.isEmpty()) {
             return null;
         }
@@ -133,7 +133,7 @@ public final class TopicSchema {
         String notice = "New fields: " + String.join(", ", names) + (more > 0 ? " and " + more + " more." : ".");
         boolean conflict = unannounced.stream().anyMatch(column -> column.sibling);
         unannounced.clear();
-        return new News(notice, conflict, stored, (long) HeapSizes.FIELD_OF_VERSION * stored.fields());
+        return new SchemaChange(notice, conflict, stored, (long) HeapSizes.FIELD_OF_VERSION * stored.fields());
     }
 
     /** All that {@link #stored} needs to make this schema again, unless it has no field yet or has news. */
@@ -146,7 +146,7 @@ public final class TopicSchema {
             return column.path();
         }
         return column.path()
-                + (column.pinned
+                + (column.overridden
                         ? " (pinned after its key had got another type, which a field never changes)"
                         : " (for values that its key's own field cannot hold exactly"
                                 + (column.type == FieldType.Basic.JSON ? ", and sparse lists)" : ")"));
@@ -155,20 +155,20 @@ public final class TopicSchema {
     /** Null if the rows do not fit the schema as it stands. */
     private <T> @Nullable Structs attempt(
             @Nullable T before, @Nullable T after, JsonText json, BiFunction<StructWriter, T, Struct> write) {
-        StructWriter writer = new StructWriter(root, learner, json, rules.maxBytes());
+        StructWriter writer = new StructWriter(root, inferrer, json, rules.maxBytes());
         try {
             Struct old = before == null ? null : write.apply(writer, before);
             Struct now = after == null ? null : write.apply(writer, after);
-            return learner.hasPending()
+            return inferrer.hasPending()
                     ? null
-                    : new Structs(root.layout().schema(), old, now, writer.bytes, writer.heapBytes, writer.conflicts);
-        } catch (StructWriter.Misfit misfit) {
+                    : new Structs(root.compiled().schema(), old, now, writer.bytes, writer.heapBytes, writer.conflicts);
+        } catch (StructWriter.SchemaMismatch mismatch) {
             return null;
         }
     }
 
     /** Wide rows come last, so that one of them cannot use up the fields that all others need. */
-    private void study(List<Value> rows) {
+    private void inferFrom(List<Value> rows) {
         List<Value> wide = new ArrayList<>();
         for (Value row : rows) {
             if (!Extent.of(row).isFarOver(rules.maxBytes())) {
@@ -176,15 +176,15 @@ public final class TopicSchema {
                 if (fields.names().size() > WIDE_ROW) {
                     wide.add(row);
                 } else {
-                    learner.learn(root, fields);
+                    inferrer.infer(root, fields);
                 }
             }
         }
-        wide.forEach(row -> learner.learn(root, tree(row)));
+        wide.forEach(row -> inferrer.infer(root, tree(row)));
     }
 
     private void publish() {
-        for (Column column : learner.publish()) {
+        for (Column column : inferrer.publish()) {
             stored = stored.with(column);
             unannounced.add(column);
         }

@@ -1,7 +1,7 @@
 /**
- * Turns rows into Structs under a schema that only grows. Start at {@link io.headwater.engine.schema.TopicSchema}.
+ * Turns rows into Structs under a schema that only grows. Start at {@link TopicSchema}.
  *
- * <p>A {@code Shape} is an object's schema. It has a {@code Slot} for each key, and a slot has a {@code Column}, that
+ * <p>A {@code Shape} is an object's schema. It has a {@code FieldVariants} for each key, and a slot has a {@code Column}, that
  * is a field of the Struct, for each type that the key has had.
  */
 @NullMarked

@@ -26,7 +26,7 @@ public interface Database extends AutoCloseable {
     boolean owns(String split, Table table);
 
     /** A table's copy does not begin while that of a table of an earlier stage is under way. */
-    default int copyStage(Table table) {
+    default int snapshotStage(Table table) {
         return 0;
     }
 

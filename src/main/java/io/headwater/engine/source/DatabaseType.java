@@ -1,7 +1,7 @@
 package io.headwater.engine.source;
 
-import io.headwater.engine.config.Problem;
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.ConfigProblem;
+import io.headwater.engine.config.HeadwaterConfig;
 import java.util.List;
 import org.apache.kafka.common.config.ConfigDef;
 
@@ -13,10 +13,10 @@ public interface DatabaseType {
     void define(ConfigDef settings);
 
     /** What is wrong with the settings taken together, found without connecting. Each one is valid by itself. */
-    List<Problem> check(Settings settings);
+    List<ConfigProblem> check(HeadwaterConfig settings);
 
     /** Whether a setting that {@link #define} lacks belongs to one of this database's open families of settings. */
-    default boolean takes(String setting) {
+    default boolean acceptsSetting(String setting) {
         return false;
     }
 
@@ -27,10 +27,10 @@ public interface DatabaseType {
     default void checkRange(String range) {}
 
     /** Makes a client. This may connect, and is retried like any other call. */
-    Database connect(Settings settings, Meters meters);
+    Database connect(HeadwaterConfig settings, Meters meters);
 
     /** Connects and reports what would stop the connector. The engine interrupts it after 40 s. */
-    List<Problem> probe(Settings settings);
+    List<ConfigProblem> probe(HeadwaterConfig settings);
 
     /** The setting on which a {@link #probe} that throws or runs out of time is reported. */
     String connectionSetting();
@@ -39,7 +39,7 @@ public interface DatabaseType {
     SourceException classify(RuntimeException error);
 
     /** As {@link #classify}, for an error that may already be ours. */
-    default SourceException meaning(RuntimeException error) {
+    default SourceException toSourceException(RuntimeException error) {
         return error instanceof SourceException known ? known : classify(error);
     }
 }

@@ -14,7 +14,7 @@ public interface SplitSource {
     Position start(Start start);
 
     /** Follows the changes strictly after a position, given as its {@link Position#text}. */
-    Feed follow(String position);
+    Feed openFeed(String position);
 
     /** Up to {@code rows} of a table's rows to learn a schema from: as far as can be, the same ones every time. */
     List<Value> sample(Table table, int rows);
@@ -23,7 +23,7 @@ public interface SplitSource {
      * Cuts this split's part of a table into at most {@code ranges} ranges, which together miss no row. Like
      * {@link #read}, it is called only once this source's feed has returned a batch.
      */
-    CopyPlan plan(Table table, int ranges);
+    SnapshotPlan plan(Table table, int ranges);
 
     /**
      * Reads the next rows of a range. The read must be at least as new as all that this source's feed has returned.

@@ -1,8 +1,8 @@
 /**
- * What a database supplies to the engine. Start at {@link io.headwater.engine.source.DatabaseType}.
+ * What a database supplies to the engine. Start at {@link DatabaseType}.
  *
  * <p>The engine makes every call that can block on a background thread, retries it with backoff where {@link
- * io.headwater.engine.source.DatabaseType#classify} allows, and interrupts it when the task stops. Each call must bound
+ * DatabaseType#classify} allows, and interrupts it when the task stops. Each call must bound
  * its own waits, so that a connection that went silent becomes an error.
  */
 @NullMarked

@@ -2,7 +2,7 @@ package io.headwater.engine.value;
 
 /** A value of a type that JSON lacks, such as a date or an ObjectId. Its database says how each format shows it. */
 public interface Special {
-    Kind kind();
+    NativeType kind();
 
     /** The value in a typed record, exactly: what {@link Form} names for its kind. */
     Object typed();
@@ -15,7 +15,7 @@ public interface Special {
      *
      * @param name lower-case letters and digits; it is stored in learnt schemas and names siblings ({@code ref__objectid})
      */
-    record Kind(String name, Form form) {}
+    record NativeType(String name, Form form) {}
 
     enum Form {
         /** A String. */

@@ -70,7 +70,7 @@ public final class Tree {
     }
 
     /** Builds the node of one value. */
-    public static final class Builder extends Boxing {
+    public static final class Builder extends BoxingVisitor {
         /** A row can have very many objects only if most are small. */
         private static final int FIRST_CAPACITY = 2;
 

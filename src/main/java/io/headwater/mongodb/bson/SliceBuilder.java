@@ -17,43 +17,43 @@ public final class SliceBuilder {
         out.writeBytes(new byte[Integer.BYTES]);
     }
 
-    public static Slice document(String name, Slice value) {
-        return new SliceBuilder().add(name, value).finish(Slice.DOCUMENT);
+    public static BsonSlice document(String name, BsonSlice value) {
+        return new SliceBuilder().add(name, value).finish(BsonSlice.DOCUMENT);
     }
 
-    public static Slice array(List<Slice> values) {
+    public static BsonSlice array(List<BsonSlice> values) {
         SliceBuilder array = new SliceBuilder();
         for (int i = 0; i < values.size(); i++) {
             array.add(Integer.toString(i), values.get(i));
         }
-        return array.finish(Slice.ARRAY);
+        return array.finish(BsonSlice.ARRAY);
     }
 
     /** A document with a path set, and the objects on the way made; or with the path removed, if the value is null. */
-    public static Slice with(Slice document, List<?> path, @Nullable Slice value) {
+    public static BsonSlice with(BsonSlice document, List<?> path, @Nullable BsonSlice value) {
         String name = path.get(0).toString();
         List<?> rest = path.subList(1, path.size());
         SliceBuilder changed = new SliceBuilder();
         boolean found = false;
-        for (Fields field = document.fields(); field.next(); ) {
+        for (BsonFields field = document.fields(); field.next(); ) {
             boolean onPath = !found && field.exactName().equals(name);
             changed.add(field.exactName(), onPath ? replaced(field.value(), rest, value) : field.value());
             found |= onPath;
         }
-        return changed.add(name, found ? null : replaced(null, rest, value)).finish(Slice.DOCUMENT);
+        return changed.add(name, found ? null : replaced(null, rest, value)).finish(BsonSlice.DOCUMENT);
     }
 
-    private static @Nullable Slice replaced(@Nullable Slice old, List<?> path, @Nullable Slice value) {
+    private static @Nullable BsonSlice replaced(@Nullable BsonSlice old, List<?> path, @Nullable BsonSlice value) {
         if (path.isEmpty()) {
             return value;
         }
         if (old != null && old.isDocument()) {
             return with(old, path, value);
         }
-        return value == null ? old : with(new SliceBuilder().finish(Slice.DOCUMENT), path, value);
+        return value == null ? old : with(new SliceBuilder().finish(BsonSlice.DOCUMENT), path, value);
     }
 
-    private SliceBuilder add(String name, @Nullable Slice value) {
+    private SliceBuilder add(String name, @Nullable BsonSlice value) {
         if (value != null) {
             out.write(value.type);
             out.writeBytes(ExactText.bytes(name));
@@ -63,10 +63,10 @@ public final class SliceBuilder {
         return this;
     }
 
-    private Slice finish(byte type) {
+    private BsonSlice finish(byte type) {
         out.write(0);
         byte[] bytes = out.toByteArray();
         ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).putInt(bytes.length);
-        return new Slice(bytes, type, 0);
+        return new BsonSlice(bytes, type, 0);
     }
 }

@@ -15,7 +15,7 @@ final class Literals {
 
     private Literals() {}
 
-    static Object value(Scanner in, int depth) {
+    static Object value(PatternScanner in, int depth) {
         int first = in.peek();
         if ((first == '[' || first == '{') && depth >= MAX_DEPTH) {
             throw in.error("values nest at most " + MAX_DEPTH + " deep");
@@ -28,7 +28,7 @@ final class Literals {
         };
     }
 
-    static Map<String, Object> map(Scanner in, int depth) {
+    static Map<String, Object> map(PatternScanner in, int depth) {
         Map<String, Object> map = new LinkedHashMap<>();
         in.expect('{', "'{', as in {app: 'shop'}");
         while (!in.take('}')) {
@@ -44,13 +44,13 @@ final class Literals {
     }
 
     /** Takes the comma after an item. The last item needs none. */
-    static void separator(Scanner in, char closer) {
+    static void separator(PatternScanner in, char closer) {
         if (in.peek() != closer) {
             in.expect(',', "',' or '" + closer + "'");
         }
     }
 
-    private static List<Object> list(Scanner in, int depth) {
+    private static List<Object> list(PatternScanner in, int depth) {
         List<Object> list = new ArrayList<>();
         in.next();
         while (!in.take(']')) {
@@ -60,12 +60,12 @@ final class Literals {
         return List.copyOf(list);
     }
 
-    private static String string(Scanner in) {
+    private static String string(PatternScanner in) {
         int start = in.mark();
         int quote = in.next();
         StringBuilder text = new StringBuilder();
         for (int c = in.next(); c != quote; c = in.next()) {
-            if (c == Scanner.END) {
+            if (c == PatternScanner.END) {
                 throw in.errorAt(start, "this string is never closed");
             }
             text.append(c == '\\' ? escape(in) : (char) c);
@@ -73,7 +73,7 @@ final class Literals {
         return text.toString();
     }
 
-    private static char escape(Scanner in) {
+    private static char escape(PatternScanner in) {
         int start = in.position() - 1;
         int c = in.next();
         return switch (c) {
@@ -98,7 +98,7 @@ final class Literals {
         };
     }
 
-    private static Object word(Scanner in) {
+    private static Object word(PatternScanner in) {
         int start = in.mark();
         String sign = in.take('-') ? "-" : in.take('+') ? "+" : "";
         in.mark();
@@ -115,7 +115,7 @@ final class Literals {
         };
     }
 
-    private static Object number(Scanner in, int start, String sign, String word) {
+    private static Object number(PatternScanner in, int start, String sign, String word) {
         String digits = word.startsWith("_") ? word : word.replace("_", "");
         try {
             if (digits.matches("0x[0-9a-f]++")) {

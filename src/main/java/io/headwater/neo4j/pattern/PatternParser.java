@@ -24,13 +24,13 @@ import java.util.Set;
  * Any list may end with a comma.
  */
 public final class PatternParser {
-    private final Scanner in;
+    private final PatternScanner in;
 
     /** Where the node that was read last has a {@code *}, which a hop's end may not; or -1. */
     private int star = -1;
 
     private PatternParser(String text) {
-        in = new Scanner(text);
+        in = new PatternScanner(text);
     }
 
     /** One pattern or more. Throws {@link PatternException}. */
@@ -40,9 +40,9 @@ public final class PatternParser {
 
     /** A map literal, such as <code>{app: 'shop'}</code>. Throws {@link PatternException}. */
     public static Map<String, Object> parseMap(String text) {
-        Scanner in = new Scanner(text);
+        PatternScanner in = new PatternScanner(text);
         Map<String, Object> map = Literals.map(in, 1);
-        if (in.peek() != Scanner.END) {
+        if (in.peek() != PatternScanner.END) {
             throw in.error("expected nothing after the map");
         }
         return map;
@@ -52,8 +52,8 @@ public final class PatternParser {
         List<Pattern> patterns = new ArrayList<>();
         do {
             patterns.add(pattern());
-        } while (in.take(',') && in.peek() != Scanner.END);
-        if (in.peek() != Scanner.END) {
+        } while (in.take(',') && in.peek() != PatternScanner.END);
+        if (in.peek() != PatternScanner.END) {
             throw in.error(atArrow() ? "a pattern has one hop at most" : "expected ',' before another pattern");
         }
         return List.copyOf(patterns);

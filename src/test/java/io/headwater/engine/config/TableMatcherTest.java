@@ -24,7 +24,8 @@ class TableMatcherTest {
     })
     void aGlobSpeaksOfTheDatabaseOnlyBeforeADot(String glob, String table, boolean matches) {
         assertThat(TableMatcher.parse(glob).matches(new Table("shop", table))).isEqualTo(matches);
-        assertThat(new CopyRequest(glob, "1").names(new Table("shop", table))).isEqualTo(matches);
+        assertThat(new SnapshotRequest(glob, "1").matches(new Table("shop", table)))
+                .isEqualTo(matches);
     }
 
     @ParameterizedTest

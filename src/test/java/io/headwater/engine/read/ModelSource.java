@@ -4,7 +4,6 @@ import io.headwater.engine.config.Start;
 import io.headwater.engine.source.Batch;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Chunk;
-import io.headwater.engine.source.CopyPlan;
 import io.headwater.engine.source.Delta;
 import io.headwater.engine.source.Event;
 import io.headwater.engine.source.Feed;
@@ -12,6 +11,7 @@ import io.headwater.engine.source.Identity;
 import io.headwater.engine.source.Operation;
 import io.headwater.engine.source.Origin;
 import io.headwater.engine.source.Position;
+import io.headwater.engine.source.SnapshotPlan;
 import io.headwater.engine.source.SourceException;
 import io.headwater.engine.source.SplitSource;
 import io.headwater.engine.source.Table;
@@ -67,7 +67,7 @@ final class ModelSource implements SplitSource {
     }
 
     @Override
-    public Feed follow(String position) {
+    public Feed openFeed(String position) {
         return new Feed() {
             int lsn = Integer.parseInt(position);
 
@@ -142,9 +142,9 @@ final class ModelSource implements SplitSource {
     }
 
     @Override
-    public CopyPlan plan(Table table, int ranges) {
+    public SnapshotPlan plan(Table table, int ranges) {
         int middle = from + 1 + random.nextInt(to - from - 1);
-        return new CopyPlan(
+        return new SnapshotPlan(
                 ranges > 1 ? List.of(from + "-" + middle, middle + "-" + to) : List.of(from + "-" + to), -1);
     }
 

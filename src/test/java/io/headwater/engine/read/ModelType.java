@@ -1,7 +1,7 @@
 package io.headwater.engine.read;
 
-import io.headwater.engine.config.Problem;
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.ConfigProblem;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.engine.source.Database;
 import io.headwater.engine.source.DatabaseType;
 import io.headwater.engine.source.Dialect;
@@ -33,12 +33,12 @@ record ModelType(Model model, Random random, boolean divides, Runnable meanwhile
     }
 
     @Override
-    public List<Problem> check(Settings settings) {
+    public List<ConfigProblem> check(HeadwaterConfig settings) {
         return List.of();
     }
 
     @Override
-    public List<Problem> probe(Settings settings) {
+    public List<ConfigProblem> probe(HeadwaterConfig settings) {
         return List.of();
     }
 
@@ -53,7 +53,7 @@ record ModelType(Model model, Random random, boolean divides, Runnable meanwhile
     }
 
     @Override
-    public Database connect(Settings settings, Meters meters) {
+    public Database connect(HeadwaterConfig settings, Meters meters) {
         String letters = settings.text(TABLES);
         return new Database() {
             @Override
@@ -83,7 +83,7 @@ record ModelType(Model model, Random random, boolean divides, Runnable meanwhile
                         ModelType.this,
                         split,
                         table -> covers(letters, table) && owns(split, table),
-                        settings.updates() == Settings.Updates.CHANGES);
+                        settings.updates() == HeadwaterConfig.Updates.CHANGES);
             }
 
             @Override

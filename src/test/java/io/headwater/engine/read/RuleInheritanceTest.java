@@ -3,7 +3,7 @@ package io.headwater.engine.read;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.engine.offset.OffsetFormat;
 import io.headwater.engine.offset.RuleHistory;
 import io.headwater.engine.offset.SplitOffset;
@@ -25,7 +25,7 @@ class RuleInheritanceTest {
                         [{"table":{"database":"shop","name":"users_old"},"from":[{"database":"shop","name":"users"}]}]""");
         SplitOffset offset = OffsetFormat.read(stored);
         RuleInheritance inheritance = excluding("users:ssn");
-        RuleHistory history = inheritance.resume(offset.terms().rules(), table -> true, List.of(OLD));
+        RuleHistory history = inheritance.resume(offset.metadata().rules(), table -> true, List.of(OLD));
 
         assertThat(history).isEqualTo(renamed(excluding("users:ssn")));
         assertThat(OffsetFormat.write(offset.with(history))).isEqualTo(stored);
@@ -55,7 +55,7 @@ class RuleInheritanceTest {
     }
 
     private static RuleInheritance excluding(String entries) {
-        return new RuleInheritance(new Settings(
+        return new RuleInheritance(new HeadwaterConfig(
                 new MongoDbSourceConnector().type(),
                 Map.of("mongodb.uri", "mongodb://127.0.0.1", "topic.prefix", "p", "fields.exclude", entries)));
     }

@@ -2,7 +2,7 @@ package io.headwater.engine.read;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.engine.offset.StoredOffsets;
 import io.headwater.engine.source.Database;
 import io.headwater.engine.source.Meters;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.connect.source.SourceRecord;
 
 /** Plays a worker's threads one step at a time: jobs run, outcomes arrive, records reach Kafka and offsets are stored. */
-final class SimulatedWorker implements Background {
+final class SimulatedWorker implements BackgroundExecutor {
     /** A record in Kafka, and the run of the task that sent it. */
     record Sent(SourceRecord record, int run) {}
 
@@ -35,8 +35,8 @@ final class SimulatedWorker implements Background {
     private final boolean exactlyOnce;
     private long now;
     private int run;
-    private Readers readers;
-    private Activity activity;
+    private SplitReaders readers;
+    private TaskActivity activity;
 
     SimulatedWorker(Random random, boolean exactlyOnce) {
         this.random = random;
@@ -47,19 +47,19 @@ final class SimulatedWorker implements Background {
     void start(ModelType type, Map<String, String> config) {
         Stream.of(jobs, outcomes, unsent, unstored).forEach(Collection::clear);
         run++;
-        Settings settings = new Settings(type, config);
+        HeadwaterConfig settings = new HeadwaterConfig(type, config);
         Database database = type.connect(settings, Meters.NONE);
-        List<Assigned> roots = database.splits().stream()
-                .map(split -> new Assigned(split.id(), split.table(), null))
+        List<AssignedSplit> roots = database.splits().stream()
+                .map(split -> new AssignedSplit(split.id(), split.table(), null))
                 .toList();
-        activity = new Activity();
-        readers = new Readers(
+        activity = new TaskActivity();
+        readers = new SplitReaders(
                 settings,
                 database,
                 roots,
                 null,
                 0,
-                new Readers.Host(new StoredOffsets(offsets), this, new Agenda(() -> now), activity));
+                new SplitReaders.Host(new StoredOffsets(offsets), this, new WakeupClock(() -> now), activity));
     }
 
     @Override
@@ -139,7 +139,7 @@ final class SimulatedWorker implements Background {
         }
         return covered == keys
                 && unsent.isEmpty()
-                && activity.tablesToCopy() == 0
+                && activity.tablesToSnapshot() == 0
                 && kafka.get(kafka.size() - 1).run() == run;
     }
 }

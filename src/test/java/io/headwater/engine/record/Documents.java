@@ -4,8 +4,8 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
-import io.headwater.engine.config.Problem;
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.ConfigProblem;
+import io.headwater.engine.config.HeadwaterConfig;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Database;
 import io.headwater.engine.source.DatabaseType;
@@ -40,7 +40,7 @@ record Documents(boolean numbersAreDoubles) implements DatabaseType {
     private static final Map<String, Special.Form> FORMS =
             Map.of("oid", Special.Form.TEXT, "date", Special.Form.TIMESTAMP, "decimal", Special.Form.DECIMAL_TEXT);
 
-    record Tagged(Special.Kind kind, String text) implements Special {
+    record Tagged(Special.NativeType kind, String text) implements Special {
         @Override
         public Object typed() {
             return kind.form() == Form.TIMESTAMP ? (Object) Long.valueOf(text) : text;
@@ -113,7 +113,7 @@ record Documents(boolean numbersAreDoubles) implements DatabaseType {
             case VALUE_STRING -> {
                 String[] parts = parser.getText().split(":", 2);
                 if (parts.length == 2 && FORMS.containsKey(parts[0])) {
-                    visitor.special(new Tagged(new Special.Kind(parts[0], FORMS.get(parts[0])), parts[1]));
+                    visitor.special(new Tagged(new Special.NativeType(parts[0], FORMS.get(parts[0])), parts[1]));
                 } else {
                     visitor.text(parser.getText());
                 }
@@ -136,17 +136,17 @@ record Documents(boolean numbersAreDoubles) implements DatabaseType {
     public void define(ConfigDef settings) {}
 
     @Override
-    public List<Problem> check(Settings settings) {
+    public List<ConfigProblem> check(HeadwaterConfig settings) {
         return List.of();
     }
 
     @Override
-    public Database connect(Settings settings, Meters meters) {
+    public Database connect(HeadwaterConfig settings, Meters meters) {
         throw new UnsupportedOperationException();
     }
 
     @Override
-    public List<Problem> probe(Settings settings) {
+    public List<ConfigProblem> probe(HeadwaterConfig settings) {
         return List.of();
     }
 

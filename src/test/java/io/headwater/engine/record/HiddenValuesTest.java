@@ -3,8 +3,8 @@ package io.headwater.engine.record;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.engine.config.RecordSettings;
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
+import io.headwater.engine.config.RecordConfig;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Delta;
 import io.headwater.engine.source.Operation;
@@ -49,10 +49,10 @@ class HiddenValuesTest {
                     rule.setting,
                     rule.table + ":" + String.join(".", rule.path) + (rule.setting.endsWith("mask") ? ":constant" : ""),
                     (some, more) -> some + "," + more));
-            Settings settings = new Settings(new Documents(false), config);
-            Records records = new Records(settings, settings.dialect(), topic -> null);
+            HeadwaterConfig settings = new HeadwaterConfig(new Documents(false), config);
+            RecordFactory records = new RecordFactory(settings, settings.dialect(), topic -> null);
             records.claim(Recorder.TABLE);
-            new RecordSettings(settings).filters().inherit(Recorder.TABLE, List.of(FORMER));
+            new RecordConfig(settings).filters().inherit(Recorder.TABLE, List.of(FORMER));
             for (int row = 0; row < 10; row++) {
                 List<String> path = path(random, 3);
                 boolean hidden = hides(rules, path);
@@ -89,7 +89,7 @@ class HiddenValuesTest {
         return steps;
     }
 
-    private static String send(Records records, List<Object> steps) {
+    private static String send(RecordFactory records, List<Object> steps) {
         Value row = Documents.parse(json(steps));
         records.prepare(Recorder.TABLE, rows -> List.of(row));
         List<Change> changes = new ArrayList<>(List.of(

@@ -24,7 +24,7 @@ class OversizeTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"typed", "json"})
-    void aRecordThatIsTooLargeStopsTheTaskWithTheRemedies(String format) {
+    void aRecordThatIsTooLargeStopsTheTaskWithTheFixes(String format) {
         assertThatThrownBy(() -> Recorder.of("record.format=" + format).create(LARGE))
                 .isInstanceOf(SourceException.class)
                 .hasMessageContainingAll("shop.orders", "{\"id\":\"1\"}", "160", "1048576")

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.engine.config.RecordSettings;
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
+import io.headwater.engine.config.RecordConfig;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.Delta;
 import io.headwater.engine.source.Identity;
@@ -130,9 +130,9 @@ class PrivateFieldsTest {
 
     @Test
     void aServerIsOfferedOnlyThePathsThatItWouldReadAsWeDo() {
-        Settings settings = new Settings(
+        HeadwaterConfig settings = new HeadwaterConfig(
                 new Documents(false),
                 Recorder.settings("topic.prefix=p", "fields.exclude=a.b,a,c.d,c.d,t:e,f.*,g.0,`h.i`,$j"));
-        assertThat(new RecordSettings(settings).excludedPaths()).containsExactly(List.of("a"), List.of("c", "d"));
+        assertThat(new RecordConfig(settings).excludedPaths()).containsExactly(List.of("a"), List.of("c", "d"));
     }
 }

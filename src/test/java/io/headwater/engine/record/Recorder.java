@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.engine.config.RecordSettings;
-import io.headwater.engine.config.Settings;
+import io.headwater.engine.config.HeadwaterConfig;
+import io.headwater.engine.config.RecordConfig;
 import io.headwater.engine.source.Change;
 import io.headwater.engine.source.DatabaseType;
 import io.headwater.engine.source.Operation;
@@ -33,7 +33,7 @@ public final class Recorder {
     public final List<String> notices = new ArrayList<>();
     private final DatabaseType type;
     private final Map<String, String> properties = new HashMap<>(Map.of("topic.prefix", "p"));
-    private Records records;
+    private RecordFactory records;
 
     public Recorder(DatabaseType type, Map<String, String> settings) {
         this.type = type;
@@ -57,12 +57,12 @@ public final class Recorder {
     /** A new task, which knows only the stored offsets. */
     public void restart(Map<String, String> changed) {
         properties.putAll(changed);
-        Settings settings = new Settings(type, properties);
-        assertThat(new RecordSettings(settings).problems()).isEmpty();
-        records = new Records(settings, type.dialect(), stored::get);
+        HeadwaterConfig settings = new HeadwaterConfig(type, properties);
+        assertThat(new RecordConfig(settings).problems()).isEmpty();
+        records = new RecordFactory(settings, type.dialect(), stored::get);
     }
 
-    public Records records() {
+    public RecordFactory records() {
         return records;
     }
 

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class StoredSchemaTest {
     @Test
     void aNoticeWithTheWholeSchemaGoesAheadOfTheFirstRowThatUsesIt() {
-        Records records = Recorder.of().sample("{a:1}").records();
+        RecordFactory records = Recorder.of().sample("{a:1}").records();
         Change change = Documents.change(Operation.CREATE, null, Documents.parse("{a:1,n:[{b:'date:1'}]}"), null);
         List<Message> messages = records.write(change);
         assertThat(messages).extracting(Message::topic).containsExactly("p.status", "p.shop.orders");
@@ -87,7 +87,7 @@ class StoredSchemaTest {
 
     @Test
     void endlessNewKeysStopGrowingTheOffset() {
-        Records records = Recorder.of().sample("{a:1}").records();
+        RecordFactory records = Recorder.of().sample("{a:1}").records();
         List<Message> notices = new ArrayList<>();
         for (int i = 0; i < 3000; i++) {
             String row = "{'%s%c':1}".formatted("x".repeat(99), '水' + i);
@@ -102,7 +102,7 @@ class StoredSchemaTest {
     @Test
     void aDroppedTablesSchemaIsFreedOnlyOnceItIsStored() {
         Recorder recorder = Recorder.of().sample("{a:1}");
-        Records records = recorder.records();
+        RecordFactory records = recorder.records();
         List<Message> unstored =
                 records.write(Documents.change(Operation.CREATE, null, Documents.parse("{b:1}"), null));
         records.forget(Recorder.TABLE);

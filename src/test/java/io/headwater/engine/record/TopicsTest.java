@@ -16,8 +16,8 @@ import org.junit.jupiter.api.Test;
 
 class TopicsTest {
     @Test
-    void anOrdinaryNameStaysAndAnotherEndsInItsHash() {
-        Records records = Recorder.of().records();
+    void aPlainNameStaysAndAnotherEndsInItsHash() {
+        RecordFactory records = Recorder.of().records();
         assertThat(records.topic(new Table("my-shop", "Order_lines2"))).isEqualTo("p.my-shop.Order_lines2");
         assertThat(records.topic(new Table("shop", "fs.files"))).isEqualTo("p.shop.fs.files-8226054912");
         assertThat(records.topic(new Table("shop", "order lines"))).isEqualTo("p.shop.order_lines-a5bf4119bc");
@@ -64,7 +64,7 @@ class TopicsTest {
 
     @Test
     void namesThatKafkaTakesForOneAreKeptApartOrRefused() {
-        Records records = Recorder.of().records();
+        RecordFactory records = Recorder.of().records();
         records.claim(new Table("d", "a.b"));
         records.claim(new Table("d", "a_b"));
         records.claim(new Table("a_b", "c"));
@@ -98,7 +98,7 @@ class TopicsTest {
 
     @Test
     void mergedTablesMustAgreeOnTheirKeyFields() {
-        Records records =
+        RecordFactory records =
                 Recorder.of("topic.template=all", "key.fields=a:symbol").records();
         records.claim(new Table("shop", "a"));
         assertThatThrownBy(() -> records.claim(new Table("shop", "b"))).hasMessageContaining("same key.fields");

@@ -106,7 +106,7 @@ class TypedRowsTest {
     }
 
     @Test
-    void aFrozenSchemaStopsAtItsSampleAndItsPins() {
+    void aFrozenSchemaStopsAtItsSampleAndItsOverrides() {
         Recorder recorder = Recorder.of("schema.frozen=true", "schema.types=late.at:timestamp")
                 .sample("{a:1,n:{b:1}}");
         assertThat(recorder.after("{a:'x',n:{b:2,c:3},late:{at:5},d:4}"))
@@ -136,8 +136,8 @@ class TypedRowsTest {
             orders:a:string  | {a:1}                           | {'a':'1'}
             others:a:string  | {a:1}                           | {'a':1}
             """)
-    void aPinConvertsWhatItCanHoldExactly(String pin, String row, String expected) {
-        Recorder recorder = Recorder.of("schema.types=" + pin);
+    void aTypeOverrideConvertsWhatItCanHoldExactly(String override, String row, String expected) {
+        Recorder recorder = Recorder.of("schema.types=" + override);
         assertThat(recorder.after(row)).isEqualTo(expected);
         recorder.restart(Map.of());
         assertThat(recorder.after(row)).isEqualTo(expected);
@@ -146,13 +146,13 @@ class TypedRowsTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"19.9", "'19.90'", "'decimal:19.900'"})
-    void aPinnedDecimalHasItsScale(String value) {
+    void aDecimalOverrideHasItsScale(String value) {
         Recorder recorder = Recorder.of("schema.types=price:decimal(2)").sample("{price:'n/a'}");
         assertThat(after(recorder.create("{price:" + value + "}")).get("price")).isEqualTo(new BigDecimal("19.90"));
     }
 
     @Test
-    void aLatePinChangesNoField() {
+    void aLateOverrideChangesNoField() {
         Recorder recorder = Recorder.of().sample("{price:1.5}");
         recorder.restart(Map.of("schema.types", "price:decimal(2)"));
         Struct after = after(recorder.create("{price:2.5}"));
@@ -162,7 +162,7 @@ class TypedRowsTest {
     }
 
     @Test
-    void aLateTimestampPinFillsTheFieldThatHoldsTimestampsAlready() {
+    void aLateTimestampOverrideFillsTheFieldThatHoldsTimestampsAlready() {
         Recorder recorder = Recorder.of();
         Schema schema = recorder.create("{at:'date:1'}").valueSchema();
         recorder.restart(Map.of("schema.types", "at:timestamp"));

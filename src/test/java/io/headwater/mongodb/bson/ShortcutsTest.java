@@ -24,7 +24,7 @@ class ShortcutsTest {
             int at = random.nextInt(bytes.length);
             int length = random.nextInt(bytes.length - at + 1);
 
-            assertThat(Names.of(bytes, at, length)).isEqualTo(new String(bytes, at, length, UTF_8));
+            assertThat(FieldNameCache.of(bytes, at, length)).isEqualTo(new String(bytes, at, length, UTF_8));
         }
     }
 
@@ -33,7 +33,7 @@ class ShortcutsTest {
         random.longs(2000, 0, 253_402_300_800_000L)
                 .flatMap(millis -> LongStream.of(
                         millis, millis - millis % 1000, millis - millis % 60_000, millis - millis % 60_000 + 10))
-                .forEach(millis -> assertThat(JsonText.of(new Extended.Moment(millis)::walkJson))
+                .forEach(millis -> assertThat(JsonText.of(new BsonSpecial.DateTime(millis)::walkJson))
                         .isEqualTo("{\"$date\":\"" + Instant.ofEpochMilli(millis) + "\"}"));
     }
 }

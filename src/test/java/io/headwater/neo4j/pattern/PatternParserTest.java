@@ -87,7 +87,7 @@ class PatternParserTest {
                 arguments("({a: 1, a: 2})", 9, "one value"),
                 arguments("({a: 9223372036854775808})", 6, "64 bits"),
                 arguments("({a: " + "[".repeat(10_000), 6 + Literals.MAX_DEPTH, "nest"),
-                arguments("(),".repeat(30_000), Scanner.MAX_LENGTH + 1, "limit"));
+                arguments("(),".repeat(30_000), PatternScanner.MAX_LENGTH + 1, "limit"));
     }
 
     @ParameterizedTest(name = "{2}")

@@ -1,0 +1,79 @@
+package io.headwater.audit;
+
+import io.headwater.engine.HeadwaterConnector;
+import io.headwater.engine.config.HeadwaterConfig;
+import io.headwater.engine.config.RecordConfig;
+import io.headwater.engine.source.DatabaseType;
+import io.headwater.engine.source.Operation;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.source.SourceConnector;
+
+/** The connector whose topics are audited. */
+record AuditedConnector(DatabaseType type, HeadwaterConfig settings, RecordConfig records) {
+    static AuditedConnector read(Path file) throws IOException {
+        Map<String, String> config = ConfigFiles.connector(file);
+        DatabaseType type = type(config.getOrDefault("connector.class", "").strip());
+        Set<String> ours = HeadwaterConfig.definition(type).names();
+        config.forEach((name, value) -> {
+            if (ConfigFiles.isUnresolved(value) && (ours.contains(name) || name.contains(".converter."))) {
+                throw new AuditException(
+                        name + " has a placeholder that cannot be resolved here. The audit knows the providers"
+                                + " env, file and dir: set the variable or the file, or use one of these in a copy of the config.");
+            }
+        });
+        if (!config.getOrDefault("transforms", "").isBlank()) {
+            throw new AuditException(
+                    "The connector has transforms, which the audit does not run. If they leave rows as they"
+                            + " are, remove \"transforms\" from a copy of the config.");
+        }
+        // Nothing is sent, so no row is too large.
+        config.remove(RecordConfig.PRODUCER_LIMIT);
+        config.put(RecordConfig.RECORD_MAX_BYTES, Integer.toString(Integer.MAX_VALUE));
+        HeadwaterConfig settings = new HeadwaterConfig(type, config);
+        AuditedConnector audited = new AuditedConnector(type, settings, new RecordConfig(settings));
+        audited.checkTopicsHoldTables();
+        return audited;
+    }
+
+    Optional<String> name() {
+        return Optional.ofNullable(settings.originalsStrings().get("name")).map(String::strip);
+    }
+
+    private void checkTopicsHoldTables() {
+        Stream.concat(records.problems().stream(), type.check(settings).stream())
+                .findFirst()
+                .ifPresent(problem -> {
+                    throw new AuditException(problem.setting() + ": " + problem.message());
+                });
+        String only = " Only topics that hold every row's whole state, under a key of its own, can be compared.";
+        if (settings.updates() == HeadwaterConfig.Updates.CHANGES) {
+            throw new AuditException("Under updates=changes a record holds a part of its row." + only);
+        }
+        if (!settings.operations().containsAll(List.of(Operation.CREATE, Operation.UPDATE, Operation.DELETE))) {
+            throw new AuditException("The setting operations leaves changes out." + only);
+        }
+        if (records.hasKeyFields() && !records.keyUnique()) {
+            throw new AuditException("With key.fields and without key.unique=true, rows share keys." + only);
+        }
+    }
+
+    /** A worker also takes a connector's simple name, with or without "Connector". */
+    private static DatabaseType type(String name) {
+        return ServiceLoader.load(SourceConnector.class).stream()
+                .filter(found -> HeadwaterConnector.class.isAssignableFrom(found.type()))
+                .filter(found -> found.type().getName().equals(name)
+                        || List.of(name, name + "Connector")
+                                .contains(found.type().getSimpleName()))
+                .findFirst()
+                .map(found -> ((HeadwaterConnector) found.get()).type())
+                .orElseThrow(() -> new AuditException(
+                        "The config's connector.class must be one of Headwater's, and is \"" + name + "\"."));
+    }
+}

@@ -1,0 +1,126 @@
+package io.headwater.cosmos;
+
+import static io.headwater.cosmos.CosmosConnectionConfig.AUTH;
+import static io.headwater.cosmos.CosmosConnectionConfig.CLIENT_ID;
+import static io.headwater.cosmos.CosmosConnectionConfig.CLIENT_SECRET;
+import static io.headwater.cosmos.CosmosConnectionConfig.ENDPOINT;
+import static io.headwater.cosmos.CosmosConnectionConfig.KEY;
+import static io.headwater.cosmos.CosmosConnectionConfig.TENANT_ID;
+
+import io.headwater.cosmos.CosmosConnectionConfig.Auth;
+import io.headwater.cosmos.position.CosmosStartPosition;
+import io.headwater.cosmos.position.FeedMode;
+import io.headwater.engine.config.ConfigProblem;
+import io.headwater.engine.config.EnumValidator;
+import io.headwater.engine.config.HeadwaterConfig;
+import io.headwater.engine.config.Start;
+import io.headwater.engine.source.Operation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** What is wrong with the settings taken together. No message repeats a value that could be a secret. */
+final class CosmosConfigCheck {
+    private final HeadwaterConfig settings;
+    private final CosmosConnectionConfig connection;
+    private final CosmosConfig config;
+    private final List<ConfigProblem> problems = new ArrayList<>();
+
+    CosmosConfigCheck(HeadwaterConfig settings) {
+        this.settings = settings;
+        this.connection = new CosmosConnectionConfig(settings);
+        this.config = new CosmosConfig(settings);
+    }
+
+    List<ConfigProblem> problems() {
+        endpoint();
+        credentials();
+        start();
+        changes();
+        return problems;
+    }
+
+    private void endpoint() {
+        refuseIf(
+                !connection.endpoint().matches("(?i)https://[a-z0-9.-]+(:\\d{1,5})?/?"),
+                ENDPOINT,
+                "Give the account's URI alone, such as https://shop.documents.azure.com:443/. Of a connection string,"
+                        + " AccountEndpoint belongs here and AccountKey in cosmos.key.");
+        refuseIf(
+                !config.database().matches("[^/\\\\?#]+"),
+                CosmosConfig.DATABASE,
+                "Name one database. A name holds none of / \\ ? #.");
+    }
+
+    private void credentials() {
+        Auth auth = connection.auth();
+        String chosen = AUTH + "=" + EnumValidator.spelling(auth);
+        String key = connection.secret(KEY);
+        if (auth == Auth.KEY) {
+            refuseIf(
+                    key.isEmpty(),
+                    KEY,
+                    "Give an account key (a read-only one is enough), or set cosmos.auth to sign in through Entra ID.");
+            refuseIf(
+                    !key.matches("[A-Za-z0-9+/]*={0,2}") || key.length() % 4 != 0,
+                    KEY,
+                    "This is no account key. Copy the whole of one from the account's Keys page: it is Base64 text.");
+        } else {
+            refuseIf(!key.isEmpty(), KEY, chosen + " uses no key. Remove it, or set cosmos.auth=key.");
+        }
+        boolean principal = auth == Auth.SERVICE_PRINCIPAL;
+        boolean secret = !connection.secret(CLIENT_SECRET).isEmpty();
+        refuseIf(principal && !secret, CLIENT_SECRET, chosen + " needs the client secret.");
+        refuseIf(!principal && secret, CLIENT_SECRET, "Set cosmos.auth=service-principal, or remove the secret.");
+        for (String id : List.of(TENANT_ID, CLIENT_ID)) {
+            refuseIf(principal && settings.text(id).isEmpty(), id, chosen + " needs " + id + ".");
+            refuseIf(!settings.text(id).matches("[A-Za-z0-9.-]*"), id, "Give the id alone, as Entra ID shows it.");
+        }
+    }
+
+    private void start() {
+        // An empty start.time or start.position is the engine's to report.
+        if (!settings.problems().isEmpty()) {
+            return;
+        }
+        Start start = settings.start();
+        refuseIf(
+                config.feed() == FeedMode.ALL_VERSIONS
+                        && (start instanceof Start.Earliest || start instanceof Start.Time),
+                HeadwaterConfig.START_FROM,
+                "The all-versions feed can't start in the past. Use snapshot, now or position, or cosmos.feed=latest.");
+        if (start instanceof Start.Pasted pasted) {
+            try {
+                refuseIf(
+                        CosmosStartPosition.parse(pasted.text()).tokens().stream()
+                                .anyMatch(token -> token.feed() != config.feed()),
+                        HeadwaterConfig.START_POSITION,
+                        "This position is of the other change feed. Set cosmos.feed to the one that it was read from.");
+            } catch (IllegalArgumentException e) {
+                problems.add(new ConfigProblem(HeadwaterConfig.START_POSITION, String.valueOf(e.getMessage())));
+            }
+        }
+    }
+
+    private void changes() {
+        refuseIf(
+                settings.updates() == HeadwaterConfig.Updates.CHANGES,
+                HeadwaterConfig.UPDATES,
+                "Cosmos DB's change feeds give whole items, never what changed in them. Use updates=whole.");
+        Set<Operation> operations = settings.operations();
+        refuseIf(
+                config.feed() == FeedMode.LATEST
+                        && !operations.contains(Operation.UPDATE)
+                        && (operations.contains(Operation.CREATE)
+                                || config.deleteMarks().isEmpty()),
+                HeadwaterConfig.OPERATIONS,
+                "The latest-version feed reports every write as an update, and deletes only through"
+                        + " cosmos.delete.when. Add update, or set cosmos.feed=all-versions.");
+    }
+
+    private void refuseIf(boolean wrong, String setting, String message) {
+        if (wrong) {
+            problems.add(new ConfigProblem(setting, message));
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package io.headwater.cosmos;
+
+import io.headwater.cosmos.client.BlockingCalls;
+import io.headwater.cosmos.client.ContainerMetadata;
+import io.headwater.cosmos.client.CosmosConnection;
+import io.headwater.cosmos.position.CosmosPosition;
+import io.headwater.cosmos.position.HashRange;
+import io.headwater.engine.config.Start;
+import io.headwater.engine.source.Database;
+import io.headwater.engine.source.Split;
+import io.headwater.engine.source.SplitSource;
+import io.headwater.engine.source.Table;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+
+/** The captured containers of one database. Each is a split of its own, so a newly included one starts afresh. */
+final class CosmosDatabaseSource implements Database {
+    private final CosmosConnection connection;
+    private final CosmosConfig config;
+    private final CapturedContainers containers;
+
+    /**
+     * A container's time is in whole seconds, so one created in the second that the connector began in counts as old.
+     * Listing waits for the end of that second, or such a container could be found late and lose its first writes.
+     */
+    private final Instant firstListing =
+            Instant.now().truncatedTo(ChronoUnit.SECONDS).plusSeconds(1);
+
+    CosmosDatabaseSource(CosmosConnection connection, CosmosConfig config) {
+        this.connection = connection;
+        this.config = config;
+        this.containers = new CapturedContainers(connection, config);
+    }
+
+    @Override
+    public List<Split> splits() {
+        if (!(config.settings().start() instanceof Start.Snapshot)) {
+            BlockingCalls.sleep(Duration.between(Instant.now(), firstListing));
+        }
+        return tables().stream()
+                .map(table -> new Split(new CosmosSplitId(table, HashRange.ALL).toString(), table))
+                .toList();
+    }
+
+    @Override
+    public Optional<Split> ofDroppedTable(String split) {
+        return Optional.of(CosmosSplitId.parse(split).table())
+                .filter(table -> table.database().equals(config.database())
+                        && config.containers().test(table.name()))
+                .map(table -> new Split(split, table));
+    }
+
+    @Override
+    public boolean isPastDrop(String position) {
+        return !CosmosPosition.parse(position).announcesDrop();
+    }
+
+    @Override
+    public List<Table> tables() {
+        return containers.find().stream()
+                .map(ContainerMetadata::name)
+                .map(name -> new Table(config.database(), name))
+                .toList();
+    }
+
+    @Override
+    public boolean owns(String split, Table table) {
+        return CosmosSplitId.parse(split).table().equals(table);
+    }
+
+    @Override
+    public SplitSource open(String split) {
+        CosmosSplitId id = CosmosSplitId.parse(split);
+        return new CosmosSplitSource(connection.container(id.table().name()), id.range(), config);
+    }
+
+    @Override
+    public void close() {
+        connection.close();
+    }
+}

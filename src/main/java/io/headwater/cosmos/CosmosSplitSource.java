@@ -1,0 +1,149 @@
+package io.headwater.cosmos;
+
+import io.headwater.cosmos.client.ContainerClient;
+import io.headwater.cosmos.client.ContainerMetadata;
+import io.headwater.cosmos.item.CosmosEventReader;
+import io.headwater.cosmos.item.PartitionKey;
+import io.headwater.cosmos.position.CosmosPosition;
+import io.headwater.cosmos.position.CosmosStartPosition;
+import io.headwater.cosmos.position.FeedMode;
+import io.headwater.cosmos.position.HashRange;
+import io.headwater.cosmos.position.Segment;
+import io.headwater.engine.config.EnumValidator;
+import io.headwater.engine.config.Start;
+import io.headwater.engine.source.Chunk;
+import io.headwater.engine.source.Feed;
+import io.headwater.engine.source.Operation;
+import io.headwater.engine.source.Position;
+import io.headwater.engine.source.SnapshotPlan;
+import io.headwater.engine.source.SourceException;
+import io.headwater.engine.source.SplitSource;
+import io.headwater.engine.source.Table;
+import io.headwater.engine.value.Value;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** One range of one container. */
+final class CosmosSplitSource implements SplitSource {
+    private final ContainerClient container;
+    private final HashRange range;
+    private final CosmosConfig config;
+    private final CosmosSnapshotReader snapshotReader;
+    private final Map<String, CosmosEventReader> readersByRid = new ConcurrentHashMap<>();
+
+    CosmosSplitSource(ContainerClient container, HashRange range, CosmosConfig config) {
+        this.container = container;
+        this.range = range;
+        this.config = config;
+        Set<Operation> sent = config.settings().operations();
+        // The latest-version feed reports a create as an update.
+        boolean sendsCreates = config.feed() == FeedMode.LATEST || sent.contains(Operation.CREATE);
+        this.snapshotReader = new CosmosSnapshotReader(container, sendsCreates && sent.contains(Operation.UPDATE));
+    }
+
+    @Override
+    public Position start(Start start) {
+        ContainerMetadata found = container.describe();
+        String rid = found.rid();
+        FeedMode feed = config.feed();
+        if (start instanceof Start.Pasted token) {
+            return pasted(rid, CosmosStartPosition.parse(token.text()));
+        }
+        List<Segment> present = container.currentPositions(rid, feed, range);
+        if (start instanceof Start.Snapshot || start instanceof Start.Now) {
+            long now = Math.max(Instant.now().getEpochSecond(), found.modified().getEpochSecond());
+            return new CosmosPosition(
+                    rid,
+                    feed,
+                    0,
+                    present.stream().map(part -> part.at(part.cursor(), now)).toList());
+        }
+        long since = start instanceof Start.Time time ? time.instant().toEpochMilli() : 0;
+        List<Segment> unread =
+                present.stream().map(part -> Segment.after(part.range(), 0)).toList();
+        return new CosmosPosition(rid, feed, Math.max(0, since), unread);
+    }
+
+    @Override
+    public Feed openFeed(String position) {
+        CosmosPosition parsed = CosmosPosition.parse(position);
+        Optional<ContainerMetadata> found = container.find(parsed.rid());
+        if (found.isEmpty() || parsed.isDropped()) {
+            return new DroppedContainerFeed(container, parsed);
+        }
+        if (parsed.feed() != config.feed()) {
+            throw SourceException.positionLost("The stored position of " + container.table() + " is of cosmos.feed="
+                    + EnumValidator.spelling(parsed.feed()) + ", and the other feed can't go on from it.");
+        }
+        new RestoreCheck(container).onOpen(parsed, found.get());
+        return new CosmosFeed(container, reader(found.get()), parsed);
+    }
+
+    @Override
+    public List<Value> sample(Table table, int rows) {
+        return container
+                .find()
+                .map(found -> snapshotReader.sample(found.rid(), rows))
+                .orElse(List.of());
+    }
+
+    @Override
+    public SnapshotPlan plan(Table table, int ranges) {
+        return container
+                .find()
+                .map(found -> snapshotReader.plan(found.rid(), range, ranges))
+                .orElse(new SnapshotPlan(List.of(), 0));
+    }
+
+    @Override
+    public Chunk read(Table table, String rest, String position, int maxRows, int maxBytes) {
+        CosmosPosition snapshot = CosmosPosition.parse(rest);
+        return Optional.ofNullable(readersByRid.get(snapshot.rid()))
+                .or(() -> container.find(snapshot.rid()).map(this::reader))
+                .map(reader -> snapshotReader.read(reader, snapshot, CosmosPosition.parse(position), maxRows, maxBytes))
+                .orElse(CosmosSnapshotReader.ENDED);
+    }
+
+    /** A container's time also moves when its definition is edited, which only copies more. */
+    @Override
+    public boolean createdAfter(Instant connectorBegan) {
+        return container.describe().modified().isAfter(connectorBegan);
+    }
+
+    private CosmosEventReader reader(ContainerMetadata found) {
+        Table table = container.table();
+        return readersByRid.computeIfAbsent(
+                found.rid(),
+                rid -> new CosmosEventReader(
+                        table,
+                        PartitionKey.of(found.keyPaths()),
+                        config.deleteMarks().of(table)));
+    }
+
+    private CosmosPosition pasted(String rid, CosmosStartPosition all) {
+        String host = new CosmosConnectionConfig(config.settings()).host();
+        CosmosStartPosition own = all.of(host, container.table(), rid, () -> container.partitions(rid));
+        if (own.tokens().stream().anyMatch(token -> token.feed() != config.feed())) {
+            throw SourceException.fatal("start.position is of the other change feed of " + container.table()
+                    + ". Set cosmos.feed to the one that it was read from.");
+        }
+        List<Segment> segments = own.cut(range).stream()
+                .map(piece -> own.furthest(piece).orElseGet(() -> unnamed(piece)))
+                .toList();
+        return new CosmosPosition(rid, config.feed(), own.since(), segments);
+    }
+
+    /** Another reader stores nothing for a range that gave it no change. Only its beginning is sure to miss none. */
+    private Segment unnamed(HashRange piece) {
+        if (config.feed() == FeedMode.ALL_VERSIONS) {
+            throw SourceException.fatal("start.position has nothing for range " + piece + " of " + container.table()
+                    + ", and the all-versions feed can't be read from its beginning. Add that range's position,"
+                    + " exclude the container, or set start.from=snapshot.");
+        }
+        return Segment.after(piece, 0);
+    }
+}

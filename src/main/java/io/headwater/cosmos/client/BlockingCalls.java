@@ -1,0 +1,71 @@
+package io.headwater.cosmos.client;
+
+import com.azure.cosmos.CosmosAsyncClient;
+import com.azure.cosmos.CosmosBridgeInternal;
+import com.azure.cosmos.implementation.GlobalEndpointManager;
+import io.headwater.engine.source.SourceException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import reactor.core.publisher.Mono;
+
+/** Waits that end: on an answer, on an interrupt or after a limit. Whichever it is, the request is cancelled. */
+public final class BlockingCalls {
+    /** The longest that the SDK goes on retrying a throttled request by itself. */
+    static final Duration THROTTLE_LIMIT = Duration.ofSeconds(10);
+
+    private static final Duration SLOW = Duration.ofSeconds(1);
+    private static final Duration LIMIT = Duration.ofSeconds(30);
+
+    private final GlobalEndpointManager regions;
+
+    BlockingCalls(CosmosAsyncClient client) {
+        regions = CosmosBridgeInternal.getAsyncDocumentClient(client).getGlobalEndpointManager();
+    }
+
+    <T> T await(Mono<T> request) {
+        return await(request, () -> {});
+    }
+
+    /** Runs {@code whenSlow} once if the answer takes more than a moment. */
+    <T> T await(Mono<T> request, Runnable whenSlow) {
+        URI region = regions.getReadEndpoints().get(0).getGatewayRegionalEndpoint();
+        long deadline = System.nanoTime() + LIMIT.toNanos();
+        CompletableFuture<T> answer = request.toFuture();
+        try {
+            try {
+                return answer.get(SLOW.toMillis(), TimeUnit.MILLISECONDS);
+            } catch (TimeoutException slow) {
+                whenSlow.run();
+                return answer.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+            }
+        } catch (TimeoutException e) {
+            // The SDK would try another region only after three minutes. It comes back to this one after about five.
+            regions.markEndpointUnavailableForRead(region);
+            throw SourceException.outage(
+                    "Cosmos DB did not answer within " + LIMIT.toSeconds() + " s at " + region.getHost() + ".");
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e.getCause());
+        } catch (InterruptedException e) {
+            throw interrupted();
+        } finally {
+            answer.cancel(true);
+        }
+    }
+
+    public static void sleep(Duration duration) {
+        try {
+            TimeUnit.NANOSECONDS.sleep(duration.toNanos());
+        } catch (InterruptedException e) {
+            throw interrupted();
+        }
+    }
+
+    private static SourceException interrupted() {
+        Thread.currentThread().interrupt();
+        return SourceException.outage("The request to Cosmos DB was interrupted.");
+    }
+}

@@ -1,0 +1,78 @@
+package io.headwater.mongodb;
+
+import io.headwater.engine.source.Database;
+import io.headwater.engine.source.Feed;
+import io.headwater.engine.source.Split;
+import io.headwater.engine.source.SplitSource;
+import io.headwater.engine.source.Table;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+
+/** A replica set or a sharded cluster, whose splits are its change streams. */
+final class MongoDatabaseSource implements Database {
+    static final Duration SERVER_SELECTION = Duration.ofSeconds(10);
+
+    private final MongoConfig settings;
+    private final MongoConnection connection;
+    private final Set<Feed> openFeeds = ConcurrentHashMap.newKeySet();
+
+    MongoDatabaseSource(MongoConfig settings) {
+        this.settings = settings;
+        this.connection = new MongoConnection(settings, SERVER_SELECTION);
+    }
+
+    @Override
+    public List<Split> splits() {
+        return MongoSplitId.all(settings.streams())
+                .map(splitId -> new Split(splitId.id(), null))
+                .toList();
+    }
+
+    @Override
+    public List<Table> tables() {
+        return connection.tables();
+    }
+
+    @Override
+    public boolean owns(String split, Table table) {
+        return MongoSplitId.parse(split).owns(table);
+    }
+
+    @Override
+    public SplitSource open(String split) {
+        return new MongoSplitSource(connection, MongoSplitId.parse(split), openFeeds);
+    }
+
+    @Override
+    public List<String> predecessors(String split) {
+        return IntStream.rangeClosed(1, MongoSplitId.MAX_STREAMS)
+                .filter(count -> count != settings.streams())
+                .boxed()
+                .flatMap(MongoSplitId::all)
+                .map(MongoSplitId::id)
+                .toList();
+    }
+
+    @Override
+    public String scope() {
+        return settings.namespaces.scope();
+    }
+
+    @Override
+    public boolean covers(String scope, Table table) {
+        return Namespaces.ofScope(scope).captures(table);
+    }
+
+    @Override
+    public boolean hasWithheldField(Table table, List<String> path, int rows) {
+        return WithheldFields.exists(connection, table, path, rows);
+    }
+
+    @Override
+    public void close() {
+        connection.closeAfter(() -> openFeeds.forEach(Feed::close));
+    }
+}

@@ -1,0 +1,66 @@
+package io.headwater.mongodb;
+
+import io.headwater.engine.config.ConfigProblem;
+import io.headwater.engine.config.HeadwaterConfig;
+import io.headwater.engine.source.Database;
+import io.headwater.engine.source.DatabaseType;
+import io.headwater.engine.source.Dialect;
+import io.headwater.engine.source.Meters;
+import io.headwater.engine.source.SourceException;
+import java.util.List;
+import org.apache.kafka.common.config.ConfigDef;
+
+final class MongoType implements DatabaseType {
+    private static final Dialect DIALECT = new Dialect(
+            "mongodb",
+            List.of("id", "id_type", "shard_key"),
+            List.of("_id"),
+            List.of(new Dialect.SourceField("ord", Dialect.Type.INTEGER)),
+            false);
+
+    @Override
+    public Dialect dialect() {
+        return DIALECT;
+    }
+
+    @Override
+    public void define(ConfigDef settings) {
+        MongoConfig.define(settings);
+    }
+
+    @Override
+    public List<ConfigProblem> check(HeadwaterConfig settings) {
+        return new MongoConfig(settings).problems();
+    }
+
+    @Override
+    public void checkOffset(String split, String position) {
+        MongoSplitId.parse(split);
+        MongoPosition.parse(position);
+    }
+
+    @Override
+    public Database connect(HeadwaterConfig settings, Meters meters) {
+        return new MongoDatabaseSource(new MongoConfig(settings));
+    }
+
+    @Override
+    public List<ConfigProblem> probe(HeadwaterConfig settings) {
+        return MongoValidator.run(new MongoConfig(settings));
+    }
+
+    @Override
+    public void checkRange(String range) {
+        IdRange.parse(range);
+    }
+
+    @Override
+    public String connectionSetting() {
+        return MongoConfig.URI;
+    }
+
+    @Override
+    public SourceException classify(RuntimeException error) {
+        return MongoErrors.classify(error);
+    }
+}

@@ -1,0 +1,153 @@
+package io.headwater.mongodb;
+
+import com.mongodb.MongoCommandException;
+import com.mongodb.MongoServerException;
+import io.headwater.engine.config.ConfigProblem;
+import io.headwater.engine.config.RecordConfig;
+import io.headwater.engine.source.Operation;
+import io.headwater.engine.source.Table;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.bson.BsonDocument;
+import org.bson.Document;
+import org.jspecify.annotations.Nullable;
+
+/** Connects, and finds what would stop the connector. */
+final class MongoValidator {
+    private static final int WIRE_VERSION_OF_7_0 = 21;
+    private static final int WIRE_VERSION_OF_8_0 = 25;
+
+    private final MongoConnection connection;
+    private final MongoConfig settings;
+    private final List<ConfigProblem> problems = new ArrayList<>();
+
+    /** By database. */
+    private final Map<String, List<Table>> withImages = new HashMap<>();
+
+    private MongoValidator(MongoConnection connection) {
+        this.connection = connection;
+        this.settings = connection.settings;
+    }
+
+    static List<ConfigProblem> run(MongoConfig settings) {
+        try (MongoConnection connection = new MongoConnection(settings, MongoDatabaseSource.SERVER_SELECTION)) {
+            MongoValidator validator = new MongoValidator(connection);
+            validator.checkServer();
+            if (validator.problems.isEmpty()) {
+                validator.checkPipeline();
+                validator.checkKeys();
+            }
+            return validator.problems;
+        }
+    }
+
+    private void checkServer() {
+        if (!connection.isSharded() && !connection.hello().containsKey("setName")) {
+            problems.add(new ConfigProblem(MongoConfig.URI, MongoErrors.STANDALONE));
+        } else if (connection.hello().getNumber("maxWireVersion").intValue() < WIRE_VERSION_OF_7_0) {
+            problems.add(
+                    new ConfigProblem(MongoConfig.URI, "Headwater needs MongoDB 7.0 or later. Upgrade the server."));
+        } else {
+            checkAccess(
+                    settings.namespaces.onlyDatabase(),
+                    settings.namespaces.onlyCollection(),
+                    List.of("find", "changeStream"),
+                    this::checkStream);
+            checkAccess(
+                    "config",
+                    "collections",
+                    List.of("find"),
+                    () -> connection.shardKey(new Table("any", "collection")));
+            if (connection.hello().getNumber("maxWireVersion").intValue() < WIRE_VERSION_OF_8_0) {
+                checkAccess("config", "changelog", List.of("find"), new ShardRemovals(connection)::latest);
+            }
+        }
+    }
+
+    private void checkStream() {
+        Table only = settings.namespaces.onlyTable();
+        if (only != null && connection.isView(only)) {
+            problems.add(new ConfigProblem(
+                    MongoConfig.INCLUDE,
+                    only + " is a view or a time series, and MongoDB has no change stream for either."
+                            + " Include ordinary collections, such as those that a view reads from."));
+        } else {
+            StreamPipeline.watch(connection, List.of()).cursor().close();
+        }
+    }
+
+    private void checkAccess(
+            @Nullable String database, @Nullable String collection, List<String> actions, Runnable attempt) {
+        try {
+            attempt.run();
+        } catch (MongoServerException e) {
+            if (e.getCode() != MongoErrors.UNAUTHORIZED) {
+                throw e;
+            }
+            Document resource = new Document("db", Objects.requireNonNullElse(database, ""))
+                    .append("collection", Objects.requireNonNullElse(collection, ""));
+            problems.add(new ConfigProblem(MongoConfig.URI, Privileges.fix(connection, resource, actions)));
+        }
+    }
+
+    /** On a collection that does not exist, so that the server's message can quote only the pipeline. */
+    private void checkPipeline() {
+        if (settings.pipeline.isEmpty()) {
+            return;
+        }
+        String database = Objects.requireNonNullElse(settings.namespaces.onlyDatabase(), "headwater");
+        Table table =
+                new Table(database, Objects.requireNonNullElse(settings.namespaces.onlyCollection(), "headwater"));
+        List<BsonDocument> stages = new ArrayList<>(List.of(
+                BsonDocument.parse("{$match: {_id: {$in: []}}}"), MongoLookup.asEvent(table, "insert", List.of())));
+        stages.addAll(settings.pipeline.forRows());
+        try {
+            connection.collection(table).aggregate(stages).first();
+        } catch (MongoCommandException e) {
+            problems.add(
+                    new ConfigProblem(MongoConfig.PIPELINE, "The server refuses the pipeline: " + e.getErrorMessage()));
+        }
+    }
+
+    private void checkKeys() {
+        boolean deletes = settings.shared.operations().contains(Operation.DELETE);
+        for (Table table :
+                connection.isSharded() || settings.records.hasKeyFields() ? connection.tables() : List.<Table>of()) {
+            settings.shardKeyProblem(table, connection.shardKey(table)).ifPresent(problems::add);
+            List<List<String>> shardKey =
+                    connection.shardKey(table).stream().map(DocumentKey::steps).toList();
+            if (shardKey.stream().anyMatch(path -> settings.records.hides(table, path))) {
+                problems.add(new ConfigProblem(
+                        "fields.exclude",
+                        "The shard key of " + table + " is part of every record's key, so"
+                                + " it cannot be hidden. Leave its fields out of the fields.* rules."));
+            }
+            boolean inIdentity = settings.records.keyFields(table).stream()
+                    .allMatch(path -> path.get(0).equals("_id") || shardKey.contains(path));
+            if (!inIdentity
+                    && (deletes || settings.records.keyUnique())
+                    && (settings.pipeline.withholdsPreImages() || lacksPreImages(table))) {
+                problems.add(new ConfigProblem(
+                        RecordConfig.KEY_FIELDS,
+                        "A delete in " + table + " would not have these fields. Run"
+                                + " db.runCommand({collMod: " + Privileges.quoted(table.name())
+                                + ", changeStreamPreAndPostImages: {enabled: true}}),"
+                                + " and test fullDocumentBeforeChange wherever mongodb.pipeline tests fullDocument; or key by fields of _id;"
+                                + " or leave delete out of operations."));
+            }
+        }
+    }
+
+    private boolean lacksPreImages(Table table) {
+        checkAccess(
+                table.database(),
+                null,
+                List.of("listCollections"),
+                () -> withImages.computeIfAbsent(table.database(), connection::tablesWithImages));
+        List<Table> known = withImages.get(table.database());
+        return known != null && !known.contains(table);
+    }
+}

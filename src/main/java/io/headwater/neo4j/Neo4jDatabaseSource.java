@@ -1,0 +1,99 @@
+package io.headwater.neo4j;
+
+import io.headwater.engine.config.HeadwaterConfig;
+import io.headwater.engine.source.Database;
+import io.headwater.engine.source.Split;
+import io.headwater.engine.source.Table;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.neo4j.driver.AccessMode;
+import org.neo4j.driver.Driver;
+import org.neo4j.driver.Session;
+import org.neo4j.driver.SessionConfig;
+
+/** A server or a cluster. Each of its chosen databases is a split, and has every selection as a table. */
+final class Neo4jDatabaseSource implements Database {
+    private final HeadwaterConfig settings;
+    private final List<Selection> selections;
+    private final Driver driver;
+    private List<String> names;
+
+    Neo4jDatabaseSource(HeadwaterConfig settings, Duration connectTimeout) {
+        this.settings = settings;
+        selections = new Neo4jConfig(settings).all();
+        Neo4jConnectionConfig connection = new Neo4jConnectionConfig(settings);
+        names = connection.databases();
+        driver = connection.open(connectTimeout);
+    }
+
+    Neo4jConnection connection(String database) {
+        return new Neo4jConnection(driver, database);
+    }
+
+    /** Those of the settings, or else the user's home database. */
+    synchronized List<String> names() {
+        if (names.isEmpty()) {
+            try (Session session = driver.session(SessionConfig.builder()
+                    .withDefaultAccessMode(AccessMode.READ)
+                    .build())) {
+                names = List.of(session.run("RETURN 1").consume().database().name());
+            }
+        }
+        return names;
+    }
+
+    @Override
+    public List<Split> splits() {
+        return names().stream().map(name -> new Split(name, null)).toList();
+    }
+
+    @Override
+    public List<Table> tables() {
+        return names().stream()
+                .flatMap(name -> selections.stream().map(selection -> new Table(name, selection.name())))
+                .toList();
+    }
+
+    @Override
+    public boolean owns(String split, Table table) {
+        return table.database().equals(split)
+                && selections.stream().anyMatch(selection -> selection.name().equals(table.name()));
+    }
+
+    @Override
+    public int snapshotStage(Table table) {
+        return selections.stream()
+                        .anyMatch(selection -> selection.name().equals(table.name()) && selection.hasRelationships())
+                ? 1
+                : 0;
+    }
+
+    @Override
+    public Neo4jSplitSource open(String split) {
+        return new Neo4jSplitSource(connection(split), split, selections, settings);
+    }
+
+    @Override
+    public String scope() {
+        return selections.stream().map(Selection::fingerprint).collect(Collectors.joining(" "));
+    }
+
+    @Override
+    public boolean covers(String scope, Table table) {
+        List<String> stored = List.of(scope.split(" ", -1));
+        return selections.stream()
+                .anyMatch(
+                        selection -> selection.name().equals(table.name()) && stored.contains(selection.fingerprint()));
+    }
+
+    @Override
+    public void close() {
+        driver.closeAsync()
+                .toCompletableFuture()
+                .exceptionally(error -> null)
+                .completeOnTimeout(null, 2, TimeUnit.SECONDS)
+                .join();
+    }
+}

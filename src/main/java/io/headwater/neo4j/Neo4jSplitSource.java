@@ -1,0 +1,100 @@
+package io.headwater.neo4j;
+
+import io.headwater.engine.config.HeadwaterConfig;
+import io.headwater.engine.config.RecordConfig;
+import io.headwater.engine.config.Start;
+import io.headwater.engine.source.Change;
+import io.headwater.engine.source.Chunk;
+import io.headwater.engine.source.Feed;
+import io.headwater.engine.source.Position;
+import io.headwater.engine.source.SnapshotPlan;
+import io.headwater.engine.source.SourceException;
+import io.headwater.engine.source.SplitSource;
+import io.headwater.engine.source.Table;
+import io.headwater.engine.value.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** One database: its feed, and a copy of each selection. A position is a change identifier. */
+final class Neo4jSplitSource implements SplitSource {
+    private final Neo4jConnection connection;
+    private final ReadFence fence;
+    private final boolean uniqueKeys;
+    private final List<Neo4jEventReader> eventReaders = new ArrayList<>();
+    private final Map<Table, Neo4jSnapshotReader> snapshotReaders = new HashMap<>();
+
+    Neo4jSplitSource(
+            Neo4jConnection connection, String database, List<Selection> selections, HeadwaterConfig settings) {
+        this.connection = connection;
+        this.fence = new ReadFence(connection, Selectors.of(selections));
+        RecordConfig records = new RecordConfig(settings);
+        uniqueKeys = records.keyUnique();
+        for (Selection selection : selections) {
+            Table table = new Table(database, selection.name());
+            eventReaders.add(new Neo4jEventReader(table, selection, settings.updates(), records.keyFields(table)));
+            snapshotReaders.put(table, new Neo4jSnapshotReader(fence, table, selection));
+        }
+    }
+
+    @Override
+    public Position start(Start start) {
+        String id;
+        if (start instanceof Start.Pasted token) {
+            id = Neo4jStartPosition.parse(token.text());
+        } else if (start instanceof Start.Earliest) {
+            id = connection
+                    .read(tx -> tx.value("CALL db.cdc.earliest() YIELD id RETURN id"))
+                    .asString();
+        } else {
+            id = connection.current();
+        }
+        fence.lift();
+        Neo4jPosition position = Neo4jPosition.at(id);
+        return connection.anyElementId().map(position::inStoreOf).orElse(position);
+    }
+
+    /** Runs the task's own queries: the feed's from the present position, and the snapshot's on no entity. */
+    void probe(boolean snapshots) {
+        List<Map<String, Object>> selectors = Selectors.of(
+                eventReaders.stream().map(Neo4jEventReader::selection).toList());
+        connection.read(tx -> tx.all(
+                ChangeScan.QUERY + " LIMIT 1", Map.of("from", tx.current(), "selectors", selectors), Neo4jEvent::of));
+        if (snapshots) {
+            snapshotReaders.values().forEach(Neo4jSnapshotReader::probe);
+        }
+    }
+
+    @Override
+    public Feed openFeed(String position) {
+        Neo4jPosition parsed = Neo4jPosition.parse(position)
+                .orElseThrow(() -> SourceException.positionLost("The stored position is no change identifier."));
+        return new Neo4jFeed(connection, fence, eventReaders, uniqueKeys, parsed);
+    }
+
+    @Override
+    public List<Value> sample(Table table, int rows) {
+        return snapshotReader(table).sample(rows);
+    }
+
+    @Override
+    public SnapshotPlan plan(Table table, int ranges) {
+        return snapshotReader(table).plan(ranges);
+    }
+
+    @Override
+    public Chunk read(Table table, String range, String position, int maxRows, int maxBytes) {
+        return snapshotReader(table).read(range, maxRows, maxBytes);
+    }
+
+    @Override
+    public List<Change> readAgain(Table table, List<Change> rows, String position) {
+        return snapshotReader(table).readAgain(rows);
+    }
+
+    private Neo4jSnapshotReader snapshotReader(Table table) {
+        return Objects.requireNonNull(snapshotReaders.get(table));
+    }
+}

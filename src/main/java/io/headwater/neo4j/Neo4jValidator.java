@@ -1,0 +1,130 @@
+package io.headwater.neo4j;
+
+import io.headwater.engine.config.ConfigProblem;
+import io.headwater.engine.config.HeadwaterConfig;
+import io.headwater.engine.config.RecordConfig;
+import io.headwater.engine.config.Start;
+import io.headwater.engine.source.Operation;
+import io.headwater.engine.source.SourceException;
+import io.headwater.engine.source.Table;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.neo4j.driver.Record;
+import org.neo4j.driver.exceptions.ClientException;
+
+/** Tries what the connector will do, and reports each failure on the setting that can mend it. */
+final class Neo4jValidator {
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
+
+    private final HeadwaterConfig settings;
+    private final List<ConfigProblem> problems = new ArrayList<>();
+    private boolean outage;
+
+    private Neo4jValidator(HeadwaterConfig settings) {
+        this.settings = settings;
+    }
+
+    static List<ConfigProblem> run(HeadwaterConfig settings) {
+        Neo4jValidator first = once(settings);
+        // A cold worker can spend the first connection's whole timeout on loading the driver.
+        return first.outage ? once(settings).problems : first.problems;
+    }
+
+    private static Neo4jValidator once(HeadwaterConfig settings) {
+        Neo4jValidator validator = new Neo4jValidator(settings);
+        validator.attempt("", () -> {
+            try (Neo4jDatabaseSource server = new Neo4jDatabaseSource(settings, TIMEOUT)) {
+                validator.check(server);
+            }
+        });
+        return validator;
+    }
+
+    private void check(Neo4jDatabaseSource server) {
+        for (String name : server.names()) {
+            attempt("Database " + name + ": ", () -> {
+                Neo4jSplitSource split = server.open(name);
+                split.probe(settings.start() instanceof Start.Snapshot
+                        || !settings.snapshotRequests().isEmpty());
+                split.start(settings.start());
+            });
+            if (!problems.isEmpty()) {
+                return;
+            }
+        }
+        Neo4jConnection system = server.connection("system");
+        List<String> inDiffMode =
+                names(system, "SHOW DATABASES YIELD name, options WHERE options.txLogEnrichment = 'DIFF' RETURN name");
+        for (String name : server.names()) {
+            boolean diff = inDiffMode.contains(name);
+            if (diff
+                    && settings.updates() == HeadwaterConfig.Updates.WHOLE
+                    && settings.operations().contains(Operation.UPDATE)) {
+                problems.add(new ConfigProblem(
+                        HeadwaterConfig.UPDATES,
+                        "Database " + name + " captures in DIFF mode, which doesn't tell whole rows. "
+                                + Neo4jErrors.diffFixes(name)));
+            }
+            checkKeys(server.connection(name), name, diff);
+        }
+        if (settings.start() instanceof Start.Snapshot) {
+            List<String> actions = names(
+                    system,
+                    "SHOW USER PRIVILEGES YIELD access, action WHERE access = 'GRANTED' RETURN DISTINCT action");
+            if (!actions.isEmpty() && !actions.contains("match") && !actions.containsAll(List.of("traverse", "read"))) {
+                problems.add(new ConfigProblem(
+                        Neo4jConnectionConfig.USERNAME,
+                        "The user may not read the graph, so the snapshot would be empty. "
+                                + "Run: GRANT MATCH {*} ON GRAPH <database> TO <role>."));
+            }
+        }
+    }
+
+    private void checkKeys(Neo4jConnection connection, String database, boolean diff) {
+        RecordConfig records = new RecordConfig(settings);
+        boolean community = names(connection, "CALL dbms.components() YIELD edition RETURN edition")
+                .contains("community");
+        Constraints constraints = ask(connection, Constraints.QUERY, Constraints.Constraint::of)
+                .map(all -> new Constraints(all, !community))
+                .orElse(null);
+        for (Selection selection : new Neo4jConfig(settings).all()) {
+            Neo4jKeyCheck check =
+                    new Neo4jKeyCheck(selection, records.keyFields(new Table(database, selection.name())));
+            check.hidden().forEach(problems::add);
+            check.unreported(constraints, diff).forEach(problems::add);
+        }
+    }
+
+    private static List<String> names(Neo4jConnection connection, String query) {
+        return ask(connection, query, row -> row.get(0).asString("")).orElse(List.of());
+    }
+
+    /** Not every edition, and not every user, can be asked these. */
+    private static <T> Optional<List<T>> ask(Neo4jConnection connection, String query, Function<Record, T> decode) {
+        try {
+            return Optional.of(connection.read(tx -> tx.all(query, Map.of(), decode)));
+        } catch (ClientException e) {
+            if (Neo4jErrors.diagnose(e).meaning().kind() == SourceException.Kind.OUTAGE) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private void attempt(String where, Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException e) {
+            Neo4jErrors.Diagnosis found = Neo4jErrors.diagnose(e);
+            outage |= found.meaning().kind() == SourceException.Kind.OUTAGE;
+            String setting = found.setting().equals(Neo4jConnectionConfig.PASSWORD)
+                    ? new Neo4jConnectionConfig(settings).secretSetting()
+                    : found.setting();
+            problems.add(new ConfigProblem(setting, where + found.meaning().getMessage()));
+        }
+    }
+}
