@@ -22,7 +22,8 @@ class ArchitectureTest {
 
     @Test
     void theEngineImportsNoDriverAndNoDatabase() {
-        assertKeepsApart("io.headwater.engine..");
+        Stream.of("model", "config", "spi", "record", "offset", "runtime", "metrics", "connect", "audit")
+                .forEach(stage -> assertKeepsApart("io.headwater." + stage + ".."));
     }
 
     @Test

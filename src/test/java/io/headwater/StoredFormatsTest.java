@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.cosmos.CosmosDbSourceConnector;
-import io.headwater.engine.offset.OffsetFormat;
-import io.headwater.engine.offset.SnapshotState;
-import io.headwater.engine.source.Table;
+import io.headwater.model.Table;
 import io.headwater.mongodb.MongoDbSourceConnector;
 import io.headwater.neo4j.Neo4jSourceConnector;
+import io.headwater.offset.OffsetFormat;
+import io.headwater.offset.SnapshotState;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;

@@ -1,13 +1,13 @@
 package io.headwater.audit;
 
-import io.headwater.engine.config.HeadwaterConfig;
-import io.headwater.engine.config.Start;
-import io.headwater.engine.read.Retry;
-import io.headwater.engine.record.RecordFactory;
-import io.headwater.engine.source.Database;
-import io.headwater.engine.source.Meters;
-import io.headwater.engine.source.Split;
-import io.headwater.engine.source.Table;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.Start;
+import io.headwater.model.Table;
+import io.headwater.record.RecordFactory;
+import io.headwater.runtime.schedule.Retry;
+import io.headwater.spi.Database;
+import io.headwater.spi.Meters;
+import io.headwater.spi.Split;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.time.Duration;

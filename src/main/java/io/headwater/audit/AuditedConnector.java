@@ -1,10 +1,10 @@
 package io.headwater.audit;
 
-import io.headwater.engine.HeadwaterConnector;
-import io.headwater.engine.config.HeadwaterConfig;
-import io.headwater.engine.config.RecordConfig;
-import io.headwater.engine.source.DatabaseType;
-import io.headwater.engine.source.Operation;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.connect.HeadwaterConnector;
+import io.headwater.model.Operation;
+import io.headwater.record.RecordConfig;
+import io.headwater.spi.DatabaseType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

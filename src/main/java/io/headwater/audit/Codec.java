@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.headwater.engine.config.HeadwaterConfig;
+import io.headwater.config.HeadwaterConfig;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;

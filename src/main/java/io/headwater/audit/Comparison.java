@@ -1,6 +1,6 @@
 package io.headwater.audit;
 
-import io.headwater.engine.config.EnumValidator;
+import io.headwater.config.EnumValidator;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package io.headwater.audit;
 
-import io.headwater.engine.config.Times;
+import io.headwater.config.Times;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

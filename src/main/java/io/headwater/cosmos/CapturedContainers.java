@@ -1,9 +1,10 @@
 package io.headwater.cosmos;
 
+import io.headwater.config.Globs;
 import io.headwater.cosmos.client.ContainerMetadata;
 import io.headwater.cosmos.client.CosmosConnection;
 import io.headwater.cosmos.client.CosmosErrors;
-import io.headwater.engine.config.Globs;
+import io.headwater.cosmos.config.CosmosConfig;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,20 +1,22 @@
 package io.headwater.cosmos;
 
-import static io.headwater.cosmos.CosmosConnectionConfig.AUTH;
-import static io.headwater.cosmos.CosmosConnectionConfig.CLIENT_ID;
-import static io.headwater.cosmos.CosmosConnectionConfig.CLIENT_SECRET;
-import static io.headwater.cosmos.CosmosConnectionConfig.ENDPOINT;
-import static io.headwater.cosmos.CosmosConnectionConfig.KEY;
-import static io.headwater.cosmos.CosmosConnectionConfig.TENANT_ID;
+import static io.headwater.cosmos.config.CosmosConnectionConfig.AUTH;
+import static io.headwater.cosmos.config.CosmosConnectionConfig.CLIENT_ID;
+import static io.headwater.cosmos.config.CosmosConnectionConfig.CLIENT_SECRET;
+import static io.headwater.cosmos.config.CosmosConnectionConfig.ENDPOINT;
+import static io.headwater.cosmos.config.CosmosConnectionConfig.KEY;
+import static io.headwater.cosmos.config.CosmosConnectionConfig.TENANT_ID;
 
-import io.headwater.cosmos.CosmosConnectionConfig.Auth;
+import io.headwater.config.ConfigProblem;
+import io.headwater.config.EnumValidator;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.Start;
+import io.headwater.cosmos.config.CosmosConfig;
+import io.headwater.cosmos.config.CosmosConnectionConfig;
+import io.headwater.cosmos.config.CosmosConnectionConfig.Auth;
 import io.headwater.cosmos.position.CosmosStartPosition;
 import io.headwater.cosmos.position.FeedMode;
-import io.headwater.engine.config.ConfigProblem;
-import io.headwater.engine.config.EnumValidator;
-import io.headwater.engine.config.HeadwaterConfig;
-import io.headwater.engine.config.Start;
-import io.headwater.engine.source.Operation;
+import io.headwater.model.Operation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

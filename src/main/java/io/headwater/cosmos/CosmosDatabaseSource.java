@@ -1,15 +1,17 @@
 package io.headwater.cosmos;
 
+import io.headwater.config.Start;
 import io.headwater.cosmos.client.BlockingCalls;
 import io.headwater.cosmos.client.ContainerMetadata;
 import io.headwater.cosmos.client.CosmosConnection;
+import io.headwater.cosmos.config.CosmosConfig;
 import io.headwater.cosmos.position.CosmosPosition;
+import io.headwater.cosmos.position.CosmosSplitId;
 import io.headwater.cosmos.position.HashRange;
-import io.headwater.engine.config.Start;
-import io.headwater.engine.source.Database;
-import io.headwater.engine.source.Split;
-import io.headwater.engine.source.SplitSource;
-import io.headwater.engine.source.Table;
+import io.headwater.model.Table;
+import io.headwater.spi.Database;
+import io.headwater.spi.Split;
+import io.headwater.spi.SplitSource;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

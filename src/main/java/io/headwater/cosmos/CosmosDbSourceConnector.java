@@ -1,6 +1,6 @@
 package io.headwater.cosmos;
 
-import io.headwater.engine.HeadwaterConnector;
+import io.headwater.connect.HeadwaterConnector;
 
 /** Follows the change feeds of an Azure Cosmos DB database's containers. */
 public final class CosmosDbSourceConnector extends HeadwaterConnector {

@@ -1,6 +1,6 @@
 package io.headwater.cosmos;
 
-import io.headwater.engine.HeadwaterTask;
+import io.headwater.connect.HeadwaterTask;
 
 /** Reads the feed ranges that {@link CosmosDbSourceConnector} dealt to it. */
 public final class CosmosDbSourceTask extends HeadwaterTask {

@@ -1,18 +1,19 @@
 package io.headwater.cosmos;
 
-import static io.headwater.engine.config.RecordConfig.FIELDS_EXCLUDE;
-import static io.headwater.engine.config.RecordConfig.FIELDS_INCLUDE;
-import static io.headwater.engine.config.RecordConfig.FIELDS_MASK;
-import static io.headwater.engine.config.RecordConfig.KEY_FIELDS;
-import static io.headwater.engine.config.RecordConfig.KEY_UNIQUE;
+import static io.headwater.record.RecordConfig.FIELDS_EXCLUDE;
+import static io.headwater.record.RecordConfig.FIELDS_INCLUDE;
+import static io.headwater.record.RecordConfig.FIELDS_MASK;
+import static io.headwater.record.RecordConfig.KEY_FIELDS;
+import static io.headwater.record.RecordConfig.KEY_UNIQUE;
 
-import io.headwater.cosmos.item.PartitionKey;
+import io.headwater.config.ConfigProblem;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.cosmos.config.CosmosConfig;
 import io.headwater.cosmos.position.FeedMode;
-import io.headwater.engine.config.ConfigProblem;
-import io.headwater.engine.config.HeadwaterConfig;
-import io.headwater.engine.config.RecordConfig;
-import io.headwater.engine.source.Operation;
-import io.headwater.engine.source.Table;
+import io.headwater.cosmos.value.PartitionKey;
+import io.headwater.model.Operation;
+import io.headwater.model.Table;
+import io.headwater.record.RecordConfig;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

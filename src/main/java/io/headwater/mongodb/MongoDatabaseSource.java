@@ -1,10 +1,14 @@
 package io.headwater.mongodb;
 
-import io.headwater.engine.source.Database;
-import io.headwater.engine.source.Feed;
-import io.headwater.engine.source.Split;
-import io.headwater.engine.source.SplitSource;
-import io.headwater.engine.source.Table;
+import io.headwater.model.Table;
+import io.headwater.mongodb.client.MongoConnection;
+import io.headwater.mongodb.config.MongoConfig;
+import io.headwater.mongodb.position.MongoSplitId;
+import io.headwater.mongodb.position.Namespaces;
+import io.headwater.spi.Database;
+import io.headwater.spi.Feed;
+import io.headwater.spi.Split;
+import io.headwater.spi.SplitSource;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

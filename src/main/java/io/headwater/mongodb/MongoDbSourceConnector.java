@@ -1,6 +1,6 @@
 package io.headwater.mongodb;
 
-import io.headwater.engine.HeadwaterConnector;
+import io.headwater.connect.HeadwaterConnector;
 
 /** Turns a MongoDB deployment's collections into topics. */
 public final class MongoDbSourceConnector extends HeadwaterConnector {

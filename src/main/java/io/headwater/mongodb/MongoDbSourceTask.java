@@ -1,6 +1,6 @@
 package io.headwater.mongodb;
 
-import io.headwater.engine.HeadwaterTask;
+import io.headwater.connect.HeadwaterTask;
 
 public final class MongoDbSourceTask extends HeadwaterTask {
     public MongoDbSourceTask() {

@@ -1,12 +1,17 @@
 package io.headwater.mongodb;
 
-import io.headwater.engine.config.ConfigProblem;
-import io.headwater.engine.config.HeadwaterConfig;
-import io.headwater.engine.source.Database;
-import io.headwater.engine.source.DatabaseType;
-import io.headwater.engine.source.Dialect;
-import io.headwater.engine.source.Meters;
-import io.headwater.engine.source.SourceException;
+import io.headwater.config.ConfigProblem;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.model.Dialect;
+import io.headwater.model.SourceException;
+import io.headwater.mongodb.client.MongoErrors;
+import io.headwater.mongodb.config.MongoConfig;
+import io.headwater.mongodb.position.MongoPosition;
+import io.headwater.mongodb.position.MongoSplitId;
+import io.headwater.mongodb.snapshot.IdRange;
+import io.headwater.spi.Database;
+import io.headwater.spi.DatabaseType;
+import io.headwater.spi.Meters;
 import java.util.List;
 import org.apache.kafka.common.config.ConfigDef;
 

@@ -1,6 +1,7 @@
 package io.headwater.mongodb;
 
-import io.headwater.mongodb.bson.BsonKeyText;
+import io.headwater.mongodb.client.MongoConnection;
+import io.headwater.mongodb.value.BsonKeyText;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;

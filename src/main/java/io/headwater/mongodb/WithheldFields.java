@@ -2,7 +2,8 @@ package io.headwater.mongodb;
 
 import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Filters;
-import io.headwater.engine.source.Table;
+import io.headwater.model.Table;
+import io.headwater.mongodb.client.MongoConnection;
 import java.util.List;
 
 /** Looks for excluded fields on the server, which drops them before a document gets here. */

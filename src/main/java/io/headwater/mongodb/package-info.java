@@ -1,4 +1,4 @@
-/** MongoDB: change streams, and snapshots in ranges of {@code _id}. */
+/** The MongoDB connector: change streams, and snapshots in ranges of {@code _id}. A split is one change stream. */
 @NullMarked
 package io.headwater.mongodb;
 

@@ -1,6 +1,7 @@
 package io.headwater.neo4j;
 
-import io.headwater.neo4j.pattern.Pattern;
+import io.headwater.neo4j.client.EntityKind;
+import io.headwater.neo4j.config.pattern.Pattern;
 import java.util.List;
 import java.util.Set;
 import org.neo4j.driver.Record;

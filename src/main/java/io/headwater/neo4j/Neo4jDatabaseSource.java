@@ -1,9 +1,13 @@
 package io.headwater.neo4j;
 
-import io.headwater.engine.config.HeadwaterConfig;
-import io.headwater.engine.source.Database;
-import io.headwater.engine.source.Split;
-import io.headwater.engine.source.Table;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.model.Table;
+import io.headwater.neo4j.client.Neo4jConnection;
+import io.headwater.neo4j.config.Neo4jConfig;
+import io.headwater.neo4j.config.Neo4jConnectionConfig;
+import io.headwater.neo4j.config.Selection;
+import io.headwater.spi.Database;
+import io.headwater.spi.Split;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

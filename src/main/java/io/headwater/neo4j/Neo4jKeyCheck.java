@@ -1,8 +1,13 @@
 package io.headwater.neo4j;
 
-import io.headwater.engine.config.ConfigProblem;
-import io.headwater.engine.config.RecordConfig;
-import io.headwater.neo4j.pattern.Pattern;
+import io.headwater.config.ConfigProblem;
+import io.headwater.neo4j.config.Neo4jConfig;
+import io.headwater.neo4j.config.Neo4jConnectionConfig;
+import io.headwater.neo4j.config.Selection;
+import io.headwater.neo4j.config.pattern.Pattern;
+import io.headwater.neo4j.value.Neo4jRow;
+import io.headwater.neo4j.value.Projection;
+import io.headwater.record.RecordConfig;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

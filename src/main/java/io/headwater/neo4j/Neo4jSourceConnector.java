@@ -1,6 +1,6 @@
 package io.headwater.neo4j;
 
-import io.headwater.engine.HeadwaterConnector;
+import io.headwater.connect.HeadwaterConnector;
 
 /** Copies a Neo4j graph into Kafka topics, and follows its change data capture. */
 public final class Neo4jSourceConnector extends HeadwaterConnector {

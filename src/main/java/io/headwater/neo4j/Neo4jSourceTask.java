@@ -1,6 +1,6 @@
 package io.headwater.neo4j;
 
-import io.headwater.engine.HeadwaterTask;
+import io.headwater.connect.HeadwaterTask;
 
 /** Reads the databases that {@link Neo4jSourceConnector} deals to it. */
 public final class Neo4jSourceTask extends HeadwaterTask {

@@ -1,20 +1,29 @@
 package io.headwater.neo4j;
 
-import io.headwater.engine.config.ConfigProblem;
-import io.headwater.engine.config.HeadwaterConfig;
-import io.headwater.engine.config.Start;
-import io.headwater.engine.source.Database;
-import io.headwater.engine.source.DatabaseType;
-import io.headwater.engine.source.Dialect;
-import io.headwater.engine.source.Meters;
-import io.headwater.engine.source.SourceException;
+import io.headwater.config.ConfigProblem;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.Start;
+import io.headwater.model.Dialect;
+import io.headwater.model.SourceException;
+import io.headwater.neo4j.client.Neo4jErrors;
+import io.headwater.neo4j.config.Neo4jConfig;
+import io.headwater.neo4j.config.Neo4jConnectionConfig;
+import io.headwater.neo4j.position.Neo4jPosition;
+import io.headwater.neo4j.position.Neo4jStartPosition;
+import io.headwater.neo4j.snapshot.Neo4jSnapshotReader;
+import io.headwater.neo4j.snapshot.StartRange;
+import io.headwater.neo4j.value.Neo4jEvent;
+import io.headwater.neo4j.value.Neo4jRow;
+import io.headwater.spi.Database;
+import io.headwater.spi.DatabaseType;
+import io.headwater.spi.Meters;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.config.ConfigDef;
 
 /** Neo4j, as the engine sees it. */
-final class Neo4jType implements DatabaseType {
+public final class Neo4jType implements DatabaseType {
     private static final Dialect DIALECT =
             new Dialect("neo4j", List.of(Neo4jRow.ID), List.of(Neo4jRow.ID), Neo4jEvent.SOURCE_FIELDS, false);
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(15);

@@ -1,12 +1,17 @@
 package io.headwater.neo4j;
 
-import io.headwater.engine.config.ConfigProblem;
-import io.headwater.engine.config.HeadwaterConfig;
-import io.headwater.engine.config.RecordConfig;
-import io.headwater.engine.config.Start;
-import io.headwater.engine.source.Operation;
-import io.headwater.engine.source.SourceException;
-import io.headwater.engine.source.Table;
+import io.headwater.config.ConfigProblem;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.Start;
+import io.headwater.model.Operation;
+import io.headwater.model.SourceException;
+import io.headwater.model.Table;
+import io.headwater.neo4j.client.Neo4jConnection;
+import io.headwater.neo4j.client.Neo4jErrors;
+import io.headwater.neo4j.config.Neo4jConfig;
+import io.headwater.neo4j.config.Neo4jConnectionConfig;
+import io.headwater.neo4j.config.Selection;
+import io.headwater.record.RecordConfig;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

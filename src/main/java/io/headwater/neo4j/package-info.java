@@ -1,7 +1,5 @@
 /**
- * Neo4j's part. {@link Neo4jFeed} streams {@code db.cdc.query} and {@link
- * Neo4jSnapshotReader} reads id ranges; both yield entities, which each {@link Selection} turns
- * into the rows of its table.
+ * The Neo4j connector. A split is one database, and a table is the nodes and relationships that its patterns select.
  */
 @NullMarked
 package io.headwater.neo4j;

@@ -1,10 +1,10 @@
 package io.headwater.benchmark;
 
-import io.headwater.engine.read.TaskThreads;
 import io.headwater.rig.Broker;
 import io.headwater.rig.Connector;
 import io.headwater.rig.Wait;
 import io.headwater.rig.Worker;
+import io.headwater.runtime.schedule.TaskThreads;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -1,9 +1,9 @@
 package io.headwater.cosmos;
 
-import io.headwater.cosmos.item.CosmosRow;
-import io.headwater.engine.record.Clashing;
-import io.headwater.engine.record.Lossless;
-import io.headwater.engine.record.Recovery;
+import io.headwater.cosmos.value.CosmosRow;
+import io.headwater.record.Clashing;
+import io.headwater.record.Lossless;
+import io.headwater.record.Recovery;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;

@@ -6,10 +6,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.engine.source.Batch;
-import io.headwater.engine.source.Change;
-import io.headwater.engine.source.Chunk;
-import io.headwater.engine.source.Feed;
+import io.headwater.model.Change;
+import io.headwater.spi.Batch;
+import io.headwater.spi.Chunk;
+import io.headwater.spi.Feed;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

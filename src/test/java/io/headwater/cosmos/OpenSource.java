@@ -1,15 +1,15 @@
 package io.headwater.cosmos;
 
-import io.headwater.engine.config.HeadwaterConfig;
-import io.headwater.engine.source.Batch;
-import io.headwater.engine.source.Change;
-import io.headwater.engine.source.Chunk;
-import io.headwater.engine.source.Database;
-import io.headwater.engine.source.Event;
-import io.headwater.engine.source.Feed;
-import io.headwater.engine.source.SplitSource;
-import io.headwater.engine.source.Table;
-import io.headwater.engine.value.JsonText;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.model.Change;
+import io.headwater.model.Table;
+import io.headwater.model.value.JsonText;
+import io.headwater.spi.Batch;
+import io.headwater.spi.Chunk;
+import io.headwater.spi.Database;
+import io.headwater.spi.Event;
+import io.headwater.spi.Feed;
+import io.headwater.spi.SplitSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.cosmos.gateway.Container;
-import io.headwater.engine.source.Batch;
-import io.headwater.engine.source.Change;
-import io.headwater.engine.source.Chunk;
-import io.headwater.engine.source.Event;
-import io.headwater.engine.source.Feed;
+import io.headwater.model.Change;
+import io.headwater.spi.Batch;
+import io.headwater.spi.Chunk;
+import io.headwater.spi.Event;
+import io.headwater.spi.Feed;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

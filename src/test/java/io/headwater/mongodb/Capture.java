@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
+import io.headwater.mongodb.position.MongoPosition;
+import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.rig.Connector;
 import io.headwater.rig.Json;
 import io.headwater.rig.Message;

@@ -2,12 +2,13 @@ package io.headwater.mongodb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.engine.record.Lossless;
-import io.headwater.engine.record.Recovery;
-import io.headwater.engine.value.JsonText;
-import io.headwater.mongodb.bson.BsonFields;
-import io.headwater.mongodb.bson.BsonKeyText;
-import io.headwater.mongodb.bson.BsonSlice;
+import io.headwater.model.value.JsonText;
+import io.headwater.mongodb.snapshot.IdRange;
+import io.headwater.mongodb.value.BsonFields;
+import io.headwater.mongodb.value.BsonKeyText;
+import io.headwater.mongodb.value.BsonSlice;
+import io.headwater.record.Lossless;
+import io.headwater.record.Recovery;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.audit.AuditCommand;
-import io.headwater.engine.record.Shapes;
+import io.headwater.record.Shapes;
 import io.headwater.rig.Json;
 import io.headwater.rig.Stack;
 import io.headwater.rig.Wait;

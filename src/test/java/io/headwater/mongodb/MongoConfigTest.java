@@ -3,11 +3,13 @@ package io.headwater.mongodb;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.engine.config.ConfigProblem;
-import io.headwater.engine.config.HeadwaterConfig;
-import io.headwater.engine.config.RecordConfig;
-import io.headwater.engine.config.Start;
-import io.headwater.engine.source.Table;
+import io.headwater.config.ConfigProblem;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.Start;
+import io.headwater.model.Table;
+import io.headwater.mongodb.config.MongoConfig;
+import io.headwater.mongodb.position.MongoStartPosition;
+import io.headwater.record.RecordConfig;
 import io.headwater.rig.LocalTask;
 import io.headwater.rig.Wait;
 import java.time.Instant;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
-import io.headwater.engine.record.Recovery;
+import io.headwater.record.Recovery;
 import io.headwater.rig.Connector;
 import io.headwater.rig.Json;
 import io.headwater.rig.Message;

@@ -2,9 +2,11 @@ package io.headwater.neo4j;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.engine.config.ConfigProblem;
-import io.headwater.engine.config.HeadwaterConfig;
+import io.headwater.config.ConfigProblem;
+import io.headwater.config.HeadwaterConfig;
 import io.headwater.neo4j.Constraints.Constraint;
+import io.headwater.neo4j.client.EntityKind;
+import io.headwater.neo4j.config.Neo4jConfig;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

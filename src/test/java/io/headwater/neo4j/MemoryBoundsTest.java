@@ -2,6 +2,9 @@ package io.headwater.neo4j;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.neo4j.snapshot.IdMap;
+import io.headwater.neo4j.stream.DigestSet;
+import io.headwater.neo4j.value.Entity;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.neo4j.pattern.PatternParser;
+import io.headwater.neo4j.client.EntityKind;
+import io.headwater.neo4j.client.Neo4jLookup;
+import io.headwater.neo4j.config.pattern.PatternParser;
+import io.headwater.neo4j.snapshot.Neo4jSnapshotReader;
 import io.headwater.neo4j.standin.Neo4jServer;
 import io.headwater.neo4j.standin.StandIn;
 import io.headwater.rig.Json;

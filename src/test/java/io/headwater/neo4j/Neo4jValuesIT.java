@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.neo4j.standin.Neo4jServer;
+import io.headwater.neo4j.value.Entity;
+import io.headwater.neo4j.value.Neo4jEvent;
 import io.headwater.rig.Json;
 import io.headwater.rig.Message;
 import java.io.IOException;

@@ -2,10 +2,13 @@ package io.headwater.neo4j;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.engine.record.Clashing;
-import io.headwater.engine.record.Lossless;
-import io.headwater.engine.record.Recovery;
-import io.headwater.neo4j.pattern.PatternParser;
+import io.headwater.neo4j.config.pattern.PatternParser;
+import io.headwater.neo4j.value.Entity;
+import io.headwater.neo4j.value.Neo4jRow;
+import io.headwater.neo4j.value.Projection;
+import io.headwater.record.Clashing;
+import io.headwater.record.Lossless;
+import io.headwater.record.Recovery;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;

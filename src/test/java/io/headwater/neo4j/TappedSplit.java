@@ -1,14 +1,16 @@
 package io.headwater.neo4j;
 
-import io.headwater.engine.config.HeadwaterConfig;
-import io.headwater.engine.config.Start;
-import io.headwater.engine.source.Batch;
-import io.headwater.engine.source.Change;
-import io.headwater.engine.source.Event;
-import io.headwater.engine.source.Feed;
-import io.headwater.engine.source.SplitSource;
-import io.headwater.engine.source.Table;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.Start;
+import io.headwater.model.Change;
+import io.headwater.model.Table;
+import io.headwater.neo4j.client.Neo4jConnection;
+import io.headwater.neo4j.config.Neo4jConfig;
 import io.headwater.neo4j.standin.Neo4jServer;
+import io.headwater.spi.Batch;
+import io.headwater.spi.Event;
+import io.headwater.spi.Feed;
+import io.headwater.spi.SplitSource;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;

@@ -2,11 +2,11 @@ package io.headwater.soak;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.engine.config.EnumValidator;
-import io.headwater.engine.read.TaskThreads;
+import io.headwater.config.EnumValidator;
 import io.headwater.rig.Broker;
 import io.headwater.rig.Wait;
 import io.headwater.rig.Worker;
+import io.headwater.runtime.schedule.TaskThreads;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashMap;

@@ -1,7 +1,7 @@
 package io.headwater.soak;
 
-import io.headwater.engine.read.TaskThreads;
 import io.headwater.rig.Proxy;
+import io.headwater.runtime.schedule.TaskThreads;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

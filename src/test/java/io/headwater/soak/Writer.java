@@ -1,7 +1,7 @@
 package io.headwater.soak;
 
-import io.headwater.engine.read.TaskThreads;
 import io.headwater.rig.Wait;
+import io.headwater.runtime.schedule.TaskThreads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -3,7 +3,7 @@ package io.headwater.cosmos.client;
 import com.azure.cosmos.CosmosAsyncClient;
 import com.azure.cosmos.CosmosBridgeInternal;
 import com.azure.cosmos.implementation.GlobalEndpointManager;
-import io.headwater.engine.source.SourceException;
+import io.headwater.model.SourceException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;

@@ -5,8 +5,8 @@ import com.azure.cosmos.CosmosAsyncDatabase;
 import com.azure.cosmos.CosmosClientBuilder;
 import com.azure.cosmos.CosmosException;
 import com.azure.cosmos.ThrottlingRetryOptions;
-import io.headwater.engine.source.Meters;
-import io.headwater.engine.source.Table;
+import io.headwater.model.Table;
+import io.headwater.spi.Meters;
 import java.util.List;
 
 /** One client of one database. It can only read. */

@@ -1,7 +1,7 @@
 package io.headwater.cosmos.client;
 
-import io.headwater.cosmos.item.FeedItem;
 import io.headwater.cosmos.position.HashRange;
+import io.headwater.cosmos.value.FeedItem;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -5,7 +5,7 @@ import com.azure.cosmos.CosmosDiagnosticsContext;
 import com.azure.cosmos.CosmosException;
 import com.azure.cosmos.models.FeedResponse;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.engine.source.Meters;
+import io.headwater.spi.Meters;
 import java.time.Duration;
 import java.util.function.DoubleConsumer;
 import java.util.function.Supplier;

@@ -2,7 +2,7 @@ package io.headwater.cosmos.position;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.engine.source.Position;
+import io.headwater.spi.Position;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package io.headwater.cosmos.position;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
-import io.headwater.engine.source.SourceException;
-import io.headwater.engine.source.Table;
+import io.headwater.model.SourceException;
+import io.headwater.model.Table;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,7 +1,7 @@
 package io.headwater.cosmos.position;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.engine.source.Table;
+import io.headwater.model.Table;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

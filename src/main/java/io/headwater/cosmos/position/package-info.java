@@ -1,4 +1,4 @@
-/** Where a feed or a copy stands: as Headwater stores it, as the SDK takes it, and as a user pastes it. */
+/** Where a feed or a snapshot stands: as Headwater stores it, as the SDK takes it, and as a user pastes it. */
 @NullMarked
 package io.headwater.cosmos.position;
 

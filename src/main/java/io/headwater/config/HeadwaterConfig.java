@@ -1,0 +1,222 @@
+package io.headwater.config;
+
+import io.headwater.model.Dialect;
+import io.headwater.model.Operation;
+import io.headwater.record.RecordConfig;
+import io.headwater.record.filter.TableFilters;
+import io.headwater.spi.DatabaseType;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.types.Password;
+import org.jspecify.annotations.Nullable;
+
+/** A connector's parsed settings, with accessors for those that say what to read and how. */
+public final class HeadwaterConfig extends AbstractConfig {
+    public static final String START_FROM = "start.from";
+    public static final String START_TIME = "start.time";
+    public static final String START_POSITION = "start.position";
+    public static final String UPDATES = "updates";
+    public static final String OPERATIONS = "operations";
+    public static final String SNAPSHOT_AGAIN = "snapshot.again";
+    public static final String TASK_COUNT = "task.count";
+    static final String SNAPSHOT_THREADS = "snapshot.threads";
+    static final String SNAPSHOT_CHUNK_ROWS = "snapshot.chunk.rows";
+    static final String SNAPSHOT_RATE = "snapshot.max.rows.per.second";
+    static final String ON_DROP = "on.drop";
+    static final String ON_POSITION_LOST = "on.position.lost";
+    static final String RETRY_TIMEOUT = "retry.timeout";
+    static final String HEARTBEAT_INTERVAL = "heartbeat.interval";
+    static final String POLL_INTERVAL = "poll.interval";
+    static final String DISCOVERY_INTERVAL = "discovery.interval";
+    static final String QUEUE_MAX_BYTES = "queue.max.bytes";
+
+    enum StartFrom {
+        SNAPSHOT,
+        NOW,
+        EARLIEST,
+        TIME,
+        POSITION
+    }
+
+    public enum Updates {
+        WHOLE,
+        CHANGES
+    }
+
+    public enum OnDrop {
+        ANNOUNCE,
+        TRUNCATE,
+        FAIL
+    }
+
+    public enum OnPositionLost {
+        FAIL,
+        SNAPSHOT
+    }
+
+    private final Dialect dialect;
+    private final String connectorName;
+    private @Nullable TableFilters tableFilters;
+
+    public HeadwaterConfig(DatabaseType type, Map<String, String> properties) {
+        super(definition(type), properties, false);
+        this.dialect = type.dialect();
+        this.connectorName = properties.getOrDefault("name", "headwater");
+    }
+
+    public String connectorName() {
+        return connectorName;
+    }
+
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    /** All that a task makes from its settings shares one set of filters, so that a rename reaches every user of them. */
+    public synchronized TableFilters tableFilters(Supplier<TableFilters> create) {
+        if (tableFilters == null) {
+            tableFilters = create.get();
+        }
+        return tableFilters;
+    }
+
+    public static ConfigDef definition(DatabaseType type) {
+        ConfigDef definition = new ConfigDef();
+        type.define(definition);
+        RecordConfig.define(definition);
+        ReadConfigDef.define(definition);
+        return definition;
+    }
+
+    /** What is wrong with the shared settings taken together. */
+    public List<ConfigProblem> problems() {
+        List<ConfigProblem> problems = new ArrayList<>();
+        StartFrom from = choice(START_FROM, StartFrom.class);
+        Map.of(StartFrom.TIME, START_TIME, StartFrom.POSITION, START_POSITION).forEach((start, setting) -> {
+            String needs = START_FROM + "=" + EnumValidator.spelling(start);
+            if (from == start && text(setting).isEmpty()) {
+                problems.add(
+                        new ConfigProblem(setting, needs + " needs " + setting + ". Set it, or choose another start."));
+            } else if (from != start && !text(setting).isEmpty()) {
+                problems.add(new ConfigProblem(
+                        setting, setting + " is used only with " + needs + ". Set that, or remove it."));
+            }
+        });
+        return problems;
+    }
+
+    /** A text setting, where null is empty. */
+    public String text(String setting) {
+        return Objects.requireNonNullElse(getString(setting), "");
+    }
+
+    /** A password setting, where null is empty. */
+    public String secret(String setting) {
+        Password secret = getPassword(setting);
+        return secret == null ? "" : secret.value();
+    }
+
+    /** How many tasks the connector has. Known only in a task. */
+    public int taskCount() {
+        return Integer.parseInt(originals().getOrDefault(TASK_COUNT, "1").toString());
+    }
+
+    public <E extends Enum<E>> E choice(String setting, Class<E> type) {
+        return new EnumValidator<>(type).parse(setting, getString(setting));
+    }
+
+    public Duration duration(String setting) {
+        return Times.duration(text(setting));
+    }
+
+    public Start start() {
+        return switch (choice(START_FROM, StartFrom.class)) {
+            case SNAPSHOT -> new Start.Snapshot();
+            case NOW -> new Start.Now();
+            case EARLIEST -> new Start.Earliest();
+            case TIME -> new Start.Time(Times.instant(text(START_TIME)));
+            case POSITION -> new Start.Pasted(text(START_POSITION));
+        };
+    }
+
+    public Updates updates() {
+        return choice(UPDATES, Updates.class);
+    }
+
+    /** The engine filters by these too, so a database need only push down what it can. */
+    public Set<Operation> operations() {
+        return parseOperations(text(OPERATIONS));
+    }
+
+    public static Set<Operation> parseOperations(String text) {
+        Set<Operation> operations = EnumSet.noneOf(Operation.class);
+        for (String word : Globs.parse(text.toLowerCase(Locale.ROOT)).items()) {
+            operations.add(
+                    switch (word) {
+                        case "create", "insert", "c" -> Operation.CREATE;
+                        case "update", "u" -> Operation.UPDATE;
+                        case "delete", "d" -> Operation.DELETE;
+                        default ->
+                            throw new IllegalArgumentException(
+                                    "Use any of create, update and delete, separated by commas.");
+                    });
+        }
+        if (operations.isEmpty()) {
+            throw new IllegalArgumentException("Name at least one of create, update and delete.");
+        }
+        return operations;
+    }
+
+    public OnDrop onDrop() {
+        return choice(ON_DROP, OnDrop.class);
+    }
+
+    public OnPositionLost onPositionLost() {
+        return choice(ON_POSITION_LOST, OnPositionLost.class);
+    }
+
+    public List<SnapshotRequest> snapshotRequests() {
+        return SnapshotRequest.parse(text(SNAPSHOT_AGAIN));
+    }
+
+    public int snapshotThreads() {
+        return getInt(SNAPSHOT_THREADS);
+    }
+
+    public int snapshotChunkRows() {
+        return getInt(SNAPSHOT_CHUNK_ROWS);
+    }
+
+    public int snapshotRowsPerSecond() {
+        return getInt(SNAPSHOT_RATE);
+    }
+
+    public Duration retryTimeout() {
+        return duration(RETRY_TIMEOUT);
+    }
+
+    public Duration heartbeatInterval() {
+        return duration(HEARTBEAT_INTERVAL);
+    }
+
+    public Duration pollInterval() {
+        return duration(POLL_INTERVAL);
+    }
+
+    public Duration discoveryInterval() {
+        return duration(DISCOVERY_INTERVAL);
+    }
+
+    public int queueMaxBytes() {
+        return getInt(QUEUE_MAX_BYTES);
+    }
+}

@@ -1,0 +1,17 @@
+package io.headwater.config;
+
+import java.time.Instant;
+
+/** Where a split with no stored offset begins. */
+public sealed interface Start {
+    record Snapshot() implements Start {}
+
+    record Now() implements Start {}
+
+    record Earliest() implements Start {}
+
+    record Time(Instant instant) implements Start {}
+
+    /** The text of {@code start.position}, as it was pasted. */
+    record Pasted(String text) implements Start {}
+}

@@ -1,0 +1,101 @@
+package io.headwater.connect;
+
+import io.headwater.offset.SplitOffset;
+import io.headwater.offset.StoredOffsets;
+import io.headwater.runtime.split.AssignedSplit;
+import io.headwater.spi.Database;
+import io.headwater.spi.Split;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connector's work at one moment, from the database and the stored offsets.
+ *
+ * @param roots the database's splits, and those of dropped tables until their drop has been announced
+ * @param leaves the same, with each divided split replaced by its successors
+ * @param knownSplitIds the roots' ids, where splits come and go with tables; null where they follow from the settings
+ * @param beganMillis when the connector first ran
+ */
+record KnownSplits(
+        List<AssignedSplit> roots,
+        List<AssignedSplit> leaves,
+        @Nullable List<String> knownSplitIds,
+        long beganMillis) {
+    /** Until the database has answered. */
+    static KnownSplits none(long beganMillis) {
+        return new KnownSplits(List.of(), List.of(), null, beganMillis);
+    }
+
+    KnownSplits next(Database database, StoredOffsets offsets) {
+        List<AssignedSplit> all = new ArrayList<>(
+                database.splits().stream().map(KnownSplits::root).toList());
+        Map<String, SplitOffset> stored = new HashMap<>(offsets.splits(List.of(StoredOffsets.NO_SPLIT)));
+        for (String id : missingFrom(all, stored.get(StoredOffsets.NO_SPLIT))) {
+            if (hasUnsentDrop(id, database, offsets)) {
+                database.ofDroppedTable(id).map(KnownSplits::root).ifPresent(all::add);
+            }
+        }
+        all.sort(Comparator.comparing(AssignedSplit::id));
+        List<AssignedSplit> undivided = leaves(all, offsets, stored);
+        long began = stored.values().stream()
+                .mapToLong(offset -> offset.metadata().beganMillis())
+                .reduce(beganMillis, Math::min);
+        boolean comeAndGo = all.stream().allMatch(root -> root.table() != null);
+        return new KnownSplits(
+                all, undivided, comeAndGo ? all.stream().map(AssignedSplit::id).toList() : null, began);
+    }
+
+    /** The stored roster outlives the connector, and this listing may be newer than it. */
+    private Set<String> missingFrom(List<AssignedSplit> listed, @Nullable SplitOffset storedKnownSplits) {
+        Set<String> ids = new HashSet<>(
+                storedKnownSplits == null
+                        ? Set.of()
+                        : storedKnownSplits.successors().keySet());
+        roots.forEach(root -> ids.add(root.id()));
+        listed.forEach(root -> ids.remove(root.id()));
+        return ids;
+    }
+
+    /** A split that never stored a start has no readers to tell. A successor's start is in its parent's offset. */
+    private static boolean hasUnsentDrop(String split, Database database, StoredOffsets offsets) {
+        Map<String, SplitOffset> stored = new HashMap<>();
+        return leaves(List.of(new AssignedSplit(split, null, null)), offsets, stored).stream()
+                .anyMatch(leaf -> {
+                    SplitOffset offset = stored.get(leaf.id());
+                    return offset == null
+                            ? leaf.parent() != null
+                            : !database.isPastDrop(offset.position().text());
+                });
+    }
+
+    /** Offsets cannot be listed, so they are found from the roots down, and added to {@code stored} on the way. */
+    private static List<AssignedSplit> leaves(
+            List<AssignedSplit> roots, StoredOffsets offsets, Map<String, SplitOffset> stored) {
+        List<AssignedSplit> leaves = new ArrayList<>();
+        for (List<AssignedSplit> level = roots; !level.isEmpty(); ) {
+            stored.putAll(offsets.splits(level.stream().map(AssignedSplit::id).toList()));
+            List<AssignedSplit> below = new ArrayList<>();
+            for (AssignedSplit split : level) {
+                SplitOffset offset = stored.get(split.id());
+                if (offset != null && offset.isDivided()) {
+                    below.addAll(split.successors(offset));
+                } else {
+                    leaves.add(split);
+                }
+            }
+            level = below;
+        }
+        leaves.sort(Comparator.comparing(AssignedSplit::id));
+        return leaves;
+    }
+
+    private static AssignedSplit root(Split split) {
+        return new AssignedSplit(split.id(), split.table(), null);
+    }
+}

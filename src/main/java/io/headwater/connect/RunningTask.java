@@ -1,0 +1,117 @@
+package io.headwater.connect;
+
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.metrics.DeliveryTracker;
+import io.headwater.metrics.TaskMetrics;
+import io.headwater.model.SourceException;
+import io.headwater.offset.StoredOffsets;
+import io.headwater.runtime.TaskActivity;
+import io.headwater.runtime.emit.OutgoingRecord;
+import io.headwater.runtime.schedule.Retry;
+import io.headwater.runtime.schedule.TaskThreads;
+import io.headwater.runtime.schedule.WakeupClock;
+import io.headwater.runtime.split.SplitReaders;
+import io.headwater.spi.Database;
+import io.headwater.spi.DatabaseType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTaskContext;
+import org.jspecify.annotations.Nullable;
+
+/** A task between its start and its stop: the loop that feeds {@link SplitReaders} with outcomes and gathers its records. */
+final class RunningTask {
+    /** A worker stops or pauses a task only between polls. */
+    private static final long LONGEST_WAIT_MILLIS = 500;
+
+    /** How soon a task that has records, but no room for them, looks again. */
+    private static final long WAIT_FOR_ROOM_MILLIS = 5;
+
+    private final String connector;
+    private final Retry retry;
+    private final TaskThreads threads;
+    private final WakeupClock clock = new WakeupClock(() -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
+    private final DeliveryTracker deliveryTracker;
+    private final TaskMetrics metrics;
+    private final CompletableFuture<Database> database = new CompletableFuture<>();
+    private volatile @Nullable SplitReaders readers;
+
+    RunningTask(DatabaseType type, HeadwaterConfig settings, TaskAssignment assignment, SourceTaskContext context) {
+        connector = settings.connectorName();
+        retry = new Retry(connector, type, settings.retryTimeout());
+        threads = new TaskThreads(connector + "-" + assignment.index(), retry);
+        deliveryTracker = new DeliveryTracker(connector, settings.queueMaxBytes(), System::nanoTime);
+        TaskActivity activity = new TaskActivity();
+        metrics = new TaskMetrics(connector, assignment.index(), context);
+        metrics.watch(activity, retry, deliveryTracker, () -> readers);
+        SplitReaders.Host host =
+                new SplitReaders.Host(new StoredOffsets(context.offsetStorageReader()), threads, clock, activity);
+        threads.run(
+                () -> database.complete(type.connect(settings, metrics)),
+                connected -> readers = new SplitReaders(
+                        settings,
+                        database.join(),
+                        assignment.splits(),
+                        assignment.knownSplitIds(),
+                        assignment.beganMillis(),
+                        host));
+    }
+
+    DeliveryTracker deliveryTracker() {
+        return deliveryTracker;
+    }
+
+    List<SourceRecord> poll() throws InterruptedException {
+        deliveryTracker.failIfStateWasDropped();
+        metrics.publishWaiting();
+        SplitReaders started = readers;
+        if (started == null) {
+            Optional.ofNullable(threads.next(LONGEST_WAIT_MILLIS)).ifPresent(Runnable::run);
+            return List.of();
+        }
+        applyOutcomes(started);
+        if (deliveryTracker.needsTransaction()) {
+            started.report("flush", "The worker holds many records. This one lets it commit, and so free them.");
+        }
+        try {
+            List<OutgoingRecord> records = started.poll(deliveryTracker.room());
+            deliveryTracker.expect(records);
+            return new ArrayList<>(records);
+        } catch (SourceException e) {
+            throw e.kind() == SourceException.Kind.POSITION_LOST ? withFix(e) : e;
+        }
+    }
+
+    private void applyOutcomes(SplitReaders started) throws InterruptedException {
+        long longest = LONGEST_WAIT_MILLIS;
+        if (started.isReady()) {
+            longest = deliveryTracker.room() > 0 ? 0 : WAIT_FOR_ROOM_MILLIS;
+        }
+        Runnable outcome = threads.next(clock.millisToNext(longest));
+        for (int more = threads.ready(); outcome != null; more--) {
+            started.apply(outcome);
+            outcome = more > 0 ? threads.next(0) : null;
+        }
+    }
+
+    void stop() {
+        retry.end();
+        deliveryTracker.close();
+        metrics.close();
+        // A client that is still being made is closed as soon as it exists.
+        threads.stop(() -> {
+            var unused = database.thenAccept(Database::close);
+        });
+    }
+
+    private SourceException withFix(SourceException lost) {
+        return SourceException.fatal("The position is lost: " + lost.getMessage()
+                + " Going on would leave a gap. To make the topics whole again, stop the connector, delete its topics,"
+                + " reset its offsets (DELETE /connectors/" + connector + "/offsets) and resume it with"
+                + " start.from=snapshot. To copy again into the same topics, which then keep rows that were deleted in"
+                + " the gap, set on.position.lost=snapshot.");
+    }
+}

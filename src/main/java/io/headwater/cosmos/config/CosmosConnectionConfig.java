@@ -1,0 +1,173 @@
+package io.headwater.cosmos.config;
+
+import com.azure.core.credential.TokenCredential;
+import com.azure.cosmos.CosmosClientBuilder;
+import com.azure.identity.ClientSecretCredentialBuilder;
+import com.azure.identity.CredentialUnavailableException;
+import com.azure.identity.ManagedIdentityCredentialBuilder;
+import com.azure.identity.WorkloadIdentityCredentialBuilder;
+import io.headwater.config.ConfigGroup;
+import io.headwater.config.EnumValidator;
+import io.headwater.config.Globs;
+import io.headwater.config.HeadwaterConfig;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+
+/** The settings that say how to reach the account and sign in. */
+public record CosmosConnectionConfig(HeadwaterConfig settings) {
+    public static final String ENDPOINT = "cosmos.endpoint";
+    public static final String AUTH = "cosmos.auth";
+    public static final String KEY = "cosmos.key";
+    public static final String TENANT_ID = "cosmos.tenant.id";
+    public static final String CLIENT_ID = "cosmos.client.id";
+    public static final String CLIENT_SECRET = "cosmos.client.secret";
+    static final String REGIONS = "cosmos.regions";
+    static final String MODE = "cosmos.connection";
+
+    public enum Auth {
+        KEY,
+        SERVICE_PRINCIPAL,
+        MANAGED_IDENTITY,
+        WORKLOAD_IDENTITY
+    }
+
+    enum ConnectionMode {
+        GATEWAY,
+        DIRECT
+    }
+
+    public static void define(ConfigDef definition) {
+        new ConfigGroup(definition, "Cosmos DB connection")
+                .define(
+                        ENDPOINT,
+                        ConfigDef.Type.STRING,
+                        ConfigDef.NO_DEFAULT_VALUE,
+                        null,
+                        Importance.HIGH,
+                        "Endpoint",
+                        "The account's URI, such as `https://shop.documents.azure.com:443/`.")
+                .define(
+                        AUTH,
+                        ConfigDef.Type.STRING,
+                        "key",
+                        new EnumValidator<>(Auth.class),
+                        Importance.HIGH,
+                        "Authentication",
+                        "How to sign in: with an account `key`, or through Entra ID as a `service-principal`, a `managed-identity` or a `workload-identity`.")
+                .define(
+                        KEY,
+                        ConfigDef.Type.PASSWORD,
+                        "",
+                        null,
+                        Importance.HIGH,
+                        "Account key",
+                        "The key for `cosmos.auth=key`. A read-only key is enough.")
+                .define(
+                        TENANT_ID,
+                        ConfigDef.Type.STRING,
+                        "",
+                        null,
+                        Importance.MEDIUM,
+                        "Tenant id",
+                        "The Entra ID tenant of a service principal. A workload identity takes it from the environment unless it is set.")
+                .define(
+                        CLIENT_ID,
+                        ConfigDef.Type.STRING,
+                        "",
+                        null,
+                        Importance.MEDIUM,
+                        "Client id",
+                        "The application id of a service principal, or the client id of a user-assigned managed identity. A workload identity takes it from the environment unless it is set.")
+                .define(
+                        CLIENT_SECRET,
+                        ConfigDef.Type.PASSWORD,
+                        "",
+                        null,
+                        Importance.MEDIUM,
+                        "Client secret",
+                        "The secret of a service principal.")
+                .define(
+                        REGIONS,
+                        ConfigDef.Type.STRING,
+                        "",
+                        null,
+                        Importance.LOW,
+                        "Preferred regions",
+                        "The regions to read from, best first, such as `West Europe, North Europe`. By default the account's primary region.")
+                .define(
+                        MODE,
+                        ConfigDef.Type.STRING,
+                        "gateway",
+                        new EnumValidator<>(ConnectionMode.class),
+                        Importance.LOW,
+                        "Connection mode",
+                        "`gateway` uses HTTPS alone. `direct` reads the latest-version feed from the replicas over TCP, which needs more open ports.");
+    }
+
+    /** A bare host name is taken for HTTPS. */
+    public String endpoint() {
+        String endpoint = settings.text(ENDPOINT);
+        return endpoint.contains("://") ? endpoint : "https://" + endpoint;
+    }
+
+    public String host() {
+        return endpoint().replaceFirst(".*://([^:/]*).*", "$1").toLowerCase(Locale.ROOT);
+    }
+
+    public Auth auth() {
+        return settings.choice(AUTH, Auth.class);
+    }
+
+    public String secret(String setting) {
+        return settings.secret(setting).strip();
+    }
+
+    List<String> regions() {
+        return Globs.parse(settings.text(REGIONS)).items();
+    }
+
+    public CosmosClientBuilder builder(Function<CosmosConnectionConfig, TokenCredential> entraId) {
+        CosmosClientBuilder builder =
+                new CosmosClientBuilder().endpoint(endpoint()).preferredRegions(regions());
+        builder = settings.choice(MODE, ConnectionMode.class) == ConnectionMode.DIRECT
+                ? builder.directMode()
+                : builder.gatewayMode();
+        return auth() == Auth.KEY ? builder.key(secret(KEY)) : builder.credential(entraId.apply(this));
+    }
+
+    public TokenCredential entraId() {
+        return switch (auth()) {
+            case SERVICE_PRINCIPAL ->
+                new ClientSecretCredentialBuilder()
+                        .tenantId(settings.text(TENANT_ID))
+                        .clientId(settings.text(CLIENT_ID))
+                        .clientSecret(secret(CLIENT_SECRET))
+                        .build();
+            case MANAGED_IDENTITY -> {
+                ManagedIdentityCredentialBuilder identity = new ManagedIdentityCredentialBuilder();
+                given(CLIENT_ID).ifPresent(identity::clientId);
+                yield identity.build();
+            }
+            case WORKLOAD_IDENTITY -> {
+                WorkloadIdentityCredentialBuilder identity = new WorkloadIdentityCredentialBuilder();
+                given(TENANT_ID).ifPresent(identity::tenantId);
+                given(CLIENT_ID).ifPresent(identity::clientId);
+                try {
+                    yield identity.build();
+                } catch (IllegalArgumentException incomplete) {
+                    throw new CredentialUnavailableException(
+                            "The worker lacks AZURE_TENANT_ID, AZURE_CLIENT_ID or AZURE_FEDERATED_TOKEN_FILE");
+                }
+            }
+            case KEY -> throw new IllegalStateException("A key needs no token");
+        };
+    }
+
+    private Optional<String> given(String setting) {
+        return Optional.of(settings.text(setting)).filter(text -> !text.isEmpty());
+    }
+}

@@ -1,0 +1,107 @@
+package io.headwater.cosmos.stream;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.cosmos.config.DeleteMarks;
+import io.headwater.cosmos.value.CosmosRow;
+import io.headwater.cosmos.value.FeedItem;
+import io.headwater.cosmos.value.ItemProjection;
+import io.headwater.cosmos.value.PartitionKey;
+import io.headwater.cosmos.value.Surrogates;
+import io.headwater.model.Change;
+import io.headwater.model.Dialect;
+import io.headwater.model.Dialect.SourceField;
+import io.headwater.model.Identity;
+import io.headwater.model.Operation;
+import io.headwater.model.Origin;
+import io.headwater.model.SourceException;
+import io.headwater.model.Table;
+import io.headwater.model.value.Value;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what either feed gives for one container. */
+public record CosmosEventReader(Table table, PartitionKey key, DeleteMarks marks) {
+    public static final Dialect DIALECT = new Dialect(
+            "cosmos",
+            List.of("partition_key", "id"),
+            List.of("id"),
+            List.of(
+                    new SourceField("lsn", Dialect.Type.INTEGER),
+                    new SourceField("ts", Dialect.Type.INTEGER),
+                    new SourceField("etag", Dialect.Type.TEXT),
+                    new SourceField("ttl_expired", Dialect.Type.BOOLEAN)),
+            true);
+
+    /** The fields that this reader looks at. */
+    public ItemProjection projection() {
+        return ItemProjection.with(
+                Stream.concat(key.paths().stream(), marks.paths().stream()).toList());
+    }
+
+    /** An item of the latest-version feed, which is a row of a snapshot or an update. */
+    public CosmosEvent latest(FeedItem item, Operation operation) {
+        return written(item, operation, null);
+    }
+
+    /** An entry of the all-versions feed. The service gives {@code previous} to some accounts only. */
+    public CosmosEvent version(FeedItem item) {
+        JsonNode metadata = item.metadata();
+        FeedItem.ItemState previous = item.previous();
+        Value before = previous.fields().has("id") ? previous.row() : null;
+        String type = metadata.path("operationType").asText();
+        if (type.equals("delete")) {
+            JsonNode fields = before == null ? key.identityFieldsOfDelete(metadata) : previous.fields();
+            boolean expired = metadata.path("timeToLiveExpired").asBoolean();
+            return entry(item, fields, Operation.DELETE, before, null, expired);
+        }
+        return written(item, type.equals("create") ? Operation.CREATE : Operation.UPDATE, before);
+    }
+
+    private CosmosEvent written(FeedItem item, Operation operation, @Nullable Value before) {
+        CosmosRow row = item.current().row();
+        JsonNode fields = item.current().fields();
+        return marks.areOn(fields)
+                ? entry(item, fields, Operation.DELETE, before == null ? row : before, null, null)
+                : entry(item, fields, operation, before, row, null);
+    }
+
+    private CosmosEvent entry(
+            FeedItem item,
+            JsonNode fields,
+            Operation operation,
+            @Nullable Value before,
+            @Nullable Value after,
+            @Nullable Boolean expired) {
+        String id = fields.path("id").textValue();
+        long lsn = item.lsn();
+        if (id == null || lsn <= 0) {
+            throw unknownFormat(id == null ? "id" : "LSN");
+        }
+        Identity identity = Identity.of(key.text(fields), Surrogates.escapeId(id));
+        Value identityFields =
+                visitor -> new CosmosRow(key.identityFields(fields).toString()).walk(visitor);
+        Origin origin = origin(lsn, item, expired);
+        return new CosmosEvent(
+                lsn, new Change(table, operation, identity, identityFields, before, after, null, origin, item.bytes()));
+    }
+
+    private static Origin origin(long lsn, FeedItem item, @Nullable Boolean expired) {
+        JsonNode current = item.current().fields();
+        JsonNode written = current.path("_ts");
+        return new Origin(
+                item.commitSeconds() * 1000,
+                null,
+                Arrays.asList(
+                        lsn,
+                        written.isNumber() ? written.asLong() : null,
+                        current.path("_etag").textValue(),
+                        expired));
+    }
+
+    private SourceException unknownFormat(String missing) {
+        return SourceException.fatal("The change feed of " + table + " gave an item with no " + missing
+                + ". Check that cosmos.endpoint is an account of the API for NoSQL.");
+    }
+}

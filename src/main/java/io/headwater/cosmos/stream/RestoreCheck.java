@@ -1,0 +1,96 @@
+package io.headwater.cosmos.stream;
+
+import io.headwater.cosmos.client.BlockingCalls;
+import io.headwater.cosmos.client.ContainerClient;
+import io.headwater.cosmos.client.ContainerMetadata;
+import io.headwater.cosmos.client.FeedPage;
+import io.headwater.cosmos.position.CosmosPosition;
+import io.headwater.cosmos.position.FeedMode;
+import io.headwater.cosmos.position.LsnCursor;
+import io.headwater.cosmos.position.Segment;
+import io.headwater.cosmos.value.ItemProjection;
+import io.headwater.model.SourceException;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Finds out whether a position is of a container that has since been deleted and restored. Such a container keeps its
+ * rid and starts its LSNs anew, so an old position would silently skip its changes.
+ */
+public record RestoreCheck(ContainerClient container) {
+    /** Each request may go to another replica. */
+    private static final int REPLICAS_ASKED = 3;
+
+    private static final Duration BETWEEN_REPLICAS = Duration.ofMillis(100);
+
+    /** A young partition's replica can lag by half of its log. One that has this many more transactions can't. */
+    private static final long LEAST_TELLING_GAP = 100;
+
+    /** A restore moves the container's time, as an edit of its definition does. Otherwise this makes no request. */
+    public void onOpen(CosmosPosition position, ContainerMetadata found) {
+        for (Segment segment : position.segments()) {
+            if (isModifiedSince(segment, found)) {
+                requireReached(position, segment);
+                CosmosPosition since = new CosmosPosition(
+                        position.rid(), FeedMode.LATEST, found.modified().toEpochMilli(), List.of());
+                requireNoLaterWrite(
+                        since,
+                        Segment.after(segment.range(), 0),
+                        segment.cursor().lsn());
+            }
+        }
+    }
+
+    /** Throws if the partition is behind the position: as an outage if replication can explain that. */
+    void requireReached(CosmosPosition position, Segment segment) {
+        long stored = segment.cursor().lsn();
+        long present = 0;
+        for (int asked = 0; asked < REPLICAS_ASKED; asked++) {
+            BlockingCalls.sleep(BETWEEN_REPLICAS.multipliedBy(asked));
+            present = Math.max(present, container.presentLsn(position.rid(), position.feed(), segment.range()));
+            if (present >= stored) {
+                return;
+            }
+        }
+        boolean modified = container
+                .find(position.rid())
+                .filter(found -> isModifiedSince(segment, found))
+                .isPresent();
+        String behind = "range " + segment.range() + " is at LSN " + present + ", behind the position's " + stored;
+        if (modified || stored - present > Math.max(present, LEAST_TELLING_GAP)) {
+            throw restored(behind);
+        }
+        throw SourceException.outage("A replica of " + container.table() + " lags: " + behind + ". If the container"
+                + " was restored, or the account failed over and lost writes, then reset the offsets.");
+    }
+
+    /** All up to the position was written before the container's time moved, unless this is another log. */
+    private void requireNoLaterWrite(CosmosPosition since, Segment unread, long storedLsn) {
+        Segment next = unread;
+        while (next.cursor().lsn() < storedLsn) {
+            FeedPage page = container.read(since, next, ItemProjection.SYSTEM, 100, 1 << 20);
+            if (page instanceof FeedPage.PartitionSplit divided) {
+                next.dividedInto(divided.parts()).forEach(part -> requireNoLaterWrite(since, part, storedLsn));
+            }
+            if (!(page instanceof FeedPage.ItemPage items)
+                    || items.end() <= next.cursor().lsn()) {
+                return;
+            }
+            // The service finds a time only roughly, so the page may begin with earlier items.
+            if (items.items().stream()
+                    .anyMatch(item -> item.lsn() <= storedLsn && item.commitSeconds() * 1000 >= since.since())) {
+                throw restored("range " + next.range() + " has new writes below the position's LSN " + storedLsn);
+            }
+            next = next.at(LsnCursor.after(items.caughtUp() ? storedLsn : items.end()));
+        }
+    }
+
+    private static boolean isModifiedSince(Segment segment, ContainerMetadata found) {
+        return segment.writtenBy() != 0 && found.modified().getEpochSecond() > segment.writtenBy();
+    }
+
+    private SourceException restored(String evidence) {
+        return SourceException.positionLost("Container " + container.table() + " was restored from a backup, or the"
+                + " position is of another container: " + evidence + ".");
+    }
+}

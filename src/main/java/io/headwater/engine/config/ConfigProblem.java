@@ -1,4 +1,0 @@
-package io.headwater.engine.config;
-
-/** What is wrong with a setting, and how to put it right. */
-public record ConfigProblem(String setting, String message) {}

@@ -1,5 +1,0 @@
-/** What is stored in Connect's offsets, and how it is read back. */
-@NullMarked
-package io.headwater.engine.offset;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-package io.headwater.engine.value;
-
-/** A document, or a value inside one, as the driver holds it. It can be walked any number of times, on any thread. */
-@FunctionalInterface
-public interface Value {
-    /** Reports exactly one value: a scalar, an object or a list. */
-    void walk(Visitor visitor);
-}

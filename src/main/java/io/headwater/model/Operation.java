@@ -1,0 +1,19 @@
+package io.headwater.model;
+
+public enum Operation {
+    READ("r"),
+    CREATE("c"),
+    UPDATE("u"),
+    DELETE("d");
+
+    private final String code;
+
+    Operation(String code) {
+        this.code = code;
+    }
+
+    /** The envelope's {@code op}. */
+    public String code() {
+        return code;
+    }
+}

@@ -1,0 +1,218 @@
+package io.headwater.model.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import java.util.Arrays;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * JSON as UTF-8. A walk is well formed by construction, so this keeps no stack and checks nothing, and takes a third less
+ * CPU than Jackson's generator. Every value is followed by a comma, which the end of its container takes back.
+ */
+final class JsonBuffer implements Visitor {
+    private static final int LONGEST_ESCAPE = 6;
+
+    private static final HexFormat HEX = HexFormat.of().withUpperCase();
+    /** 1 for each byte that cannot be copied as it is. */
+    private static final byte[] NOT_PLAIN = new byte[256];
+
+    static {
+        for (int c = 0; c < NOT_PLAIN.length; c++) {
+            NOT_PLAIN[c] = (byte) (c < ' ' || c >= 0x80 || c == '"' || c == '\\' ? 1 : 0);
+        }
+    }
+
+    /** Names recur, so their JSON is kept. No lock is needed: an entry is immutable, and a lost one is made again. */
+    private static final @Nullable Name[] NAMES = new Name[1 << 13];
+
+    private static final int LONGEST_KEPT_NAME = 64;
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Name(String text, byte[] json) {}
+
+    private byte[] bytes = new byte[128];
+    private int size;
+
+    byte[] write(Value value) {
+        size = 0;
+        value.walk(this);
+        return Arrays.copyOf(bytes, size - 1);
+    }
+
+    @Override
+    public void beginObject() {
+        room(1)[size++] = '{';
+    }
+
+    @Override
+    public boolean field(String name) {
+        int slot = name.hashCode() & (NAMES.length - 1);
+        Name known = NAMES[slot];
+        if (known != null && known.text.equals(name)) {
+            System.arraycopy(known.json, 0, room(known.json.length), size, known.json.length);
+            size += known.json.length;
+            return true;
+        }
+        int start = size;
+        text(name);
+        bytes[size - 1] = ':';
+        if (name.length() <= LONGEST_KEPT_NAME) {
+            NAMES[slot] = new Name(name, Arrays.copyOfRange(bytes, start, size));
+        }
+        return true;
+    }
+
+    @Override
+    public void endObject() {
+        end('}');
+    }
+
+    @Override
+    public void beginList() {
+        room(1)[size++] = '[';
+    }
+
+    @Override
+    public void endList() {
+        end(']');
+    }
+
+    @Override
+    public void nullValue() {
+        ascii("null");
+    }
+
+    @Override
+    public void bool(boolean value) {
+        ascii(value ? "true" : "false");
+    }
+
+    @Override
+    public void integer(long value) {
+        size = NumberOutput.outputLong(value, room(32), size);
+        bytes[size++] = ',';
+    }
+
+    @Override
+    public void fraction(double value) {
+        long cents = Math.round(value * 100);
+        if (cents > 0 && cents < 1_000_000_000 && cents / 100.0 == value) {
+            // Prices and whole numbers, spelt as the general way would.
+            integer(cents / 100);
+            bytes[size - 1] = '.';
+            integer(cents % 100 / 10);
+            if (cents % 10 != 0) {
+                size--;
+                integer(cents % 10);
+            }
+        } else if (Double.isFinite(value)) {
+            ascii(NumberOutput.toString(value, true));
+        } else {
+            ascii("{\"$numberDouble\":\"" + value + "\"}");
+        }
+    }
+
+    @Override
+    public void number(String literal) {
+        ascii(literal);
+    }
+
+    private void ascii(String literal) {
+        byte[] out = room(literal.length() + 1);
+        int at = size;
+        for (int i = 0; i < literal.length(); i++) {
+            out[at++] = (byte) literal.charAt(i);
+        }
+        out[at] = ',';
+        size = at + 1;
+    }
+
+    @Override
+    public void text(String value) {
+        int length = value.length();
+        byte[] out = room(length + 3);
+        int start = size + 1;
+        int signs = 0;
+        for (int i = 0; i < length; i++) {
+            char c = value.charAt(i);
+            signs |= NOT_PLAIN[c & 0xFF] | (c >> 8);
+            out[start + i] = (byte) c;
+        }
+        if (signs == 0) {
+            quote(length);
+        } else {
+            escaped(value);
+        }
+    }
+
+    /** Only ASCII is copied unread: a database may hold bytes that are not UTF-8, and a record must not. */
+    @Override
+    public void text(byte[] utf8, int offset, int length) {
+        for (int i = offset; i < offset + length; i++) {
+            if (NOT_PLAIN[utf8[i] & 0xFF] != 0) {
+                escaped(new String(utf8, offset, length, UTF_8));
+                return;
+            }
+        }
+        System.arraycopy(utf8, offset, room(length + 3), size + 1, length);
+        quote(length);
+    }
+
+    @Override
+    public void special(Special value) {
+        value.walkJson(this);
+    }
+
+    /** Half a surrogate pair has no UTF-8, so surrogates are escaped, as JsonConverter does. */
+    private void escaped(String value) {
+        room(1)[size++] = '"';
+        for (int i = 0; i < value.length(); i++) {
+            char c = value.charAt(i);
+            byte[] out = room(LONGEST_ESCAPE);
+            if (c < 0x80 && NOT_PLAIN[c] == 0) {
+                out[size++] = (byte) c;
+            } else if (c < 0x80 || Character.isSurrogate(c)) {
+                int brief = "\"\\\n\r\t".indexOf(c);
+                out[size++] = '\\';
+                if (brief >= 0) {
+                    out[size++] = (byte) "\"\\nrt".charAt(brief);
+                } else {
+                    ascii("u" + HEX.toHexDigits(c));
+                    size--;
+                }
+            } else if (c < 0x800) {
+                out[size++] = (byte) (0xC0 | c >> 6);
+                out[size++] = (byte) (0x80 | (c & 0x3F));
+            } else {
+                out[size++] = (byte) (0xE0 | c >> 12);
+                out[size++] = (byte) (0x80 | (c >> 6 & 0x3F));
+                out[size++] = (byte) (0x80 | (c & 0x3F));
+            }
+        }
+        ascii("\"");
+    }
+
+    /** Puts quotes around the text that has been copied in after the first one's place. */
+    private void quote(int length) {
+        bytes[size] = '"';
+        bytes[size + length + 1] = '"';
+        bytes[size + length + 2] = ',';
+        size += length + 3;
+    }
+
+    private void end(char bracket) {
+        size -= bytes[size - 1] == ',' ? 1 : 0;
+        byte[] out = room(2);
+        out[size++] = (byte) bracket;
+        out[size++] = ',';
+    }
+
+    private byte[] room(int more) {
+        if (size + more > bytes.length) {
+            bytes = Arrays.copyOf(bytes, Math.max(size + more, 2 * bytes.length));
+        }
+        return bytes;
+    }
+}

@@ -1,0 +1,27 @@
+package io.headwater.model.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Writes values as JSON, one after another, through one buffer. For one thread. */
+public final class JsonText {
+    private static final int KEPT_BUFFER = 1 << 20;
+
+    private JsonBuffer buffer = new JsonBuffer();
+
+    /** For callers that have no instance to reuse. */
+    public static String of(Value value) {
+        return new JsonText().text(value);
+    }
+
+    public String text(Value value) {
+        return new String(bytes(value), UTF_8);
+    }
+
+    public byte[] bytes(Value value) {
+        byte[] bytes = buffer.write(value);
+        if (bytes.length > KEPT_BUFFER) {
+            buffer = new JsonBuffer();
+        }
+        return bytes;
+    }
+}

@@ -1,0 +1,50 @@
+package io.headwater.model.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Receives a value's parts in order. An object is {@code beginObject (field value)* endObject}. */
+public interface Visitor {
+    void beginObject();
+
+    /**
+     * Names the next value. A walker that passes the same String instance for a recurring name saves its hashing.
+     *
+     * @return false if the walker must skip that value
+     */
+    boolean field(String name);
+
+    void endObject();
+
+    void beginList();
+
+    void endList();
+
+    void nullValue();
+
+    void bool(boolean value);
+
+    void integer(long value);
+
+    /** Any double, NaN and the infinities included. */
+    void fraction(double value);
+
+    /** A JSON number that neither a long nor a double holds exactly, as it was written. */
+    void number(String literal);
+
+    void text(String value);
+
+    /** Text that is still UTF-8, which JSON output need not decode. The bytes are only lent. */
+    default void text(byte[] utf8, int offset, int length) {
+        text(new String(utf8, offset, length, UTF_8));
+    }
+
+    void special(Special value);
+
+    /**
+     * Whether stored values that differ must be reported differently, as a key needs. In text and names, a byte that is
+     * not UTF-8 then comes as the lone surrogate U+DC00 plus that byte. Any other visitor gets U+FFFD for it.
+     */
+    default boolean isExact() {
+        return false;
+    }
+}

@@ -1,0 +1,166 @@
+package io.headwater.mongodb.client;
+
+import com.mongodb.ClientSessionOptions;
+import com.mongodb.ReadPreference;
+import com.mongodb.client.ClientSession;
+import com.mongodb.client.MongoClient;
+import com.mongodb.client.MongoCollection;
+import io.headwater.model.SourceException;
+import io.headwater.model.Table;
+import io.headwater.mongodb.config.MongoConfig;
+import io.headwater.mongodb.value.DocumentKey;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.bson.BsonDocument;
+import org.bson.BsonInt32;
+import org.bson.BsonString;
+import org.bson.BsonTimestamp;
+import org.bson.Document;
+import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
+
+/** The client, and what has to be asked of the deployment rather than of a collection. */
+public final class MongoConnection implements AutoCloseable {
+    public final MongoClient client;
+    public final MongoConfig settings;
+    public final Views views;
+    private final AbortableMongoClient abortable;
+    private final Map<Table, List<String>> shardKeys = new ConcurrentHashMap<>();
+    private volatile @Nullable BsonDocument hello;
+
+    public MongoConnection(MongoConfig settings, Duration serverSelection) {
+        this.settings = settings;
+        this.abortable = settings.connect(serverSelection);
+        this.client = abortable.client;
+        this.views = new Views(client);
+    }
+
+    BsonDocument command(String name) {
+        return client.getDatabase("admin").runCommand(new BsonDocument(name, new BsonInt32(1)), BsonDocument.class);
+    }
+
+    public BsonDocument hello() {
+        BsonDocument known = hello;
+        if (known == null) {
+            known = command("hello");
+            hello = known;
+        }
+        return known;
+    }
+
+    public boolean isSharded() {
+        return new BsonString("isdbgrid").equals(hello().get("msg"));
+    }
+
+    /** The time of the primary's latest write, which is no earlier than anything that any member has shown. */
+    public BsonTimestamp now() {
+        BsonDocument reply = command("ping");
+        if (!reply.isTimestamp("operationTime")) {
+            throw SourceException.fatal(MongoErrors.STANDALONE);
+        }
+        return reply.getTimestamp("operationTime");
+    }
+
+    /** A session whose reads wait until the member that serves them has reached {@code time}. */
+    public ClientSession sessionAfter(BsonTimestamp time) {
+        ClientSession session = client.startSession(
+                ClientSessionOptions.builder().causallyConsistent(true).build());
+        session.advanceOperationTime(time);
+        return session;
+    }
+
+    public MongoCollection<RawBsonDocument> collection(Table table) {
+        return client.getDatabase(table.database()).getCollection(table.name(), RawBsonDocument.class);
+    }
+
+    /** The captured collections. Views and time series have no change stream. */
+    public List<Table> tables() {
+        String only = settings.namespaces.onlyDatabase();
+        List<Table> tables = new ArrayList<>();
+        for (String database :
+                only != null ? List.of(only) : client.listDatabaseNames().into(new ArrayList<>())) {
+            if (!Set.of("admin", "config", "local").contains(database)) {
+                client.getDatabase(database)
+                        .listCollectionNames()
+                        .authorizedCollections(true)
+                        .filter(new Document("type", "collection"))
+                        .forEach(name -> tables.add(new Table(database, name)));
+            }
+        }
+        return tables.stream()
+                .filter(settings.namespaces::captures)
+                .sorted(Comparator.comparing(Table::qualifiedName))
+                .toList();
+    }
+
+    /** Whether a name is a view's or a time series'. Needs no privilege beyond that to read it. */
+    public boolean isView(Table table) {
+        return !views.among(Set.of(table)).isEmpty();
+    }
+
+    /** The collections that keep pre- and post-images. Needs the privilege listCollections. */
+    public List<Table> tablesWithImages(String database) {
+        return client.getDatabase(database)
+                .listCollections()
+                .filter(new Document("options.changeStreamPreAndPostImages.enabled", true))
+                .map(found -> new Table(database, found.getString("name")))
+                .into(new ArrayList<>());
+    }
+
+    /** The paths of a collection's shard key, but for those within {@code _id}. */
+    public List<String> shardKey(Table table) {
+        if (!isSharded()) {
+            return List.of();
+        }
+        return shardKeys.computeIfAbsent(table, absent -> {
+            RawBsonDocument entry = collection(new Table("config", "collections"))
+                    .withReadPreference(ReadPreference.primary())
+                    .find(new Document("_id", table.qualifiedName()))
+                    .first();
+            return entry == null ? List.of() : outsideId(entry.getDocument("key"));
+        });
+    }
+
+    public static List<String> outsideId(BsonDocument shardKey) {
+        return shardKey.keySet().stream()
+                .filter(path -> !DocumentKey.isWithinId(path))
+                .sorted()
+                .toList();
+    }
+
+    public void forgetShardKey(Table table) {
+        shardKeys.remove(table);
+    }
+
+    /**
+     * The excluded paths that the server can drop. Shard keys are read from documents, and a number in a path may be a
+     * list index, so those cases are left to the engine, which filters everything in any case.
+     */
+    public List<String> droppedPaths() {
+        List<String> paths = settings.records.excludedPaths().stream()
+                .filter(path -> !isSharded() && !path.get(0).equals("_id"))
+                .filter(path -> path.stream().allMatch(name -> name.matches("[\\p{L}_][\\p{L}\\p{N}_ -]*")))
+                .map(path -> String.join(".", path))
+                .distinct()
+                .toList();
+        // The server refuses a path beside its parent.
+        return paths.stream()
+                .filter(path -> paths.stream().noneMatch(other -> path.startsWith(other + ".")))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        closeAfter(() -> {});
+    }
+
+    /** See {@link AbortableMongoClient#close}. */
+    public void closeAfter(Runnable cleanup) {
+        abortable.close(cleanup);
+    }
+}

@@ -1,0 +1,139 @@
+package io.headwater.mongodb.client;
+
+import com.mongodb.AuthenticationMechanism;
+import com.mongodb.MongoConfigurationException;
+import com.mongodb.MongoConnectionPoolClearedException;
+import com.mongodb.MongoException;
+import com.mongodb.MongoExecutionTimeoutException;
+import com.mongodb.MongoInterruptedException;
+import com.mongodb.MongoSecurityException;
+import com.mongodb.MongoServerException;
+import com.mongodb.MongoServerUnavailableException;
+import com.mongodb.MongoSocketException;
+import com.mongodb.MongoSocketReadTimeoutException;
+import com.mongodb.MongoStalePrimaryException;
+import com.mongodb.MongoTimeoutException;
+import io.headwater.model.SourceException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/** What the driver's errors mean. A server's own message can quote a document, so only its code is passed on. */
+public final class MongoErrors {
+    public static final int UNAUTHORIZED = 13;
+    public static final int SNAPSHOT_UNAVAILABLE = 246;
+    private static final int TOKEN_NOT_FOUND = 280;
+    public static final int HISTORY_LOST = 286;
+    public static final String STANDALONE =
+            "This mongod is standalone, and so has no change streams. Start it with --replSet rs0 and"
+                    + " run rs.initiate(); one member is enough.";
+
+    /**
+     * The codes that the server's error_codes.yml calls retriable, or an overload, a timeout, an interruption, a shutdown
+     * or a stale snapshot; and those of stale routing, of a lost cursor and of a member that is not ready.
+     */
+    private static final Set<Integer> TRANSIENT = Set.of(
+            6, 7, 24, 43, 46, 50, 63, 70, 89, 90, 91, 94, 133, 134, 150, 175, 189, 202, 211, 216, 234, 237, 239, 246,
+            249, 250, 261, 262, 272, 279, 290, 303, 304, 310, 317, 343, 355, 358, 365, 384, 391, 402, 406, 407, 412,
+            414, 433, 449, 450, 453, 462, 9001, 10058, 10107, 11600, 11601, 11602, 13388, 13435, 13436, 46841, 50915,
+            56846, 91331, 10045600);
+
+    /** A server puts these on errors whose codes may be newer than the list above. */
+    private static final List<String> TRANSIENT_LABELS =
+            List.of("ResumableChangeStreamError", "RetryableError", "SystemOverloadedError");
+
+    private MongoErrors() {}
+
+    public static SourceException classify(RuntimeException error) {
+        if (error instanceof MongoServerException server) {
+            return ofServer(server);
+        }
+        if (error instanceof MongoSecurityException security) {
+            return ofSignIn(security);
+        }
+        if (error instanceof MongoExecutionTimeoutException) {
+            return SourceException.outage("MongoDB is not available for now (error 50 MaxTimeMSExpired).");
+        }
+        if (error instanceof MongoSocketReadTimeoutException) {
+            return SourceException.outage(
+                    "MongoDB did not answer in time. Check the network; if the server is only slow,"
+                            + " raise socketTimeoutMS in mongodb.uri (60000 by default).");
+        }
+        if (error instanceof MongoTimeoutException
+                || error instanceof MongoSocketException
+                || error instanceof MongoServerUnavailableException
+                || error instanceof MongoStalePrimaryException
+                || error instanceof MongoConnectionPoolClearedException
+                || error instanceof MongoConfigurationException
+                || error instanceof MongoInterruptedException) {
+            return SourceException.outage(
+                    "MongoDB cannot be reached. Check that it runs and has a primary, and the hosts,"
+                            + " replicaSet and tls options of mongodb.uri. The driver says: " + error.getMessage());
+        }
+        return error instanceof MongoException other && hasTransientLabel(other)
+                ? SourceException.outage("MongoDB is not available for now (" + other.getErrorLabels() + ").")
+                : SourceException.unexpected(error);
+    }
+
+    /** The driver wraps whatever fails during a sign-in, and only the server's refusal speaks against the credentials. */
+    private static SourceException ofSignIn(MongoSecurityException error) {
+        Throwable cause = error.getCause();
+        if (cause instanceof MongoException driver) {
+            SourceException meaning = classify(driver);
+            if (meaning.kind() == SourceException.Kind.OUTAGE) {
+                return meaning;
+            }
+        }
+        AuthenticationMechanism mechanism = error.getCredential().getAuthenticationMechanism();
+        boolean fetchesToken =
+                mechanism == AuthenticationMechanism.MONGODB_AWS || mechanism == AuthenticationMechanism.MONGODB_OIDC;
+        if (fetchesToken && cause != null && !(cause instanceof MongoServerException)) {
+            return SourceException.outage("The token for " + mechanism + " could not be fetched ("
+                    + cause.getClass().getSimpleName() + "). Check that the worker has an identity and can reach its"
+                    + " provider, and authMechanismProperties in mongodb.uri.");
+        }
+        return SourceException.fatal(
+                "MongoDB refused the credentials. Check the user, password and authSource in mongodb.uri.");
+    }
+
+    private static boolean hasTransientLabel(MongoException error) {
+        return TRANSIENT_LABELS.stream().anyMatch(error::hasErrorLabel);
+    }
+
+    public static boolean isOutage(MongoServerException error) {
+        return ofServer(error).kind() == SourceException.Kind.OUTAGE;
+    }
+
+    private static SourceException ofServer(MongoServerException error) {
+        String code = "error " + error.getCode() + " " + Objects.requireNonNullElse(error.getErrorCodeName(), "");
+        return switch (error.getCode()) {
+            case HISTORY_LOST, 136, 217 ->
+                SourceException.positionLost(
+                        String.valueOf(error.getMessage()).contains("removed shard")
+                                ? "A shard (" + code + ") was removed" + ShardRemovals.CONSEQUENCE
+                                : "MongoDB's oplog no longer reaches back to it (" + code
+                                        + "). A larger oplog, or oplogMinRetentionHours, allows a longer stop.");
+            // Only the driver resumes by token. The stream then opens again by time, and GapCheck tells if it is lost.
+            case TOKEN_NOT_FOUND -> SourceException.outage("The driver could not resume the stream (" + code + ").");
+            case 260 ->
+                SourceException.positionLost("MongoDB does not know its resume token (" + code
+                        + "), as after a restore or on another deployment.");
+            case UNAUTHORIZED ->
+                SourceException.fatal("The MongoDB user lacks a privilege (" + code + "). Validate the"
+                        + " connector's config to see the grant that is missing.");
+            // The stream opens again on the database, which can still be watched.
+            case 166 -> SourceException.outage("A collection has just become a view or a time series (" + code + ").");
+            case 40573 -> SourceException.fatal(STANDALONE);
+            case 10334 ->
+                SourceException.fatal(
+                        "One field of a change event is over 16 MB (" + code + "), which the server"
+                                + " cannot split. Use updates=whole, which on a replica set does not read the changed paths; or reset the offsets and copy again.");
+            default ->
+                TRANSIENT.contains(error.getCode()) || hasTransientLabel(error)
+                        ? SourceException.outage("MongoDB is not available for now (" + code + ").")
+                        : SourceException.fatal(
+                                "MongoDB refused a read with " + code + ". Its message could quote a document,"
+                                        + " so look for it in the server's log. If mongodb.pipeline is set, check that its stages suit every document.");
+        };
+    }
+}

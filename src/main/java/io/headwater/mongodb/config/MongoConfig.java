@@ -1,0 +1,181 @@
+package io.headwater.mongodb.config;
+
+import com.mongodb.ConnectionString;
+import com.mongodb.MongoClientSettings;
+import com.mongodb.MongoConfigurationException;
+import com.mongodb.ReadConcern;
+import io.headwater.config.ConfigGroup;
+import io.headwater.config.ConfigProblem;
+import io.headwater.config.Globs;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.ParsingValidator;
+import io.headwater.config.Start;
+import io.headwater.model.Table;
+import io.headwater.mongodb.client.AbortableMongoClient;
+import io.headwater.mongodb.position.MongoSplitId;
+import io.headwater.mongodb.position.MongoStartPosition;
+import io.headwater.mongodb.position.Namespaces;
+import io.headwater.mongodb.value.BsonSliceCodec;
+import io.headwater.record.RecordConfig;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.types.Password;
+import org.bson.codecs.configuration.CodecRegistries;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code mongodb.*} settings, and what the shared ones mean for MongoDB. */
+public final class MongoConfig {
+    public static final String URI = "mongodb.uri";
+    public static final String INCLUDE = "mongodb.include";
+    static final String EXCLUDE = "mongodb.exclude";
+    public static final String PIPELINE = "mongodb.pipeline";
+    static final String STREAMS = "mongodb.streams";
+
+    private static final ParsingValidator NAMESPACES =
+            new ParsingValidator("globs over database.collection", Namespaces::check);
+
+    public final HeadwaterConfig shared;
+    public final RecordConfig records;
+    public final Namespaces namespaces;
+    public final UserPipeline pipeline;
+
+    public MongoConfig(HeadwaterConfig shared) {
+        this.shared = shared;
+        this.records = new RecordConfig(shared);
+        this.namespaces = new Namespaces(Globs.parse(shared.text(INCLUDE)), Globs.parse(shared.text(EXCLUDE)));
+        this.pipeline = UserPipeline.parse(shared.text(PIPELINE));
+    }
+
+    public static void define(ConfigDef definition) {
+        new ConfigGroup(definition, "MongoDB")
+                .define(
+                        URI,
+                        ConfigDef.Type.PASSWORD,
+                        ConfigDef.NO_DEFAULT_VALUE,
+                        ConfigDef.LambdaValidator.with(MongoConfig::checkUri, () -> "a connection string"),
+                        Importance.HIGH,
+                        "Connection string",
+                        "The replica set or sharded cluster, as `mongodb://` or `mongodb+srv://`. Its options, such as `tls` and `readPreference`, are honoured.")
+                .define(
+                        INCLUDE,
+                        ConfigDef.Type.STRING,
+                        "",
+                        NAMESPACES,
+                        Importance.HIGH,
+                        "Collections",
+                        "The collections to capture, such as `shop.orders, crm.*`. All user collections by default.")
+                .define(
+                        EXCLUDE,
+                        ConfigDef.Type.STRING,
+                        "",
+                        NAMESPACES,
+                        Importance.MEDIUM,
+                        "Excluded collections",
+                        "Collections to leave out, even if they are included.")
+                .define(
+                        PIPELINE,
+                        ConfigDef.Type.STRING,
+                        "",
+                        new ParsingValidator("a JSON list of stages", UserPipeline::parse),
+                        Importance.LOW,
+                        "Pipeline",
+                        "Stages for the server to run on change events: `$match`, and `$project`, `$unset`, `$set` or `$addFields` within `fullDocument`. They hold for snapshot rows, looked-up documents and pre-images too.")
+                .define(
+                        STREAMS,
+                        ConfigDef.Type.INT,
+                        1,
+                        ConfigDef.Range.between(1, MongoSplitId.MAX_STREAMS),
+                        Importance.LOW,
+                        "Change streams",
+                        "How many change streams the collections are dealt to, and so how many tasks can work. Each stream scans the whole oplog.");
+    }
+
+    /** The driver's own complaints can quote the password. */
+    private static void checkUri(String setting, @Nullable Object value) {
+        try {
+            new ConnectionString(value instanceof Password uri ? uri.value().strip() : "");
+        } catch (MongoConfigurationException e) {
+            // DNS did not answer for mongodb+srv. That is an outage, and no fault of the text.
+        } catch (RuntimeException e) {
+            throw new ConfigException(
+                    setting,
+                    Password.HIDDEN,
+                    "Write it as mongodb://user:password@host:27017/?replicaSet=rs0"
+                            + " or mongodb+srv://..., with valid options, and percent-encode any of : / ? # [ ] @ % in the user and password.");
+        }
+    }
+
+    public List<ConfigProblem> problems() {
+        List<ConfigProblem> problems = new ArrayList<>();
+        if (shared.start() instanceof Start.Pasted token) {
+            try {
+                MongoStartPosition.parse(token.text());
+            } catch (IllegalArgumentException e) {
+                problems.add(new ConfigProblem(HeadwaterConfig.START_POSITION, String.valueOf(e.getMessage())));
+            }
+        }
+        if (shared.start() instanceof Start.Time time && time.instant().getEpochSecond() >= 1L << 32) {
+            problems.add(new ConfigProblem(
+                    HeadwaterConfig.START_TIME, "MongoDB's cluster time ends in 2106. Give an earlier time."));
+        }
+        if (pipeline.readsDocument() && sendsChanges()) {
+            problems.add(
+                    new ConfigProblem(
+                            PIPELINE,
+                            "With updates=changes a stage on fullDocument cannot hold for an update's changed"
+                                    + " paths, so what it hides would leak. Filter by documentKey or ns, hide fields with fields.exclude, or use updates=whole."));
+        }
+        return problems;
+    }
+
+    /** Timeouts that the connection string gives win over these. */
+    public AbortableMongoClient connect(Duration serverSelection) {
+        return new AbortableMongoClient(MongoClientSettings.builder()
+                .codecRegistry(CodecRegistries.fromRegistries(
+                        CodecRegistries.fromCodecs(new BsonSliceCodec()),
+                        MongoClientSettings.getDefaultCodecRegistry()))
+                .applicationName("headwater")
+                .applyToClusterSettings(
+                        cluster -> cluster.serverSelectionTimeout(serverSelection.toMillis(), TimeUnit.MILLISECONDS))
+                .applyToSocketSettings(socket -> socket.readTimeout(60, TimeUnit.SECONDS))
+                .applyConnectionString(new ConnectionString(shared.secret(URI).strip()))
+                // Anything weaker could show a write that is then rolled back, or a shard's orphans.
+                .readConcern(ReadConcern.MAJORITY)
+                .build());
+    }
+
+    public int streams() {
+        return shared.getInt(STREAMS);
+    }
+
+    /** What is wrong if the pipeline alters a shard key, by which documents are told apart. */
+    public Optional<ConfigProblem> shardKeyProblem(Table table, Collection<String> shardKey) {
+        return shardKey.stream()
+                .filter(pipeline::alters)
+                .findFirst()
+                .map(path -> new ConfigProblem(
+                        PIPELINE,
+                        "mongodb.pipeline drops or changes " + path + ", which is part of the shard key of " + table
+                                + " and so of its records' keys. Have the stages keep that field as it is."));
+    }
+
+    public boolean sendsChanges() {
+        return shared.updates() == HeadwaterConfig.Updates.CHANGES;
+    }
+
+    /** Whether an update needs its document: to send it, or to take the record's key from it. */
+    public boolean needsDocument(Table table) {
+        return !sendsChanges() || keysOutsideId(table);
+    }
+
+    public boolean keysOutsideId(Table table) {
+        return records.keyFields(table).stream().anyMatch(path -> !path.get(0).equals("_id"));
+    }
+}

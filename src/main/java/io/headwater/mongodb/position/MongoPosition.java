@@ -1,0 +1,156 @@
+package io.headwater.mongodb.position;
+
+import io.headwater.model.Table;
+import io.headwater.spi.Position;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.bson.BsonDocument;
+import org.bson.BsonString;
+import org.bson.BsonTimestamp;
+import org.bson.BsonValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place in a deployment's changes.
+ *
+ * @param data a resume token's {@code _data}, which sorts as the events do; or only its first 18 digits, the cluster
+ *     time, which sort before every event of that time
+ * @param typeBits the token's {@code _typeBits}, if it has any
+ * @param filter the {@link StreamLabel} of the stream that gave the token, or empty
+ * @param sent how far former streams got, until this one has passed them
+ */
+public record MongoPosition(String data, @Nullable BsonValue typeBits, String filter, Map<MongoSplitId, String> sent)
+        implements Position {
+    private static final Pattern DATA = Pattern.compile("82(?:[0-9A-F]{2}){8,}+");
+
+    public static MongoPosition from(BsonTimestamp time) {
+        return new MongoPosition("82%016X".formatted(time.getValue()), null, "", Map.of());
+    }
+
+    public static MongoPosition parse(String text) {
+        try {
+            return of(BsonDocument.parse(text));
+        } catch (RuntimeException e) {
+            throw new IllegalArgumentException("its position must be a resume token, as in {\"_data\": \"82...\"}", e);
+        }
+    }
+
+    static MongoPosition of(BsonDocument fields) {
+        String data = fields.getString("_data").getValue().strip().toUpperCase(Locale.ROOT);
+        if (!DATA.matcher(data).matches()) {
+            throw new IllegalArgumentException("not a resume token");
+        }
+        Map<MongoSplitId, String> sent = new HashMap<>();
+        fields.getDocument("sent", new BsonDocument())
+                .forEach((id, token) ->
+                        sent.put(MongoSplitId.parse(id), token.asString().getValue()));
+        return new MongoPosition(
+                data,
+                fields.get("_typeBits"),
+                fields.getString("filter", new BsonString("")).getValue(),
+                sent);
+    }
+
+    /**
+     * Where {@code heir} goes on after the number of streams has changed: as early as any of its collections needs.
+     *
+     * @param unowned the position for collections whose former stream stored none, or null if any will do
+     */
+    public static MongoPosition inherited(
+            MongoSplitId successor,
+            Map<MongoSplitId, MongoPosition> former,
+            Supplier<@Nullable MongoPosition> unowned) {
+        Map<MongoSplitId, String> sent = new HashMap<>();
+        former.forEach((splitId, position) -> {
+            sent.merge(splitId, position.data, MongoPosition::later);
+            position.sent.forEach((older, data) -> sent.merge(older, data, MongoPosition::later));
+        });
+        TreeSet<String> needed = new TreeSet<>();
+        for (int hash = successor.index(); hash < MongoSplitId.HASH_CLASSES; hash += successor.count()) {
+            String furthest = "";
+            for (Map.Entry<MongoSplitId, String> owner : sent.entrySet()) {
+                furthest = owner.getKey().ownsHash(hash) ? later(furthest, owner.getValue()) : furthest;
+            }
+            needed.add(furthest);
+        }
+        if (needed.remove("")) {
+            MongoPosition start = unowned.get();
+            needed.add(start != null ? start.data : Collections.max(sent.values()));
+        }
+        // From the time alone, since this stream may never show the event that the token names.
+        return new MongoPosition(needed.first().substring(0, ResumeToken.TIME_DIGITS), null, "", sent);
+    }
+
+    /** This position moved on to a token, unless it is there already. */
+    public MongoPosition reaching(String token, @Nullable BsonValue bits, String ofFilter) {
+        if (token.compareTo(data) <= 0) {
+            return this;
+        }
+        Map<MongoSplitId, String> ahead = sent;
+        if (!sent.isEmpty()) {
+            ahead = new HashMap<>(sent);
+            ahead.values().removeIf(former -> former.compareTo(token) <= 0);
+        }
+        return new MongoPosition(token, bits, ofFilter, ahead);
+    }
+
+    /** Whether an event has yet to be sent for a table, by this stream or a former one. */
+    public boolean lacks(String token, Table table) {
+        return token.compareTo(data) > 0
+                && (sent.isEmpty()
+                        || sent.entrySet().stream()
+                                .noneMatch(former -> token.compareTo(former.getValue()) <= 0
+                                        && former.getKey().owns(table)));
+    }
+
+    public BsonTimestamp time() {
+        return ResumeToken.time(data);
+    }
+
+    /** The furthest that this stream or a former one got. */
+    public String newestToken() {
+        return sent.values().stream().reduce(data, MongoPosition::later);
+    }
+
+    /** Whether a stream has read up to {@link #newestToken}, which is otherwise a start that a user chose. */
+    public boolean wasReached() {
+        return newestToken().length() > ResumeToken.TIME_DIGITS && (!filter.isEmpty() || !sent.isEmpty());
+    }
+
+    BsonDocument token() {
+        BsonDocument token = new BsonDocument("_data", new BsonString(data));
+        return typeBits == null ? token : token.append("_typeBits", typeBits);
+    }
+
+    @Override
+    public String text() {
+        BsonDocument fields = token();
+        if (!filter.isEmpty()) {
+            fields.put("filter", new BsonString(filter));
+        }
+        if (!sent.isEmpty()) {
+            BsonDocument former = new BsonDocument();
+            sent.entrySet().stream()
+                    .sorted(Comparator.comparing(entry -> entry.getKey().id()))
+                    .forEach(entry -> former.put(entry.getKey().id(), new BsonString(entry.getValue())));
+            fields.put("sent", former);
+        }
+        return fields.toJson();
+    }
+
+    /** Another stream gives the same event with another filter. */
+    @Override
+    public boolean isSameAs(Position stored) {
+        return data.equals(parse(stored.text()).data);
+    }
+
+    private static String later(String one, String other) {
+        return one.compareTo(other) >= 0 ? one : other;
+    }
+}

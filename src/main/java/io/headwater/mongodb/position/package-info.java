@@ -1,0 +1,5 @@
+/** What offsets hold for MongoDB, split ids and resume tokens, and the positions that users paste. */
+@NullMarked
+package io.headwater.mongodb.position;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,250 @@
+package io.headwater.mongodb.snapshot;
+
+import static java.util.Objects.requireNonNull;
+
+import com.mongodb.ReadConcern;
+import com.mongodb.client.ClientSession;
+import com.mongodb.client.FindIterable;
+import com.mongodb.client.MongoCursor;
+import io.headwater.model.Change;
+import io.headwater.model.Identity;
+import io.headwater.model.Operation;
+import io.headwater.model.Origin;
+import io.headwater.model.Table;
+import io.headwater.mongodb.client.MongoConnection;
+import io.headwater.mongodb.client.MongoLookup;
+import io.headwater.mongodb.stream.MongoFeed;
+import io.headwater.mongodb.stream.PipelineTrial;
+import io.headwater.mongodb.value.BsonSlice;
+import io.headwater.mongodb.value.DocumentKey;
+import io.headwater.spi.Chunk;
+import io.headwater.spi.Position;
+import io.headwater.spi.SnapshotPlan;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.bson.BsonDocument;
+import org.bson.BsonTimestamp;
+import org.bson.Document;
+import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a collection in the order of its {@code _id} index. */
+public final class MongoSnapshotReader {
+    private static final Document ID_INDEX = new Document("_id", 1);
+    private static final List<@Nullable Object> NO_ORDINAL = Collections.singletonList(null);
+    private static final List<@Nullable String> MAX_KEY_ID = idParts(requireNonNull(IdRange.MAX_KEY.from()));
+    private static final List<BsonDocument> SIZE_OF_FIRST_DOCUMENTS = List.of(
+            BsonDocument.parse("{$limit: 16}"),
+            BsonDocument.parse("{$group: {_id: null, bytes: {$avg: {$bsonSize: '$$ROOT'}}}}"));
+
+    /** @param rest what is left of the range, or null if it has ended */
+    private record Rows(List<Chunk.Row> rows, @Nullable Position rest) {
+        static Rows endingWithLast(List<Chunk.Row> rows) {
+            return new Rows(rows, rows.get(rows.size() - 1).rest());
+        }
+    }
+
+    private final MongoConnection connection;
+    private final MongoLookup lookup;
+
+    public MongoSnapshotReader(MongoConnection connection) {
+        this.connection = connection;
+        this.lookup = new MongoLookup(connection);
+    }
+
+    public SnapshotPlan plan(Table table, int ranges) {
+        return connection.views.unlessView(
+                table, () -> planRanges(table, ranges), () -> new SnapshotPlan(List.of(), 0));
+    }
+
+    private SnapshotPlan planRanges(Table table, int ranges) {
+        connection.forgetShardKey(table);
+        long rows =
+                connection.collection(table).withReadConcern(ReadConcern.LOCAL).estimatedDocumentCount();
+        if (rows > 0 && new PipelineTrial(connection).dropsAllRows(table)) {
+            return new SnapshotPlan(
+                    List.of(),
+                    rows,
+                    "The snapshot of " + table + " is empty, because no row can pass a $match of mongodb.pipeline:"
+                            + " rows are shaped as inserts, with only operationType, ns, documentKey and fullDocument. To get them, put"
+                            + " that condition in an $or with {operationType: 'insert'}, and add a new tag to snapshot.again.");
+        }
+        int parts = (int) Math.min(ranges, rows / connection.settings.shared.snapshotChunkRows());
+        List<String> planned = new ArrayList<>();
+        BsonSlice from = null;
+        // A sample is cheap only while it is under a twentieth of the collection. The server orders the bounds, by the
+        // collection's collation.
+        if (parts > 1 && rows > 100) {
+            List<Document> buckets = List.of(
+                    new Document("$sample", new Document("size", Math.min(parts * 32L, rows / 25))),
+                    new Document("$bucketAuto", new Document("groupBy", "$_id").append("buckets", parts)),
+                    new Document("$skip", 1));
+            for (RawBsonDocument bucket :
+                    connection.collection(table).aggregate(buckets).into(new ArrayList<>())) {
+                BsonSlice bound = BsonSlice.of(bucket).require("_id").require("min");
+                planned.add(new IdRange(from, bound, List.of()).text());
+                from = bound;
+            }
+        }
+        planned.add(new IdRange(from, null, List.of()).text());
+        return new SnapshotPlan(planned, rows);
+    }
+
+    public Chunk read(Table table, IdRange range, int maxRows, int maxBytes) {
+        // A lookup can have shown the stream a later state than its position, so only the present is surely new enough.
+        try (ClientSession session = connection.sessionAfter(connection.now())) {
+            Rows read = connection.views.unlessView(
+                    table,
+                    () -> throughPipeline(session, table, scan(session, table, range, maxRows, maxBytes), maxBytes),
+                    () -> new Rows(List.of(), null));
+            BsonTimestamp readAt = session.getOperationTime();
+            boolean sharded = connection.isSharded();
+            return new Chunk(
+                    read.rows(),
+                    read.rest(),
+                    end -> end instanceof MongoFeed.MongoBatchEnd stream && stream.hasReached(readAt, sharded));
+        }
+    }
+
+    public List<Change> readAgain(Table table, List<Change> rows) {
+        try (ClientSession session = connection.sessionAfter(connection.now())) {
+            Map<Identity, BsonSlice> found = connection.views.unlessView(
+                    table,
+                    () -> fetch(session, table, rows.stream(), Long.MAX_VALUE).documents(),
+                    Map::of);
+            return rows.stream().flatMap(row -> refreshed(row, found).stream()).toList();
+        }
+    }
+
+    private Rows scan(ClientSession session, Table table, IdRange range, int maxRows, int maxBytes) {
+        List<Chunk.Row> rows = new ArrayList<>();
+        List<String> shardKey = connection.shardKey(table);
+        Origin origin = new Origin(System.currentTimeMillis(), null, NO_ORDINAL);
+        List<@Nullable String> lastId = range.from() == null ? List.of() : idParts(range.from());
+        List<String> sent = range.sent();
+        int limit = maxRows + sent.size();
+        int seen = 0;
+        long bytes = 0;
+        try (MongoCursor<RawBsonDocument> cursor = find(session, table, range)
+                .limit(limit)
+                .batchSize(batchSize(table, range, limit, maxBytes))
+                .cursor()) {
+            for (; bytes < maxBytes && cursor.hasNext(); seen++) {
+                BsonSlice document = BsonSlice.of(cursor.next());
+                DocumentKey key = DocumentKey.ofDocument(document, shardKey);
+                Identity identity = key.identity();
+                List<@Nullable String> id = identity.parts().subList(0, 2);
+                String shard = Objects.requireNonNullElse(identity.parts().get(2), "");
+                if (!id.equals(lastId)) {
+                    sent = List.of(shard);
+                } else if (sent.contains(shard)) {
+                    continue;
+                } else {
+                    sent = Stream.concat(sent.stream(), Stream.of(shard)).toList();
+                }
+                lastId = id;
+                List<String> done = sent;
+                // A copy of the id, so that an offset on its way to Kafka does not keep the document in memory.
+                BsonSlice at = key.id().copy();
+                rows.add(new Chunk.Row(
+                        row(table, key, identity, document, origin), () -> new IdRange(at, range.to(), done).text()));
+                bytes += document.size();
+            }
+        }
+        boolean ended = seen < limit && bytes < maxBytes;
+        if (!ended) {
+            return Rows.endingWithLast(rows);
+        }
+        boolean sawMaxKey = lastId.equals(MAX_KEY_ID);
+        return new Rows(rows, range.from() != null && range.to() == null && !sawMaxKey ? IdRange.MAX_KEY : null);
+    }
+
+    /**
+     * The server limits a reply by its number of documents, and otherwise only at 16 MB. The engine's limit follows the
+     * size of the rows that it has seen, which says nothing before the first chunk, or behind a pipeline.
+     */
+    private int batchSize(Table table, IdRange range, int limit, int maxBytes) {
+        if (!range.sent().isEmpty() && connection.settings.pipeline.isEmpty()) {
+            return limit;
+        }
+        RawBsonDocument size =
+                connection.collection(table).aggregate(SIZE_OF_FIRST_DOCUMENTS).first();
+        return size == null
+                ? limit
+                : Math.min(limit, 1 + maxBytes / size.getNumber("bytes").intValue());
+    }
+
+    /** {@code $gt} would match only its operand's type. The index's own bounds know no such limit. */
+    private FindIterable<RawBsonDocument> find(ClientSession session, Table table, IdRange range) {
+        Document dropped = new Document();
+        // The pipeline may need what is excluded.
+        if (connection.settings.pipeline.isEmpty()) {
+            connection.droppedPaths().forEach(path -> dropped.append(path, 0));
+        }
+        FindIterable<RawBsonDocument> find =
+                connection.collection(table).find(session).projection(dropped);
+        if (range.from() != null && range.from().isMaxKey()) {
+            return find.filter(IdRange.key(range.from()));
+        }
+        return find.hint(ID_INDEX)
+                .sort(ID_INDEX)
+                .min(range.from() == null ? null : IdRange.key(range.from()))
+                .max(range.to() == null ? null : IdRange.key(range.to()));
+    }
+
+    /**
+     * An aggregation takes no index bounds, so it runs on the rows that the scan found; or on the first of them, if it
+     * makes them much larger.
+     */
+    private Rows throughPipeline(ClientSession session, Table table, Rows scanned, int maxBytes) {
+        List<Chunk.Row> rows = scanned.rows();
+        if (connection.settings.pipeline.isEmpty() || rows.isEmpty()) {
+            return scanned;
+        }
+        long allowance = rows.size() == 1 ? Long.MAX_VALUE : 2L * maxBytes;
+        MongoLookup.Found found = fetch(session, table, rows.stream().map(Chunk.Row::change), allowance);
+        if (found.bytes() > allowance) {
+            return throughPipeline(
+                    session, table, Rows.endingWithLast(rows.subList(0, Math.max(1, rows.size() / 4))), maxBytes);
+        }
+        List<Chunk.Row> passed = rows.stream()
+                .flatMap(row ->
+                        refreshed(row.change(), found.documents())
+                                .map(change -> new Chunk.Row(change, row.rest()))
+                                .stream())
+                .toList();
+        return new Rows(passed, scanned.rest());
+    }
+
+    private MongoLookup.Found fetch(ClientSession session, Table table, Stream<Change> rows, long allowance) {
+        List<DocumentKey> keys =
+                rows.map(row -> (DocumentKey) row.identityFields()).toList();
+        return lookup.forRows(session, table, keys, allowance);
+    }
+
+    /** The key is taken from the new document, so that it does not keep the old one in memory. */
+    private static Optional<Change> refreshed(Change row, Map<Identity, BsonSlice> found) {
+        return Optional.ofNullable(found.get(row.identity()))
+                .map(document -> row(
+                        row.table(),
+                        DocumentKey.ofDocument(
+                                document,
+                                ((DocumentKey) row.identityFields()).shard().keySet()),
+                        row.identity(),
+                        document,
+                        row.origin()));
+    }
+
+    private static List<@Nullable String> idParts(BsonSlice id) {
+        return new DocumentKey(id, Map.of()).identity().parts().subList(0, 2);
+    }
+
+    private static Change row(Table table, DocumentKey key, Identity identity, BsonSlice document, Origin origin) {
+        return new Change(table, Operation.READ, identity, key, null, document, null, origin, document.size());
+    }
+}

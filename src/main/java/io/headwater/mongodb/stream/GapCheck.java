@@ -1,0 +1,112 @@
+package io.headwater.mongodb.stream;
+
+import com.mongodb.MongoServerException;
+import com.mongodb.client.ChangeStreamIterable;
+import com.mongodb.client.MongoChangeStreamCursor;
+import com.mongodb.client.model.Aggregates;
+import com.mongodb.client.model.Filters;
+import com.mongodb.client.model.Projections;
+import io.headwater.model.SourceException;
+import io.headwater.mongodb.client.MongoConnection;
+import io.headwater.mongodb.client.MongoErrors;
+import io.headwater.mongodb.client.ShardRemovals;
+import io.headwater.mongodb.position.MongoPosition;
+import io.headwater.mongodb.position.ResumeToken;
+import io.headwater.mongodb.position.StreamLabel;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.bson.BsonDocument;
+import org.bson.BsonTimestamp;
+import org.bson.RawBsonDocument;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Checks that a stream that opens at a position will miss nothing, in the cases that the server lets pass: a removed
+ * shard, and a position from another deployment or from after a backup.
+ *
+ * <p>The server's own check of a resume token is of no use here. It fails whenever the new stream's scope or filter
+ * leaves the token's event out, and it says nothing until a later event comes.
+ */
+final class GapCheck {
+    private static final Logger LOG = LoggerFactory.getLogger(GapCheck.class);
+
+    /** No member's clock is this far behind an event that the deployment has already shown. */
+    private static final long CLOCK_TOLERANCE_SECONDS = 900;
+
+    private final MongoConnection connection;
+    private final Oplog oplog;
+    private final ShardRemovals removals;
+    private final StreamLabel label;
+
+    GapCheck(MongoConnection connection, StreamLabel label) {
+        this.connection = connection;
+        this.oplog = new Oplog(connection);
+        this.removals = new ShardRemovals(connection);
+        this.label = label;
+    }
+
+    /** Throws if the position is lost. */
+    void check(MongoPosition position) {
+        removals.checkNoneSince(position.time());
+        oplog.checkHolds(position);
+        String token = position.newestToken();
+        // The label speaks only of the position's own token, and not of a former stream's.
+        boolean sameScope = token.equals(position.data()) && label.hasScopeOf(position);
+        ResumeToken.collection(token).ifPresent(collection -> {
+            if (lacksEvent(ResumeToken.time(token), collection, sameScope)) {
+                throw SourceException.positionLost("MongoDB does not know its resume token: the change that it names"
+                        + " is not in the oplog, as after a restore or on another deployment.");
+            }
+        });
+    }
+
+    /** Asks an unfiltered stream that is sure to cover the collection: of the same scope, or else of the deployment. */
+    private boolean lacksEvent(BsonTimestamp time, String collection, boolean sameScope) {
+        if ((time.getValue() >>> 32) - (connection.now().getValue() >>> 32) > CLOCK_TOLERANCE_SECONDS) {
+            return true;
+        }
+        List<BsonDocument> stages = List.of(
+                Aggregates.match(Filters.or(
+                                Filters.regex("_id._data", collection),
+                                Filters.gt("clusterTime", time),
+                                Filters.eq("operationType", "invalidate")))
+                        .toBsonDocument(),
+                Aggregates.project(Projections.include("_id")).toBsonDocument());
+        try {
+            String first = firstToken(
+                    sameScope ? StreamPipeline.watch(connection, stages) : connection.client.watch(stages), time);
+            return !ResumeToken.time(first).equals(time) || !first.contains(collection);
+        } catch (MongoServerException e) {
+            // Hosted services refuse with codes of their own, so any lasting refusal may be a missing privilege.
+            if (sameScope || MongoErrors.classify(e).kind() != SourceException.Kind.FATAL) {
+                throw e;
+            }
+            LOG.info(
+                    "Resuming by cluster time. The position may come from another choice of collections, and the user"
+                            + " may not watch the whole deployment to look for its change (error {}).",
+                    e.getCode());
+            return false;
+        }
+    }
+
+    /** The token of the first event from a time on, or of a later time if the stream passes it without one. */
+    private static String firstToken(ChangeStreamIterable<?> stream, BsonTimestamp time) {
+        try (MongoChangeStreamCursor<RawBsonDocument> cursor =
+                (MongoChangeStreamCursor<RawBsonDocument>) stream.showExpandedEvents(true)
+                        .startAtOperationTime(time)
+                        .batchSize(1)
+                        .maxAwaitTime(200, TimeUnit.MILLISECONDS)
+                        .withDocumentClass(RawBsonDocument.class)
+                        .cursor()) {
+            while (true) {
+                RawBsonDocument event = cursor.tryNext();
+                BsonDocument token = event != null ? event.getDocument("_id") : cursor.getResumeToken();
+                String data = token == null ? null : token.getString("_data").getValue();
+                if (data != null && (event != null || ResumeToken.time(data).compareTo(time) > 0)) {
+                    return data;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package io.headwater.mongodb.stream;
+
+import io.headwater.mongodb.position.MongoPosition;
+import io.headwater.spi.Batch;
+import io.headwater.spi.Event;
+import io.headwater.spi.Feed;
+import io.headwater.spi.Position;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.bson.BsonTimestamp;
+
+/** A change stream as a feed. A reply is handed on in parts where its looked-up documents would make it too large. */
+public final class MongoFeed implements Feed {
+    /**
+     * The end of a batch.
+     *
+     * @param quiet whether the server had nothing more, so that all events of the position's own time are past too
+     */
+    public record MongoBatchEnd(MongoPosition position, boolean quiet) implements Position {
+        @Override
+        public String text() {
+            return position.text();
+        }
+
+        /** A router's time moves with its quietest member's, every ten seconds by default. Chunks don't wait for that. */
+        public boolean hasReached(BsonTimestamp time, boolean sharded) {
+            int order = position.time().compareTo(time);
+            return order > 0 || (quiet && (order == 0 || sharded));
+        }
+    }
+
+    private final EventCursor cursor;
+    private final MongoEventReader reader;
+    private final Consumer<Feed> closed;
+
+    /** The rest of the last reply. An event leaves as it is read, and takes its looked-up document with it. */
+    private final Queue<MongoEvent> pending = new ArrayDeque<>();
+
+    private MongoPosition position;
+
+    public MongoFeed(EventCursor cursor, MongoEventReader reader, MongoPosition from, Consumer<Feed> closed) {
+        this.cursor = cursor;
+        this.reader = reader;
+        this.position = from;
+        this.closed = closed;
+    }
+
+    @Override
+    public Batch poll(int maxBytes) {
+        if (pending.isEmpty()) {
+            pending.addAll(cursor.next());
+        }
+        boolean quiet = pending.isEmpty() && !cursor.isWithinEvent();
+        int ready = reader.lookUp(pending, maxBytes);
+        List<Event> events = new ArrayList<>(ready);
+        MongoEvent raw = null;
+        for (long bytes = 0; ready > 0 && bytes < maxBytes; ready--) {
+            raw = pending.remove();
+            MongoPosition after = position.reaching(raw.token, raw.typeBits, cursor.filter());
+            Event event = reader.read(raw, position, after);
+            if (event != null) {
+                events.add(event);
+            }
+            bytes += MongoEventReader.bytes(raw);
+            position = after;
+        }
+        long readUpToMillis = raw != null ? raw.commitMillis() : cursor.scannedUpToMillis();
+        if (pending.isEmpty()) {
+            position = cursor.position();
+        }
+        return new Batch(events, new MongoBatchEnd(position, quiet), false, readUpToMillis);
+    }
+
+    @Override
+    public void close() {
+        closed.accept(this);
+        cursor.close();
+    }
+}

@@ -1,0 +1,48 @@
+package io.headwater.mongodb.stream;
+
+import io.headwater.model.Table;
+import io.headwater.mongodb.client.MongoConnection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.bson.BsonDocument;
+import org.bson.Document;
+
+/** Finds out whether {@code mongodb.pipeline} drops a whole kind of event, by having the server try it on an example. */
+public record PipelineTrial(MongoConnection connection) {
+    /** Snapshot rows are shaped as inserts, and have no other fields of an event than these and the example's. */
+    public boolean dropsAllRows(Table table) {
+        return drops(table, "insert", Set.of("fullDocument", "documentKey"));
+    }
+
+    boolean dropsAllDeletes(Table table) {
+        return drops(
+                table,
+                "delete",
+                Set.of(
+                        "_id",
+                        "fullDocument",
+                        "fullDocumentBeforeChange",
+                        "documentKey",
+                        "collectionUUID",
+                        "clusterTime",
+                        "wallTime"));
+    }
+
+    /** @param varying the fields that real events have and the example lacks, whose conditions are not tried */
+    private boolean drops(Table table, String operation, Set<String> varying) {
+        List<BsonDocument> conditions = connection.settings.pipeline.conditionsApartFrom(varying);
+        if (conditions.isEmpty()) {
+            return false;
+        }
+        Document example = new Document("operationType", operation)
+                .append("ns", new Document("db", table.database()).append("coll", table.name()));
+        // $facet makes one document out of none.
+        List<BsonDocument> stages = new ArrayList<>(List.of(
+                BsonDocument.parse("{$match: {_id: {$in: []}}}"),
+                BsonDocument.parse("{$facet: {none: [{$limit: 1}]}}"),
+                new Document("$replaceWith", new Document("$literal", example)).toBsonDocument()));
+        stages.addAll(conditions);
+        return connection.collection(table).aggregate(stages).first() == null;
+    }
+}

@@ -1,0 +1,43 @@
+package io.headwater.mongodb.stream;
+
+import io.headwater.mongodb.value.BsonFields;
+import io.headwater.mongodb.value.BsonKeyText;
+import io.headwater.mongodb.value.BsonSlice;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Spells {@code source.tx_id}: each part of an event's {@code lsid}, and then its {@code txnNumber}. The session's
+ * {@code id} is not enough, since the server's internal transactions share it and each counts from zero.
+ */
+final class TransactionIds {
+    private @Nullable BsonSlice lastSession;
+    private String lastSessionText = "";
+
+    @Nullable
+    String of(MongoEvent event) {
+        BsonSlice session = event.session;
+        if (session == null || event.transactionNumber < 0) {
+            return null;
+        }
+        if (lastSession == null || !lastSession.hasSameBytes(session)) {
+            lastSession = session.copy();
+            lastSessionText = text(session);
+        }
+        return lastSessionText + event.transactionNumber;
+    }
+
+    private static String text(BsonSlice session) {
+        StringBuilder text = new StringBuilder();
+        for (BsonFields part = session.fields(); part.next(); ) {
+            text.append(
+                            part.name().equals("uid")
+                                    ? Base64.getEncoder()
+                                            .encodeToString(
+                                                    part.value().binary().getData())
+                                    : BsonKeyText.of(part.value()).text())
+                    .append(':');
+        }
+        return text.toString();
+    }
+}

@@ -1,0 +1,142 @@
+package io.headwater.mongodb.stream;
+
+import com.mongodb.client.ClientSession;
+import io.headwater.model.Table;
+import io.headwater.mongodb.client.MongoConnection;
+import io.headwater.mongodb.client.MongoLookup;
+import io.headwater.mongodb.value.BsonSlice;
+import io.headwater.mongodb.value.DocumentKey;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.bson.BsonTimestamp;
+import org.bson.BsonValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fetches the documents that update events lack, in rounds of about one batch's bytes. A round begins only when the
+ * documents of the last one have been handed on, so memory holds one round, however many updates wait.
+ */
+final class UpdateLookups {
+    private static final int MOST_LOOKUPS = 2048;
+
+    /** Half of what one reply can hold. */
+    private static final int MOST_ROUND_BYTES = 8 << 20;
+
+    private record Target(Table table, @Nullable BsonValue uuid) {}
+
+    /** @param bytes above the allowance if the round was given up */
+    private record Round(Map<MongoEvent, @Nullable BsonSlice> documents, long bytes) {}
+
+    private final MongoConnection connection;
+    private final MongoLookup lookup;
+    private final ShardKeys shardKeys;
+    private final Map<Table, Boolean> needsDocument = new HashMap<>();
+
+    /** How many documents one round asks for. It follows their size. */
+    private int lookups = 16;
+
+    UpdateLookups(MongoConnection connection, MongoLookup lookup, ShardKeys shardKeys) {
+        this.connection = connection;
+        this.lookup = lookup;
+        this.shardKeys = shardKeys;
+    }
+
+    /** Completes the first events, and returns how many are then ready to be read. */
+    int complete(Collection<MongoEvent> events, int maxBytes) {
+        while (true) {
+            Map<Target, List<MongoEvent>> lacking = new HashMap<>();
+            int ready = 0;
+            int asked = 0;
+            long newest = 0;
+            boolean holdsRound = false;
+            for (MongoEvent event : events) {
+                holdsRound |= event.lookedUp;
+                if (lacksDocument(event)) {
+                    if (holdsRound || asked == lookups) {
+                        break;
+                    }
+                    lacking.computeIfAbsent(target(event), target -> new ArrayList<>())
+                            .add(event);
+                    asked++;
+                }
+                newest = event.clusterTime;
+                ready++;
+            }
+            if (asked == 0) {
+                return ready;
+            }
+            long allowance = asked == 1 ? Long.MAX_VALUE : 2L * maxBytes;
+            Round round = fetch(lacking, new BsonTimestamp(newest), allowance);
+            long bytes = round.bytes();
+            if (bytes <= allowance) {
+                lacking.values().stream().flatMap(List::stream).forEach(event -> {
+                    event.after = round.documents().get(event);
+                    event.lookedUp = true;
+                });
+                long fitting = (long) asked * Math.min(maxBytes, MOST_ROUND_BYTES) / Math.max(1, bytes);
+                lookups = (int) Math.max(1, Math.min(fitting, Math.min(MOST_LOOKUPS, 4L * lookups)));
+                return ready;
+            }
+            lookups = Math.max(1, asked / 4);
+        }
+    }
+
+    void forget(Table table) {
+        needsDocument.remove(table);
+    }
+
+    /** Resharding and moving a collection change its UUID but not its documents, so a sharded cluster goes by names. */
+    private Target target(MongoEvent event) {
+        return new Target(event.table(), connection.isSharded() ? null : event.collectionUuid());
+    }
+
+    private Round fetch(Map<Target, List<MongoEvent>> lacking, BsonTimestamp time, long allowance) {
+        Set<Table> byName = lacking.keySet().stream()
+                .filter(target -> target.uuid() == null)
+                .map(Target::table)
+                .collect(Collectors.toSet());
+        return connection.views.avoiding(byName, views -> fetch(lacking, views, time, allowance));
+    }
+
+    /** One query for each collection. */
+    private Round fetch(Map<Target, List<MongoEvent>> lacking, Set<Table> views, BsonTimestamp time, long allowance) {
+        Map<MongoEvent, @Nullable BsonSlice> documents = new HashMap<>();
+        long bytes = 0;
+        try (ClientSession session = connection.sessionAfter(time)) {
+            for (Map.Entry<Target, List<MongoEvent>> entry : lacking.entrySet()) {
+                Target target = entry.getKey();
+                List<MongoEvent> events = entry.getValue();
+                if (views.contains(target.table())) {
+                    continue;
+                }
+                List<DocumentKey> keys = events.stream()
+                        .map(event -> shardKeys.keyAfter(event, event.key()))
+                        .toList();
+                MongoLookup.Found found =
+                        lookup.forUpdates(session, target.table(), target.uuid(), keys, allowance - bytes);
+                if (found.bytes() > allowance - bytes) {
+                    return new Round(Map.of(), Long.MAX_VALUE);
+                }
+                bytes += found.bytes();
+                for (int i = 0; i < keys.size(); i++) {
+                    documents.put(
+                            events.get(i), found.documents().get(keys.get(i).identity()));
+                }
+            }
+        }
+        return new Round(documents, bytes);
+    }
+
+    private boolean lacksDocument(MongoEvent event) {
+        if (event.update == null || event.after != null || event.lookedUp) {
+            return false;
+        }
+        return needsDocument.computeIfAbsent(event.table(), connection.settings::needsDocument)
+                || shardKeys.moves(event);
+    }
+}

@@ -1,0 +1,136 @@
+package io.headwater.mongodb.value;
+
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import io.headwater.model.value.Special;
+import io.headwater.model.value.Value;
+import io.headwater.model.value.Visitor;
+import java.math.BigDecimal;
+import java.time.Instant;
+
+/**
+ * A value as a record's key shows it. Values that MongoDB holds equal, such as 1, 1.0 and a decimal 1.00, get the same
+ * text, and no others do.
+ *
+ * @param type tells {@code 1} from {@code "1"}, and an ObjectId from its hex
+ */
+public record BsonKeyText(String text, String type) {
+    public static BsonKeyText of(BsonSlice value) {
+        return switch (value.type) {
+            case BsonSlice.STRING, BsonSlice.SYMBOL -> ofText(value);
+            case BsonSlice.OBJECT_ID ->
+                new BsonKeyText((String) BsonSpecial.of(value, true).typed(), "objectid");
+            case BsonSlice.INT32, BsonSlice.INT64 -> new BsonKeyText(Long.toString(value.number()), "number");
+            case BsonSlice.DOUBLE, BsonSlice.DECIMAL -> new BsonKeyText(json(value), "number");
+            case BsonSlice.DATE ->
+                new BsonKeyText(Instant.ofEpochMilli(value.number()).toString(), "date");
+            default ->
+                value.type == BsonSlice.BINARY && BsonSpecial.of(value, true).typed() instanceof String uuid
+                        ? new BsonKeyText(uuid, "uuid")
+                        : new BsonKeyText(json(value), "json");
+        };
+    }
+
+    /** Text that is not UTF-8 can be held only by JSON's escapes. No valid string has the type {@code json}. */
+    private static BsonKeyText ofText(BsonSlice value) {
+        String text = value.text();
+        boolean valid = text.indexOf('\uFFFD') < 0 || ExactText.isValid(value.exactText());
+        return valid ? new BsonKeyText(text, "string") : new BsonKeyText(json(value), "json");
+    }
+
+    public static String json(Value value) {
+        Writer writer = new Writer();
+        value.walk(writer);
+        return ExactText.escapedInJson(writer.json.toString());
+    }
+
+    private static final class Writer implements Visitor {
+        private final StringBuilder json = new StringBuilder();
+
+        /** Where a value or a name can go next. */
+        private StringBuilder next() {
+            boolean first = json.isEmpty() || "{[:".indexOf(json.charAt(json.length() - 1)) >= 0;
+            return first ? json : json.append(',');
+        }
+
+        @Override
+        public boolean isExact() {
+            return true;
+        }
+
+        @Override
+        public void beginObject() {
+            next().append('{');
+        }
+
+        @Override
+        public boolean field(String name) {
+            text(name);
+            json.append(':');
+            return true;
+        }
+
+        @Override
+        public void endObject() {
+            json.append('}');
+        }
+
+        @Override
+        public void beginList() {
+            next().append('[');
+        }
+
+        @Override
+        public void endList() {
+            json.append(']');
+        }
+
+        @Override
+        public void nullValue() {
+            next().append("null");
+        }
+
+        @Override
+        public void bool(boolean value) {
+            next().append(value);
+        }
+
+        @Override
+        public void integer(long value) {
+            next().append(value);
+        }
+
+        /** The exact value, since the shortest spelling of a double is also that of another decimal. */
+        @Override
+        public void fraction(double value) {
+            number(Double.isFinite(value) ? exact(new BigDecimal(value)) : Double.toString(value));
+        }
+
+        @Override
+        public void number(String literal) {
+            next().append(literal);
+        }
+
+        @Override
+        public void text(String value) {
+            JsonStringEncoder.getInstance().quoteAsString(value, next().append('"'));
+            json.append('"');
+        }
+
+        @Override
+        public void special(Special value) {
+            if (value instanceof BsonSpecial.DecimalValue decimal) {
+                String text = decimal.value().toString();
+                number(decimal.value().isFinite() ? exact(new BigDecimal(text)) : text);
+            } else if (value instanceof BsonSpecial.Rare rare && rare.value().type == BsonSlice.SYMBOL) {
+                text(rare.value().exactText());
+            } else {
+                value.walkJson(this);
+            }
+        }
+
+        private static String exact(BigDecimal number) {
+            BigDecimal least = number.stripTrailingZeros();
+            return least.scale() < 0 && least.scale() > -40 ? least.toPlainString() : least.toString();
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package io.headwater.mongodb.value;
+
+import io.headwater.model.Identity;
+import io.headwater.model.value.Value;
+import io.headwater.model.value.Visitor;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * A document's identity: its {@code _id} and, since that can recur across shards, its shard key.
+ *
+ * @param shard value by dotted path. Nulls are left out, as a shard key takes null and missing for the same
+ */
+public record DocumentKey(BsonSlice id, Map<String, BsonSlice> shard) implements Value {
+    /** From an event's {@code documentKey}, whose names are dotted paths. */
+    public static DocumentKey ofEvent(BsonSlice documentKey) {
+        Map<String, BsonSlice> shard = Map.of();
+        for (BsonFields field = documentKey.fields(); field.next(); ) {
+            if (!isWithinId(field.name()) && !field.value().isNull()) {
+                shard = shard.isEmpty() ? new TreeMap<>() : shard;
+                shard.put(field.name(), field.value());
+            }
+        }
+        return new DocumentKey(documentKey.require("_id"), shard);
+    }
+
+    public static DocumentKey ofDocument(BsonSlice document, Collection<String> shardKey) {
+        Map<String, BsonSlice> shard = shardKey.isEmpty() ? Map.of() : new TreeMap<>();
+        for (String path : shardKey) {
+            BsonSlice value = document;
+            for (String name : steps(path)) {
+                value = value == null ? null : value.get(name);
+            }
+            if (value != null && !value.isNull()) {
+                shard.put(path, value);
+            }
+        }
+        return new DocumentKey(document.require("_id"), shard);
+    }
+
+    public static boolean isWithinId(String path) {
+        return path.equals("_id") || path.startsWith("_id.");
+    }
+
+    public static List<String> steps(String path) {
+        return List.of(path.split("\\.", -1));
+    }
+
+    public Identity identity() {
+        BsonKeyText text = BsonKeyText.of(id);
+        return Identity.of(text.text(), text.type(), shard.isEmpty() ? null : BsonKeyText.json(this::walkShard));
+    }
+
+    /** The identity as part of a document, nested as the document is. */
+    public BsonSlice asDocument() {
+        BsonSlice document = SliceBuilder.document("_id", id);
+        for (Map.Entry<String, BsonSlice> field : shard.entrySet()) {
+            document = SliceBuilder.with(document, steps(field.getKey()), field.getValue());
+        }
+        return document;
+    }
+
+    @Override
+    public void walk(Visitor visitor) {
+        if (!shard.isEmpty()) {
+            asDocument().walk(visitor);
+            return;
+        }
+        visitor.beginObject();
+        if (visitor.field("_id")) {
+            id.walk(visitor);
+        }
+        visitor.endObject();
+    }
+
+    private void walkShard(Visitor visitor) {
+        visitor.beginObject();
+        shard.forEach((path, value) -> {
+            if (visitor.field(path)) {
+                value.walk(visitor);
+            }
+        });
+        visitor.endObject();
+    }
+}

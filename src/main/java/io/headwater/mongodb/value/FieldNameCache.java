@@ -1,0 +1,53 @@
+package io.headwater.mongodb.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Gives the same String for a name that recurs, so that it is decoded and hashed once. */
+final class FieldNameCache {
+    private static final int SLOT_BITS = 13;
+    private static final long MIX = 0x9E37_79B9_7F4A_7C15L;
+    private static final int LONGEST = 128;
+
+    /** Shared without a lock: an entry's fields are final, and one that is lost to a race is only made again. */
+    private static final @Nullable CachedName[] CACHE = new CachedName[1 << SLOT_BITS];
+
+    /** The first and the last eight bytes are all there is to most names. */
+    private static final class CachedName {
+        final long head;
+        final long tail;
+        final byte[] utf8;
+        final String name;
+
+        CachedName(long head, long tail, byte[] utf8, String name) {
+            this.head = head;
+            this.tail = tail;
+            this.utf8 = utf8;
+            this.name = name;
+        }
+    }
+
+    private FieldNameCache() {}
+
+    static String of(byte[] bytes, int at, int length) {
+        if (length == 0 || length > LONGEST || at + Long.BYTES > bytes.length) {
+            return new String(bytes, at, length, UTF_8);
+        }
+        long head = BsonSlice.int64(bytes, at) << (Byte.SIZE * Math.max(0, Long.BYTES - length));
+        long tail = length > Long.BYTES ? BsonSlice.int64(bytes, at + length - Long.BYTES) : 0;
+        int slot = (int) (((31L * Long.hashCode(head) + Long.hashCode(tail)) * MIX) >>> (Long.SIZE - SLOT_BITS));
+        CachedName entry = CACHE[slot];
+        if (entry != null
+                && entry.head == head
+                && entry.tail == tail
+                && entry.utf8.length == length
+                && (length <= 2 * Long.BYTES || Arrays.equals(entry.utf8, 0, length, bytes, at, at + length))) {
+            return entry.name;
+        }
+        String name = new String(bytes, at, length, UTF_8);
+        CACHE[slot] = new CachedName(head, tail, Arrays.copyOfRange(bytes, at, at + length), name);
+        return name;
+    }
+}

@@ -1,0 +1,205 @@
+package io.headwater.neo4j.client;
+
+import io.headwater.model.SourceException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
+import org.neo4j.driver.AccessMode;
+import org.neo4j.driver.BookmarkManager;
+import org.neo4j.driver.BookmarkManagerConfig;
+import org.neo4j.driver.BookmarkManagers;
+import org.neo4j.driver.Driver;
+import org.neo4j.driver.Record;
+import org.neo4j.driver.SessionConfig;
+import org.neo4j.driver.Value;
+import org.neo4j.driver.exceptions.Neo4jException;
+import org.neo4j.driver.reactivestreams.ReactiveResult;
+import org.neo4j.driver.reactivestreams.ReactiveSession;
+import org.neo4j.driver.reactivestreams.ReactiveTransaction;
+import reactor.core.publisher.Mono;
+
+/**
+ * Read transactions on one database. Each sees at least what those before it saw, on whichever member of a cluster.
+ *
+ * <p>The reactive driver hands over each record as it arrives, so a page can be cut off by its bytes; the blocking one
+ * buffers by count. A silent connection fails after the time that the server's keep-alive settings tell the driver.
+ */
+public final class Neo4jConnection {
+    /** Columns are named, as newer servers have more. */
+    private static final String CURRENT = "CALL db.cdc.current() YIELD id RETURN id";
+
+    /** Attempts, of which every other goes to the leader, before a position counts as lost. */
+    private static final int ATTEMPTS = 6;
+
+    private static final long FIRST_PAUSE_MILLIS = 50;
+
+    private final Driver driver;
+    private final String database;
+    private final BookmarkManager bookmarks =
+            BookmarkManagers.defaultManager(BookmarkManagerConfig.builder().build());
+
+    public Neo4jConnection(Driver driver, String database) {
+        this.driver = driver;
+        this.database = database;
+    }
+
+    public <T> T read(Function<ReadTransaction, T> work) {
+        return read(AccessMode.READ, work);
+    }
+
+    <T> T read(AccessMode route, Function<ReadTransaction, T> work) {
+        try (ReadTransaction tx = begin(route)) {
+            T result = work.apply(tx);
+            tx.commit();
+            return result;
+        }
+    }
+
+    /** The {@code route} only chooses the member of a cluster: nothing is ever written. */
+    public ReadTransaction begin(AccessMode route) {
+        ReactiveSession session = session(route);
+        try {
+            return new ReadTransaction(
+                    session,
+                    Objects.requireNonNull(Mono.from(session.beginTransaction()).block()));
+        } catch (RuntimeException e) {
+            close(session);
+            throw e;
+        }
+    }
+
+    /**
+     * Reads the transaction log on a member that has the position. Each member prunes its own log, and a scan also fails
+     * while its database is stopping, so one refusal proves nothing.
+     */
+    public static <T> T onMemberWithLog(Function<AccessMode, T> work) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return work.apply(attempt % 2 == 0 ? AccessMode.WRITE : AccessMode.READ);
+            } catch (Neo4jException e) {
+                if (attempt == ATTEMPTS
+                        || Neo4jErrors.diagnose(e).meaning().kind() != SourceException.Kind.POSITION_LOST) {
+                    throw e;
+                }
+            }
+            try {
+                Thread.sleep(FIRST_PAUSE_MILLIS << attempt);
+            } catch (InterruptedException e) {
+                throw Neo4jErrors.interrupted();
+            }
+        }
+    }
+
+    /** Any element id, unless the user sees no node. */
+    public Optional<String> anyElementId() {
+        return read(tx -> tx.all(
+                        "MATCH (n) RETURN elementId(n) LIMIT 1",
+                        Map.of(),
+                        row -> row.get(0).asString()))
+                .stream()
+                .findFirst();
+    }
+
+    /** The change identifier after the last commit, in one round trip. */
+    public String current() {
+        ReactiveSession session = session(AccessMode.READ);
+        try {
+            return Objects.requireNonNull(Mono.from(session.run(CURRENT))
+                            .flatMapMany(ReactiveResult::records)
+                            .blockLast())
+                    .get(0)
+                    .asString();
+        } finally {
+            close(session);
+        }
+    }
+
+    private ReactiveSession session(AccessMode route) {
+        return driver.session(
+                ReactiveSession.class,
+                SessionConfig.builder()
+                        .withDatabase(database)
+                        .withDefaultAccessMode(route)
+                        .withBookmarkManager(bookmarks)
+                        .build());
+    }
+
+    /** Does not wait: after an error or an interrupt, the rollback may never be answered. */
+    private static void close(ReactiveSession session) {
+        Mono.from(session.close()).onErrorComplete().subscribe();
+    }
+
+    /**
+     * The first rows of a result.
+     *
+     * @param cut whether rows were left out for their bytes
+     */
+    public record ResultPage<T>(List<T> rows, long bytes, boolean cut) {}
+
+    /** An open transaction. */
+    public record ReadTransaction(ReactiveSession session, ReactiveTransaction transaction) implements AutoCloseable {
+        /** Later transactions wait until their member has applied all that this one's had in its log. */
+        void commit() {
+            Mono.from(transaction.commit()).block();
+        }
+
+        @Override
+        public void close() {
+            Neo4jConnection.close(session);
+        }
+
+        /** As {@link Neo4jConnection#current}, on this transaction's member of a cluster. */
+        public String current() {
+            return value(CURRENT).asString();
+        }
+
+        public Value value(String query) {
+            return all(query, Map.of(), row -> row.get(0)).get(0);
+        }
+
+        public <T> List<T> all(String query, Map<String, Object> parameters, Function<Record, T> decode) {
+            return page(query, parameters, decode, row -> 0, 1).rows();
+        }
+
+        /** Hands over each row as it arrives, on the driver's thread. */
+        public void each(String query, Map<String, Object> parameters, Consumer<Record> consumer) {
+            Mono.from(transaction.run(query, parameters))
+                    .flatMapMany(ReactiveResult::records)
+                    .doOnNext(consumer)
+                    .blockLast();
+        }
+
+        /** Keeps rows until they reach {@code maxBytes}, and lets the rest go by. */
+        public <T> ResultPage<T> page(
+                String query,
+                Map<String, Object> parameters,
+                Function<Record, T> decode,
+                ToIntFunction<T> weight,
+                int maxBytes) {
+            final class Keeper {
+                final List<T> rows = new ArrayList<>();
+                long bytes;
+                boolean cut;
+
+                void offer(Record record) {
+                    cut = bytes >= maxBytes;
+                    if (!cut) {
+                        T row = decode.apply(record);
+                        rows.add(row);
+                        bytes += weight.applyAsInt(row);
+                    }
+                }
+            }
+            Keeper kept = Objects.requireNonNull(Mono.from(transaction.run(query, parameters))
+                    .flatMapMany(ReactiveResult::records)
+                    .collect(Keeper::new, Keeper::offer)
+                    .block());
+            return new ResultPage<>(kept.rows, kept.bytes, kept.cut);
+        }
+    }
+}

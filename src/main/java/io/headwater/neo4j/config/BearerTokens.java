@@ -1,0 +1,205 @@
+package io.headwater.neo4j.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headwater.config.ConfigGroup;
+import io.headwater.config.ConfigProblem;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.model.SourceException;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.LongSupplier;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.jspecify.annotations.Nullable;
+import org.neo4j.driver.AuthToken;
+import org.neo4j.driver.AuthTokenManager;
+import org.neo4j.driver.AuthTokens;
+import org.neo4j.driver.exceptions.TokenExpiredException;
+
+/** Bearer tokens that are renewed: from a file that something else keeps fresh, or by OAuth's client credentials grant. */
+public final class BearerTokens implements AuthTokenManager {
+    public static final String FILE = "neo4j.bearer.token.file";
+    public static final String URL = "neo4j.oauth.token.url";
+    static final String CLIENT_ID = "neo4j.oauth.client.id";
+    static final String CLIENT_SECRET = "neo4j.oauth.client.secret";
+    static final String SCOPE = "neo4j.oauth.scope";
+
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration FILE_KEPT = Duration.ofSeconds(5);
+    private static final long USUAL_LIFE_SECONDS = 300;
+    private static final int MOST_BYTES = 64 << 10;
+    /** Nothing else is taken from a file, so that a config can't send just any of the worker's files to a server. */
+    private static final String JWT = "eyJ[\\w-]++\\.[\\w-]++\\.[\\w-]*+";
+
+    private record FetchedToken(AuthToken token, long renewAtNanos) {}
+
+    private final HeadwaterConfig settings;
+    private final LongSupplier nanos;
+    private @Nullable CompletableFuture<FetchedToken> latest;
+
+    BearerTokens(HeadwaterConfig settings, LongSupplier nanos) {
+        this.settings = settings;
+        this.nanos = nanos;
+    }
+
+    static void define(ConfigGroup group) {
+        group.define(
+                        FILE,
+                        ConfigDef.Type.STRING,
+                        "",
+                        null,
+                        Importance.LOW,
+                        "Bearer token file",
+                        "A file on each worker that holds a JSON web token, in place of a password. It is read again as it changes.")
+                .define(
+                        URL,
+                        ConfigDef.Type.STRING,
+                        "",
+                        null,
+                        Importance.LOW,
+                        "OAuth token URL",
+                        "The identity provider's token endpoint. In place of a password, the connector fetches and renews tokens there with its client credentials.")
+                .define(
+                        CLIENT_ID,
+                        ConfigDef.Type.STRING,
+                        "",
+                        null,
+                        Importance.LOW,
+                        "OAuth client",
+                        "The client's id at `" + URL + "`.")
+                .define(
+                        CLIENT_SECRET,
+                        ConfigDef.Type.PASSWORD,
+                        "",
+                        null,
+                        Importance.LOW,
+                        "OAuth client secret",
+                        "That client's secret.")
+                .define(
+                        SCOPE,
+                        ConfigDef.Type.STRING,
+                        "",
+                        null,
+                        Importance.LOW,
+                        "OAuth scope",
+                        "The scope to ask for, if the provider needs one.");
+    }
+
+    static List<ConfigProblem> problems(HeadwaterConfig settings) {
+        String url = settings.text(URL);
+        boolean hasId = !settings.text(CLIENT_ID).isEmpty();
+        boolean hasSecret = !settings.secret(CLIENT_SECRET).isEmpty();
+        if (url.isEmpty()) {
+            return hasId || hasSecret
+                    ? List.of(new ConfigProblem(URL, "An OAuth client needs its provider's token endpoint."))
+                    : List.of();
+        }
+        if (!url.matches(
+                "(?i)(https://[a-z0-9.-]+|http://(localhost|127\\.0\\.0\\.1))(:\\d{1,5})?(/[\\w./~:@=&?+-]*)?")) {
+            return List.of(new ConfigProblem(
+                    URL, "Give an https:// address without credentials. Plain http:// is only for localhost."));
+        }
+        return hasId && hasSecret
+                ? List.of()
+                : List.of(new ConfigProblem(
+                        hasId ? CLIENT_SECRET : CLIENT_ID,
+                        URL + " needs both " + CLIENT_ID + " and " + CLIENT_SECRET + "."));
+    }
+
+    /** The driver asks whenever it takes a connection, on a thread that must not block, and signs in again if the token is new. */
+    @Override
+    public synchronized CompletionStage<AuthToken> getToken() {
+        if (latest == null
+                || latest.isCompletedExceptionally()
+                || (latest.isDone() && nanos.getAsLong() - latest.join().renewAtNanos >= 0)) {
+            latest = CompletableFuture.supplyAsync(
+                    settings.text(URL).isEmpty() ? this::fromFile : this::fromProvider, job -> {
+                        Thread thread = new Thread(job, "headwater-neo4j-token");
+                        thread.setDaemon(true);
+                        thread.start();
+                    });
+        }
+        return latest.thenApply(FetchedToken::token);
+    }
+
+    @Override
+    public synchronized boolean handleSecurityException(
+            AuthToken token, org.neo4j.driver.exceptions.SecurityException error) {
+        latest = null;
+        return error instanceof TokenExpiredException;
+    }
+
+    private FetchedToken fromFile() {
+        try (InputStream in = new FileInputStream(settings.text(FILE))) {
+            String token = new String(in.readNBytes(MOST_BYTES), UTF_8).strip();
+            if (token.matches(JWT)) {
+                return fetched(token, FILE_KEPT);
+            }
+        } catch (IOException e) {
+            throw SourceException.outage(
+                    "This worker can't read " + settings.text(FILE) + ". Put the file on every worker.");
+        }
+        throw SourceException.outage("The file of " + FILE + " holds no JSON web token. It must hold the token alone.");
+    }
+
+    private FetchedToken fromProvider() {
+        String form = "grant_type=client_credentials" + field("client_id", settings.text(CLIENT_ID))
+                + field("client_secret", settings.secret(CLIENT_SECRET)) + field("scope", settings.text(SCOPE));
+        try {
+            HttpURLConnection http =
+                    (HttpURLConnection) URI.create(settings.text(URL)).toURL().openConnection();
+            http.setConnectTimeout((int) TIMEOUT.toMillis());
+            http.setReadTimeout((int) TIMEOUT.toMillis());
+            http.setInstanceFollowRedirects(false);
+            http.setDoOutput(true);
+            try (OutputStream out = http.getOutputStream()) {
+                out.write(form.getBytes(UTF_8));
+            }
+            int status = http.getResponseCode();
+            if (status != HttpURLConnection.HTTP_OK) {
+                http.disconnect();
+                String message = "The identity provider answered " + status + " when asked for a token. Check " + URL
+                        + ", " + CLIENT_ID + ", " + CLIENT_SECRET + " and " + SCOPE + ".";
+                throw status >= 500 || status == 429 || status == 408
+                        ? SourceException.outage(message)
+                        : SourceException.fatal(message);
+            }
+            try (InputStream in = http.getInputStream()) {
+                JsonNode answer = new ObjectMapper().readTree(in.readNBytes(MOST_BYTES));
+                if (!answer.path("access_token").isTextual()) {
+                    throw SourceException.fatal(
+                            "The answer from " + URL + " has no access_token. Give the provider's token endpoint.");
+                }
+                // Half of its life is left to the transactions that begin with it.
+                return fetched(
+                        answer.path("access_token").asText(),
+                        Duration.ofSeconds(answer.path("expires_in").asLong(USUAL_LIFE_SECONDS))
+                                .dividedBy(2));
+            }
+        } catch (IOException e) {
+            // The error's text could quote the answer.
+            throw SourceException.outage("No token came from " + URL + " ("
+                    + e.getClass().getSimpleName() + "). Check that the workers reach it and trust its certificate.");
+        }
+    }
+
+    private FetchedToken fetched(String token, Duration kept) {
+        return new FetchedToken(AuthTokens.bearer(token), nanos.getAsLong() + kept.toNanos());
+    }
+
+    private static String field(String name, String value) {
+        return value.isEmpty() ? "" : "&" + name + "=" + URLEncoder.encode(value, UTF_8);
+    }
+}

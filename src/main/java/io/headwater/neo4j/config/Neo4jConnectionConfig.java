@@ -1,0 +1,216 @@
+package io.headwater.neo4j.config;
+
+import io.headwater.config.ConfigGroup;
+import io.headwater.config.ConfigProblem;
+import io.headwater.config.HeadwaterConfig;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.neo4j.driver.AuthToken;
+import org.neo4j.driver.AuthTokens;
+import org.neo4j.driver.Config;
+import org.neo4j.driver.Driver;
+import org.neo4j.driver.GraphDatabase;
+import org.neo4j.driver.NotificationSeverity;
+
+/** The settings that say where Neo4j is and who we are. */
+public record Neo4jConnectionConfig(HeadwaterConfig settings) {
+    public static final String URI_SETTING = "neo4j.uri";
+    public static final String USERNAME = "neo4j.username";
+    public static final String PASSWORD = "neo4j.password";
+    static final String BEARER_TOKEN = "neo4j.bearer.token";
+    static final String KERBEROS_TICKET = "neo4j.kerberos.ticket";
+    public static final String DATABASE = "neo4j.database";
+    public static final String CA_FILE = "neo4j.tls.ca.file";
+
+    /** Aura cuts a connection after 60 minutes, and one that is taken at the last moment is used for 10 more. */
+    private static final long CONNECTION_MINUTES = 30;
+
+    private static final Pattern ADDRESS = Pattern.compile(
+            "(neo4j|bolt)(\\+s|\\+ssc)?(://(?:[a-z0-9][a-z0-9.-]*|\\[[0-9a-f:.]+])(?::\\d{1,5})?)/?(\\?[\\w=&%.-]+)?",
+            Pattern.CASE_INSENSITIVE);
+
+    public static void define(ConfigDef definition) {
+        ConfigGroup group = new ConfigGroup(definition, "Neo4j")
+                .define(
+                        URI_SETTING,
+                        ConfigDef.Type.STRING,
+                        ConfigDef.NO_DEFAULT_VALUE,
+                        null,
+                        Importance.HIGH,
+                        "URI",
+                        "`neo4j://host:7687` for a cluster, or `bolt://` for one server. `neo4j+s://` and `bolt+s://` use TLS.")
+                .define(
+                        USERNAME,
+                        ConfigDef.Type.STRING,
+                        "neo4j",
+                        null,
+                        Importance.HIGH,
+                        "User",
+                        "The user that `neo4j.password` belongs to.")
+                .define(
+                        PASSWORD,
+                        ConfigDef.Type.PASSWORD,
+                        "",
+                        null,
+                        Importance.HIGH,
+                        "Password",
+                        "For basic authentication.")
+                .define(
+                        DATABASE,
+                        ConfigDef.Type.STRING,
+                        "",
+                        null,
+                        Importance.HIGH,
+                        "Databases",
+                        "The databases to follow, separated by commas; by default the user's home database. Their tables are `nodes` and `relationships`, unless settings `neo4j.select.<table>` give patterns such as `(:Person)`.")
+                .define(
+                        BEARER_TOKEN,
+                        ConfigDef.Type.PASSWORD,
+                        "",
+                        null,
+                        Importance.LOW,
+                        "Bearer token",
+                        "A token from the identity provider, in place of a password.")
+                .define(
+                        KERBEROS_TICKET,
+                        ConfigDef.Type.PASSWORD,
+                        "",
+                        null,
+                        Importance.LOW,
+                        "Kerberos ticket",
+                        "A service ticket in Base64, in place of a password.")
+                .define(
+                        CA_FILE,
+                        ConfigDef.Type.STRING,
+                        "",
+                        null,
+                        Importance.LOW,
+                        "Certificate authority",
+                        "A PEM file on each worker, with the authorities to trust in place of Java's. It turns TLS on.");
+        BearerTokens.define(group);
+    }
+
+    /** No message repeats the URI, in case someone has put a password into it. */
+    public List<ConfigProblem> problems() {
+        List<ConfigProblem> problems = new ArrayList<>();
+        Matcher address = ADDRESS.matcher(settings.text(URI_SETTING));
+        if (settings.text(URI_SETTING).contains("@")) {
+            problems.add(new ConfigProblem(
+                    URI_SETTING,
+                    "A Neo4j URI holds no credentials. Put them into " + USERNAME + " and " + PASSWORD + "."));
+        } else if (!address.matches()) {
+            problems.add(new ConfigProblem(
+                    URI_SETTING,
+                    "Give one address, as in neo4j://host:7687, with no underscore in the host. The schemes are neo4j and "
+                            + "bolt, each also with +s for TLS. The database goes into " + DATABASE + "."));
+        } else if (address.group(3).matches(".*:\\d+")
+                && !isPort(address.group(3).replaceFirst(".*:", ""))) {
+            problems.add(new ConfigProblem(URI_SETTING, "A port is from 1 to 65535. Bolt's is usually 7687."));
+        } else if (address.group(4) != null && address.group(1).equalsIgnoreCase("bolt")) {
+            problems.add(
+                    new ConfigProblem(URI_SETTING, "What follows the ? is for routing. Remove it, or use neo4j://."));
+        } else if (caFile().exists() && "+ssc".equalsIgnoreCase(address.group(2))) {
+            problems.add(new ConfigProblem(
+                    CA_FILE, "A +ssc scheme trusts any certificate. Use +s to check it against this file."));
+        }
+        if (!settings.text(CA_FILE).isEmpty() && !holdsCertificates(caFile())) {
+            problems.add(new ConfigProblem(
+                    CA_FILE,
+                    "This worker can read no PEM certificate from " + caFile() + ". Put the file on every worker."));
+        }
+        problems.addAll(BearerTokens.problems(settings));
+        List<String> secrets = secretsGiven();
+        if (secrets.size() > 1) {
+            problems.add(new ConfigProblem(secrets.get(1), "Keep only one of " + String.join(" and ", secrets) + "."));
+        }
+        if (databases().contains("system")) {
+            problems.add(new ConfigProblem(
+                    DATABASE, "The system database has no change feed. Name one that holds a graph."));
+        }
+        return problems;
+    }
+
+    /** Neo4j's database names know no letter case. */
+    public List<String> databases() {
+        return Neo4jConfig.names(settings.text(DATABASE).toLowerCase(Locale.ROOT));
+    }
+
+    /** The setting that authenticates us. */
+    public String secretSetting() {
+        return secretsGiven().stream().findFirst().orElse(PASSWORD);
+    }
+
+    public Driver open(Duration timeout) {
+        Config.ConfigBuilder config = Config.builder()
+                .withUserAgent("headwater")
+                .withTelemetryDisabled(true)
+                .withMinimumNotificationSeverity(NotificationSeverity.OFF)
+                .withEventLoopThreads(2)
+                .withMaxConnectionLifetime(CONNECTION_MINUTES, TimeUnit.MINUTES)
+                .withConnectionTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
+                .withConnectionAcquisitionTimeout(timeout.toMillis() * 3 / 2, TimeUnit.MILLISECONDS);
+        boolean ownAuthority = !settings.text(CA_FILE).isEmpty();
+        if (ownAuthority) {
+            config.withEncryption().withTrustStrategy(Config.TrustStrategy.trustCustomCertificateSignedBy(caFile()));
+        }
+        // The driver takes TLS settings only beside a scheme that has none.
+        String uri = ADDRESS.matcher(settings.text(URI_SETTING)).replaceFirst(ownAuthority ? "$1$3$4" : "$1$2$3$4");
+        int schemeEnd = uri.indexOf(':');
+        URI address = URI.create(uri.substring(0, schemeEnd).toLowerCase(Locale.ROOT) + uri.substring(schemeEnd));
+        return List.of(BearerTokens.FILE, BearerTokens.URL).contains(secretSetting())
+                ? GraphDatabase.driver(address, new BearerTokens(settings, System::nanoTime), config.build())
+                : GraphDatabase.driver(address, authentication(), config.build());
+    }
+
+    AuthToken authentication() {
+        String secret = settings.secret(secretSetting());
+        return switch (secretSetting()) {
+            case BEARER_TOKEN -> AuthTokens.bearer(secret);
+            case KERBEROS_TICKET -> AuthTokens.kerberos(secret);
+            default -> secret.isEmpty() ? AuthTokens.none() : AuthTokens.basic(settings.text(USERNAME), secret);
+        };
+    }
+
+    private List<String> secretsGiven() {
+        return Stream.concat(
+                        Stream.of(PASSWORD, BEARER_TOKEN, KERBEROS_TICKET)
+                                .filter(setting -> !settings.secret(setting).isEmpty()),
+                        Stream.of(BearerTokens.FILE, BearerTokens.URL)
+                                .filter(setting -> !settings.text(setting).isEmpty()))
+                .toList();
+    }
+
+    private static boolean isPort(String digits) {
+        int port = Integer.parseInt(digits);
+        return port > 0 && port <= 65_535;
+    }
+
+    private File caFile() {
+        return new File(settings.text(CA_FILE));
+    }
+
+    private static boolean holdsCertificates(File file) {
+        try (InputStream in = new FileInputStream(file)) {
+            return !CertificateFactory.getInstance("X.509")
+                    .generateCertificates(in)
+                    .isEmpty();
+        } catch (IOException | CertificateException e) {
+            return false;
+        }
+    }
+}

@@ -1,5 +1,0 @@
-/** The patterns that choose nodes and relationships, such as {@code (:Person)-[:WORKS_FOR]->(:Company)}. */
-@NullMarked
-package io.headwater.neo4j.pattern;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** What offsets hold for Neo4j, change identifiers, and the positions that users paste. */
+@NullMarked
+package io.headwater.neo4j.position;
+
+import org.jspecify.annotations.NullMarked;

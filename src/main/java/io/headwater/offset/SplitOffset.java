@@ -1,0 +1,89 @@
+package io.headwater.offset;
+
+import io.headwater.spi.Position;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a split needs to go on after one record. The stream position and the state of the snapshot are stored
+ * together, since on an ordinary worker a mark kept in another partition could outrun its rows.
+ *
+ * @param position the feed goes on strictly after this
+ * @param partial the event after {@code position}, if some of its records were sent
+ * @param successors position by split, once this split was divided and so has ended
+ */
+public record SplitOffset(
+        Position position,
+        @Nullable Partial partial,
+        Metadata metadata,
+        SnapshotState snapshots,
+        Map<String, String> successors) {
+
+    /** Stands for a position in a roster. */
+    public static final String NO_POSITION = "none";
+
+    /** An event, named by its own position, and how many of its records were sent. */
+    public record Partial(Position event, int sent) {}
+
+    /**
+     * The settings under which an offset was written, as far as a later run must know them.
+     *
+     * @param scope the choice of tables; null in an offset that a user wrote, which is taken to cover every table
+     * @param tags the {@code snapshot.again} entries that were honoured
+     * @param generation rises each time the keys are dealt to splits anew, so the latest owner of a key can be told
+     * @param beganMillis when the connector first ran
+     */
+    public record Metadata(
+            @Nullable String scope, List<String> tags, long generation, long beganMillis, RuleHistory rules) {}
+
+    /** For {@link StoredOffsets#NO_SPLIT}, whose successors are the connector's splits. They find their own starts. */
+    public static SplitOffset ofKnownSplits(List<String> splits, long beganMillis) {
+        Map<String, String> successors = new TreeMap<>();
+        splits.forEach(split -> successors.put(split, NO_POSITION));
+        return new SplitOffset(
+                () -> NO_POSITION,
+                null,
+                new Metadata(null, List.of(), 0, beganMillis, RuleHistory.NONE),
+                SnapshotState.NONE,
+                successors);
+    }
+
+    public SplitOffset at(Position next) {
+        return new SplitOffset(next, null, metadata, snapshots, successors);
+    }
+
+    /** At a batch's end. The event that an earlier run sent in part may be yet to come. */
+    public SplitOffset passing(Position end) {
+        return new SplitOffset(end, partial, metadata, snapshots, successors);
+    }
+
+    public SplitOffset within(Position event, int sent) {
+        return new SplitOffset(position, new Partial(event, sent), metadata, snapshots, successors);
+    }
+
+    public SplitOffset with(SnapshotState next) {
+        return new SplitOffset(position, partial, metadata, next, successors);
+    }
+
+    public SplitOffset with(RuleHistory rules) {
+        Metadata next = new Metadata(metadata.scope, metadata.tags, metadata.generation, metadata.beganMillis, rules);
+        return new SplitOffset(position, partial, next, snapshots, successors);
+    }
+
+    public SplitOffset dividedInto(Map<String, Position> children) {
+        Map<String, String> positions = new TreeMap<>();
+        children.forEach((split, start) -> positions.put(split, start.text()));
+        return new SplitOffset(position, partial, metadata, snapshots, positions);
+    }
+
+    /** The position of the newest change of which any record was sent. */
+    public Position newest() {
+        return partial == null ? position : partial.event();
+    }
+
+    public boolean isDivided() {
+        return !successors.isEmpty();
+    }
+}

@@ -1,0 +1,27 @@
+package io.headwater.record;
+
+import java.util.Map;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record without its source partition and offset, which are its split's.
+ *
+ * @param topicOfSchema set on a schema notice, which belongs to that topic's own source partition instead
+ * @param schemaOffset the offset of a schema notice: the whole learnt schema
+ * @param heapBytes about how much heap it holds, beside its schemas: those count in the notice that announces them
+ */
+public record Message(
+        String topic,
+        @Nullable Schema keySchema,
+        @Nullable Object key,
+        @Nullable Schema valueSchema,
+        @Nullable Object value,
+        @Nullable Headers headers,
+        @Nullable String topicOfSchema,
+        @Nullable Map<String, ?> schemaOffset,
+        long heapBytes) {
+    /** Covers what every message has: an envelope, its source, and the record and offset that are made of it. */
+    static final int BASE_HEAP_BYTES = 512;
+}

@@ -1,0 +1,255 @@
+package io.headwater.record;
+
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.model.Change;
+import io.headwater.model.Dialect;
+import io.headwater.model.SourceException;
+import io.headwater.model.Table;
+import io.headwater.model.value.JsonText;
+import io.headwater.model.value.Value;
+import io.headwater.record.filter.FieldFilter;
+import io.headwater.record.layout.JsonFormat;
+import io.headwater.record.layout.LayoutOptions;
+import io.headwater.record.layout.SourceBlock;
+import io.headwater.record.layout.TypedFormat;
+import io.headwater.record.layout.ValueFormat;
+import io.headwater.record.schema.AvroNames;
+import io.headwater.record.schema.SchemaRules;
+import io.headwater.record.schema.SchemaStore;
+import io.headwater.record.schema.TopicSchema;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A task's way from changes to messages. Tables are claimed and prepared on any thread; all that makes a message runs
+ * on the poll thread.
+ */
+public final class RecordFactory {
+    private static final Logger LOG = LoggerFactory.getLogger(RecordFactory.class);
+
+    /** So few never rest: a converter that caches by schema compares one that was made anew field by field. */
+    static final int TABLES_KEPT_OPEN = 100;
+
+    /** @param schemaStore null for {@code json} */
+    private record Route(TableWriter writer, @Nullable SchemaStore schemaStore) {}
+
+    private final RecordConfig settings;
+    private final Dialect dialect;
+    private final Function<String, @Nullable Map<String, ?>> storedSchema;
+    private final LayoutOptions layout;
+    private final SizeLimit limit;
+    private final SourceBlock source;
+    private final Topics topics;
+    private final StatusTopic status;
+    private final JsonText json = new JsonText();
+    private final AtomicLong conflicts = new AtomicLong();
+    private final Map<Table, Route> routes = new ConcurrentHashMap<>();
+    private final SchemasByTopic schemas;
+    private final Set<Table> prepared = ConcurrentHashMap.newKeySet();
+    private final Set<Table> recentlyWritten = new HashSet<>();
+    private @Nullable Route lastWritten;
+
+    /** @param storedSchema gives the stored offset of a topic's schema, if any; may block */
+    public RecordFactory(
+            HeadwaterConfig settings, Dialect dialect, Function<String, @Nullable Map<String, ?>> storedSchema) {
+        this.settings = new RecordConfig(settings);
+        this.dialect = dialect;
+        this.storedSchema = storedSchema;
+        schemas = new SchemasByTopic(storedSchema);
+        limit = new SizeLimit(this.settings);
+        layout = new LayoutOptions(
+                this.settings.flat(),
+                settings.updates() == HeadwaterConfig.Updates.CHANGES,
+                this.settings.onOversize() == RecordConfig.OnOversize.REFERENCE,
+                limit.valueEncoding.mayEmbedSchema());
+        source = new SourceBlock(dialect, this.settings.topicPrefix());
+        topics = new Topics(this.settings);
+        status = new StatusTopic(topics.status(), this.settings.typed());
+    }
+
+    /** Throws {@link IllegalArgumentException}, with the cause, unless this is a schema that a task could load. */
+    public static void checkSchemaOffset(Map<String, ?> offset) {
+        var unused = TopicSchema.stored(
+                new SchemaRules("check", List.of(), Integer.MAX_VALUE, false, false, false, 0), offset);
+    }
+
+    public String topic(Table table) {
+        return topics.of(table);
+    }
+
+    public String statusTopic() {
+        return status.topic();
+    }
+
+    /** Throws a fatal {@link SourceException} if the table cannot have its topic. */
+    public void claim(Table table) {
+        route(table);
+    }
+
+    public boolean typed() {
+        return status.typed();
+    }
+
+    public boolean schemasGrow() {
+        return settings.schemasGrow();
+    }
+
+    public boolean isPrepared(Table table) {
+        return prepared.contains(table);
+    }
+
+    /**
+     * Loads the stored schema of a table's topic, or else learns it. Blocks. It must have returned once before the
+     * table's first write. After an empty sample the table can be written, but stays unprepared unless it is frozen.
+     */
+    public void prepare(Table table, IntFunction<List<Value>> sample) {
+        Route route = route(table);
+        schemas.freeStored();
+        Supplier<List<Value>> rows = () -> sample.apply(settings.sampleRows()).stream()
+                .map(route.writer.filter()::row)
+                .toList();
+        if (isPrepared(table) || route.schemaStore == null || route.schemaStore.prepare(storedSchema, rows)) {
+            prepared.add(table);
+        }
+    }
+
+    /** Any schema notice, then the row's records, whose count and order depend only on the change and the settings. */
+    public List<Message> write(Change change) {
+        Route route = routeOfWrite(change.table());
+        List<Message> messages = new ArrayList<>(2);
+        route.writer.write(change, messages);
+        Message notice = notice(route);
+        if (notice != null) {
+            messages.add(0, notice);
+        }
+        return messages;
+    }
+
+    /** The schema notice that has not been sent yet, if any. */
+    public List<Message> announce(Table table) {
+        Message notice = notice(route(table));
+        return notice == null ? List.of() : List.of(notice);
+    }
+
+    /** Like a write, it needs the table prepared. Its key is all nulls, since a compacted topic refuses to have none. */
+    public Message truncate(Table table, long commitMillis) {
+        return routeOfWrite(table).writer.truncate(commitMillis);
+    }
+
+    /** Packs a table's schema away until its next row, so that memory follows the busy tables rather than all. */
+    public void evict(Table table) {
+        Route route = routes.get(table);
+        if (route != null && routes.size() > TABLES_KEPT_OPEN) {
+            route.writer.format().evict();
+        }
+    }
+
+    /** Rests the tables that have had no row since the last call. */
+    public void evictIdleTables() {
+        routes.keySet().stream()
+                .filter(table -> !recentlyWritten.contains(table))
+                .forEach(this::evict);
+        recentlyWritten.clear();
+        lastWritten = null;
+    }
+
+    /** Frees what is held for a table that was dropped or renamed. On the poll thread. The table may come again. */
+    public synchronized void forget(Table table) {
+        Route route = routes.remove(table);
+        prepared.remove(table);
+        recentlyWritten.remove(table);
+        lastWritten = null;
+        settings.forget(table);
+        if (route == null) {
+            return;
+        }
+        String topic = route.writer.topic();
+        if (!settings.mergesTables()
+                || routes.values().stream()
+                        .noneMatch(other -> other.writer.topic().equals(topic))) {
+            topics.release(topic);
+            schemas.release(topic);
+        }
+    }
+
+    public Message status(Status entry) {
+        return status.write(entry);
+    }
+
+    /** How many values have gone to a sibling or to {@code _rest} because their key's own field could not hold them. */
+    public long schemaConflicts() {
+        return conflicts.get();
+    }
+
+    private @Nullable Message notice(Route route) {
+        TopicSchema.SchemaChange schemaChange = route.schemaStore == null ? null : route.schemaStore.takeSchemaChange();
+        if (schemaChange == null) {
+            return null;
+        }
+        if (schemaChange.conflict()) {
+            LOG.warn("The schema of {} has grown. {}", route.writer.topic(), schemaChange.notice());
+        } else {
+            LOG.debug("The schema of {} has grown. {}", route.writer.topic(), schemaChange.notice());
+        }
+        return status.schema(route.writer.topic(), route.writer.table(), schemaChange);
+    }
+
+    /** Changes come in runs for one table, whose names are mostly the very same Strings. */
+    private Route routeOfWrite(Table table) {
+        Route route = lastWritten;
+        if (route == null
+                || !route.writer.table().name().equals(table.name())
+                || !route.writer.table().database().equals(table.database())) {
+            route = route(table);
+            if (route.schemaStore != null && !route.schemaStore.isLookedUp()) {
+                // The table was created again, and prepared before its drop reached the poll thread.
+                route.schemaStore.prepare(storedSchema, List::of);
+            }
+            lastWritten = route;
+            recentlyWritten.add(table);
+        }
+        return route;
+    }
+
+    private Route route(Table table) {
+        Route route = routes.get(table);
+        return route == null ? addRoute(table) : route;
+    }
+
+    /** Under the lock of {@link #forget}, so that a topic is not released as another table takes it. */
+    private synchronized Route addRoute(Table table) {
+        return routes.computeIfAbsent(table, this::newRoute);
+    }
+
+    private Route newRoute(Table table) {
+        String topic = topics.claim(table);
+        String namespace = AvroNames.namespace(topic);
+        FieldFilter filter = settings.filter(table);
+
+        SchemaRules rules = new SchemaRules(
+                namespace,
+                settings.typeOverrides(table),
+                settings.maxFields(),
+                settings.frozen(),
+                dialect.numbersAreDoubles(),
+                layout.flat(),
+                settings.maxBytes());
+        SchemaStore schemaStore = typed() ? schemas.acquire(topic, rules) : null;
+        ValueFormat format = schemaStore == null
+                ? new JsonFormat(layout, source, json)
+                : new TypedFormat(layout, source, schemaStore, json, conflicts);
+        Keys keys = new Keys(table, namespace, settings, dialect);
+        return new Route(new TableWriter(table, topic, keys, filter, source, format, layout, limit, json), schemaStore);
+    }
+}

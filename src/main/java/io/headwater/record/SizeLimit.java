@@ -1,0 +1,118 @@
+package io.headwater.record;
+
+import io.headwater.model.SourceException;
+import io.headwater.model.Table;
+import io.headwater.record.layout.Payload;
+import io.headwater.record.schema.Sizes;
+import java.time.Duration;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.header.Header;
+import org.apache.kafka.connect.header.Headers;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Holds records against {@code record.max.bytes}. One that may or may not fit is left to the producer, whose refusal
+ * stops the task. But under {@code errors.tolerance=all} the worker would drop it and store its offset, so there a
+ * record must surely fit.
+ */
+final class SizeLimit {
+    private static final Logger LOG = LoggerFactory.getLogger(SizeLimit.class);
+
+    /** What the producer adds for a batch and a record, beside the lengths of its parts. */
+    private static final int FRAMING_BYTES = 82;
+    /** Covers those lengths too, and the ids of two schemas. */
+    private static final int LOOSE_FRAMING_BYTES = 128 + 2 * Encoding.SCHEMA_ID_BYTES;
+    /** Covers the schema that JsonConverter, as the header converter, puts around a text. */
+    private static final int HEADER_SCHEMA_BYTES = 64;
+
+    private static final int KEY_SHOWN = 500;
+    private static final Duration WARN_EVERY = Duration.ofMinutes(1);
+
+    final int maxBytes;
+    final Encoding valueEncoding;
+    private final Encoding keyEncoding;
+    private final boolean producerDecides;
+    private final boolean transformed;
+    private final boolean references;
+    private long warnAtNanos = System.nanoTime();
+
+    SizeLimit(RecordConfig settings) {
+        maxBytes = settings.maxBytes();
+        keyEncoding = encoding(settings, "key.converter");
+        valueEncoding = encoding(settings, "value.converter");
+        producerDecides = settings.original(RecordConfig.RECORD_MAX_BYTES).isEmpty()
+                && !settings.original("errors.tolerance").equalsIgnoreCase("all");
+        transformed = !settings.original("transforms").isEmpty();
+        references = settings.onOversize() == RecordConfig.OnOversize.REFERENCE;
+    }
+
+    private static Encoding encoding(RecordConfig settings, String converter) {
+        return Encoding.of(settings.original(converter), settings.original(converter + ".schemas.enable"));
+    }
+
+    /** Decides for nearly all records, without reading their text. */
+    boolean fitsEasily(long keyAtMost, Payload payload, @Nullable Headers headers) {
+        long size = LOOSE_FRAMING_BYTES + keyAtMost + payload.atMost();
+        if (headers != null) {
+            for (Header header : headers) {
+                size += header.key().length() + Sizes.atMost(header.value()) + 2L * HEADER_SCHEMA_BYTES;
+            }
+        }
+        return size <= maxBytes;
+    }
+
+    /** As the producer reckons it against {@code max.request.size}. */
+    SizeRange measure(Struct key, Payload payload, @Nullable Headers headers) {
+        SizeRange size = SizeRange.exactly(FRAMING_BYTES + 1)
+                .plus(keyEncoding.size(key).withLength())
+                .plus(valueEncoding.size(payload.value()).withLength());
+        if (headers != null) {
+            for (Header header : headers) {
+                SizeRange text = new SizeRange(
+                        String.valueOf(header.value()).length(), Sizes.of(header.value()) + HEADER_SCHEMA_BYTES);
+                size = size.plus(SizeRange.exactly(header.key().length()).withLength())
+                        .plus(text.withLength());
+            }
+        }
+        return size;
+    }
+
+    boolean fits(SizeRange size) {
+        return size.most() <= maxBytes;
+    }
+
+    /** Whether to send a record that does not surely fit. A transform can make it smaller. On the poll thread. */
+    boolean leavesToProducer(Table table, Struct key, SizeRange size) {
+        boolean sent = producerDecides && (size.least() <= maxBytes || transformed);
+        if (sent && System.nanoTime() - warnAtNanos >= 0) {
+            warnAtNanos = System.nanoTime() + WARN_EVERY.toNanos();
+            LOG.warn(
+                    "{} It is sent, and the task stops if the producer refuses it.{}",
+                    describe(table, key, size),
+                    doubt(size));
+        }
+        return sent;
+    }
+
+    SourceException refusal(Table table, Struct key, SizeRange size) {
+        return SourceException.fatal(describe(table, key, size) + doubt(size) + " To let it through, raise "
+                + RecordConfig.PRODUCER_LIMIT + " (record.max.bytes follows it unless it is set) and the topic's "
+                + "max.message.bytes. Or leave its large fields out with fields.exclude"
+                + (references ? "." : ", or send its key alone with on.oversize=reference."));
+    }
+
+    private String describe(Table table, Struct key, SizeRange size) {
+        String shown = StatusTopic.json(key);
+        return "The record of " + table + " with key " + shown.substring(0, Math.min(shown.length(), KEY_SHOWN))
+                + " is reckoned at " + size.most() + " bytes, and record.max.bytes is " + maxBytes + ".";
+    }
+
+    private String doubt(SizeRange size) {
+        return size.least() <= maxBytes && (keyEncoding == Encoding.UNKNOWN || valueEncoding == Encoding.UNKNOWN)
+                ? " It may be smaller, since a task cannot see the worker's converters: to have it measured, repeat"
+                        + " key.converter and value.converter, with their settings, in this connector's config."
+                : "";
+    }
+}

@@ -1,0 +1,83 @@
+package io.headwater.record;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.model.Table;
+import io.headwater.model.value.JsonText;
+import io.headwater.model.value.Tree;
+import io.headwater.record.schema.HeapSizes;
+import io.headwater.record.schema.TopicSchema;
+import java.util.Map;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the records of {@code <prefix>.status}. */
+record StatusTopic(String topic, boolean typed) {
+    private static final Schema KEY = about("io.headwater.status.Key").build();
+    private static final Schema VALUE = about("io.headwater.status.Status")
+            .field("message", Schema.STRING_SCHEMA)
+            .field("rows_done", Schema.OPTIONAL_INT64_SCHEMA)
+            .field("rows_expected", Schema.OPTIONAL_INT64_SCHEMA)
+            .field("ts_ms", Schema.INT64_SCHEMA)
+            .build();
+
+    private static SchemaBuilder about(String name) {
+        return SchemaBuilder.struct()
+                .name(name)
+                .field("kind", Schema.STRING_SCHEMA)
+                .field("split", Schema.STRING_SCHEMA)
+                .field("db", Schema.OPTIONAL_STRING_SCHEMA)
+                .field("table", Schema.OPTIONAL_STRING_SCHEMA);
+    }
+
+    Message write(Status status) {
+        return write(status, null, null, 0);
+    }
+
+    Message schema(String topicOfSchema, Table table, TopicSchema.SchemaChange schemaChange) {
+        Status status = new Status("schema", topicOfSchema, table, schemaChange.notice(), null, null);
+        return write(status, topicOfSchema, schemaChange.offset(), schemaChange.heapBytes());
+    }
+
+    private Message write(
+            Status status, @Nullable String topicOfSchema, @Nullable Map<String, ?> offset, long schemaHeapBytes) {
+        Struct value = about(VALUE, status)
+                .put("message", status.message())
+                .put("rows_done", status.rowsDone())
+                .put("rows_expected", status.rowsExpected())
+                .put("ts_ms", System.currentTimeMillis());
+        return new Message(
+                topic,
+                KEY,
+                about(KEY, status),
+                typed ? VALUE : Schema.OPTIONAL_BYTES_SCHEMA,
+                typed ? value : json(value).getBytes(UTF_8),
+                null,
+                topicOfSchema,
+                offset,
+                Message.BASE_HEAP_BYTES + HeapSizes.of(status.message()) + schemaHeapBytes);
+    }
+
+    private static Struct about(Schema schema, Status status) {
+        Table table = status.table();
+        return new Struct(schema)
+                .put("kind", status.kind())
+                .put("split", status.split())
+                .put("db", table == null ? null : table.database())
+                .put("table", table == null ? null : table.name());
+    }
+
+    /** A Struct of text and integers. */
+    static String json(Struct struct) {
+        return JsonText.of(json -> {
+            json.beginObject();
+            struct.schema().fields().forEach(field -> {
+                json.field(field.name());
+                Tree.walk(struct.get(field), json);
+            });
+            json.endObject();
+        });
+    }
+}

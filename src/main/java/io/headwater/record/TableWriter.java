@@ -1,0 +1,188 @@
+package io.headwater.record;
+
+import io.headwater.model.Change;
+import io.headwater.model.Delta;
+import io.headwater.model.Operation;
+import io.headwater.model.Origin;
+import io.headwater.model.SourceException;
+import io.headwater.model.Table;
+import io.headwater.model.value.JsonText;
+import io.headwater.model.value.Value;
+import io.headwater.record.filter.FieldFilter;
+import io.headwater.record.layout.ChangesBlock;
+import io.headwater.record.layout.LayoutOptions;
+import io.headwater.record.layout.Payload;
+import io.headwater.record.layout.RecordContent;
+import io.headwater.record.layout.SourceBlock;
+import io.headwater.record.layout.ValueFormat;
+import io.headwater.record.schema.Extent;
+import io.headwater.record.schema.HeapSizes;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.header.ConnectHeaders;
+import org.apache.kafka.connect.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one table's changes into messages. */
+record TableWriter(
+        Table table,
+        String topic,
+        Keys keys,
+        FieldFilter filter,
+        SourceBlock source,
+        ValueFormat format,
+        LayoutOptions layout,
+        SizeLimit limit,
+        JsonText json) {
+    private static final long HEADER_HEAP_BYTES = 100;
+
+    void write(Change change, List<Message> messages) {
+        if (!filter.isEmpty()) {
+            checkIdentityIsKept(change);
+        }
+        Struct key = keys.of(change);
+        if (change.operation() == Operation.DELETE) {
+            delete(change, key, messages);
+            return;
+        }
+        Struct left = keys.left(change, key);
+        RecordContent content;
+        if (left != null) {
+            delete(change, left, messages);
+            content = content(Operation.CREATE, null, change.after(), null, change);
+        } else if (layout.changes() && change.delta() != null) {
+            content = content(change.operation(), change.before(), null, filter.delta(change.delta()), change);
+        } else {
+            content = content(change.operation(), change.before(), change.after(), null, change);
+        }
+        messages.add(fitting(change, key, content));
+    }
+
+    Message truncate(long commitMillis) {
+        RecordContent content =
+                new RecordContent(table, "t", null, null, null, new Origin(commitMillis, null, List.of()), null);
+        return message(keys.ofTable(), format.write(content), null);
+    }
+
+    private void delete(Change change, Struct key, List<Message> messages) {
+        Value before = change.before() == null ? change.identityFields() : change.before();
+        RecordContent content = content(Operation.DELETE, before, null, null, change);
+        if (layout.flat()) {
+            messages.add(flatDelete(key, source.headers(content, json)));
+            return;
+        }
+        messages.add(fitting(change, key, content));
+        if (keys.areUnique()) {
+            messages.add(message(key, Payload.TOMBSTONE, null));
+        }
+    }
+
+    private RecordContent content(
+            Operation operation, @Nullable Value before, @Nullable Value after, @Nullable Delta delta, Change change) {
+        return new RecordContent(
+                table,
+                operation.code(),
+                before == null ? null : filter.row(before),
+                after == null ? null : filter.row(after),
+                delta,
+                change.origin(),
+                null);
+    }
+
+    private Message fitting(Change change, Struct key, RecordContent content) {
+        Headers headers = layout.flat() ? source.headers(content, json) : null;
+        if (change.bytes() > limit.maxBytes) {
+            Extent extent = extent(content);
+            if (extent.isFarOver(limit.maxBytes)) {
+                SizeRange size = SizeRange.exactly(Math.max(extent.bytes(), limit.maxBytes + 1L));
+                return oversize(change, key, content, size, null);
+            }
+        }
+        Payload payload = format.write(content);
+        if (limit.fitsEasily(keys.atMost(key), payload, headers)) {
+            return message(key, payload, headers);
+        }
+        SizeRange size = limit.measure(key, payload, headers);
+        if (!limit.fits(size)) {
+            payload = format.compact(content, payload);
+            size = limit.measure(key, payload, headers);
+        }
+        Message whole = message(key, payload, headers);
+        return limit.fits(size) ? whole : oversize(change, key, content, size, whole);
+    }
+
+    private Extent extent(RecordContent content) {
+        Extent extent = new Extent();
+        Stream.of(layout.flat() ? null : content.before(), content.after())
+                .filter(Objects::nonNull)
+                .forEach(row -> row.walk(extent));
+        if (content.changes() != null) {
+            ChangesBlock.walk(content.changes(), extent);
+        }
+        return extent;
+    }
+
+    /** @param whole the record that may be too large, or null if it was not even built */
+    private Message oversize(
+            Change change, Struct key, RecordContent content, SizeRange size, @Nullable Message whole) {
+        Message reference = null;
+        SizeRange referenceSize = size;
+        if (layout.oversize()) {
+            Value identity = change.identityFields();
+            boolean delete = content.op().equals(Operation.DELETE.code());
+            Payload payload = format.write(new RecordContent(
+                    table,
+                    content.op(),
+                    delete ? identity : null,
+                    delete ? null : identity,
+                    null,
+                    content.origin(),
+                    size.most()));
+            Headers headers = (layout.flat() ? source.headers(content, json) : new ConnectHeaders())
+                    .addString("headwater.oversize", Long.toString(size.most()));
+            reference = message(key, payload, headers);
+            referenceSize = limit.measure(key, payload, headers);
+            if (limit.fits(referenceSize)) {
+                return reference;
+            }
+        }
+        if (whole != null && limit.leavesToProducer(table, key, size)) {
+            return whole;
+        }
+        if (reference != null && limit.leavesToProducer(table, key, referenceSize)) {
+            return reference;
+        }
+        throw limit.refusal(table, key, size);
+    }
+
+    /** A key can be too large by itself. */
+    private Message flatDelete(Struct key, Headers headers) {
+        if (!limit.fitsEasily(keys.atMost(key), Payload.TOMBSTONE, headers)) {
+            SizeRange size = limit.measure(key, Payload.TOMBSTONE, headers);
+            if (!limit.fits(size) && !limit.leavesToProducer(table, key, size)) {
+                throw limit.refusal(table, key, size);
+            }
+        }
+        return message(key, Payload.TOMBSTONE, headers);
+    }
+
+    /** A shard key or a partition key is known only from the rows. */
+    private void checkIdentityIsKept(Change change) {
+        String altered = filter.firstHidden(change.identityFields());
+        if (altered != null) {
+            throw SourceException.fatal("The field " + altered + " identifies the rows of " + table
+                    + ", so it cannot be hidden. Add it to fields.include if that is set, and take it out of "
+                    + "fields.exclude and fields.mask.");
+        }
+    }
+
+    private Message message(Struct key, Payload payload, @Nullable Headers headers) {
+        long heapBytes = Message.BASE_HEAP_BYTES
+                + HeapSizes.of(key)
+                + payload.heapBytes()
+                + (headers == null ? 0 : headers.size() * HEADER_HEAP_BYTES);
+        return new Message(topic, key.schema(), key, payload.schema(), payload.value(), headers, null, null, heapBytes);
+    }
+}

@@ -1,0 +1,76 @@
+package io.headwater.record;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.model.Table;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** The value of {@code topic.template}. */
+public final class TopicTemplate {
+    static final String DEFAULT = "${prefix}.${database}.${table}";
+
+    private static final int LONGEST_TOPIC = 249;
+    private static final int LONGEST_TEXT = 200;
+    private static final int HASH_BYTES = 5;
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\$?\\{\\s*(\\w+)\\s*}");
+    private static final Pattern LEGAL = Pattern.compile("(?!\\.\\.?$)[A-Za-z0-9._-]{1," + LONGEST_TEXT + "}");
+    /** A dot is not ordinary: Kafka takes {@code a.b} and {@code a_b} for one name. */
+    private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z0-9_-]+");
+
+    private final String text;
+
+    TopicTemplate(String template) {
+        text = PLACEHOLDER
+                .matcher(template.isEmpty() ? DEFAULT : template)
+                .replaceAll(placeholder -> switch (placeholder.group(1).toLowerCase(Locale.ROOT)) {
+                    case "prefix" -> "{prefix}";
+                    case "database", "db" -> "{database}";
+                    case "table", "collection", "container" -> "{table}";
+                    default ->
+                        throw new IllegalArgumentException("The placeholders are ${prefix}, ${database} and ${table}.");
+                });
+        checkPrefix(PLACEHOLDER.matcher(text).replaceAll("x"));
+    }
+
+    static void checkPrefix(String text) {
+        if (!LEGAL.matcher(text).matches()) {
+            throw new IllegalArgumentException("Kafka allows only ASCII letters, digits, '.', '_' and '-' in a topic. "
+                    + "Use from 1 to " + LONGEST_TEXT + " of them.");
+        }
+    }
+
+    public boolean namesDatabase() {
+        return text.contains("{database}");
+    }
+
+    public boolean namesTable() {
+        return text.contains("{table}");
+    }
+
+    /** A name that is not ordinary, and a topic that is too long, end in a hash of what they stand for. */
+    public String topic(String prefix, Table table) {
+        String topic = text.replace("{prefix}", prefix)
+                .replace("{database}", legal(table.database()))
+                .replace("{table}", legal(table.name()));
+        return topic.length() <= LONGEST_TOPIC
+                ? topic
+                : topic.substring(0, LONGEST_TOPIC - 1 - 2 * HASH_BYTES) + "-" + hash(topic);
+    }
+
+    private static String legal(String name) {
+        return PLAIN_NAME.matcher(name).matches() ? name : name.replaceAll("[^A-Za-z0-9._-]+", "_") + "-" + hash(name);
+    }
+
+    private static String hash(String name) {
+        try {
+            return HexFormat.of()
+                    .formatHex(MessageDigest.getInstance("SHA-256").digest(name.getBytes(UTF_8)), 0, HASH_BYTES);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package io.headwater.record.layout;
+
+import static java.util.Objects.requireNonNull;
+
+import io.headwater.model.Delta;
+import io.headwater.model.value.JsonText;
+import io.headwater.model.value.Tree;
+import io.headwater.model.value.Value;
+import io.headwater.model.value.Visitor;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Values as UTF-8 bytes, written straight from the driver's data. */
+public record JsonFormat(LayoutOptions layout, SourceBlock source, JsonText json) implements ValueFormat {
+    @Override
+    public Payload write(RecordContent content) {
+        byte[] bytes = json.bytes(layout.flat() ? requireNonNull(content.after()) : out -> envelope(content, out));
+        return new Payload(Schema.OPTIONAL_BYTES_SCHEMA, bytes, bytes.length, bytes.length);
+    }
+
+    private void envelope(RecordContent content, Visitor out) {
+        out.beginObject();
+        field("before", content.before(), out);
+        field("after", content.after(), out);
+        out.field("source");
+        source.walk(content, out);
+        out.field("op");
+        out.text(content.op());
+        out.field("ts_ms");
+        out.integer(System.currentTimeMillis());
+        if (layout.changes()) {
+            Delta delta = content.changes();
+            field("changes", delta == null ? null : changes -> ChangesBlock.walk(delta, changes), out);
+        }
+        if (layout.oversize()) {
+            field("oversize", Tree.asValue(content.oversize()), out);
+        }
+        out.endObject();
+    }
+
+    private static void field(String name, @Nullable Value value, Visitor out) {
+        out.field(name);
+        if (value == null) {
+            out.nullValue();
+        } else {
+            value.walk(out);
+        }
+    }
+}

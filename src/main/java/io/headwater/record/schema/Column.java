@@ -1,0 +1,75 @@
+package io.headwater.record.schema;
+
+import static java.util.Objects.requireNonNull;
+
+import io.headwater.record.schema.FieldType.Basic;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.jspecify.annotations.Nullable;
+
+/** A field of a Struct. Until it is published it has no name, and its type may still widen. */
+final class Column {
+    final StructNode owner;
+    /** Null for {@code _rest}. */
+    final @Nullable String key;
+    /** The objects that it holds, inside any lists. */
+    final @Nullable StructNode node;
+
+    /** How it reads values, which only a pin changes after publication, and only to another way to the same schema. */
+    FieldType type;
+    /** The type that it was published with. */
+    FieldType declared;
+    /** Whether it is the type that {@code schema.types} asks for, and so converts what it can. */
+    boolean overridden;
+    /** How many values asked for it before it was published. */
+    int votes;
+
+    /**
+     * Whether a sparse list goes to JSON text instead. Not in a field that was stored without that mark, whose readers
+     * have always found every list in it.
+     */
+    boolean bounded = true;
+
+    String name = "";
+    boolean sibling;
+    int index = -1;
+    /** Its place among all the columns of the topic. */
+    int number = -1;
+
+    Column(StructNode owner, @Nullable String key, FieldType type) {
+        this.owner = owner;
+        this.key = key;
+        this.type = type;
+        this.declared = type;
+        this.node = key != null && type.innermost() == Basic.OBJECT
+                ? new StructNode(this, owner.overrides.beneath(key), owner.depth + TypeInference.depth(type))
+                : null;
+    }
+
+    boolean isPublished() {
+        return index >= 0;
+    }
+
+    /** JSON text holds anything, but as a sibling it takes only what no other type would. */
+    boolean takesAnything() {
+        return type == Basic.JSON && (overridden || (isPublished() && !sibling));
+    }
+
+    boolean takes(Object value) {
+        return type == Basic.JSON
+                ? takesAnything() || TypeInference.of(value) == Basic.JSON
+                : TypeInference.holds(type, overridden, value);
+    }
+
+    String path() {
+        return owner.parent == null ? name : owner.parent.path() + "." + name;
+    }
+
+    Schema schema(String namespace) {
+        SchemaBuilder schema = declared.schema(() -> requireNonNull(node).builder(namespace));
+        if (key != null && !key.equals(name)) {
+            schema.parameter(TopicSchema.KEY_PARAMETER, key);
+        }
+        return schema.optional().build();
+    }
+}

@@ -1,0 +1,90 @@
+package io.headwater.record.schema;
+
+import io.headwater.config.Times;
+import io.headwater.model.value.Special;
+import io.headwater.model.value.Tree;
+import io.headwater.record.schema.FieldType.Basic;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a scalar as the type that a pin asks for. Each method gives null rather than round. */
+final class Conversions {
+    private static final int LONG_DIGITS = 19;
+    private static final int MAX_TEXT = 100;
+    private static final Pattern NUMBER = Pattern.compile("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d{1,6})?");
+    private static final Pattern DATE = Pattern.compile("(\\d{4}[-/][^\\[]+)(\\[.*])?");
+
+    private Conversions() {}
+
+    static @Nullable Object to(FieldType type, Object scalar) {
+        if (type == Basic.INT64) {
+            return whole(decimal(scalar, LONG_DIGITS, 0));
+        }
+        String text = text(scalar);
+        if (text == null || type == Basic.STRING) {
+            return text;
+        }
+        if (type == Basic.BOOLEAN) {
+            return text.matches("(?i)true|false") ? Boolean.valueOf(text) : null;
+        }
+        BigDecimal number = type == Basic.FLOAT64 ? number(scalar) : null;
+        if (number == null || !Double.isFinite(number.doubleValue())) {
+            return null;
+        }
+        return BigDecimal.valueOf(number.doubleValue()).compareTo(number) == 0 ? number.doubleValue() : null;
+    }
+
+    static @Nullable BigDecimal decimal(Object scalar, int precision, int scale) {
+        BigDecimal number = number(scalar);
+        if (number == null) {
+            return null;
+        }
+        boolean fits = number.signum() == 0
+                || (number.scale() <= scale && number.precision() - number.scale() <= precision - scale);
+        return fits ? number.setScale(scale) : null;
+    }
+
+    static @Nullable Long millis(Object scalar, boolean seconds) {
+        if (scalar instanceof Special special && special.kind().form() == Special.Form.TIMESTAMP) {
+            return (Long) special.typed();
+        }
+        String text = text(scalar);
+        Matcher date = DATE.matcher(text == null || text.length() > MAX_TEXT ? "" : text);
+        if (!date.matches()) {
+            BigDecimal number = decimal(scalar, LONG_DIGITS + 3, seconds ? 3 : 0);
+            return whole(number == null ? null : number.movePointRight(seconds ? 3 : 0));
+        }
+        try {
+            Instant instant = Times.instant(date.group(1));
+            return instant.equals(Instant.ofEpochMilli(instant.toEpochMilli())) ? instant.toEpochMilli() : null;
+        } catch (IllegalArgumentException notATime) {
+            return null;
+        }
+    }
+
+    private static @Nullable Long whole(@Nullable BigDecimal number) {
+        return number != null && number.toBigInteger().bitLength() < Long.SIZE ? number.longValue() : null;
+    }
+
+    private static @Nullable BigDecimal number(Object scalar) {
+        String text = text(scalar);
+        return text != null && text.length() <= MAX_TEXT && NUMBER.matcher(text).matches()
+                ? new BigDecimal(text).stripTrailingZeros()
+                : null;
+    }
+
+    private static @Nullable String text(Object scalar) {
+        if (scalar instanceof Special special) {
+            return special.typed() instanceof String text ? text : null;
+        }
+        if (scalar instanceof Tree.Literal literal) {
+            return literal.text();
+        }
+        return scalar instanceof String || scalar instanceof Number || scalar instanceof Boolean
+                ? scalar.toString()
+                : null;
+    }
+}

@@ -1,0 +1,19 @@
+package io.headwater.record.schema;
+
+import io.headwater.record.filter.FieldRule;
+import java.util.List;
+
+/**
+ * What a topic's schema is learnt under.
+ *
+ * @param flat whether a row is a record's whole value, and so never null
+ * @param maxBytes the largest record that can be sent
+ */
+public record SchemaRules(
+        String namespace,
+        List<FieldRule> typeOverrides,
+        int maxFields,
+        boolean frozen,
+        boolean numbersAreDoubles,
+        boolean flat,
+        int maxBytes) {}

@@ -1,0 +1,118 @@
+package io.headwater.record.schema;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headwater.model.value.JsonText;
+import io.headwater.model.value.Tree;
+import io.headwater.model.value.Visitor;
+import java.util.AbstractMap;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A learnt schema as an offset: {@code fields} is a JSON list of {@code [parent, key, type]} in order of publication,
+ * where the parent is an index in that list, or -1, and a null key is {@code _rest}. Names follow from that order. A list of objects that is {@link Column#bounded} has "bounded" as a fourth item.
+ *
+ * <p>Immutable, and rendered only if the worker stores it.
+ */
+final class StoredSchema extends AbstractMap<String, Object> {
+    private static final long VERSION = 1;
+    private static final String BOUNDED = "bounded";
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private record StoredField(
+            @Nullable StoredField previous,
+            int parent,
+            @Nullable String key,
+            FieldType type,
+            boolean bounded) {}
+
+    private final @Nullable StoredField last;
+    private final int count;
+    private volatile @Nullable Map<String, Object> rendered;
+
+    StoredSchema() {
+        this(null, 0);
+    }
+
+    private StoredSchema(@Nullable StoredField last, int count) {
+        this.last = last;
+        this.count = count;
+    }
+
+    int fields() {
+        return count;
+    }
+
+    StoredSchema with(Column column) {
+        column.number = count;
+        int parent = column.owner.parent == null ? -1 : column.owner.parent.number;
+        boolean bounded = column.bounded && column.node != null && column.type instanceof FieldType.ListOf;
+        return new StoredSchema(new StoredField(last, parent, column.key, column.type, bounded), count + 1);
+    }
+
+    /** Publishes the stored columns under an empty root. Throws IllegalArgumentException if they cannot be read. */
+    static StoredSchema load(Map<String, ?> offset, StructNode root, SchemaInferrer inferrer) {
+        if (!(offset.get("version") instanceof Number version) || version.longValue() != VERSION) {
+            throw new IllegalArgumentException("its version is not " + VERSION);
+        }
+        StoredSchema stored = new StoredSchema();
+        List<Column> columns = new ArrayList<>();
+        try {
+            for (JsonNode field : JSON.readValue(String.valueOf(offset.get("fields")), JsonNode[].class)) {
+                int parent = field.required(0).asInt();
+                StructNode owner = parent < 0 ? root : requireNonNull(columns.get(parent).node);
+                Column column = field.required(1).isNull()
+                        ? inferrer.needRest(owner)
+                        : inferrer.add(
+                                owner,
+                                field.get(1).asText(),
+                                TypeOverrides.stored(field.required(2).asText()));
+                column.bounded = field.path(3).asText().equals(BOUNDED);
+                owner.publish(column);
+                columns.add(column);
+                stored = stored.with(column);
+            }
+        } catch (JsonProcessingException | RuntimeException e) {
+            throw new IllegalArgumentException("its fields are not a list of [parent, key, type]", e);
+        }
+        return stored;
+    }
+
+    @Override
+    public Set<Entry<String, Object>> entrySet() {
+        Map<String, Object> map = rendered;
+        if (map == null) {
+            map = Map.of("version", VERSION, "fields", JsonText.of(this::walk));
+            rendered = map;
+        }
+        return map.entrySet();
+    }
+
+    private void walk(Visitor json) {
+        Deque<StoredField> links = new ArrayDeque<>();
+        for (StoredField link = last; link != null; link = link.previous) {
+            links.push(link);
+        }
+        json.beginList();
+        for (StoredField link : links) {
+            json.beginList();
+            json.integer(link.parent);
+            Tree.walk(link.key, json);
+            json.text(link.type.spelling());
+            if (link.bounded) {
+                json.text(BOUNDED);
+            }
+            json.endList();
+        }
+        json.endList();
+    }
+}

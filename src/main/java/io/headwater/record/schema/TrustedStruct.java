@@ -1,0 +1,25 @@
+package io.headwater.record.schema;
+
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+
+/**
+ * A Struct whose values were each checked as they were put. A plain one checks them all again when it is put into its
+ * parent, and again at each level above.
+ */
+public final class TrustedStruct extends Struct {
+    public TrustedStruct(Schema schema) {
+        super(schema);
+    }
+
+    /** A schema's fields without their names, from which {@link Struct#put} would build a message on every call. */
+    public static Field[] fieldsOf(Schema schema) {
+        return schema.fields().stream()
+                .map(field -> new Field(null, field.index(), field.schema()))
+                .toArray(Field[]::new);
+    }
+
+    @Override
+    public void validate() {}
+}

@@ -1,0 +1,133 @@
+package io.headwater.runtime.emit;
+
+import io.headwater.model.Change;
+import io.headwater.model.Table;
+import io.headwater.offset.RuleHistory;
+import io.headwater.offset.SnapshotState;
+import io.headwater.offset.SplitOffset;
+import io.headwater.record.Message;
+import io.headwater.record.RecordFactory;
+import io.headwater.record.Status;
+import io.headwater.runtime.TaskActivity;
+import io.headwater.spi.Chunk;
+import io.headwater.spi.Position;
+import io.headwater.spi.SnapshotPlan;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Owns one split's offset. Each call moves it and queues what is to be sent, with the offset that resumes exactly after
+ * it. To the split, what is queued counts as sent: the queue keeps its order.
+ */
+public final class OffsetTracker {
+    private static final Logger LOG = LoggerFactory.getLogger(OffsetTracker.class);
+
+    private final String connector;
+    private final String split;
+    private final SplitQueue queue;
+    private final RecordFactory records;
+    private final TaskActivity.SplitActivity activity;
+    private SplitOffset offset;
+
+    public OffsetTracker(
+            String connector,
+            String split,
+            SplitOffset offset,
+            SplitQueue queue,
+            RecordFactory records,
+            TaskActivity.SplitActivity activity) {
+        this.connector = connector;
+        this.split = split;
+        this.offset = offset;
+        this.queue = queue;
+        this.records = records;
+        this.activity = activity;
+        activity.snapshots = offset.snapshots();
+        // After a gap, the queue may still hold the progress of the snapshot that was given up.
+        moveSnapshots(offset.snapshots());
+    }
+
+    /** The split's state once all that is queued has been sent. */
+    public SplitOffset offset() {
+        return offset;
+    }
+
+    public void sendChanges(Position event, List<Change> changes) {
+        SplitOffset before = offset;
+        offset = before.at(event);
+        queue.add(new QueueEntry.OfEvent(changes, List::of, before, offset, OutgoingRecord.Role.ROW));
+    }
+
+    /** For an event that is no write. Its messages are made when their turn comes. */
+    public void sendEvent(
+            Position event, Supplier<List<Message>> messages, SnapshotState snapshotsAfter, OutgoingRecord.Role role) {
+        SplitOffset before = offset;
+        queue.add(new QueueEntry.OfEvent(
+                List.of(), messages, before, before.at(event).with(snapshotsAfter), role));
+        offset = before.at(event);
+        moveSnapshots(snapshotsAfter);
+    }
+
+    public void endBatch(Position end) {
+        offset = offset.passing(end);
+    }
+
+    public void changeRules(RuleHistory rules) {
+        offset = offset.with(rules);
+    }
+
+    public void planned(Table table, SnapshotPlan plan) {
+        moveSnapshots(offset.snapshots().planned(table, plan));
+    }
+
+    /** @param toSend gives what is sent for a row of the chunk, or null if nothing is */
+    public void sendChunk(Table table, String range, Chunk chunk, Function<Change, @Nullable Change> toSend) {
+        SplitOffset before = offset;
+        int read = 0;
+        for (Chunk.Row row : chunk.rows()) {
+            int count = ++read;
+            Position rest = row.rest();
+            Change change = toSend.apply(row.change());
+            if (change != null) {
+                queue.add(new QueueEntry.OfRow(
+                        change, () -> before.with(before.snapshots().advanced(table, range, rest, count))));
+            }
+        }
+        moveSnapshots(before.snapshots().advanced(table, range, chunk.rest(), read));
+    }
+
+    public void divide(Map<String, Position> successors) {
+        offset = offset.dividedInto(successors);
+    }
+
+    /** Sends a status record with the split's present state. */
+    public void announce(Message status, OutgoingRecord.Role role) {
+        queue.add(new QueueEntry.OfStatus(status, offset, role));
+    }
+
+    /** Runs the action once all that is queued now has been emitted. */
+    public void whenEmitted(Runnable action) {
+        queue.add(new QueueEntry.Action(action));
+    }
+
+    /** A status record, which the log gets too. */
+    public Message status(String kind, @Nullable Table table, String message) {
+        return status(kind, table, message, null, null);
+    }
+
+    public Message status(
+            String kind, @Nullable Table table, String message, @Nullable Long done, @Nullable Long expected) {
+        LOG.info("{} ({}): {}", connector, split, message);
+        return records.status(new Status(kind, split, table, message, done, expected));
+    }
+
+    private void moveSnapshots(SnapshotState next) {
+        offset = offset.with(next);
+        whenEmitted(() -> activity.snapshots = next);
+    }
+}

@@ -1,0 +1,75 @@
+package io.headwater.runtime.emit;
+
+import io.headwater.record.Message;
+import java.util.Map;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
+/** A record on its way to the worker. */
+public final class OutgoingRecord extends SourceRecord {
+    /** What it would mean if the worker dropped the record, and so did not store its offset. */
+    public enum Role {
+        /** Users may filter rows: a later record passes them. */
+        ROW,
+        /** The stored position goes stale. */
+        NOTICE,
+        /** Something that no later record repeats is never stored. */
+        STATE
+    }
+
+    private final Role role;
+    private final long heapBytes;
+    private boolean offsetWasRead;
+
+    OutgoingRecord(Map<String, ?> partition, @Nullable Map<String, ?> offset, Message message, Role role) {
+        super(
+                partition,
+                offset,
+                message.topic(),
+                null,
+                message.keySchema(),
+                message.key(),
+                message.valueSchema(),
+                message.value(),
+                null,
+                message.headers());
+        this.role = role;
+        this.heapBytes = message.heapBytes();
+    }
+
+    public Role role() {
+        return role;
+    }
+
+    public long heapBytes() {
+        return heapBytes;
+    }
+
+    @Override
+    public Map<String, ?> sourceOffset() {
+        offsetWasRead = true;
+        return super.sourceOffset();
+    }
+
+    /** On the poll thread. A worker reads the offset of each record that it sends, before it polls again. */
+    public boolean offsetWasRead() {
+        return offsetWasRead;
+    }
+
+    // An exactly-once worker keeps records as the keys of a map, which would otherwise hash each whole value.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other;
+    }
+
+    @Override
+    public int hashCode() {
+        return System.identityHashCode(this);
+    }
+
+    /** Workers put this into errors and logs, so it holds no content. */
+    @Override
+    public String toString() {
+        return "record for " + topic() + " from " + sourcePartition();
+    }
+}

@@ -1,0 +1,198 @@
+package io.headwater.runtime.emit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.headwater.model.Change;
+import io.headwater.model.SourceException;
+import io.headwater.model.Table;
+import io.headwater.offset.OffsetFormat;
+import io.headwater.offset.SplitOffset;
+import io.headwater.offset.StoredOffsets;
+import io.headwater.record.Message;
+import io.headwater.record.RecordFactory;
+import io.headwater.record.Status;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes all of a task's records. Each split has a queue, in the order of its records, and a poll turns only as much of
+ * the queues into records as its budget of heap allows.
+ */
+public final class RecordEmitter {
+    private static final Logger LOG = LoggerFactory.getLogger(RecordEmitter.class);
+
+    private final String connector;
+    private final RecordFactory records;
+    private final SchemaBarrier barrier;
+
+    /** The queues that have entries and are not held, in the order of their turns. */
+    private final Deque<SplitQueue> ready = new ArrayDeque<>();
+
+    /** One entry's records. The list is used again for the next. */
+    private final List<OutgoingRecord> made = new ArrayList<>();
+
+    private List<OutgoingRecord> emitted = new ArrayList<>();
+    private long emittedBytes;
+    private long maxBytes;
+    private int unfinishedQueues;
+
+    /** Conflicts in records that were thrown away, which count when they are made again. */
+    private long conflictsAhead;
+
+    private volatile long conflicts;
+    private boolean closed;
+
+    public RecordEmitter(String connector, RecordFactory records, SchemaBarrier barrier) {
+        this.connector = connector;
+        this.records = records;
+        this.barrier = barrier;
+    }
+
+    /** Emits until the records that {@link #take} has not taken yet hold about this much heap. */
+    public void emit(long maxBytes) {
+        this.maxBytes = maxBytes;
+        while (!ready.isEmpty() && !isFull()) {
+            drain(ready.remove());
+        }
+        made.clear();
+        conflicts = records.schemaConflicts() - conflictsAhead;
+    }
+
+    public List<OutgoingRecord> take() {
+        List<OutgoingRecord> taken = emitted;
+        emitted = new ArrayList<>();
+        emittedBytes = 0;
+        return taken;
+    }
+
+    public boolean canEmit() {
+        return !ready.isEmpty() || !emitted.isEmpty();
+    }
+
+    public boolean isDrained() {
+        return unfinishedQueues == 0 && emitted.isEmpty();
+    }
+
+    /** What is queued is still emitted, but nothing is added. */
+    public void close() {
+        closed = true;
+    }
+
+    public boolean isClosed() {
+        return closed;
+    }
+
+    /** On any thread. */
+    public long schemaConflicts() {
+        return conflicts;
+    }
+
+    /** Emits a status record that belongs to no split, and stores nothing. */
+    public void report(Status status, OutgoingRecord.Role role) {
+        // A null offset removes its partition's, so this one is in a partition where nothing is stored.
+        add(new OutgoingRecord(Map.of("status", status.kind()), null, records.status(status), role));
+    }
+
+    public void warn(Status status) {
+        LOG.warn("{}: {}", connector, status.message());
+        report(status, OutgoingRecord.Role.NOTICE);
+    }
+
+    public void storeKnownSplits(Status status, SplitOffset knownSplitIds) {
+        add(new OutgoingRecord(
+                Map.of(StoredOffsets.SPLIT, StoredOffsets.NO_SPLIT),
+                OffsetFormat.write(knownSplitIds),
+                records.status(status),
+                OutgoingRecord.Role.NOTICE));
+    }
+
+    /** Emits what is new in a table's schema, if anything is. */
+    public void announceSchema(Table table) {
+        records.announce(table).forEach(this::addSchema);
+    }
+
+    /** Grows the schema as this change will, so that one wait covers its new fields too. Its records are thrown away. */
+    public void inferFrom(Change change) {
+        long before = records.schemaConflicts();
+        try {
+            var unused = messagesOf(change);
+        } catch (SourceException unsendable) {
+            // It stops the task when its turn comes, after the records in front of it.
+        }
+        conflictsAhead += records.schemaConflicts() - before;
+    }
+
+    /** A schema that the change has grown is emitted here and now, ahead of its records. */
+    List<Message> messagesOf(Change change) {
+        List<Message> messages = records.write(change);
+        int schemas = 0;
+        while (schemas < messages.size() && messages.get(schemas).topicOfSchema() != null) {
+            addSchema(messages.get(schemas++));
+        }
+        return schemas == 0 ? messages : messages.subList(schemas, messages.size());
+    }
+
+    /**
+     * Emits an entry's records, unless one has a schema that is not stored yet. Then {@code resume} runs once it is, and
+     * the records are made anew: other splits may have grown the schema meanwhile, and a topic's never goes back.
+     */
+    boolean offer(SplitQueue queue, QueueEntry entry, Runnable resume) {
+        long before = records.schemaConflicts();
+        made.clear();
+        queue.makeRecords(entry, made);
+        if (barrier.holdsAny() && made.stream().anyMatch(record -> barrier.holds(record.topic(), resume))) {
+            conflictsAhead += records.schemaConflicts() - before;
+            return false;
+        }
+        for (int i = 0; i < made.size(); i++) {
+            add(made.get(i));
+        }
+        return true;
+    }
+
+    boolean isFull() {
+        return emittedBytes >= maxBytes;
+    }
+
+    /** For a queue that was empty, and is not any more. */
+    void enlist(SplitQueue queue) {
+        unfinishedQueues++;
+        ready.add(queue);
+    }
+
+    /** For a queue that was held, and is not any more. */
+    void resume(SplitQueue queue) {
+        ready.add(queue);
+    }
+
+    private void drain(SplitQueue queue) {
+        try {
+            if (queue.drain()) {
+                unfinishedQueues--;
+            } else if (!queue.isHeld()) {
+                ready.add(queue);
+            }
+        } catch (RuntimeException e) {
+            // The queue gets no further turn: nothing may follow an entry that could not be sent.
+            unfinishedQueues--;
+            throw e;
+        }
+    }
+
+    private void addSchema(Message notice) {
+        String topic = requireNonNull(notice.topicOfSchema());
+        Map<String, ?> schema = requireNonNull(notice.schemaOffset());
+        add(new OutgoingRecord(Map.of(StoredOffsets.SCHEMA, topic), schema, notice, OutgoingRecord.Role.STATE));
+        barrier.schemaSent(topic, schema);
+    }
+
+    private void add(OutgoingRecord record) {
+        emitted.add(record);
+        emittedBytes += record.heapBytes();
+    }
+}

@@ -1,0 +1,17 @@
+package io.headwater.runtime.schedule;
+
+import io.headwater.model.SourceException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Runs blocking work off the poll thread, through outages, and hands the outcome back to the poll thread. */
+public interface BackgroundExecutor {
+    <T> void run(Supplier<T> work, Consumer<T> then, Consumer<SourceException> failed);
+
+    /** For work whose failure fails the task. */
+    default <T> void run(Supplier<T> work, Consumer<T> then) {
+        run(work, then, failure -> {
+            throw failure;
+        });
+    }
+}

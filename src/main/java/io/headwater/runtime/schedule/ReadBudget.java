@@ -1,0 +1,142 @@
+package io.headwater.runtime.schedule;
+
+import io.headwater.config.HeadwaterConfig;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Shares out what a task may read at once. Half of {@code queue.max.bytes} goes to the feeds, each of which has one
+ * batch on its way while it sends another, and half to the chunks in flight.
+ */
+public final class ReadBudget {
+    private static final int LEAST_BYTES = 32 << 10;
+
+    /** A chunk that takes longer keeps only its own split waiting, so that a slow split does not hold up the rest. */
+    private static final long STALLED_MILLIS = 10_000;
+
+    /** Times the threads. It bounds the memory and the load when all are slow. */
+    private static final int MOST_WITH_STALLED = 4;
+
+    /** A chunk in flight, or a plan being made. */
+    public record Permit(WakeupClock.Wakeup split, int rows, long takenAt) {}
+
+    private final WakeupClock clock;
+    private final int queueBytes;
+    private final int threads;
+    private final int chunkRows;
+    private final int rowsPerSecond;
+    private final List<Permit> permits = new ArrayList<>();
+    private final AtomicLong bytesInBatches = new AtomicLong();
+    private final WaitQueue chunkWaiters;
+    private final WaitQueue batchWaiters;
+    private final WaitQueue lookAheadWaiters;
+    private int feeds;
+    private int lookAheads;
+    private double nextChunkAt = Double.NEGATIVE_INFINITY;
+
+    public ReadBudget(HeadwaterConfig settings, WakeupClock clock) {
+        this.clock = clock;
+        this.queueBytes = settings.queueMaxBytes();
+        this.threads = settings.snapshotThreads();
+        this.rowsPerSecond = settings.snapshotRowsPerSecond();
+        this.chunkRows = Math.min(settings.snapshotChunkRows(), rowsPerSecond > 0 ? rowsPerSecond : Integer.MAX_VALUE);
+        this.chunkWaiters = new WaitQueue(clock, this::hasRoomForChunk);
+        this.batchWaiters = new WaitQueue(clock, this::hasRoomForBatch);
+        this.lookAheadWaiters = new WaitQueue(clock, this::hasRoomForLookAhead);
+    }
+
+    public void addFeeds(int more) {
+        feeds += more;
+    }
+
+    public int batchBytes() {
+        return Math.max(LEAST_BYTES, queueBytes / 4 / Math.max(1, feeds));
+    }
+
+    public int chunkBytes() {
+        return Math.max(LEAST_BYTES, queueBytes / 2 / threads);
+    }
+
+    public int chunkRows() {
+        return chunkRows;
+    }
+
+    public int threads() {
+        return threads;
+    }
+
+    public boolean allowsBatch(WakeupClock.Wakeup split) {
+        return batchWaiters.admits(split, true);
+    }
+
+    /** On any thread. A batch has at least one event, so those of many feeds can be far larger than their shares. */
+    public boolean hasRoomForBatch() {
+        return bytesInBatches.get() < queueBytes;
+    }
+
+    /** On any thread. */
+    public void holdBatch(long bytes) {
+        bytesInBatches.addAndGet(bytes);
+    }
+
+    public void releaseBatch(long bytes) {
+        bytesInBatches.addAndGet(-bytes);
+        batchWaiters.wakeup().wake();
+    }
+
+    public boolean allowsChunk(WakeupClock.Wakeup split) {
+        long taken = permits.stream()
+                .filter(permit -> permit.split.equals(split) || !isStalled(permit))
+                .count();
+        return chunkWaiters.admits(split, taken < threads);
+    }
+
+    public Permit take(WakeupClock.Wakeup split, int rows) {
+        Permit permit = new Permit(split, rows, clock.now());
+        permits.add(permit);
+        charge(rows);
+        return permit;
+    }
+
+    public void release(Permit permit, int rowsRead) {
+        permits.remove(permit);
+        nextChunkAt -= millisFor(permit.rows - rowsRead);
+        chunkWaiters.wakeup().wake();
+    }
+
+    /** A {@link io.headwater.runtime.split.SchemaLookAhead} cannot wait for a slot, since the chunks that are held back have them. It keeps to the rate. */
+    public boolean beginLookAhead(WakeupClock.Wakeup split) {
+        boolean admitted = lookAheadWaiters.admits(split, true);
+        lookAheads += admitted ? 1 : 0;
+        return admitted;
+    }
+
+    public void endLookAhead(int snapshotRowsRead) {
+        lookAheads--;
+        charge(snapshotRowsRead);
+        lookAheadWaiters.wakeup().wake();
+    }
+
+    private boolean hasRoomForChunk() {
+        return permits.stream().filter(permit -> !isStalled(permit)).count() < threads
+                && permits.size() < threads * MOST_WITH_STALLED
+                && chunkWaiters.wakeup().isDue((long) nextChunkAt);
+    }
+
+    private boolean hasRoomForLookAhead() {
+        return lookAheads < threads && lookAheadWaiters.wakeup().isDue((long) nextChunkAt);
+    }
+
+    private boolean isStalled(Permit permit) {
+        return chunkWaiters.wakeup().isDue(permit.takenAt + STALLED_MILLIS);
+    }
+
+    private void charge(int rows) {
+        nextChunkAt = Math.max(nextChunkAt, (double) clock.now()) + millisFor(rows);
+    }
+
+    private double millisFor(int rows) {
+        return rowsPerSecond == 0 ? 0 : rows * 1000.0 / rowsPerSecond;
+    }
+}

@@ -1,0 +1,270 @@
+package io.headwater.runtime.snapshot;
+
+import static java.util.Objects.requireNonNull;
+
+import io.headwater.model.Change;
+import io.headwater.model.Identity;
+import io.headwater.model.SourceException;
+import io.headwater.model.Table;
+import io.headwater.offset.SnapshotState;
+import io.headwater.runtime.emit.OffsetTracker;
+import io.headwater.runtime.schedule.ReadBudget;
+import io.headwater.spi.Chunk;
+import io.headwater.spi.Position;
+import io.headwater.spi.SplitSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Copies a split's tables beside its stream. A chunk is read, the stream is left to reach the time of that read, and
+ * then its rows are sent, but for those that the stream overtook. So a row never lands after a newer change to its key.
+ */
+public final class IncrementalSnapshot {
+
+    private static final Logger LOG = LoggerFactory.getLogger(IncrementalSnapshot.class);
+
+    /** A table's first chunk is short, since the size of its rows is not known yet. */
+    public static final int FIRST_CHUNK_ROWS = 128;
+
+    private final SplitSource source;
+    private final OffsetTracker tracker;
+    private final Context context;
+    private final ReadBudget budget;
+    private final SnapshotProgress progress;
+    private final List<ChunkWindow> windows = new ArrayList<>();
+    private final Map<Table, Object> planning = new HashMap<>();
+    private final Map<Table, Integer> rowsPerChunk = new HashMap<>();
+    private @Nullable Position streamAt;
+    private boolean readingAgain;
+
+    public IncrementalSnapshot(SplitSource source, OffsetTracker tracker, Context context) {
+        this.source = source;
+        this.tracker = tracker;
+        this.context = context;
+        this.budget = context.budget();
+        this.progress = new SnapshotProgress(tracker, context.wakeup());
+    }
+
+    /** Sends the chunks that are ready, and asks for more. */
+    public void advance() {
+        for (ChunkWindow window : List.copyOf(windows)) {
+            if (!readingAgain && isReady(window)) {
+                settle(window);
+            }
+        }
+        // The feed goes first, to find a lost position before any work is spent.
+        boolean asked = streamAt != null;
+        while (asked && snapshots().tableCount() > 0 && budget.allowsChunk(context.wakeup())) {
+            asked = readNextChunk() || planNextTable();
+        }
+    }
+
+    /** Called for each change that the stream sends. */
+    public void note(Change change) {
+        for (ChunkWindow window : windows) {
+            if (window.note(change)) {
+                logRetry(
+                        window.table,
+                        "over " + ChunkWindow.MAX_KEYS + " rows of the table changed while it was read."
+                                + " If this recurs, lower snapshot.chunk.rows.");
+            }
+        }
+    }
+
+    /** Called at the end of each batch. */
+    public void streamReached(Position end) {
+        streamAt = end;
+    }
+
+    /** The stream waits while rows are read again. Otherwise a key that is always changing would never get its row. */
+    public boolean holdsStream() {
+        return readingAgain;
+    }
+
+    public boolean awaitsStream() {
+        return windows.stream().anyMatch(window -> window.chunk() != null);
+    }
+
+    /** Forgets what was being read of these tables. */
+    public void cancel(Predicate<Table> tables) {
+        planning.keySet().removeIf(tables);
+        rowsPerChunk.keySet().removeIf(tables);
+        for (ChunkWindow window : List.copyOf(windows)) {
+            if (tables.test(window.table)) {
+                window.abandon();
+                if (window.chunk() != null) {
+                    close(window);
+                }
+            }
+        }
+    }
+
+    private SnapshotState snapshots() {
+        return tracker.offset().snapshots();
+    }
+
+    private boolean planNextTable() {
+        Table table = snapshots().waiting().stream()
+                .filter(next -> !planning.containsKey(next))
+                .findFirst()
+                .orElse(null);
+        if (table == null || awaitsEarlierStage(table)) {
+            return false;
+        }
+        Object attempt = new Object();
+        planning.put(table, attempt);
+        ReadBudget.Permit permit = budget.take(context.wakeup(), 0);
+        context.background().run(() -> source.plan(table, budget.threads()), plan -> {
+            budget.release(permit, 0);
+            if (planning.remove(table, attempt)) {
+                tracker.planned(table, plan);
+                progress.started(table, plan);
+                finishIfDone(table, 0, plan.expectedRows());
+            }
+        });
+        return true;
+    }
+
+    private boolean awaitsEarlierStage(Table table) {
+        int stage = context.database().snapshotStage(table);
+        return Stream.concat(planning.keySet().stream(), snapshots().inProgress().keySet().stream())
+                .anyMatch(other -> context.database().snapshotStage(other) < stage);
+    }
+
+    private boolean readNextChunk() {
+        for (Map.Entry<Table, SnapshotState.TableSnapshot> snapshot :
+                snapshots().inProgress().entrySet()) {
+            for (String range : snapshot.getValue().ranges()) {
+                if (windows.stream()
+                        .noneMatch(open -> open.table.equals(snapshot.getKey()) && open.range.equals(range))) {
+                    read(snapshot.getKey(), range);
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private void read(Table table, String range) {
+        int fitting = rowsPerChunk.getOrDefault(table, FIRST_CHUNK_ROWS);
+        ChunkWindow window =
+                new ChunkWindow(table, range, budget.take(context.wakeup(), Math.min(budget.chunkRows(), fitting)));
+        Position position = tracker.offset().newest();
+        windows.add(window);
+        context.background()
+                .run(
+                        () -> fetch(window, position),
+                        chunk -> {
+                            window.fill(chunk);
+                            if (window.isAbandoned()) {
+                                close(window);
+                            }
+                        },
+                        failure -> {
+                            if (failure.kind() != SourceException.Kind.POSITION_LOST) {
+                                throw failure;
+                            }
+                            // The feed's next read finds the same, and acts on it.
+                            logRetry(window.table, failure.getMessage());
+                            streamAt = null;
+                            windows.remove(window);
+                            budget.release(window.permit, 0);
+                        });
+    }
+
+    /** Runs in the background. */
+    private Chunk fetch(ChunkWindow window, Position position) {
+        Chunk chunk =
+                source.read(window.table, window.range, position.text(), window.permit.rows(), budget.chunkBytes());
+        if (!chunk.rows().isEmpty()) {
+            context.schemas()
+                    .prepare(source, window.table, () -> chunk.rows().stream().map(Chunk.Row::change));
+        }
+        context.activity().hold(bytes(chunk));
+        return chunk;
+    }
+
+    private boolean isReady(ChunkWindow window) {
+        Chunk chunk = window.chunk();
+
+        return chunk != null && streamAt != null && chunk.reached().test(streamAt);
+    }
+
+    private void settle(ChunkWindow window) {
+        List<Change> stale = window.stale();
+        if (stale.isEmpty()) {
+            send(window, Map.of());
+            return;
+        }
+        readingAgain = true;
+        Position position = tracker.offset().newest();
+        context.background().run(() -> source.readAgain(window.table, stale, position.text()), rows -> {
+            readingAgain = false;
+            if (!window.isAbandoned()) {
+                send(window, rows.stream().collect(Collectors.toMap(Change::identity, row -> row)));
+            }
+        });
+    }
+
+    private void send(ChunkWindow window, Map<Identity, Change> fresher) {
+        Chunk chunk = requireNonNull(window.chunk());
+        Table table = window.table;
+        SnapshotState.TableSnapshot snapshot =
+                requireNonNull(snapshots().inProgress().get(table));
+        tracker.sendChunk(
+                table, window.range, chunk, row -> window.isUnchanged(row) ? row : fresher.get(row.identity()));
+        if (!chunk.rows().isEmpty()) {
+            rowsPerChunk.put(table, rowsThatFit(chunk, budget.chunkBytes()));
+        }
+        close(window);
+        finishIfDone(table, snapshot.rowsDone() + chunk.rows().size(), snapshot.rowsExpected());
+        progress.progressIfDue();
+    }
+
+    /** A chunk counts against the budget until its rows have become records. */
+    private void close(ChunkWindow window) {
+        Chunk chunk = requireNonNull(window.chunk());
+        windows.remove(window);
+        tracker.whenEmitted(() -> {
+            budget.release(window.permit, chunk.rows().size());
+            context.activity().hold(-bytes(chunk));
+            context.wakeup().wake();
+        });
+    }
+
+    private void finishIfDone(Table table, long done, long expected) {
+        if (!snapshots().inProgress().containsKey(table)) {
+            rowsPerChunk.remove(table);
+            tracker.whenEmitted(() -> context.records().evict(table));
+            progress.done(table, done, expected);
+        }
+    }
+
+    private void logRetry(Table table, @Nullable String cause) {
+        LOG.warn(
+                "{}: a chunk of {} is given up, and will be read again: {}",
+                context.settings().connectorName(),
+                table,
+                cause);
+    }
+
+    /** How many rows like this chunk's fit into so many bytes. */
+    public static int rowsThatFit(Chunk chunk, int maxBytes) {
+        return chunk.rows().isEmpty()
+                ? FIRST_CHUNK_ROWS
+                : (int) Math.max(
+                        1, maxBytes / Math.max(1, bytes(chunk) / chunk.rows().size()));
+    }
+
+    private static long bytes(Chunk chunk) {
+        return chunk.rows().stream().mapToLong(row -> row.change().bytes()).sum();
+    }
+}

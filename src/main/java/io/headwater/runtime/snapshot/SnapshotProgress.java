@@ -1,0 +1,54 @@
+package io.headwater.runtime.snapshot;
+
+import io.headwater.model.Table;
+import io.headwater.runtime.emit.OffsetTracker;
+import io.headwater.runtime.emit.OutgoingRecord;
+import io.headwater.runtime.schedule.WakeupClock;
+import io.headwater.spi.SnapshotPlan;
+
+/** Tells the log and the status topic how far a split's copies have come. */
+final class SnapshotProgress {
+    private static final long EVERY_MILLIS = 10_000;
+
+    private final OffsetTracker tracker;
+    private final WakeupClock.Wakeup clock;
+    private long progressAt;
+
+    SnapshotProgress(OffsetTracker tracker, WakeupClock.Wakeup clock) {
+        this.tracker = tracker;
+        this.clock = clock;
+        this.progressAt = clock.now() + EVERY_MILLIS;
+    }
+
+    void started(Table table, SnapshotPlan plan) {
+        report("snapshot-started", table, "Copying ", 0, plan.expectedRows());
+        if (plan.skipped() != null) {
+            tracker.announce(tracker.status("snapshot-skipped", table, plan.skipped()), OutgoingRecord.Role.NOTICE);
+        }
+    }
+
+    void progressIfDue() {
+        if (clock.now() >= progressAt) {
+            progressAt = clock.now() + EVERY_MILLIS;
+            tracker.offset()
+                    .snapshots()
+                    .inProgress()
+                    .forEach((table, snapshot) -> report(
+                            "snapshot-progress",
+                            table,
+                            "Still copying ",
+                            snapshot.rowsDone(),
+                            snapshot.rowsExpected()));
+        }
+    }
+
+    void done(Table table, long rows, long expected) {
+        report("snapshot-done", table, "Copied ", rows, expected);
+    }
+
+    private void report(String kind, Table table, String verb, long done, long expected) {
+        String message = verb + table + ": " + done + (expected < 0 ? "" : " of about " + expected) + " rows done.";
+        tracker.announce(
+                tracker.status(kind, table, message, done, expected < 0 ? null : expected), OutgoingRecord.Role.NOTICE);
+    }
+}

@@ -1,0 +1,220 @@
+package io.headwater.runtime.split;
+
+import static java.util.Objects.requireNonNull;
+
+import io.headwater.config.SnapshotRequest;
+import io.headwater.config.Start;
+import io.headwater.model.Table;
+import io.headwater.offset.RuleHistory;
+import io.headwater.offset.SnapshotState;
+import io.headwater.offset.SplitOffset;
+import io.headwater.runtime.RuleInheritance;
+import io.headwater.runtime.snapshot.Context;
+import io.headwater.spi.Database;
+import io.headwater.spi.Feed;
+import io.headwater.spi.Position;
+import io.headwater.spi.SplitSource;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Works out where a split goes on, from the stored offsets, the settings and the database. Runs in the background. */
+final class OffsetResolver {
+    /** Sampling more tables than this before the first change would hold the stream up for too long. */
+    private static final int TABLES_INFERRED_AT_START = 100;
+
+    private static final int FORMER_TAGS_KEPT = 100;
+
+    /**
+     * @param awaitsCommit whether the offset depends on the clock or divides the split, so that nothing may follow it until it is stored
+     * @param inferredTables tables whose schemas are to be stored with it
+     * @param requested tables that {@code snapshot.again} has just asked for
+     */
+    record ResolvedStart(SplitOffset offset, boolean awaitsCommit, List<Table> inferredTables, Set<Table> requested) {}
+
+    private final AssignedSplit split;
+    private final SplitSource source;
+    private final Context context;
+    private final Database database;
+    private final List<SnapshotRequest> requests;
+    private final RuleInheritance inheritance;
+
+    OffsetResolver(AssignedSplit split, SplitSource source, Context context) {
+        this.split = split;
+        this.source = source;
+        this.context = context;
+        this.database = context.database();
+        this.requests = context.settings().snapshotRequests();
+        this.inheritance = new RuleInheritance(context.settings());
+    }
+
+    ResolvedStart resolve() {
+        Map<String, SplitOffset> owners = formerOwners();
+        if (owners.isEmpty()) {
+            Start start = context.settings().start();
+            boolean isNew = (start instanceof Start.Now || start instanceof Start.Pasted)
+                    && source.createdAfter(Instant.ofEpochMilli(context.beganMillis()));
+            return fromStart(
+                    isNew ? new Start.Snapshot() : start,
+                    metadata(List.of(), 0, context.beganMillis(), inheritance.initial()));
+        }
+        String latestOwner = owners.keySet().iterator().next();
+        SplitOffset latest = owners.values().iterator().next();
+        if (latest.isDivided()) {
+            return new ResolvedStart(latest, false, List.of(), Set.of());
+        }
+        if (latestOwner.equals(split.id())) {
+            // The count of an event's records holds only for the tables that it was counted for.
+            SplitOffset.Partial partial =
+                    database.scope().equals(latest.metadata().scope()) ? latest.partial() : null;
+            return resumed(
+                    latest.position(),
+                    partial,
+                    Map.of(latestOwner, latest),
+                    latest.metadata().generation());
+        }
+        Map<String, String> positions = new LinkedHashMap<>();
+        owners.forEach((id, offset) -> positions.put(id, offset.position().text()));
+        return resumed(
+                source.inherit(positions), null, owners, latest.metadata().generation() + 1);
+    }
+
+    /** After a gap, every table is copied again. A split whose table has gone meanwhile has only its drop to send. */
+    ResolvedStart afterGap(SplitOffset lost) {
+        // A split that is bound to one table cannot be renamed.
+        if (split.table() == null) {
+            inheritance.checkAfterGap(lost.metadata().rules(), database.tables());
+        }
+        return split.table() != null && !database.tables().contains(split.table())
+                ? new ResolvedStart(lost, false, List.of(), Set.of())
+                : fromStart(new Start.Snapshot(), lost.metadata());
+    }
+
+    /** The stored offsets that speak of this split's keys, latest first. */
+    private Map<String, SplitOffset> formerOwners() {
+        List<String> predecessors = database.predecessors(split.id());
+        Map<String, SplitOffset> stored = context.offsets()
+                .splits(Stream.concat(
+                                Stream.of(split.id(), split.parent()).filter(Objects::nonNull), predecessors.stream())
+                        .toList());
+        SplitOffset parent = stored.remove(split.parent());
+        String start = parent == null ? null : parent.successors().get(split.id());
+        if (parent != null && start != null) {
+            stored.putIfAbsent(
+                    split.id(), new SplitOffset(() -> start, null, parent.metadata(), parent.snapshots(), Map.of()));
+        }
+        Map<String, SplitOffset> owners = new LinkedHashMap<>();
+        stored.entrySet().stream()
+                .sorted(Comparator.<Map.Entry<String, SplitOffset>>comparingLong(
+                                owner -> -owner.getValue().metadata().generation())
+                        .thenComparing(Map.Entry::getKey))
+                .forEach(owner -> owners.put(owner.getKey(), owner.getValue()));
+        return owners;
+    }
+
+    private ResolvedStart fromStart(Start start, SplitOffset.Metadata metadata) {
+        // The position comes first: a table made after the listing is then wholly in the feed.
+        Position position = source.start(start);
+        List<Table> tables = tables();
+        List<Table> waiting = tables.stream()
+                .filter(table -> start instanceof Start.Snapshot || isRequested(table, List.of()))
+                .toList();
+        SplitOffset offset = new SplitOffset(position, null, metadata, new SnapshotState(waiting, Map.of()), Map.of());
+        if (split.table() != null) {
+            try (Feed feed = source.openFeed(position.text())) {
+                offset = offset.dividedInto(feed.divide());
+            }
+        }
+        // A schema stored before its first row cannot come out another way after a crash.
+        List<Table> inferredTables =
+                tables.stream().limit(TABLES_INFERRED_AT_START).toList();
+        inferredTables.forEach(table -> context.schemas().prepare(source, table, Stream::empty));
+        boolean awaitsCommit = start instanceof Start.Snapshot || start instanceof Start.Now || offset.isDivided();
+        return new ResolvedStart(offset, awaitsCommit, inferredTables, Set.of());
+    }
+
+    private ResolvedStart resumed(
+            Position position,
+            SplitOffset.@Nullable Partial partial,
+            Map<String, SplitOffset> owners,
+            long generation) {
+        boolean snapshotsNewTables = context.settings().start() instanceof Start.Snapshot;
+        Map<String, Set<Table>> waitingOf = new HashMap<>();
+        owners.forEach(
+                (id, offset) -> waitingOf.put(id, Set.copyOf(offset.snapshots().waiting())));
+        List<Table> waiting = new ArrayList<>();
+        Map<Table, SnapshotState.TableSnapshot> inProgress = new LinkedHashMap<>();
+        Set<Table> requested = new HashSet<>();
+        List<Table> tables = tables();
+        RuleHistory rules =
+                inheritance.resume(RuleHistory.of(owners.values()), table -> database.owns(split.id(), table), tables);
+        for (Table table : tables) {
+            String owner = owners.keySet().stream()
+                    .filter(id -> database.owns(id, table))
+                    .findFirst()
+                    .orElse(null);
+            SplitOffset former = owner == null ? null : owners.get(owner);
+            if (isRequested(
+                    table, former == null ? List.of() : former.metadata().tags())) {
+                requested.add(table);
+                waiting.add(table);
+            } else if (former == null || !covers(former, table)) {
+                if (snapshotsNewTables) {
+                    waiting.add(table);
+                }
+            } else if (requireNonNull(waitingOf.get(owner)).contains(table)) {
+                waiting.add(table);
+            } else if (former.snapshots().inProgress().containsKey(table)) {
+                inProgress.put(table, former.snapshots().inProgress().get(table));
+            }
+        }
+        List<String> tags = owners.values().stream()
+                .flatMap(offset -> offset.metadata().tags().stream())
+                .toList();
+        long began = owners.values().stream()
+                .mapToLong(offset -> offset.metadata().beganMillis())
+                .reduce(context.beganMillis(), Math::min);
+        SplitOffset offset = new SplitOffset(
+                position,
+                partial,
+                metadata(tags, generation, began, rules),
+                new SnapshotState(waiting, inProgress),
+                Map.of());
+        return new ResolvedStart(offset, false, List.of(), requested);
+    }
+
+    private List<Table> tables() {
+        return split.table() != null
+                ? List.of(split.table())
+                : database.tables().stream()
+                        .filter(table -> database.owns(split.id(), table))
+                        .toList();
+    }
+
+    private boolean covers(SplitOffset former, Table table) {
+        String scope = former.metadata().scope();
+        return scope == null || scope.equals(database.scope()) || database.covers(scope, table);
+    }
+
+    private boolean isRequested(Table table, List<String> honoured) {
+        return requests.stream().anyMatch(request -> !honoured.contains(request.toString()) && request.matches(table));
+    }
+
+    private SplitOffset.Metadata metadata(
+            List<String> formerTags, long generation, long beganMillis, RuleHistory rules) {
+        List<String> tags = Stream.concat(requests.stream().map(SnapshotRequest::toString), formerTags.stream())
+                .distinct()
+                .limit(requests.size() + FORMER_TAGS_KEPT)
+                .toList();
+        return new SplitOffset.Metadata(database.scope(), tags, generation, beganMillis, rules);
+    }
+}

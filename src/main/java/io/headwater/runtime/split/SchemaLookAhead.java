@@ -1,0 +1,206 @@
+package io.headwater.runtime.split;
+
+import static java.util.Objects.requireNonNull;
+
+import io.headwater.model.Table;
+import io.headwater.offset.SnapshotState;
+import io.headwater.runtime.emit.OffsetTracker;
+import io.headwater.runtime.emit.SplitQueue;
+import io.headwater.runtime.schedule.ReadBudget;
+import io.headwater.runtime.snapshot.Context;
+import io.headwater.runtime.snapshot.IncrementalSnapshot;
+import io.headwater.runtime.stream.FeedCursor;
+import io.headwater.spi.Batch;
+import io.headwater.spi.Chunk;
+import io.headwater.spi.Position;
+import io.headwater.spi.SplitSource;
+import java.util.Iterator;
+import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Uses the time for which a split's rows wait for a schema to be stored. It infers schemas from what the split will
+ * send later, so that this wait covers those fields too, and sparse data waits a few times and not once for each field.
+ *
+ * <p>It starts with what is queued, then samples the tables that await their snapshot. If the wait lasts, it reads on
+ * in the snapshot and in the feed, and throws the rows away. It moves no offset, so a read that fails only ends it.
+ */
+final class SchemaLookAhead {
+    private static final Logger LOG = LoggerFactory.getLogger(SchemaLookAhead.class);
+
+    /** An exactly-once worker stores a schema sooner than this, and so has nothing read twice. */
+    private static final long READ_AFTER_MILLIS = 2000;
+
+    /** How far the reads of one wait have come. */
+    private static final class Scan {
+        final long readsAt;
+        SnapshotState unread;
+        final FeedCursor feed;
+        boolean feedEnded;
+        boolean logged;
+        boolean reading;
+        int reads;
+        int chunkRows = IncrementalSnapshot.FIRST_CHUNK_ROWS;
+
+        Scan(long readsAt, SnapshotState unread, FeedCursor feed) {
+            this.readsAt = readsAt;
+            this.unread = unread;
+            this.feed = feed;
+        }
+    }
+
+    private final String split;
+    private final SplitSource source;
+    private final OffsetTracker tracker;
+    private final SplitQueue queue;
+    private final Context context;
+    private final ReadBudget budget;
+    private final Iterator<Table> unsampled;
+    private @Nullable Scan scan;
+
+    SchemaLookAhead(String split, SplitSource source, OffsetTracker tracker, SplitQueue queue, Context context) {
+        this.split = split;
+        this.source = source;
+        this.tracker = tracker;
+        this.queue = queue;
+        this.context = context;
+        this.budget = context.budget();
+        this.unsampled = tracker.offset().snapshots().waiting().stream()
+                .filter(table -> !context.records().isPrepared(table))
+                .iterator();
+    }
+
+    void advance() {
+        if (!queue.isHeld()) {
+            end();
+            return;
+        }
+        queue.inferAhead();
+        if (scan == null) {
+            scan = begin();
+        }
+        if (!scan.reading && (unsampled.hasNext() || hasMoreToRead(scan)) && budget.beginLookAhead(context.wakeup())) {
+            readNext(scan);
+        }
+    }
+
+    void end() {
+        Scan ended = scan;
+        scan = null;
+        if (ended != null && !ended.reading) {
+            close(ended);
+        }
+    }
+
+    private Scan begin() {
+        // A source of its own, since a source's snapshot reads depend on how far its feed has come.
+        FeedCursor feed = new FeedCursor(context.database().open(split), tracker.offset(), context);
+        return new Scan(
+                context.wakeup().now() + READ_AFTER_MILLIS, tracker.offset().snapshots(), feed);
+    }
+
+    private boolean hasMoreToRead(Scan scan) {
+        if (!context.records().schemasGrow() || !context.wakeup().isDue(scan.readsAt)) {
+            return false;
+        }
+        if (!scan.logged) {
+            scan.logged = true;
+            LOG.info(
+                    "{} ({}): Rows wait until the worker has stored their new fields, so that a crash cannot change"
+                            + " a type. That takes up to its offset.flush.interval.ms (60 s by default).",
+                    context.settings().connectorName(),
+                    split);
+        }
+        return !scan.feedEnded || scan.unread.tableCount() > 0;
+    }
+
+    private void readNext(Scan scan) {
+        if (unsampled.hasNext()) {
+            sample(scan, unsampled.next());
+        } else if (!scan.feedEnded && (scan.reads++ % 2 == 0 || scan.unread.tableCount() == 0)) {
+            readFeed(scan);
+        } else if (scan.unread.inProgress().isEmpty()) {
+            Table table = scan.unread.waiting().get(0);
+            run(scan, () -> source.plan(table, 1), plan -> {
+                scan.unread = scan.unread.planned(table, plan);
+                return 0;
+            });
+        } else {
+            readChunk(scan);
+        }
+    }
+
+    private void sample(Scan scan, Table table) {
+        Supplier<Table> prepare = () -> {
+            context.schemas().prepare(source, table, Stream::empty);
+            return table;
+        };
+        run(scan, prepare, prepared -> {
+            context.emitter().announceSchema(prepared);
+            context.records().evict(prepared);
+            return 0;
+        });
+    }
+
+    private void readFeed(Scan scan) {
+        int maxBytes = budget.chunkBytes();
+        run(scan, () -> scan.feed.fetch(maxBytes).batch(), batch -> {
+            FeedCursor.changes(batch)
+                    .filter(change -> context.settings().operations().contains(change.operation()))
+                    .forEach(context.emitter()::inferFrom);
+            scan.feedEnded = batch.pause() || batch.readUpToMillis() == Batch.CAUGHT_UP;
+            return 0;
+        });
+    }
+
+    private void readChunk(Scan scan) {
+        Table table = scan.unread.inProgress().keySet().iterator().next();
+        String range =
+                requireNonNull(scan.unread.inProgress().get(table)).ranges().get(0);
+        Position position = tracker.offset().newest();
+        int rows = Math.min(budget.chunkRows(), scan.chunkRows);
+        Supplier<Chunk> read = () -> {
+            Chunk chunk = source.read(table, range, position.text(), rows, budget.chunkBytes());
+            context.schemas().prepare(source, table, () -> chunk.rows().stream().map(Chunk.Row::change));
+            return chunk;
+        };
+        run(scan, read, chunk -> {
+            chunk.rows().forEach(row -> context.emitter().inferFrom(row.change()));
+            scan.unread = scan.unread.advanced(table, range, chunk.rest(), 0);
+            scan.chunkRows = IncrementalSnapshot.rowsThatFit(chunk, budget.chunkBytes());
+            if (!scan.unread.inProgress().containsKey(table)) {
+                scan.chunkRows = IncrementalSnapshot.FIRST_CHUNK_ROWS;
+                context.records().evict(table);
+            }
+            return chunk.rows().size();
+        });
+    }
+
+    /** @param then returns how many rows count against the snapshot's rate limit */
+    private <T> void run(Scan scan, Supplier<T> read, ToIntFunction<T> then) {
+        scan.reading = true;
+        context.background().run(read, result -> finish(scan, then.applyAsInt(result)), failure -> {
+            scan.feedEnded = true;
+            scan.unread = SnapshotState.NONE;
+            finish(scan, 0);
+        });
+    }
+
+    private void finish(Scan finished, int rows) {
+        finished.reading = false;
+        budget.endLookAhead(rows);
+        if (!finished.equals(scan)) {
+            close(finished);
+        }
+    }
+
+    private void close(Scan ended) {
+        if (ended.reads > 0) {
+            ended.feed.closeIn(context.background());
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package io.headwater.runtime.split;
+
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.offset.StoredOffsets;
+import io.headwater.record.RecordConfig;
+import io.headwater.record.Status;
+import io.headwater.runtime.SchemaLoader;
+import io.headwater.runtime.TaskActivity;
+import io.headwater.runtime.emit.OffsetCommitBarrier;
+import io.headwater.runtime.emit.OutgoingRecord;
+import io.headwater.runtime.emit.RecordEmitter;
+import io.headwater.runtime.emit.SchemaBarrier;
+import io.headwater.runtime.schedule.BackgroundExecutor;
+import io.headwater.runtime.schedule.ReadBudget;
+import io.headwater.runtime.schedule.WakeupClock;
+import io.headwater.runtime.snapshot.Context;
+import io.headwater.spi.Database;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The splits of one task. The task hands it the outcomes of background jobs, and polls it for records. */
+public final class SplitReaders {
+    private static final long IDLE_TABLE_MILLIS = 60_000;
+
+    /** What a task lends its readers. */
+    public record Host(
+            StoredOffsets offsets, BackgroundExecutor background, WakeupClock clock, TaskActivity activity) {}
+
+    private final HeadwaterConfig settings;
+    private final Database database;
+    private final long beganMillis;
+    private final Host host;
+    private final SchemaLoader schemas;
+    private final OffsetCommitBarrier commitBarrier;
+    private final RecordEmitter emitter;
+    private final ReadBudget budget;
+    private final UnmatchedRules unmatchedRules;
+    private long evictAt;
+    private @Nullable RuntimeException failure;
+
+    public SplitReaders(
+            HeadwaterConfig settings,
+            Database database,
+            List<AssignedSplit> splits,
+            @Nullable List<String> knownSplitIds,
+            long beganMillis,
+            Host host) {
+        this.settings = settings;
+        this.database = database;
+        this.beganMillis = beganMillis;
+        this.host = host;
+        schemas = new SchemaLoader(settings, host.offsets());
+        commitBarrier = new OffsetCommitBarrier(host.offsets(), host.background(), host.clock());
+        SchemaBarrier barrier =
+                new SchemaBarrier(commitBarrier, schemas.records().schemasGrow());
+        emitter = new RecordEmitter(settings.connectorName(), schemas.records(), barrier);
+        budget = new ReadBudget(settings, host.clock());
+        unmatchedRules = new UnmatchedRules(
+                new RecordConfig(settings), database, splits, host.offsets(), host.background(), host.clock());
+        evictAt = host.clock().now() + IDLE_TABLE_MILLIS;
+        host.background()
+                .run(() -> StartupScan.take(database, schemas, host.offsets(), knownSplitIds, beganMillis), scan -> {
+                    scan.report(settings, emitter);
+                    start(splits);
+                });
+    }
+
+    /** Applies the outcome of a background job. */
+    public void apply(Runnable outcome) {
+        try {
+            outcome.run();
+        } catch (RuntimeException e) {
+            fail(e);
+        }
+    }
+
+    /**
+     * Advances the splits that have news, and returns records of about this much heap at most. What came before a
+     * failure is returned before that is thrown, so that the stored offset ends right in front of the cause.
+     */
+    public List<OutgoingRecord> poll(long maxBytes) {
+        apply(host.clock()::runDue);
+        unmatchedRules.takeWarnings().forEach(emitter::warn);
+        try {
+            emitter.emit(maxBytes);
+        } catch (RuntimeException e) {
+            // This cause lies in front of any that was found earlier.
+            failure = null;
+            fail(e);
+        }
+        // The next reads begin now, and go on while the worker sends these records.
+        apply(host.clock()::runDue);
+        if (host.clock().now() >= evictAt) {
+            evictAt = host.clock().now() + IDLE_TABLE_MILLIS;
+            schemas.records().evictIdleTables();
+        }
+        if (failure != null && (emitter.isDrained() || (commitBarrier.hasFailed() && !emitter.canEmit()))) {
+            throw failure;
+        }
+        return emitter.take();
+    }
+
+    /** Whether {@link #poll} has something to return or throw without a further outcome. */
+    public boolean isReady() {
+        return emitter.canEmit() || (failure != null && emitter.isDrained());
+    }
+
+    /** Has the next poll return a status record, however small its budget. */
+    public void report(String kind, String message) {
+        emitter.report(new Status(kind, StoredOffsets.NO_SPLIT, null, message, null, null), OutgoingRecord.Role.STATE);
+    }
+
+    public long schemaConflicts() {
+        return emitter.schemaConflicts();
+    }
+
+    private void fail(RuntimeException cause) {
+        if (failure == null) {
+            failure = cause;
+        }
+        emitter.close();
+    }
+
+    private void start(List<AssignedSplit> splits) {
+        budget.addFeeds(splits.size());
+        for (AssignedSplit split : splits) {
+            var unused = new SplitReader(split, host.clock(), commitBarrier, this::contextOf, successors -> {
+                budget.addFeeds(-1);
+                start(successors);
+            });
+        }
+    }
+
+    private Context contextOf(WakeupClock.Wakeup wakeup) {
+        return new Context(
+                settings,
+                database,
+                schemas.records(),
+                schemas,
+                host.offsets(),
+                emitter,
+                wakeup.wakingAfter(host.background()),
+                wakeup,
+                budget,
+                host.activity(),
+                beganMillis);
+    }
+}

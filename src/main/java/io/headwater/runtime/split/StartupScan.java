@@ -1,0 +1,66 @@
+package io.headwater.runtime.split;
+
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.SnapshotRequest;
+import io.headwater.model.Table;
+import io.headwater.offset.SplitOffset;
+import io.headwater.offset.StoredOffsets;
+import io.headwater.record.Status;
+import io.headwater.runtime.SchemaLoader;
+import io.headwater.runtime.emit.RecordEmitter;
+import io.headwater.spi.Database;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The tables that a task finds at its start, and the connector's roster if this task is to store it. */
+record StartupScan(List<Table> tables, @Nullable SplitOffset knownSplitIds) {
+    private static final Logger LOG = LoggerFactory.getLogger(StartupScan.class);
+
+    /** Blocks. */
+    static StartupScan take(
+            Database database,
+            SchemaLoader schemas,
+            StoredOffsets offsets,
+            @Nullable List<String> knownSplitIds,
+            long beganMillis) {
+        List<Table> tables = database.tables();
+        schemas.expect(tables);
+        return new StartupScan(
+                tables,
+                knownSplitIds == null
+                        ? null
+                        : SplitOffset.ofKnownSplits(knownSplitIds, offsets.firstStartMillis(beganMillis)));
+    }
+
+    /** Sends the roster, and reports settings that match no table. */
+    void report(HeadwaterConfig settings, RecordEmitter emitter) {
+        if (knownSplitIds != null) {
+            emitter.storeKnownSplits(
+                    status(
+                            "tables",
+                            "Tables followed: " + knownSplitIds.successors().size() + "."),
+                    knownSplitIds);
+        }
+        if (tables.isEmpty()) {
+            emitter.warn(status(
+                    "no-tables",
+                    "The settings match no table yet. Tables are picked up as they appear; if you expected"
+                            + " some now, check the include and exclude lists, whose names are case-sensitive."));
+        }
+        for (SnapshotRequest request : settings.snapshotRequests()) {
+            if (tables.stream().noneMatch(request::matches)) {
+                LOG.warn(
+                        "{}: the entry {} of {} names no captured table",
+                        settings.connectorName(),
+                        request,
+                        HeadwaterConfig.SNAPSHOT_AGAIN);
+            }
+        }
+    }
+
+    private static Status status(String kind, String message) {
+        return new Status(kind, StoredOffsets.NO_SPLIT, null, message, null, null);
+    }
+}

@@ -1,0 +1,149 @@
+package io.headwater.runtime.stream;
+
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.model.Change;
+import io.headwater.model.Operation;
+import io.headwater.model.SourceException;
+import io.headwater.model.Table;
+import io.headwater.offset.RuleHistory;
+import io.headwater.offset.SnapshotState;
+import io.headwater.record.Message;
+import io.headwater.runtime.RuleInheritance;
+import io.headwater.runtime.emit.OffsetTracker;
+import io.headwater.runtime.emit.OutgoingRecord;
+import io.headwater.runtime.snapshot.Context;
+import io.headwater.runtime.snapshot.IncrementalSnapshot;
+import io.headwater.spi.Event;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a feed's events into records. */
+final class EventDispatcher {
+    private final OffsetTracker tracker;
+    private final IncrementalSnapshot snapshot;
+    private final Context context;
+    private final Set<Operation> operations;
+    private final RuleInheritance inheritance;
+
+    /**
+     * Tables that the user has just asked to copy again, which is the remedy for a change of keys, until a change to
+     * one is sent: that may put an old key into the topic that the user has emptied.
+     */
+    private final Set<Table> requested;
+
+    /** That request answers only for a change of keys that came before it. */
+    private final long requestedMillis = System.currentTimeMillis();
+
+    EventDispatcher(OffsetTracker tracker, IncrementalSnapshot snapshot, Set<Table> requested, Context context) {
+        this.tracker = tracker;
+        this.snapshot = snapshot;
+        this.requested = new HashSet<>(requested);
+        this.context = context;
+        this.operations = context.settings().operations();
+        this.inheritance = new RuleInheritance(context.settings());
+    }
+
+    void send(Event event) {
+        if (event instanceof Event.Write write) {
+            write(write);
+        } else if (event instanceof Event.Drop drop) {
+            moveRules(drop);
+            String what = "Table " + drop.table() + " was dropped.";
+            restructure(drop, "drop", drop.table(), what, drop.commitMillis(), null);
+        } else if (event instanceof Event.Rename rename) {
+            moveRules(rename);
+            if (!rename.leaves() && !rename.arrives()) {
+                return;
+            }
+            String what = "Table " + rename.from() + " was renamed to " + rename.to() + "."
+                    + inheritance.describe(rename.to());
+            Table arrival = rename.arrives() ? rename.to() : null;
+            restructure(
+                    rename,
+                    "rename",
+                    rename.leaves() ? rename.from() : rename.to(),
+                    what,
+                    rename.commitMillis(),
+                    arrival);
+        } else if (event instanceof Event.Rekey rekey) {
+            rekey(rekey);
+        } else if (event instanceof Event.Notice notice) {
+            Message status = tracker.status(notice.kind(), notice.table(), notice.message());
+            tracker.sendEvent(
+                    notice.position(), () -> List.of(status), tracker.offset().snapshots(), OutgoingRecord.Role.NOTICE);
+        }
+    }
+
+    private void moveRules(Event event) {
+        RuleHistory before = tracker.offset().metadata().rules();
+        tracker.changeRules(inheritance.after(event, before));
+        tracker.whenEmitted(() -> inheritance.apply(event, before));
+    }
+
+    private void write(Event.Write write) {
+        List<Change> wanted = write.changes();
+        for (Change change : write.changes()) {
+            if (operations.contains(change.operation())) {
+                snapshot.note(change);
+                requested.remove(change.table());
+            } else {
+                wanted = wanted.stream()
+                        .filter(other -> operations.contains(other.operation()))
+                        .toList();
+            }
+        }
+        for (Change change : write.superseded()) {
+            snapshot.note(change);
+        }
+        tracker.sendChanges(write.position(), wanted);
+    }
+
+    private void restructure(
+            Event event, String kind, Table table, String what, long commitMillis, @Nullable Table arrival) {
+        List<Table> truncated =
+                TableDrops.truncated(event, what, context.settings().onDrop());
+        Message status = tracker.status(kind, table, what);
+        Supplier<List<Message>> messages = () -> Stream.concat(
+                        truncated.stream().map(dropped -> truncate(dropped, commitMillis)), Stream.of(status))
+                .toList();
+        SnapshotState snapshots = tracker.offset().snapshots();
+        // Whatever is written under a dropped name from here on is in the feed.
+        for (Table dropped : TableDrops.of(event)) {
+            snapshot.cancel(dropped::equals);
+            snapshots = snapshots.without(dropped);
+        }
+        if (arrival != null) {
+            snapshot.cancel(arrival::equals);
+            snapshots = snapshots.restarted(arrival);
+        }
+        tracker.sendEvent(event.position(), messages, snapshots, OutgoingRecord.Role.ROW);
+        tracker.whenEmitted(() -> TableDrops.of(event).forEach(context.records()::forget));
+    }
+
+    private Message truncate(Table table, long commitMillis) {
+        Message truncate = context.records().truncate(table, commitMillis);
+        context.emitter().announceSchema(table);
+        return truncate;
+    }
+
+    private void rekey(Event.Rekey rekey) {
+        Table table = rekey.table();
+        String what = "Table " + table + " " + rekey.cause() + ", which changes the keys of its records.";
+        Message notice = tracker.status("rekey", table, what);
+        if (!requested.contains(table) || rekey.commitMillis() > requestedMillis) {
+            // The remedy needs the stored offset right in front of this event, whichever rows a transform has dropped.
+            tracker.announce(notice, OutgoingRecord.Role.NOTICE);
+            throw SourceException.fatal(what + " Its topic " + context.records().topic(table)
+                    + " holds rows under the old keys, which no later change would replace. Delete that topic or"
+                    + " empty it, then add " + table + ":<a new tag> to " + HeadwaterConfig.SNAPSHOT_AGAIN
+                    + ", which copies the table under its new keys and goes on.");
+        }
+
+        tracker.sendEvent(
+                rekey.position(), () -> List.of(notice), tracker.offset().snapshots(), OutgoingRecord.Role.NOTICE);
+    }
+}

@@ -1,0 +1,104 @@
+package io.headwater.runtime.stream;
+
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.model.Change;
+import io.headwater.model.Table;
+import io.headwater.offset.RuleHistory;
+import io.headwater.offset.SplitOffset;
+import io.headwater.runtime.RuleInheritance;
+import io.headwater.runtime.schedule.BackgroundExecutor;
+import io.headwater.runtime.snapshot.Context;
+import io.headwater.spi.Batch;
+import io.headwater.spi.Event;
+import io.headwater.spi.Feed;
+import io.headwater.spi.Position;
+import io.headwater.spi.SplitSource;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A split's feed as background jobs use it, one job at a time. After an error it reopens where the last batch ended. */
+public final class FeedCursor {
+    /** A batch, with the splits that could take over at its end. */
+    public record Fetched(Batch batch, Map<String, Position> successors, long bytes) {}
+
+    private final SplitSource source;
+    private final Context context;
+    private final RuleInheritance inheritance;
+    private Position position;
+    private RuleHistory rules;
+    private @Nullable Feed feed;
+    private boolean failed;
+
+    public FeedCursor(SplitSource source, SplitOffset from, Context context) {
+        this.source = source;
+        this.position = from.position();
+        this.rules = from.metadata().rules();
+        this.inheritance = new RuleInheritance(context.settings());
+        this.context = context;
+    }
+
+    public Fetched fetch(int maxBytes) {
+        try {
+            if (feed == null) {
+                feed = source.openFeed(position.text());
+            }
+            Batch first = feed.poll(maxBytes);
+            // A feed that opens and then fails each time would otherwise end its outage at every attempt.
+            Batch batch = failed && first.events().isEmpty() ? feed.poll(maxBytes) : first;
+            long bytes = 0;
+            Set<Table> tables = new HashSet<>();
+            // A sample shows a table as it is now, so the batch's renames come before any of its samples.
+            RuleHistory rulesAfter = rules;
+            for (Event event : batch.events()) {
+                rulesAfter = inheritance.anticipate(event, rulesAfter);
+            }
+            for (Event event : batch.events()) {
+                if (event instanceof Event.Write write) {
+                    for (Change change : write.changes()) {
+                        bytes += change.bytes();
+                        if (tables.add(change.table())) {
+                            context.schemas().prepare(source, change.table(), () -> changes(batch));
+                        }
+                    }
+                } else if (context.settings().onDrop() == HeadwaterConfig.OnDrop.TRUNCATE) {
+                    TableDrops.of(event).forEach(table -> context.schemas().prepare(source, table, Stream::empty));
+                }
+            }
+            Fetched fetched = new Fetched(batch, feed.divide(), bytes);
+            position = batch.end();
+            rules = rulesAfter;
+            failed = false;
+            return fetched;
+        } catch (RuntimeException e) {
+            failed = true;
+            close();
+            throw e;
+        }
+    }
+
+    public void closeIn(BackgroundExecutor background) {
+        background.run(
+                () -> {
+                    close();
+                    return true;
+                },
+                closed -> {},
+                failure -> {});
+    }
+
+    private void close() {
+        Feed open = feed;
+        feed = null;
+        if (open != null) {
+            open.close();
+        }
+    }
+
+    public static Stream<Change> changes(Batch batch) {
+        return batch.events().stream()
+                .flatMap(event -> event instanceof Event.Write write ? write.changes().stream() : Stream.empty());
+    }
+}

@@ -1,0 +1,35 @@
+package io.headwater.spi;
+
+import java.util.List;
+
+/**
+ * What one poll of a feed gave.
+ *
+ * @param end where to go on from: at or after the last event, and fresh even if there was none
+ * @param pause whether the feed has no more now and cannot wait on the server, so that the engine should wait instead
+ * @param readUpToMillis the commit time of the last change that the feed has read, even if a filter then dropped it; or
+ *     {@link #CAUGHT_UP}
+ */
+public record Batch(List<Event> events, Position end, boolean pause, long readUpToMillis) {
+    /** The poll found no change, and the database has none after {@code end}. */
+    public static final long CAUGHT_UP = Long.MAX_VALUE;
+
+    /** For a feed that filters nothing out, so that it has read up to its last event, or is caught up if it has none. */
+    public Batch(List<Event> events, Position end, boolean pause) {
+        this(events, end, pause, lastCommitMillis(events));
+    }
+
+    /** How far the feed is behind the database. */
+    public long lagMillis(long nowMillis) {
+        return Math.max(0, nowMillis - readUpToMillis);
+    }
+
+    private static long lastCommitMillis(List<Event> events) {
+        for (int i = events.size() - 1; i >= 0; i--) {
+            if (events.get(i) instanceof Event.Write write && !write.changes().isEmpty()) {
+                return write.changes().get(0).origin().commitMillis();
+            }
+        }
+        return CAUGHT_UP;
+    }
+}

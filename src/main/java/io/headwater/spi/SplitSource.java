@@ -1,0 +1,64 @@
+package io.headwater.spi;
+
+import io.headwater.config.Start;
+import io.headwater.model.Change;
+import io.headwater.model.Table;
+import io.headwater.model.value.Value;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads one split. The feed and several chunks are read at the same time, on different threads. */
+public interface SplitSource {
+    /** The position for a split with no offset. For a snapshot and for now, it is pinned to the present. */
+    Position start(Start start);
+
+    /** Follows the changes strictly after a position, given as its {@link Position#text}. */
+    Feed openFeed(String position);
+
+    /** Up to {@code rows} of a table's rows to learn a schema from: as far as can be, the same ones every time. */
+    List<Value> sample(Table table, int rows);
+
+    /**
+     * Cuts this split's part of a table into at most {@code ranges} ranges, which together miss no row. Like
+     * {@link #read}, it is called only once this source's feed has returned a batch.
+     */
+    SnapshotPlan plan(Table table, int ranges);
+
+    /**
+     * Reads the next rows of a range. The read must be at least as new as all that this source's feed has returned.
+     *
+     * @param range a range from {@link #plan}, or the text of what a row or a chunk left of one
+     * @param position the position of the newest change that was sent, which the read must show too
+     */
+    Chunk read(Table table, String range, String position, int maxRows, int maxBytes);
+
+    /**
+     * Reads rows again, each at least as new as {@code position}, leaving out those that are gone. Needed only where
+     * the feed gives updates without {@link Change#after}.
+     */
+    default List<Change> readAgain(Table table, List<Change> rows, String position) {
+        throw new UnsupportedOperationException("This feed has no partial updates");
+    }
+
+    /**
+     * The position from which this split goes on where its {@link Database#predecessors} stopped.
+     *
+     * @param positions position by split, latest owner first; an earlier offset of this split may be among them
+     */
+    default Position inherit(Map<String, String> positions) {
+        throw new UnsupportedOperationException("This split has no predecessors");
+    }
+
+    /** Whether the split came to be after the connector first ran, so that a start from now or a position wants it all. */
+    default boolean createdAfter(Instant connectorBegan) {
+        return false;
+    }
+
+    /** How long the connector could stay down before this position expires, where the database can tell. */
+    default Optional<Duration> headroom(String position) {
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,106 @@
+package io.headwater.runtime;
+
+import io.headwater.model.Operation;
+import io.headwater.model.Table;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
+/** A database in memory that keeps every state it has had, so that a read can come from a member that lags. */
+final class Model {
+    static final List<Table> TABLES = List.of(new Table("db", "a"), new Table("db", "b"), new Table("db", "c"));
+    static final int KEYS = 8;
+
+    /** Begins the names of fields that no sample has. Their odd values are text, and their even ones numbers. */
+    static final String RARE = "rare";
+
+    record Key(Table table, int id) {}
+
+    /** What one entry of the log did. {@code fields} is the whole row, but for a patch. */
+    sealed interface Entry {}
+
+    record Put(Key key, Operation operation, Map<String, Long> fields) implements Entry {}
+
+    record Patch(Key key, Map<String, Long> fields) implements Entry {}
+
+    record Remove(Key key) implements Entry {}
+
+    record Move(Key from, Key to, Map<String, Long> fields) implements Entry {}
+
+    record Drop(Table table) implements Entry {}
+
+    record Rename(Table from, Table to) implements Entry {}
+
+    /** Entry n - 1 leads to state n. */
+    final List<Entry> log = new ArrayList<>();
+
+    final List<Map<Key, Map<String, Long>>> states = new ArrayList<>(List.of(Map.of()));
+    /** A feed cannot go on from a position before this. */
+    int oldest;
+
+    /** The position that a split started from last. Deletes before it may have been in a gap. */
+    int lastStart;
+
+    private final Random random;
+    private final boolean restructures;
+
+    Model(Random random, boolean restructures) {
+        this.random = random;
+        this.restructures = restructures;
+    }
+
+    Map<Key, Map<String, Long>> present() {
+        return states.get(log.size());
+    }
+
+    void writeAtRandom() {
+        Map<Key, Map<String, Long>> next = new HashMap<>(present());
+        long version = log.size() + 1L;
+        Table table = TABLES.get(random.nextInt(TABLES.size()));
+        Key key = new Key(table, random.nextInt(KEYS));
+        Key other = new Key(table, random.nextInt(KEYS));
+        Map<String, Long> whole = new HashMap<>(Map.of("version", version, "x", version, "y", version));
+        if (random.nextInt(4) == 0) {
+            whole.put(RARE + random.nextInt(6), version);
+        }
+        int dice = random.nextInt(100);
+        if (restructures && dice < 3) {
+            log.add(restructure(next, table, TABLES.get(random.nextInt(TABLES.size()))));
+        } else if (!next.containsKey(key) || dice < 20) {
+            log.add(new Put(key, next.put(key, whole) == null ? Operation.CREATE : Operation.UPDATE, whole));
+        } else if (dice < 35) {
+            next.remove(key);
+            log.add(new Remove(key));
+        } else if (dice < 50 && !next.containsKey(other)) {
+            next.remove(key);
+            next.put(other, whole);
+            log.add(new Move(key, other, whole));
+        } else {
+            Map<String, Long> patch = Map.of("version", version, random.nextBoolean() ? "x" : "y", version);
+            next.put(key, patched(next.get(key), patch));
+            log.add(new Patch(key, patch));
+        }
+        states.add(next);
+    }
+
+    private Entry restructure(Map<Key, Map<String, Long>> next, Table from, Table to) {
+        next.keySet().removeIf(key -> key.table().equals(from) || key.table().equals(to));
+        if (from.equals(to)) {
+            return new Drop(from);
+        }
+        present().forEach((key, row) -> {
+            if (key.table().equals(from)) {
+                next.put(new Key(to, key.id()), row);
+            }
+        });
+        return new Rename(from, to);
+    }
+
+    static Map<String, Long> patched(Map<String, Long> row, Map<String, Long> patch) {
+        Map<String, Long> result = new HashMap<>(row);
+        result.putAll(patch);
+        return result;
+    }
+}

@@ -1,0 +1,103 @@
+package io.headwater.runtime;
+
+import io.headwater.config.ConfigProblem;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.model.Dialect;
+import io.headwater.model.SourceException;
+import io.headwater.model.Table;
+import io.headwater.spi.Database;
+import io.headwater.spi.DatabaseType;
+import io.headwater.spi.Meters;
+import io.headwater.spi.Split;
+import io.headwater.spi.SplitSource;
+import java.util.List;
+import java.util.Random;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+
+/** The {@link Model} as a kind of database. Its splits are either one for all tables, or key ranges that divide. */
+public record ModelType(Model model, Random random, boolean divides, Runnable meanwhile) implements DatabaseType {
+    public static final String TABLES = "model.tables";
+
+    private static final Dialect DIALECT = new Dialect(
+            "model", List.of("id"), List.of(), List.of(new Dialect.SourceField("lsn", Dialect.Type.INTEGER)), false);
+
+    @Override
+    public Dialect dialect() {
+        return DIALECT;
+    }
+
+    @Override
+    public void define(ConfigDef settings) {
+        settings.define(TABLES, ConfigDef.Type.STRING, Importance.HIGH, "The captured tables' letters.");
+    }
+
+    @Override
+    public List<ConfigProblem> check(HeadwaterConfig settings) {
+        return List.of();
+    }
+
+    @Override
+    public List<ConfigProblem> probe(HeadwaterConfig settings) {
+        return List.of();
+    }
+
+    @Override
+    public String connectionSetting() {
+        return TABLES;
+    }
+
+    @Override
+    public SourceException classify(RuntimeException error) {
+        throw error;
+    }
+
+    @Override
+    public Database connect(HeadwaterConfig settings, Meters meters) {
+        String letters = settings.text(TABLES);
+        return new Database() {
+            @Override
+            public List<Split> splits() {
+                return divides
+                        ? tables().stream()
+                                .map(table -> new Split(table.name() + ":0:" + Model.KEYS, table))
+                                .toList()
+                        : List.of(new Split(":0:" + Model.KEYS, null));
+            }
+
+            @Override
+            public List<Table> tables() {
+                return Model.TABLES.stream()
+                        .filter(table -> covers(letters, table))
+                        .toList();
+            }
+
+            @Override
+            public boolean owns(String split, Table table) {
+                return split.startsWith(":") || split.startsWith(table.name());
+            }
+
+            @Override
+            public SplitSource open(String split) {
+                return new ModelSource(
+                        ModelType.this,
+                        split,
+                        table -> covers(letters, table) && owns(split, table),
+                        settings.updates() == HeadwaterConfig.Updates.CHANGES);
+            }
+
+            @Override
+            public String scope() {
+                return letters;
+            }
+
+            @Override
+            public boolean covers(String scope, Table table) {
+                return scope.contains(table.name());
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+}
