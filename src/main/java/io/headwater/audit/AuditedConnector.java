@@ -1,6 +1,7 @@
 package io.headwater.audit;
 
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.connect.ConnectorConfigs;
 import io.headwater.connect.HeadwaterConnector;
 import io.headwater.model.Operation;
 import io.headwater.record.RecordConfig;
@@ -20,7 +21,7 @@ record AuditedConnector(DatabaseType type, HeadwaterConfig settings, RecordConfi
     static AuditedConnector read(Path file) throws IOException {
         Map<String, String> config = ConfigFiles.connector(file);
         DatabaseType type = type(config.getOrDefault("connector.class", "").strip());
-        Set<String> ours = HeadwaterConfig.definition(type).names();
+        Set<String> ours = ConnectorConfigs.definition(type).names();
         config.forEach((name, value) -> {
             if (ConfigFiles.isUnresolved(value) && (ours.contains(name) || name.contains(".converter."))) {
                 throw new AuditException(
@@ -36,7 +37,7 @@ record AuditedConnector(DatabaseType type, HeadwaterConfig settings, RecordConfi
         // Nothing is sent, so no row is too large.
         config.remove(RecordConfig.PRODUCER_LIMIT);
         config.put(RecordConfig.RECORD_MAX_BYTES, Integer.toString(Integer.MAX_VALUE));
-        HeadwaterConfig settings = new HeadwaterConfig(type, config);
+        HeadwaterConfig settings = ConnectorConfigs.parse(type, config);
         AuditedConnector audited = new AuditedConnector(type, settings, new RecordConfig(settings));
         audited.checkTopicsHoldTables();
         return audited;

@@ -2,9 +2,6 @@ package io.headwater.config;
 
 import io.headwater.model.Dialect;
 import io.headwater.model.Operation;
-import io.headwater.record.RecordConfig;
-import io.headwater.record.filter.TableFilters;
-import io.headwater.spi.DatabaseType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -13,11 +10,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.types.Password;
-import org.jspecify.annotations.Nullable;
 
 /** A connector's parsed settings, with accessors for those that say what to read and how. */
 public final class HeadwaterConfig extends AbstractConfig {
@@ -65,11 +62,11 @@ public final class HeadwaterConfig extends AbstractConfig {
 
     private final Dialect dialect;
     private final String connectorName;
-    private @Nullable TableFilters tableFilters;
+    private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
 
-    public HeadwaterConfig(DatabaseType type, Map<String, String> properties) {
-        super(definition(type), properties, false);
-        this.dialect = type.dialect();
+    public HeadwaterConfig(ConfigDef definition, Dialect dialect, Map<String, String> properties) {
+        super(definition, properties, false);
+        this.dialect = dialect;
         this.connectorName = properties.getOrDefault("name", "headwater");
     }
 
@@ -81,20 +78,9 @@ public final class HeadwaterConfig extends AbstractConfig {
         return dialect;
     }
 
-    /** All that a task makes from its settings shares one set of filters, so that a rename reaches every user of them. */
-    public synchronized TableFilters tableFilters(Supplier<TableFilters> create) {
-        if (tableFilters == null) {
-            tableFilters = create.get();
-        }
-        return tableFilters;
-    }
-
-    public static ConfigDef definition(DatabaseType type) {
-        ConfigDef definition = new ConfigDef();
-        type.define(definition);
-        RecordConfig.define(definition);
-        ReadConfigDef.define(definition);
-        return definition;
+    /** The one instance of this type that all users of this config share, such as a task's field filters. */
+    public <T> T shared(Class<T> type, Supplier<T> create) {
+        return type.cast(shared.computeIfAbsent(type, absent -> create.get()));
     }
 
     /** What is wrong with the shared settings taken together. */

@@ -5,10 +5,10 @@ import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Range;
 
 /** Defines the settings that say what to read and how, which {@link HeadwaterConfig} reads. */
-final class ReadConfigDef {
+public final class ReadConfigDef {
     private ReadConfigDef() {}
 
-    static void define(ConfigDef definition) {
+    public static void define(ConfigDef definition) {
         defineFeed(new ConfigGroup(definition, "Feed"));
         defineSnapshot(new ConfigGroup(definition, "Snapshot"));
         defineRunning(new ConfigGroup(definition, "Running"));

@@ -42,12 +42,12 @@ final class ConfigValidator {
 
     ConfigValidator(DatabaseType type) {
         this.type = type;
-        this.definition = HeadwaterConfig.definition(type);
+        this.definition = ConnectorConfigs.definition(type);
     }
 
     /** The settings, or an error with all that can be seen to be wrong without connecting. */
     HeadwaterConfig settings(Map<String, String> properties) {
-        HeadwaterConfig settings = new HeadwaterConfig(type, properties);
+        HeadwaterConfig settings = ConnectorConfigs.parse(type, properties);
         List<ConfigProblem> problems = problems(settings);
         // A config that an earlier version accepted is not validated again, and must not go on leaking.
         problems.addAll(PeerSettings.among(properties.keySet(), definition.names()));
@@ -70,7 +70,7 @@ final class ConfigValidator {
             values.putAll(definition.validateAll(properties));
             problems.addAll(UnknownConfigCheck.among(properties.keySet(), definition.names(), type));
             if (values.values().stream().allMatch(value -> value.errorMessages().isEmpty())) {
-                HeadwaterConfig settings = new HeadwaterConfig(type, properties);
+                HeadwaterConfig settings = ConnectorConfigs.parse(type, properties);
                 problems.addAll(problems(settings));
                 if (problems.isEmpty()) {
                     problems.addAll(probe(settings));

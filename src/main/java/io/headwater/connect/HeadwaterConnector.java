@@ -2,7 +2,6 @@ package io.headwater.connect;
 
 import static java.util.Objects.requireNonNull;
 
-import io.headwater.config.HeadwaterConfig;
 import io.headwater.spi.DatabaseType;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +45,7 @@ public abstract class HeadwaterConnector extends SourceConnector {
 
     @Override
     public ConfigDef config() {
-        return HeadwaterConfig.definition(type);
+        return ConnectorConfigs.definition(type);
     }
 
     @Override

@@ -2,7 +2,6 @@ package io.headwater.connect;
 
 import static java.util.Objects.requireNonNull;
 
-import io.headwater.config.HeadwaterConfig;
 import io.headwater.runtime.emit.OutgoingRecord;
 import io.headwater.spi.DatabaseType;
 import java.util.List;
@@ -32,7 +31,7 @@ public abstract class HeadwaterTask extends SourceTask {
     /** Does not connect: an error here is final, while an outage should be waited out. */
     @Override
     public void start(Map<String, String> config) {
-        running = new RunningTask(type, new HeadwaterConfig(type, config), TaskAssignment.of(config), context);
+        running = new RunningTask(type, ConnectorConfigs.parse(type, config), TaskAssignment.of(config), context);
     }
 
     @Override

@@ -8,6 +8,7 @@ import static io.headwater.record.RecordConfig.KEY_UNIQUE;
 
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.connect.ConnectorConfigs;
 import io.headwater.cosmos.config.CosmosConfig;
 import io.headwater.cosmos.position.FeedMode;
 import io.headwater.cosmos.value.PartitionKey;
@@ -41,7 +42,7 @@ final class CosmosKeyCheck {
                     config.put(name, value.toString());
                 }
             });
-            alone.put(setting, new RecordConfig(new HeadwaterConfig(new CosmosType(), config)));
+            alone.put(setting, new RecordConfig(ConnectorConfigs.parse(new CosmosType(), config)));
         }
     }
 

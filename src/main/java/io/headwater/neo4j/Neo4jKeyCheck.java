@@ -56,7 +56,7 @@ record Neo4jKeyCheck(Selection selection, List<List<String>> keyPaths) {
     }
 
     private static boolean hides(Pattern pattern, List<String> path) {
-        Projection projection = Projection.of(pattern);
+        Projection projection = pattern.projection();
         String field = path.get(0);
         if (!field.equals(Neo4jRow.START) && !field.equals(Neo4jRow.END)) {
             return Neo4jRow.propertyOf(field)

@@ -72,8 +72,16 @@ public final class RecordConfig {
         exclude = FieldRule.parsePaths(settings.text(FIELDS_EXCLUDE));
         masks = Mask.parse(settings.text(FIELDS_MASK));
         typeOverrides = TypeOverrides.parse(settings.text(SCHEMA_TYPES));
-        filters = settings.tableFilters(() -> new TableFilters(new FieldRules(
-                include, exclude, masks, keys, settings.dialect().ownFields(), settings.secret(FIELDS_MASK_SECRET))));
+        // Shared, so that a rename reaches every user of the filters.
+        filters = settings.shared(
+                TableFilters.class,
+                () -> new TableFilters(new FieldRules(
+                        include,
+                        exclude,
+                        masks,
+                        keys,
+                        settings.dialect().ownFields(),
+                        settings.secret(FIELDS_MASK_SECRET))));
     }
 
     public static void define(ConfigDef definition) {

@@ -1,6 +1,7 @@
 package io.headwater.cosmos;
 
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.connect.ConnectorConfigs;
 import io.headwater.model.Change;
 import io.headwater.model.Table;
 import io.headwater.model.value.JsonText;
@@ -40,7 +41,7 @@ final class OpenSource implements AutoCloseable {
     static HeadwaterConfig settings(CosmosType type, Map<String, String> config) {
         Map<String, String> whole = new HashMap<>(config);
         whole.put("topic.prefix", "test");
-        return new HeadwaterConfig(type, whole);
+        return ConnectorConfigs.parse(type, whole);
     }
 
     record Read(List<Event> events, String end) {

@@ -11,6 +11,7 @@ import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoCollection;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.Start;
+import io.headwater.connect.ConnectorConfigs;
 import io.headwater.model.Change;
 import io.headwater.model.Operation;
 import io.headwater.mongodb.value.BsonSlice;
@@ -249,7 +250,7 @@ class ChangeStreamIT {
         MongoCollection<BsonDocument> large = capture.withImages("large");
         int size = 9 << 20;
         large.insertOne(new BsonDocument("_id", new BsonInt32(1)).append("text", new BsonString("a".repeat(size))));
-        HeadwaterConfig settings = new HeadwaterConfig(new MongoType(), capture.config());
+        HeadwaterConfig settings = ConnectorConfigs.parse(new MongoType(), capture.config());
         try (Database database = new MongoType().connect(settings, Meters.NONE)) {
             SplitSource source = database.open("stream-1-of-1");
             Position position = source.start(new Start.Now());

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.Start;
+import io.headwater.connect.ConnectorConfigs;
 import io.headwater.model.Table;
 import io.headwater.mongodb.config.MongoConfig;
 import io.headwater.mongodb.position.MongoStartPosition;
@@ -30,7 +31,7 @@ class MongoConfigTest {
     }
 
     private static HeadwaterConfig parse(String... settings) {
-        return new HeadwaterConfig(new MongoType(), config(settings));
+        return ConnectorConfigs.parse(new MongoType(), config(settings));
     }
 
     @ParameterizedTest

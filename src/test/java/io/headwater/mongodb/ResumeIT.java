@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.mongodb.client.MongoCollection;
-import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.Start;
+import io.headwater.connect.ConnectorConfigs;
 import io.headwater.mongodb.position.MongoPosition;
 import io.headwater.mongodb.position.ResumeToken;
 import io.headwater.rig.Wait;
@@ -148,7 +148,7 @@ class ResumeIT {
     }
 
     private Database connect(String... settings) {
-        return new MongoType().connect(new HeadwaterConfig(new MongoType(), capture.config(settings)), Meters.NONE);
+        return new MongoType().connect(ConnectorConfigs.parse(new MongoType(), capture.config(settings)), Meters.NONE);
     }
 
     private String now() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.connect.ConnectorConfigs;
 import io.headwater.neo4j.Constraints.Constraint;
 import io.headwater.neo4j.client.EntityKind;
 import io.headwater.neo4j.config.Neo4jConfig;
@@ -47,7 +48,7 @@ class ConstraintsTest {
     }
 
     private static Neo4jKeyCheck check(String patterns) {
-        HeadwaterConfig settings = new HeadwaterConfig(
+        HeadwaterConfig settings = ConnectorConfigs.parse(
                 new Neo4jType(),
                 Map.of("neo4j.uri", "bolt://127.0.0.1", "topic.prefix", "p", "neo4j.select.t", patterns));
         return new Neo4jKeyCheck(new Neo4jConfig(settings).all().get(0), List.of());

@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.neo4j.config.pattern.PatternParser;
 import io.headwater.neo4j.value.Entity;
 import io.headwater.neo4j.value.Neo4jRow;
-import io.headwater.neo4j.value.Projection;
 import io.headwater.record.Clashing;
 import io.headwater.record.Lossless;
 import io.headwater.record.Recovery;
@@ -101,8 +100,7 @@ class RowValuesTest {
         return new Lossless.Case(
                 new Neo4jRow(
                         entity,
-                        Projection.of(
-                                PatternParser.parse(node ? "()" : "()-->()").get(0))),
+                        PatternParser.parse(node ? "()" : "()-->()").get(0).projection()),
                 json);
     }
 

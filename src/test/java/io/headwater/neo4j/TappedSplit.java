@@ -2,6 +2,7 @@ package io.headwater.neo4j;
 
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.Start;
+import io.headwater.connect.ConnectorConfigs;
 import io.headwater.model.Change;
 import io.headwater.model.Table;
 import io.headwater.neo4j.client.Neo4jConnection;
@@ -43,7 +44,7 @@ final class TappedSplit {
     private final List<Query> queries = new CopyOnWriteArrayList<>();
 
     TappedSplit(String patterns, String updates) {
-        HeadwaterConfig settings = new HeadwaterConfig(
+        HeadwaterConfig settings = ConnectorConfigs.parse(
                 new Neo4jType(), Followed.config(Map.of("neo4j.select.t", patterns, "updates", updates)));
         Driver tapped = proxy(Driver.class, (proxy, method, arguments) -> session((SessionConfig) arguments[1]));
         source = new Neo4jSplitSource(

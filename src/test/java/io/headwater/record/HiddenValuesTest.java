@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.connect.ConnectorConfigs;
 import io.headwater.model.Change;
 import io.headwater.model.Delta;
 import io.headwater.model.Operation;
@@ -48,7 +49,7 @@ class HiddenValuesTest {
                     rule.setting,
                     rule.table + ":" + String.join(".", rule.path) + (rule.setting.endsWith("mask") ? ":constant" : ""),
                     (some, more) -> some + "," + more));
-            HeadwaterConfig settings = new HeadwaterConfig(new Documents(false), config);
+            HeadwaterConfig settings = ConnectorConfigs.parse(new Documents(false), config);
             RecordFactory records = new RecordFactory(settings, settings.dialect(), topic -> null);
             records.claim(Recorder.TABLE);
             new RecordConfig(settings).filters().inherit(Recorder.TABLE, List.of(FORMER));

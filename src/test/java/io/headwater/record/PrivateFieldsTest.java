@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.connect.ConnectorConfigs;
 import io.headwater.model.Change;
 import io.headwater.model.Delta;
 import io.headwater.model.Identity;
@@ -129,7 +130,7 @@ class PrivateFieldsTest {
 
     @Test
     void aServerIsOfferedOnlyThePathsThatItWouldReadAsWeDo() {
-        HeadwaterConfig settings = new HeadwaterConfig(
+        HeadwaterConfig settings = ConnectorConfigs.parse(
                 new Documents(false),
                 Recorder.settings("topic.prefix=p", "fields.exclude=a.b,a,c.d,c.d,t:e,f.*,g.0,`h.i`,$j"));
         assertThat(new RecordConfig(settings).excludedPaths()).containsExactly(List.of("a"), List.of("c", "d"));

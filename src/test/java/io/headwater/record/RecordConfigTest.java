@@ -3,7 +3,7 @@ package io.headwater.record;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.config.HeadwaterConfig;
+import io.headwater.connect.ConnectorConfigs;
 import org.apache.kafka.common.config.ConfigException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -61,7 +61,7 @@ class RecordConfigTest {
     }
 
     private static RecordConfig settings(String settings) {
-        return new RecordConfig(new HeadwaterConfig(
+        return new RecordConfig(ConnectorConfigs.parse(
                 new Documents(false), Recorder.settings(("topic.prefix=p;" + settings).split(";"))));
     }
 }

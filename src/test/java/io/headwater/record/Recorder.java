@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.connect.ConnectorConfigs;
 import io.headwater.model.Change;
 import io.headwater.model.Operation;
 import io.headwater.model.Table;
@@ -56,7 +57,7 @@ public final class Recorder {
     /** A new task, which knows only the stored offsets. */
     public void restart(Map<String, String> changed) {
         properties.putAll(changed);
-        HeadwaterConfig settings = new HeadwaterConfig(type, properties);
+        HeadwaterConfig settings = ConnectorConfigs.parse(type, properties);
         assertThat(new RecordConfig(settings).problems()).isEmpty();
         records = new RecordFactory(settings, type.dialect(), stored::get);
     }

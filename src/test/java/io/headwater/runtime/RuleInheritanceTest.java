@@ -3,7 +3,7 @@ package io.headwater.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.config.HeadwaterConfig;
+import io.headwater.connect.ConnectorConfigs;
 import io.headwater.model.Table;
 import io.headwater.mongodb.MongoDbSourceConnector;
 import io.headwater.offset.OffsetFormat;
@@ -55,7 +55,7 @@ class RuleInheritanceTest {
     }
 
     private static RuleInheritance excluding(String entries) {
-        return new RuleInheritance(new HeadwaterConfig(
+        return new RuleInheritance(ConnectorConfigs.parse(
                 new MongoDbSourceConnector().type(),
                 Map.of("mongodb.uri", "mongodb://127.0.0.1", "topic.prefix", "p", "fields.exclude", entries)));
     }

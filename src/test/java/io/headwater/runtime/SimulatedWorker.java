@@ -3,6 +3,7 @@ package io.headwater.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.connect.ConnectorConfigs;
 import io.headwater.model.SourceException;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.rig.LocalTask;
@@ -51,7 +52,7 @@ final class SimulatedWorker implements BackgroundExecutor {
     void start(ModelType type, Map<String, String> config) {
         Stream.of(jobs, outcomes, unsent, unstored).forEach(Collection::clear);
         run++;
-        HeadwaterConfig settings = new HeadwaterConfig(type, config);
+        HeadwaterConfig settings = ConnectorConfigs.parse(type, config);
         Database database = type.connect(settings, Meters.NONE);
         List<AssignedSplit> roots = database.splits().stream()
                 .map(split -> new AssignedSplit(split.id(), split.table(), null))

@@ -3,6 +3,7 @@ package io.headwater.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.connect.ConnectorConfigs;
 import io.headwater.connect.Generated;
 import io.headwater.model.SourceException;
 import io.headwater.offset.StoredOffsets;
@@ -87,7 +88,7 @@ class SplitReadersTest {
     }
 
     private void run(int expectedRows, String... config) {
-        HeadwaterConfig settings = new HeadwaterConfig(database, Generated.config(config));
+        HeadwaterConfig settings = ConnectorConfigs.parse(database, Generated.config(config));
         Database connected = database.connect(settings, Meters.NONE);
         List<Runnable> outcomes = new ArrayList<>();
         BackgroundExecutor background = new BackgroundExecutor() {

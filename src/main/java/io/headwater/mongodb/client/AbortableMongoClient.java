@@ -25,14 +25,14 @@ import java.util.concurrent.Executor;
  * and leaves a connection that is in use, and the thread that reads it, until the socket times out. No public setting
  * reaches those sockets, so this builds the client as {@code MongoClients.create} does, and keeps hold of them.
  */
-public final class AbortableMongoClient {
+final class AbortableMongoClient {
     private static final long CLEANUP_MILLIS = 1000;
 
     final MongoClient client;
     private final Cluster cluster;
     private final Set<Stream> sockets = ConcurrentHashMap.newKeySet();
 
-    public AbortableMongoClient(MongoClientSettings settings) {
+    AbortableMongoClient(MongoClientSettings settings) {
         MongoDriverInformation driver =
                 MongoDriverInformation.builder().driverName("sync").build();
         StreamFactoryFactory tracked = new Tracked(

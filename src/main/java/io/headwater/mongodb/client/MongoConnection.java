@@ -1,6 +1,9 @@
 package io.headwater.mongodb.client;
 
 import com.mongodb.ClientSessionOptions;
+import com.mongodb.ConnectionString;
+import com.mongodb.MongoClientSettings;
+import com.mongodb.ReadConcern;
 import com.mongodb.ReadPreference;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoClient;
@@ -8,6 +11,7 @@ import com.mongodb.client.MongoCollection;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.mongodb.config.MongoConfig;
+import io.headwater.mongodb.value.BsonSliceCodec;
 import io.headwater.mongodb.value.DocumentKey;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,12 +20,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
 import org.bson.BsonString;
 import org.bson.BsonTimestamp;
 import org.bson.Document;
 import org.bson.RawBsonDocument;
+import org.bson.codecs.configuration.CodecRegistries;
 import org.jspecify.annotations.Nullable;
 
 /** The client, and what has to be asked of the deployment rather than of a collection. */
@@ -35,7 +41,7 @@ public final class MongoConnection implements AutoCloseable {
 
     public MongoConnection(MongoConfig settings, Duration serverSelection) {
         this.settings = settings;
-        this.abortable = settings.connect(serverSelection);
+        this.abortable = connect(settings, serverSelection);
         this.client = abortable.client;
         this.views = new Views(client);
     }
@@ -162,5 +168,22 @@ public final class MongoConnection implements AutoCloseable {
     /** See {@link AbortableMongoClient#close}. */
     public void closeAfter(Runnable cleanup) {
         abortable.close(cleanup);
+    }
+
+    /** Timeouts that the connection string gives win over these. */
+    private static AbortableMongoClient connect(MongoConfig settings, Duration serverSelection) {
+        return new AbortableMongoClient(MongoClientSettings.builder()
+                .codecRegistry(CodecRegistries.fromRegistries(
+                        CodecRegistries.fromCodecs(new BsonSliceCodec()),
+                        MongoClientSettings.getDefaultCodecRegistry()))
+                .applicationName("headwater")
+                .applyToClusterSettings(
+                        cluster -> cluster.serverSelectionTimeout(serverSelection.toMillis(), TimeUnit.MILLISECONDS))
+                .applyToSocketSettings(socket -> socket.readTimeout(60, TimeUnit.SECONDS))
+                .applyConnectionString(new ConnectionString(
+                        settings.shared.secret(MongoConfig.URI).strip()))
+                // Anything weaker could show a write that is then rolled back, or a shard's orphans.
+                .readConcern(ReadConcern.MAJORITY)
+                .build());
     }
 }

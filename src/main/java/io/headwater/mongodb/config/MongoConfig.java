@@ -1,9 +1,7 @@
 package io.headwater.mongodb.config;
 
 import com.mongodb.ConnectionString;
-import com.mongodb.MongoClientSettings;
 import com.mongodb.MongoConfigurationException;
-import com.mongodb.ReadConcern;
 import io.headwater.config.ConfigGroup;
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.Globs;
@@ -11,23 +9,18 @@ import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ParsingValidator;
 import io.headwater.config.Start;
 import io.headwater.model.Table;
-import io.headwater.mongodb.client.AbortableMongoClient;
 import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.mongodb.position.MongoStartPosition;
 import io.headwater.mongodb.position.Namespaces;
-import io.headwater.mongodb.value.BsonSliceCodec;
 import io.headwater.record.RecordConfig;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.types.Password;
-import org.bson.codecs.configuration.CodecRegistries;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code mongodb.*} settings, and what the shared ones mean for MongoDB. */
@@ -133,22 +126,6 @@ public final class MongoConfig {
                                     + " paths, so what it hides would leak. Filter by documentKey or ns, hide fields with fields.exclude, or use updates=whole."));
         }
         return problems;
-    }
-
-    /** Timeouts that the connection string gives win over these. */
-    public AbortableMongoClient connect(Duration serverSelection) {
-        return new AbortableMongoClient(MongoClientSettings.builder()
-                .codecRegistry(CodecRegistries.fromRegistries(
-                        CodecRegistries.fromCodecs(new BsonSliceCodec()),
-                        MongoClientSettings.getDefaultCodecRegistry()))
-                .applicationName("headwater")
-                .applyToClusterSettings(
-                        cluster -> cluster.serverSelectionTimeout(serverSelection.toMillis(), TimeUnit.MILLISECONDS))
-                .applyToSocketSettings(socket -> socket.readTimeout(60, TimeUnit.SECONDS))
-                .applyConnectionString(new ConnectionString(shared.secret(URI).strip()))
-                // Anything weaker could show a write that is then rolled back, or a shard's orphans.
-                .readConcern(ReadConcern.MAJORITY)
-                .build());
     }
 
     public int streams() {

@@ -36,7 +36,7 @@ public final class Selection {
         for (Pattern pattern : PatternParser.parse(text)) {
             patterns.addAll(pattern instanceof Pattern.Hop hop ? hop.directions() : List.of(pattern));
         }
-        projections = patterns.stream().map(Projection::of).toList();
+        projections = patterns.stream().map(Pattern::projection).toList();
         ends = patterns.stream()
                 .flatMap(
                         pattern -> pattern instanceof Pattern.Hop hop ? Stream.of(hop.start(), hop.end()) : Stream.of())

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.connect.ConnectorConfigs;
 import io.headwater.neo4j.Neo4jType;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -86,7 +87,7 @@ class BearerTokensTest {
     private BearerTokens tokens(Map<String, String> own) {
         Map<String, String> config = new HashMap<>(own);
         config.putAll(Map.of("neo4j.uri", "bolt://127.0.0.1", "topic.prefix", "p"));
-        HeadwaterConfig settings = new HeadwaterConfig(new Neo4jType(), config);
+        HeadwaterConfig settings = ConnectorConfigs.parse(new Neo4jType(), config);
         assertThat(new Neo4jConnectionConfig(settings).problems()).isEmpty();
         return new BearerTokens(settings, nanos::get);
     }

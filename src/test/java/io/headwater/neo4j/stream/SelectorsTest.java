@@ -2,7 +2,7 @@ package io.headwater.neo4j.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.config.HeadwaterConfig;
+import io.headwater.connect.ConnectorConfigs;
 import io.headwater.neo4j.Neo4jType;
 import io.headwater.neo4j.config.Neo4jConfig;
 import java.util.HashMap;
@@ -63,6 +63,6 @@ class SelectorsTest {
         for (int i = 0; i < filters.length; i += 2) {
             config.put("neo4j.select.t" + filters[i], filters[i + 1]);
         }
-        return Selectors.of(new Neo4jConfig(new HeadwaterConfig(new Neo4jType(), config)).all());
+        return Selectors.of(new Neo4jConfig(ConnectorConfigs.parse(new Neo4jType(), config)).all());
     }
 }

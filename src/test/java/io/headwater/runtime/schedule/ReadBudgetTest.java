@@ -2,7 +2,7 @@ package io.headwater.runtime.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.config.HeadwaterConfig;
+import io.headwater.connect.ConnectorConfigs;
 import io.headwater.runtime.ModelType;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,7 +21,7 @@ class ReadBudgetTest {
     private ReadBudget budget(String setting, int value) {
         Map<String, String> config =
                 Map.of("topic.prefix", "p", ModelType.TABLES, "a", setting, Integer.toString(value));
-        return new ReadBudget(new HeadwaterConfig(new ModelType(null, null, false, null), config), clock);
+        return new ReadBudget(ConnectorConfigs.parse(new ModelType(null, null, false, null), config), clock);
     }
 
     /** What the split gets when it asks now. Those that were refused earlier have stopped asking. */

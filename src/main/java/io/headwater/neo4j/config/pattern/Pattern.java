@@ -1,5 +1,7 @@
 package io.headwater.neo4j.config.pattern;
 
+import io.headwater.neo4j.value.Projection;
+import io.headwater.neo4j.value.Projection.Names;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -9,6 +11,18 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Pattern {
     /** What stands in the braces of the node or the relationship that is selected. */
     Braces braces();
+
+    /** The properties that the rows of this pattern show. */
+    default Projection projection() {
+        Names own = new Names(braces().include().isEmpty(), braces().include(), braces().exclude());
+        return this instanceof Hop hop
+                ? new Projection(own, ofEnd(hop.start()), ofEnd(hop.end()))
+                : new Projection(own, Names.NONE, Names.NONE);
+    }
+
+    private static Names ofEnd(Node end) {
+        return new Names(false, end.braces().include(), end.braces().exclude());
+    }
 
     /** Nodes that have all of these labels. */
     record Node(Set<String> labels, Braces braces) implements Pattern {}

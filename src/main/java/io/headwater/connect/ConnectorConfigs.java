@@ -1,0 +1,25 @@
+package io.headwater.connect;
+
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.ReadConfigDef;
+import io.headwater.record.RecordConfig;
+import io.headwater.spi.DatabaseType;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef;
+
+/** Puts a connector's config together from its database's settings and those that all databases share. */
+public final class ConnectorConfigs {
+    private ConnectorConfigs() {}
+
+    public static ConfigDef definition(DatabaseType type) {
+        ConfigDef definition = new ConfigDef();
+        type.define(definition);
+        RecordConfig.define(definition);
+        ReadConfigDef.define(definition);
+        return definition;
+    }
+
+    public static HeadwaterConfig parse(DatabaseType type, Map<String, String> properties) {
+        return new HeadwaterConfig(definition(type), type.dialect(), properties);
+    }
+}
