@@ -1,7 +1,10 @@
 package io.headwater;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -29,6 +32,41 @@ class ArchitectureTest {
     @Test
     void noDatabaseImportsAnotherOrItsDriver() {
         DATABASES.keySet().forEach(ArchitectureTest::assertKeepsApart);
+    }
+
+    @Test
+    void packagesFormNoCycle() {
+        slices().matching("io.headwater.(**)").should().beFreeOfCycles().check(SOURCE);
+    }
+
+    @Test
+    void stagesFormNoCycleThroughTheirSubpackages() {
+        slices().matching("io.headwater.(*)..").should().beFreeOfCycles().check(SOURCE);
+    }
+
+    @Test
+    void onlyClientPackagesUseTheDriversInternals() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.headwater.*.client")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "com.mongodb..internal..",
+                        "org.bson..internal..",
+                        "com.azure..implementation..",
+                        "org.neo4j..internal..",
+                        "org.neo4j.bolt..")
+                .check(SOURCE);
+    }
+
+    @Test
+    void noTwoClassesShareAName() {
+        assertThat(SOURCE.stream()
+                        .filter(type -> !type.isAnonymousClass())
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> !name.equals("package-info")))
+                .doesNotHaveDuplicates();
     }
 
     private static void assertKeepsApart(String own) {
