@@ -6,6 +6,7 @@ import io.headwater.connect.HeadwaterConnector;
 import io.headwater.model.Operation;
 import io.headwater.record.RecordConfig;
 import io.headwater.spi.DatabaseType;
+import io.headwater.spi.optional.ConfigValidation;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -48,7 +49,11 @@ record AuditedConnector(DatabaseType type, HeadwaterConfig settings, RecordConfi
     }
 
     private void checkTopicsHoldTables() {
-        Stream.concat(records.problems().stream(), type.check(settings).stream())
+        Stream.concat(
+                        records.problems().stream(),
+                        type instanceof ConfigValidation validation
+                                ? validation.check(settings).stream()
+                                : Stream.empty())
                 .findFirst()
                 .ifPresent(problem -> {
                     throw new AuditException(problem.setting() + ": " + problem.message());

@@ -1,13 +1,11 @@
 package io.headwater.audit;
 
-import static java.util.Objects.requireNonNull;
-
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.Start;
 import io.headwater.model.Change;
 import io.headwater.model.Table;
-import io.headwater.record.Message;
 import io.headwater.record.RecordFactory;
+import io.headwater.record.layout.Message;
 import io.headwater.runtime.schedule.Retry;
 import io.headwater.spi.Batch;
 import io.headwater.spi.Chunk;
@@ -17,6 +15,7 @@ import io.headwater.spi.Feed;
 import io.headwater.spi.Position;
 import io.headwater.spi.SnapshotPlan;
 import io.headwater.spi.SplitSource;
+import io.headwater.spi.optional.Divisible;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -113,10 +112,12 @@ final class SplitScan implements AutoCloseable {
                     newest = Math.max(newest, change.origin().commitMillis());
                 }
             }
-            requireNonNull(feed)
-                    .divide()
-                    .forEach((split, start) ->
-                            successors.add(new SplitScan(context.database.open(split), start, context)));
+            if (source instanceof Divisible divisible) {
+                divisible
+                        .successors(position)
+                        .forEach((split, start) ->
+                                successors.add(new SplitScan(context.database.open(split), start, context)));
+            }
             if (batch.pause() || newest > now || !successors.isEmpty()) {
                 return;
             }

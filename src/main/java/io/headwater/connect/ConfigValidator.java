@@ -2,9 +2,11 @@ package io.headwater.connect;
 
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.model.SourceException;
 import io.headwater.record.RecordConfig;
 import io.headwater.runtime.schedule.TaskThreads;
 import io.headwater.spi.DatabaseType;
+import io.headwater.spi.optional.ConfigValidation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -72,14 +74,14 @@ final class ConfigValidator {
             if (values.values().stream().allMatch(value -> value.errorMessages().isEmpty())) {
                 HeadwaterConfig settings = ConnectorConfigs.parse(type, properties);
                 problems.addAll(problems(settings));
-                if (problems.isEmpty()) {
-                    problems.addAll(probe(settings));
+                if (problems.isEmpty() && type instanceof ConfigValidation validation) {
+                    problems.addAll(probe(validation, settings));
                 }
             }
         } catch (RuntimeException | StackOverflowError e) {
             // Its message could quote a secret.
             problems.add(new ConfigProblem(
-                    type.connectionSetting(),
+                    type instanceof ConfigValidation validation ? validation.connectionSetting() : "connector.class",
                     "The settings could not be checked (" + e.getClass().getName() + " in "
                             + Arrays.stream(e.getStackTrace()).limit(3).toList()
                             + "). Remove optional settings to find the cause, and please report it."));
@@ -97,8 +99,8 @@ final class ConfigValidator {
     private List<ConfigProblem> problems(HeadwaterConfig settings) {
         List<ConfigProblem> problems = new ArrayList<>(settings.problems());
         // A database's checks read the start, which needs its time or position.
-        if (problems.isEmpty()) {
-            problems.addAll(type.check(settings));
+        if (problems.isEmpty() && type instanceof ConfigValidation validation) {
+            problems.addAll(validation.check(settings));
         }
         problems.addAll(new RecordConfig(settings).problems());
         return problems;
@@ -108,19 +110,19 @@ final class ConfigValidator {
      * A worker's first probe also loads the driver. On a busy machine that can use up any timeout, ours or the driver's,
      * which then says nothing about the database. So a first probe that is slow to fail is repeated.
      */
-    private List<ConfigProblem> probe(HeadwaterConfig settings) {
+    private List<ConfigProblem> probe(ConfigValidation validation, HeadwaterConfig settings) {
         boolean cold = !WARM.contains(type.getClass());
         long began = System.nanoTime();
-        List<ConfigProblem> problems = probeOnce(settings);
+        List<ConfigProblem> problems = probeOnce(validation, settings);
         if (cold && !problems.isEmpty() && System.nanoTime() - began >= SHORTEST_TIMEOUT.toNanos()) {
-            problems = probeOnce(settings);
+            problems = probeOnce(validation, settings);
         }
         WARM.add(type.getClass());
         return problems;
     }
 
-    private List<ConfigProblem> probeOnce(HeadwaterConfig settings) {
-        FutureTask<List<ConfigProblem>> probe = new FutureTask<>(() -> type.probe(settings));
+    private List<ConfigProblem> probeOnce(ConfigValidation validation, HeadwaterConfig settings) {
+        FutureTask<List<ConfigProblem>> probe = new FutureTask<>(() -> validation.probe(settings));
         TaskThreads.daemons("validate").newThread(probe).start();
         String failure;
         try {
@@ -128,7 +130,7 @@ final class ConfigValidator {
         } catch (ExecutionException e) {
             RuntimeException cause =
                     e.getCause() instanceof RuntimeException thrown ? thrown : new IllegalStateException(e);
-            failure = String.valueOf(type.toSourceException(cause).getMessage());
+            failure = String.valueOf(SourceException.of(cause, type::classify).getMessage());
         } catch (TimeoutException e) {
             failure = "The database did not answer within " + PROBE_SECONDS + " s. Check the address, and that the"
                     + " workers can reach it.";
@@ -138,7 +140,7 @@ final class ConfigValidator {
         } finally {
             probe.cancel(true);
         }
-        return List.of(new ConfigProblem(type.connectionSetting(), failure));
+        return List.of(new ConfigProblem(validation.connectionSetting(), failure));
     }
 
     /** The worker has put in what it can by now. Text that only looks like a placeholder passes if nothing else is wrong. */

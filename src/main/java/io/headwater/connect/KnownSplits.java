@@ -5,6 +5,7 @@ import io.headwater.offset.StoredOffsets;
 import io.headwater.runtime.split.AssignedSplit;
 import io.headwater.spi.Database;
 import io.headwater.spi.Split;
+import io.headwater.spi.optional.DynamicSplits;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -36,9 +37,11 @@ record KnownSplits(
         List<AssignedSplit> all = new ArrayList<>(
                 database.splits().stream().map(KnownSplits::root).toList());
         Map<String, SplitOffset> stored = new HashMap<>(offsets.splits(List.of(StoredOffsets.NO_SPLIT)));
-        for (String id : missingFrom(all, stored.get(StoredOffsets.NO_SPLIT))) {
-            if (hasUnsentDrop(id, database, offsets)) {
-                database.ofDroppedTable(id).map(KnownSplits::root).ifPresent(all::add);
+        if (database instanceof DynamicSplits dynamic) {
+            for (String id : missingFrom(all, stored.get(StoredOffsets.NO_SPLIT))) {
+                if (hasUnsentDrop(id, dynamic, offsets)) {
+                    dynamic.ofDroppedTable(id).map(KnownSplits::root).ifPresent(all::add);
+                }
             }
         }
         all.sort(Comparator.comparing(AssignedSplit::id));
@@ -46,9 +49,14 @@ record KnownSplits(
         long began = stored.values().stream()
                 .mapToLong(offset -> offset.metadata().beganMillis())
                 .reduce(beganMillis, Math::min);
-        boolean comeAndGo = all.stream().allMatch(root -> root.table() != null);
+
         return new KnownSplits(
-                all, undivided, comeAndGo ? all.stream().map(AssignedSplit::id).toList() : null, began);
+                all,
+                undivided,
+                database instanceof DynamicSplits
+                        ? all.stream().map(AssignedSplit::id).toList()
+                        : null,
+                began);
     }
 
     /** The stored roster outlives the connector, and this listing may be newer than it. */
@@ -63,7 +71,7 @@ record KnownSplits(
     }
 
     /** A split that never stored a start has no readers to tell. A successor's start is in its parent's offset. */
-    private static boolean hasUnsentDrop(String split, Database database, StoredOffsets offsets) {
+    private static boolean hasUnsentDrop(String split, DynamicSplits database, StoredOffsets offsets) {
         Map<String, SplitOffset> stored = new HashMap<>();
         return leaves(List.of(new AssignedSplit(split, null, null)), offsets, stored).stream()
                 .anyMatch(leaf -> {

@@ -5,6 +5,7 @@ import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.record.RecordFactory;
 import io.headwater.spi.DatabaseType;
+import io.headwater.spi.optional.OffsetValidation;
 import java.util.Map;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -40,16 +41,21 @@ final class OffsetValidator {
     }
 
     private static void checkSplit(DatabaseType type, String split, SplitOffset offset) {
-        if (!split.equals(StoredOffsets.NO_SPLIT)) {
-            type.checkOffset(split, offset.position().text());
-        } else if (!offset.position().text().equals(SplitOffset.NO_POSITION)) {
+        boolean isList = split.equals(StoredOffsets.NO_SPLIT);
+        if (isList && !offset.position().text().equals(SplitOffset.NO_POSITION)) {
             throw new IllegalArgumentException("it only lists the other splits, so its \"position\" must be none");
+        }
+        if (!(type instanceof OffsetValidation validation)) {
+            return;
+        }
+        if (!isList) {
+            validation.checkOffset(split, offset.position().text());
         }
         try {
             offset.snapshots()
                     .inProgress()
                     .values()
-                    .forEach(snapshot -> snapshot.ranges().forEach(type::checkRange));
+                    .forEach(snapshot -> snapshot.ranges().forEach(validation::checkRange));
         } catch (RuntimeException e) {
             throw new IllegalArgumentException("a range of its \"copying\" is damaged", e);
         }

@@ -2,6 +2,7 @@ package io.headwater.connect;
 
 import io.headwater.config.ConfigProblem;
 import io.headwater.spi.DatabaseType;
+import io.headwater.spi.optional.PrefixedSettings;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -31,7 +32,7 @@ final class UnknownConfigCheck {
         List<ConfigProblem> problems = new ArrayList<>();
         for (String name : given) {
             if (known.contains(name)
-                    || type.acceptsSetting(name)
+                    || (type instanceof PrefixedSettings prefixed && prefixed.acceptsSetting(name))
                     || WORKERS.matcher(name).matches()
                     || name.length() > LONGEST_NAME) {
                 continue;

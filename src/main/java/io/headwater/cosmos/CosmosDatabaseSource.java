@@ -12,6 +12,7 @@ import io.headwater.model.Table;
 import io.headwater.spi.Database;
 import io.headwater.spi.Split;
 import io.headwater.spi.SplitSource;
+import io.headwater.spi.optional.DynamicSplits;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -19,7 +20,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The captured containers of one database. Each is a split of its own, so a newly included one starts afresh. */
-final class CosmosDatabaseSource implements Database {
+final class CosmosDatabaseSource implements Database, DynamicSplits {
     private final CosmosConnection connection;
     private final CosmosConfig config;
     private final CapturedContainers containers;
@@ -58,6 +59,16 @@ final class CosmosDatabaseSource implements Database {
     @Override
     public boolean isPastDrop(String position) {
         return !CosmosPosition.parse(position).announcesDrop();
+    }
+
+    /** A container's time also moves when its definition is edited, which only copies more. */
+    @Override
+    public boolean createdAfter(String split, Instant connectorBegan) {
+        return connection
+                .container(CosmosSplitId.parse(split).table().name())
+                .describe()
+                .modified()
+                .isAfter(connectorBegan);
     }
 
     @Override

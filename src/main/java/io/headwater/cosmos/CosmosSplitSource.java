@@ -7,6 +7,7 @@ import io.headwater.cosmos.client.ContainerMetadata;
 import io.headwater.cosmos.config.CosmosConfig;
 import io.headwater.cosmos.config.CosmosConnectionConfig;
 import io.headwater.cosmos.position.CosmosPosition;
+import io.headwater.cosmos.position.CosmosSplitId;
 import io.headwater.cosmos.position.CosmosStartPosition;
 import io.headwater.cosmos.position.FeedMode;
 import io.headwater.cosmos.position.HashRange;
@@ -26,7 +27,9 @@ import io.headwater.spi.Feed;
 import io.headwater.spi.Position;
 import io.headwater.spi.SnapshotPlan;
 import io.headwater.spi.SplitSource;
+import io.headwater.spi.optional.Divisible;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,7 +37,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** One range of one container. */
-final class CosmosSplitSource implements SplitSource {
+final class CosmosSplitSource implements SplitSource, Divisible {
     private final ContainerClient container;
     private final HashRange range;
     private final CosmosConfig config;
@@ -90,6 +93,20 @@ final class CosmosSplitSource implements SplitSource {
     }
 
     @Override
+    public Map<String, Position> successors(Position position) {
+        CosmosPosition parsed = position instanceof CosmosPosition own ? own : CosmosPosition.parse(position.text());
+        Map<String, Position> children = new LinkedHashMap<>();
+        if (parsed.segments().size() > 1) {
+            for (Segment segment : parsed.segments()) {
+                children.put(
+                        new CosmosSplitId(container.table(), segment.range()).toString(),
+                        parsed.with(List.of(segment)));
+            }
+        }
+        return children;
+    }
+
+    @Override
     public List<Value> sample(Table table, int rows) {
         return container
                 .find()
@@ -112,12 +129,6 @@ final class CosmosSplitSource implements SplitSource {
                 .or(() -> container.find(snapshot.rid()).map(this::reader))
                 .map(reader -> snapshotReader.read(reader, snapshot, CosmosPosition.parse(position), maxRows, maxBytes))
                 .orElse(CosmosSnapshotReader.ENDED);
-    }
-
-    /** A container's time also moves when its definition is edited, which only copies more. */
-    @Override
-    public boolean createdAfter(Instant connectorBegan) {
-        return container.describe().modified().isAfter(connectorBegan);
     }
 
     private CosmosEventReader reader(ContainerMetadata found) {

@@ -16,12 +16,14 @@ import io.headwater.model.SourceException;
 import io.headwater.spi.Database;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.Meters;
+import io.headwater.spi.optional.ConfigValidation;
+import io.headwater.spi.optional.OffsetValidation;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.kafka.common.config.ConfigDef;
 
 /** Cosmos DB's API for NoSQL, as the engine sees it. */
-public final class CosmosType implements DatabaseType {
+public final class CosmosType implements DatabaseType, ConfigValidation, OffsetValidation {
     private final Function<CosmosConnectionConfig, TokenCredential> entraId;
 
     public CosmosType() {

@@ -3,6 +3,7 @@ package io.headwater.model;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /** A fault whose message names the cause and the remedy, and holds no secret and no content. */
@@ -61,6 +62,11 @@ public final class SourceException extends ConnectException {
             super(cause.getClass().getName());
             setStackTrace(cause.getStackTrace());
         }
+    }
+
+    /** The error itself if it is already one of these, or else what a database's {@code classify} makes of it. */
+    public static SourceException of(RuntimeException error, Function<RuntimeException, SourceException> classify) {
+        return error instanceof SourceException known ? known : classify.apply(error);
     }
 
     public Kind kind() {

@@ -9,14 +9,15 @@ import io.headwater.spi.Database;
 import io.headwater.spi.Feed;
 import io.headwater.spi.Split;
 import io.headwater.spi.SplitSource;
+import io.headwater.spi.optional.ServerSideFilter;
+import io.headwater.spi.optional.TableScope;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
 
 /** A replica set or a sharded cluster, whose splits are its change streams. */
-final class MongoDatabaseSource implements Database {
+final class MongoDatabaseSource implements Database, TableScope, ServerSideFilter {
     static final Duration SERVER_SELECTION = Duration.ofSeconds(10);
 
     private final MongoConfig settings;
@@ -48,16 +49,6 @@ final class MongoDatabaseSource implements Database {
     @Override
     public SplitSource open(String split) {
         return new MongoSplitSource(connection, MongoSplitId.parse(split), openFeeds);
-    }
-
-    @Override
-    public List<String> predecessors(String split) {
-        return IntStream.rangeClosed(1, MongoSplitId.MAX_STREAMS)
-                .filter(count -> count != settings.streams())
-                .boxed()
-                .flatMap(MongoSplitId::all)
-                .map(MongoSplitId::id)
-                .toList();
     }
 
     @Override

@@ -21,6 +21,9 @@ import io.headwater.spi.Feed;
 import io.headwater.spi.Position;
 import io.headwater.spi.SnapshotPlan;
 import io.headwater.spi.SplitSource;
+import io.headwater.spi.optional.ExpiringPositions;
+import io.headwater.spi.optional.RowLookup;
+import io.headwater.spi.optional.SplitHandover;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -29,10 +32,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.bson.BsonTimestamp;
 
 /** One change stream and the snapshots of its collections. */
-final class MongoSplitSource implements SplitSource {
+final class MongoSplitSource implements SplitSource, SplitHandover, RowLookup, ExpiringPositions {
     private static final int SAMPLE_BYTES = 4 << 20;
     private static final long SNAPSHOT_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
@@ -64,6 +68,16 @@ final class MongoSplitSource implements SplitSource {
             return MongoPosition.from(oplog.earliest());
         }
         return MongoPosition.from(new BsonTimestamp(connection.now().getValue() + 1));
+    }
+
+    @Override
+    public List<String> predecessors() {
+        return IntStream.rangeClosed(1, MongoSplitId.MAX_STREAMS)
+                .filter(count -> count != connection.settings.streams())
+                .boxed()
+                .flatMap(MongoSplitId::all)
+                .map(MongoSplitId::id)
+                .toList();
     }
 
     @Override

@@ -12,10 +12,12 @@ import io.headwater.mongodb.snapshot.IdRange;
 import io.headwater.spi.Database;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.Meters;
+import io.headwater.spi.optional.ConfigValidation;
+import io.headwater.spi.optional.OffsetValidation;
 import java.util.List;
 import org.apache.kafka.common.config.ConfigDef;
 
-final class MongoType implements DatabaseType {
+final class MongoType implements DatabaseType, ConfigValidation, OffsetValidation {
     private static final Dialect DIALECT = new Dialect(
             "mongodb",
             List.of("id", "id_type", "shard_key"),

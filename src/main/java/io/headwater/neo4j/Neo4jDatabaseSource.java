@@ -8,6 +8,8 @@ import io.headwater.neo4j.config.Neo4jConnectionConfig;
 import io.headwater.neo4j.config.Selection;
 import io.headwater.spi.Database;
 import io.headwater.spi.Split;
+import io.headwater.spi.optional.SnapshotOrder;
+import io.headwater.spi.optional.TableScope;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -18,7 +20,7 @@ import org.neo4j.driver.Session;
 import org.neo4j.driver.SessionConfig;
 
 /** A server or a cluster. Each of its chosen databases is a split, and has every selection as a table. */
-final class Neo4jDatabaseSource implements Database {
+final class Neo4jDatabaseSource implements Database, TableScope, SnapshotOrder {
     private final HeadwaterConfig settings;
     private final List<Selection> selections;
     private final Driver driver;

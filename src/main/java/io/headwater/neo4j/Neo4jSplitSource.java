@@ -23,6 +23,7 @@ import io.headwater.spi.Feed;
 import io.headwater.spi.Position;
 import io.headwater.spi.SnapshotPlan;
 import io.headwater.spi.SplitSource;
+import io.headwater.spi.optional.RowLookup;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +31,7 @@ import java.util.Map;
 import java.util.Objects;
 
 /** One database: its feed, and a copy of each selection. A position is a change identifier. */
-final class Neo4jSplitSource implements SplitSource {
+final class Neo4jSplitSource implements SplitSource, RowLookup {
     private final Neo4jConnection connection;
     private final ReadFence fence;
     private final boolean uniqueKeys;

@@ -17,13 +17,16 @@ import io.headwater.neo4j.value.Neo4jRow;
 import io.headwater.spi.Database;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.Meters;
+import io.headwater.spi.optional.ConfigValidation;
+import io.headwater.spi.optional.OffsetValidation;
+import io.headwater.spi.optional.PrefixedSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.config.ConfigDef;
 
 /** Neo4j, as the engine sees it. */
-public final class Neo4jType implements DatabaseType {
+public final class Neo4jType implements DatabaseType, ConfigValidation, OffsetValidation, PrefixedSettings {
     private static final Dialect DIALECT =
             new Dialect("neo4j", List.of(Neo4jRow.ID), List.of(Neo4jRow.ID), Neo4jEvent.SOURCE_FIELDS, false);
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(15);

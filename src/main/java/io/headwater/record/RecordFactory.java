@@ -10,6 +10,8 @@ import io.headwater.model.value.Value;
 import io.headwater.record.filter.FieldFilter;
 import io.headwater.record.layout.JsonFormat;
 import io.headwater.record.layout.LayoutOptions;
+import io.headwater.record.layout.Message;
+import io.headwater.record.layout.RecordLayout;
 import io.headwater.record.layout.SourceBlock;
 import io.headwater.record.layout.TypedFormat;
 import io.headwater.record.layout.ValueFormat;
@@ -42,12 +44,16 @@ public final class RecordFactory {
     static final int TABLES_KEPT_OPEN = 100;
 
     /** @param schemaStore null for {@code json} */
-    private record Route(TableWriter writer, @Nullable SchemaStore schemaStore) {}
+    private record Route(
+            Table table,
+            FieldFilter filter,
+            RecordLayout layout,
+            @Nullable SchemaStore schemaStore) {}
 
     private final RecordConfig settings;
     private final Dialect dialect;
     private final Function<String, @Nullable Map<String, ?>> storedSchema;
-    private final LayoutOptions layout;
+    private final LayoutOptions options;
     private final SizeLimit limit;
     private final SourceBlock source;
     private final Topics topics;
@@ -68,7 +74,7 @@ public final class RecordFactory {
         this.storedSchema = storedSchema;
         schemas = new SchemasByTopic(storedSchema);
         limit = new SizeLimit(this.settings);
-        layout = new LayoutOptions(
+        options = new LayoutOptions(
                 this.settings.flat(),
                 settings.updates() == HeadwaterConfig.Updates.CHANGES,
                 this.settings.onOversize() == RecordConfig.OnOversize.REFERENCE,
@@ -117,7 +123,7 @@ public final class RecordFactory {
         Route route = route(table);
         schemas.freeStored();
         Supplier<List<Value>> rows = () -> sample.apply(settings.sampleRows()).stream()
-                .map(route.writer.filter()::row)
+                .map(route.filter::row)
                 .toList();
         if (isPrepared(table) || route.schemaStore == null || route.schemaStore.prepare(storedSchema, rows)) {
             prepared.add(table);
@@ -128,7 +134,7 @@ public final class RecordFactory {
     public List<Message> write(Change change) {
         Route route = routeOfWrite(change.table());
         List<Message> messages = new ArrayList<>(2);
-        route.writer.write(change, messages);
+        route.layout.write(change, messages);
         Message notice = notice(route);
         if (notice != null) {
             messages.add(0, notice);
@@ -144,14 +150,14 @@ public final class RecordFactory {
 
     /** Like a write, it needs the table prepared. Its key is all nulls, since a compacted topic refuses to have none. */
     public Message truncate(Table table, long commitMillis) {
-        return routeOfWrite(table).writer.truncate(commitMillis);
+        return routeOfWrite(table).layout.truncate(commitMillis);
     }
 
     /** Packs a table's schema away until its next row, so that memory follows the busy tables rather than all. */
     public void evict(Table table) {
         Route route = routes.get(table);
         if (route != null && routes.size() > TABLES_KEPT_OPEN) {
-            route.writer.format().evict();
+            route.layout.evict();
         }
     }
 
@@ -174,10 +180,10 @@ public final class RecordFactory {
         if (route == null) {
             return;
         }
-        String topic = route.writer.topic();
+        String topic = route.layout.topic();
         if (!settings.mergesTables()
                 || routes.values().stream()
-                        .noneMatch(other -> other.writer.topic().equals(topic))) {
+                        .noneMatch(other -> other.layout.topic().equals(topic))) {
             topics.release(topic);
             schemas.release(topic);
         }
@@ -198,19 +204,19 @@ public final class RecordFactory {
             return null;
         }
         if (schemaChange.conflict()) {
-            LOG.warn("The schema of {} has grown. {}", route.writer.topic(), schemaChange.notice());
+            LOG.warn("The schema of {} has grown. {}", route.layout.topic(), schemaChange.notice());
         } else {
-            LOG.debug("The schema of {} has grown. {}", route.writer.topic(), schemaChange.notice());
+            LOG.debug("The schema of {} has grown. {}", route.layout.topic(), schemaChange.notice());
         }
-        return status.schema(route.writer.topic(), route.writer.table(), schemaChange);
+        return status.schema(route.layout.topic(), route.table, schemaChange);
     }
 
     /** Changes come in runs for one table, whose names are mostly the very same Strings. */
     private Route routeOfWrite(Table table) {
         Route route = lastWritten;
         if (route == null
-                || !route.writer.table().name().equals(table.name())
-                || !route.writer.table().database().equals(table.database())) {
+                || !route.table.name().equals(table.name())
+                || !route.table.database().equals(table.database())) {
             route = route(table);
             if (route.schemaStore != null && !route.schemaStore.isLookedUp()) {
                 // The table was created again, and prepared before its drop reached the poll thread.
@@ -243,13 +249,17 @@ public final class RecordFactory {
                 settings.maxFields(),
                 settings.frozen(),
                 dialect.numbersAreDoubles(),
-                layout.flat(),
+                options.flat(),
                 settings.maxBytes());
         SchemaStore schemaStore = typed() ? schemas.acquire(topic, rules) : null;
         ValueFormat format = schemaStore == null
-                ? new JsonFormat(layout, source, json)
-                : new TypedFormat(layout, source, schemaStore, json, conflicts);
+                ? new JsonFormat(options, source, json)
+                : new TypedFormat(options, source, schemaStore, json, conflicts);
         Keys keys = new Keys(table, namespace, settings, dialect);
-        return new Route(new TableWriter(table, topic, keys, filter, source, format, layout, limit, json), schemaStore);
+        return new Route(
+                table,
+                filter,
+                new TableWriter(table, topic, keys, filter, source, format, options, limit, json),
+                schemaStore);
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headwater.model.Table;
 import io.headwater.model.value.JsonText;
 import io.headwater.model.value.Tree;
+import io.headwater.record.layout.Message;
 import io.headwater.record.schema.HeapSizes;
 import io.headwater.record.schema.TopicSchema;
 import java.util.Map;

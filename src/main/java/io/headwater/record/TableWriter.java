@@ -11,8 +11,10 @@ import io.headwater.model.value.Value;
 import io.headwater.record.filter.FieldFilter;
 import io.headwater.record.layout.ChangesBlock;
 import io.headwater.record.layout.LayoutOptions;
+import io.headwater.record.layout.Message;
 import io.headwater.record.layout.Payload;
 import io.headwater.record.layout.RecordContent;
+import io.headwater.record.layout.RecordLayout;
 import io.headwater.record.layout.SourceBlock;
 import io.headwater.record.layout.ValueFormat;
 import io.headwater.record.schema.Extent;
@@ -25,7 +27,7 @@ import org.apache.kafka.connect.header.ConnectHeaders;
 import org.apache.kafka.connect.header.Headers;
 import org.jspecify.annotations.Nullable;
 
-/** Turns one table's changes into messages. */
+/** Headwater's own layout: an envelope or a flat row under a Struct key, held to the size limit. */
 record TableWriter(
         Table table,
         String topic,
@@ -35,10 +37,12 @@ record TableWriter(
         ValueFormat format,
         LayoutOptions layout,
         SizeLimit limit,
-        JsonText json) {
+        JsonText json)
+        implements RecordLayout {
     private static final long HEADER_HEAP_BYTES = 100;
 
-    void write(Change change, List<Message> messages) {
+    @Override
+    public void write(Change change, List<Message> messages) {
         if (!filter.isEmpty()) {
             checkIdentityIsKept(change);
         }
@@ -60,10 +64,16 @@ record TableWriter(
         messages.add(fitting(change, key, content));
     }
 
-    Message truncate(long commitMillis) {
+    @Override
+    public Message truncate(long commitMillis) {
         RecordContent content =
                 new RecordContent(table, "t", null, null, null, new Origin(commitMillis, null, List.of()), null);
         return message(keys.ofTable(), format.write(content), null);
+    }
+
+    @Override
+    public void evict() {
+        format.evict();
     }
 
     private void delete(Change change, Struct key, List<Message> messages) {

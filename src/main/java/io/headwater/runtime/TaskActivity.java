@@ -19,13 +19,18 @@ public final class TaskActivity {
     private final Map<String, SplitActivity> splits = new ConcurrentHashMap<>();
     private final AtomicLong heldBytes = new AtomicLong();
 
-    public static final class SplitActivity {
+    public final class SplitActivity {
         public volatile long lagMillis;
         public volatile long lastReadNanos = System.nanoTime();
         public volatile SnapshotState snapshots = SnapshotState.NONE;
 
         /** When the position expires if it moves no further, on the clock of {@link #seconds}. So headroom also shrinks during a pause. */
         private volatile double expiry = Double.NaN;
+
+        /** Called from any thread, with a negative number once the bytes have become records. */
+        public void hold(long bytes) {
+            heldBytes.addAndGet(bytes);
+        }
 
         public void measured(Optional<Duration> headroom) {
             expiry = headroom.map(left -> seconds() + left.toMillis() / 1e3).orElse(Double.NaN);
@@ -46,11 +51,6 @@ public final class TaskActivity {
 
     public void count(Operation operation, int changes) {
         requireNonNull(sent.get(operation)).addAndGet(changes);
-    }
-
-    /** Called from any thread, with a negative number once the bytes have become records. */
-    public void hold(long bytes) {
-        heldBytes.addAndGet(bytes);
     }
 
     public long sent(Operation operation) {

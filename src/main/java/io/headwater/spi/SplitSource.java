@@ -1,14 +1,9 @@
 package io.headwater.spi;
 
 import io.headwater.config.Start;
-import io.headwater.model.Change;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 
 /** Reads one split. The feed and several chunks are read at the same time, on different threads. */
 public interface SplitSource {
@@ -34,31 +29,4 @@ public interface SplitSource {
      * @param position the position of the newest change that was sent, which the read must show too
      */
     Chunk read(Table table, String range, String position, int maxRows, int maxBytes);
-
-    /**
-     * Reads rows again, each at least as new as {@code position}, leaving out those that are gone. Needed only where
-     * the feed gives updates without {@link Change#after}.
-     */
-    default List<Change> readAgain(Table table, List<Change> rows, String position) {
-        throw new UnsupportedOperationException("This feed has no partial updates");
-    }
-
-    /**
-     * The position from which this split goes on where its {@link Database#predecessors} stopped.
-     *
-     * @param positions position by split, latest owner first; an earlier offset of this split may be among them
-     */
-    default Position inherit(Map<String, String> positions) {
-        throw new UnsupportedOperationException("This split has no predecessors");
-    }
-
-    /** Whether the split came to be after the connector first ran, so that a start from now or a position wants it all. */
-    default boolean createdAfter(Instant connectorBegan) {
-        return false;
-    }
-
-    /** How long the connector could stay down before this position expires, where the database can tell. */
-    default Optional<Duration> headroom(String position) {
-        return Optional.empty();
-    }
 }

@@ -1,6 +1,5 @@
 package io.headwater.connect;
 
-import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.Start;
 import io.headwater.model.Change;
@@ -22,10 +21,13 @@ import io.headwater.spi.Position;
 import io.headwater.spi.SnapshotPlan;
 import io.headwater.spi.Split;
 import io.headwater.spi.SplitSource;
+import io.headwater.spi.optional.DynamicSplits;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -64,28 +66,13 @@ public final class Generated implements DatabaseType {
     public void define(ConfigDef settings) {}
 
     @Override
-    public List<ConfigProblem> check(HeadwaterConfig settings) {
-        return List.of();
-    }
-
-    @Override
-    public List<ConfigProblem> probe(HeadwaterConfig settings) {
-        return List.of();
-    }
-
-    @Override
-    public String connectionSetting() {
-        return "topic.prefix";
-    }
-
-    @Override
     public SourceException classify(RuntimeException error) {
         throw error;
     }
 
     @Override
     public Database connect(HeadwaterConfig settings, Meters meters) {
-        return new Database() {
+        class Fixed implements Database {
             @Override
             public List<Split> splits() {
                 onListing.run();
@@ -115,7 +102,24 @@ public final class Generated implements DatabaseType {
 
             @Override
             public void close() {}
-        };
+        }
+        class Dynamic extends Fixed implements DynamicSplits {
+            @Override
+            public Optional<Split> ofDroppedTable(String split) {
+                return Optional.empty();
+            }
+
+            @Override
+            public boolean isPastDrop(String position) {
+                return true;
+            }
+
+            @Override
+            public boolean createdAfter(String split, Instant connectorBegan) {
+                return false;
+            }
+        }
+        return oneSplit ? new Fixed() : new Dynamic();
     }
 
     private final class Source implements SplitSource {

@@ -225,7 +225,7 @@ class Neo4jServerTraitsIT {
                     }
                 })
                 .isInstanceOfSatisfying(RuntimeException.class, error -> {
-                    SourceException meaning = new Neo4jType().toSourceException(error);
+                    SourceException meaning = SourceException.of(error, new Neo4jType()::classify);
                     assertThat(meaning.kind()).isEqualTo(SourceException.Kind.POSITION_LOST);
                     assertThat(meaning).hasMessageContaining(cause);
                 });

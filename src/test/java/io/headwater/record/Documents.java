@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
-import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Change;
 import io.headwater.model.Delta;
@@ -136,23 +135,8 @@ record Documents(boolean numbersAreDoubles) implements DatabaseType {
     public void define(ConfigDef settings) {}
 
     @Override
-    public List<ConfigProblem> check(HeadwaterConfig settings) {
-        return List.of();
-    }
-
-    @Override
     public Database connect(HeadwaterConfig settings, Meters meters) {
         throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public List<ConfigProblem> probe(HeadwaterConfig settings) {
-        return List.of();
-    }
-
-    @Override
-    public String connectionSetting() {
-        return "";
     }
 
     @Override

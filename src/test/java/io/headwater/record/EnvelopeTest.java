@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.model.Delta;
 import io.headwater.model.Operation;
 import io.headwater.model.value.Value;
+import io.headwater.record.layout.Message;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -10,6 +10,7 @@ import io.headwater.model.Identity;
 import io.headwater.model.Operation;
 import io.headwater.model.SourceException;
 import io.headwater.model.value.Value;
+import io.headwater.record.layout.Message;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.HashSet;

@@ -8,6 +8,7 @@ import io.headwater.model.Identity;
 import io.headwater.model.Operation;
 import io.headwater.model.Origin;
 import io.headwater.model.value.Value;
+import io.headwater.record.layout.Message;
 import io.headwater.spi.DatabaseType;
 import java.util.HashMap;
 import java.util.List;

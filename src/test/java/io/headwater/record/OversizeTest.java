@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.model.Operation;
 import io.headwater.model.SourceException;
+import io.headwater.record.layout.Message;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;

@@ -11,6 +11,7 @@ import io.headwater.model.Delta;
 import io.headwater.model.Identity;
 import io.headwater.model.Operation;
 import io.headwater.model.value.Value;
+import io.headwater.record.layout.Message;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

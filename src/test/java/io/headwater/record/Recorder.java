@@ -10,6 +10,7 @@ import io.headwater.model.Change;
 import io.headwater.model.Operation;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
+import io.headwater.record.layout.Message;
 import io.headwater.spi.DatabaseType;
 import java.util.ArrayList;
 import java.util.HashMap;

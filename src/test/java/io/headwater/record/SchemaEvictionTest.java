@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
+import io.headwater.record.layout.Message;
 import java.util.Random;
 import org.apache.kafka.connect.data.Schema;
 import org.junit.jupiter.api.Test;

@@ -2,6 +2,7 @@ package io.headwater.record;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.record.layout.Message;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -8,6 +8,7 @@ import io.headwater.model.Operation;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
+import io.headwater.record.layout.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

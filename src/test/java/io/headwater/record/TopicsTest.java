@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.model.Operation;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
+import io.headwater.record.layout.Message;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -3,6 +3,7 @@ package io.headwater.record;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headwater.record.layout.Message;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Date;

@@ -16,6 +16,8 @@ import io.headwater.spi.Feed;
 import io.headwater.spi.Position;
 import io.headwater.spi.SnapshotPlan;
 import io.headwater.spi.SplitSource;
+import io.headwater.spi.optional.Divisible;
+import io.headwater.spi.optional.RowLookup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +27,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /** A split of the {@link Model}, as awkward as the engine's contract allows: reads lag, tear and fail. */
-final class ModelSource implements SplitSource {
+final class ModelSource implements SplitSource, RowLookup, Divisible {
     private record At(int lsn) implements Position {
         @Override
         public String text() {
@@ -86,20 +88,16 @@ final class ModelSource implements SplitSource {
             }
 
             @Override
-            public Map<String, Position> divide() {
-                int middle = (from + to) / 2;
-                return type.divides() && to - from > 2 && random.nextInt(8) == 0
-                        ? Map.of(
-                                prefix + ":" + from + ":" + middle,
-                                new At(lsn),
-                                prefix + ":" + middle + ":" + to,
-                                new At(lsn))
-                        : Map.of();
-            }
-
-            @Override
             public void close() {}
         };
+    }
+
+    @Override
+    public Map<String, Position> successors(Position position) {
+        int middle = (from + to) / 2;
+        return type.divides() && to - from > 2 && random.nextInt(8) == 0
+                ? Map.of(prefix + ":" + from + ":" + middle, position, prefix + ":" + middle + ":" + to, position)
+                : Map.of();
     }
 
     private Optional<Event> event(int lsn) {

@@ -1,6 +1,5 @@
 package io.headwater.runtime;
 
-import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Dialect;
 import io.headwater.model.SourceException;
@@ -10,6 +9,7 @@ import io.headwater.spi.DatabaseType;
 import io.headwater.spi.Meters;
 import io.headwater.spi.Split;
 import io.headwater.spi.SplitSource;
+import io.headwater.spi.optional.TableScope;
 import java.util.List;
 import java.util.Random;
 import org.apache.kafka.common.config.ConfigDef;
@@ -33,21 +33,6 @@ public record ModelType(Model model, Random random, boolean divides, Runnable me
     }
 
     @Override
-    public List<ConfigProblem> check(HeadwaterConfig settings) {
-        return List.of();
-    }
-
-    @Override
-    public List<ConfigProblem> probe(HeadwaterConfig settings) {
-        return List.of();
-    }
-
-    @Override
-    public String connectionSetting() {
-        return TABLES;
-    }
-
-    @Override
     public SourceException classify(RuntimeException error) {
         throw error;
     }
@@ -55,7 +40,7 @@ public record ModelType(Model model, Random random, boolean divides, Runnable me
     @Override
     public Database connect(HeadwaterConfig settings, Meters meters) {
         String letters = settings.text(TABLES);
-        return new Database() {
+        class ModelDatabase implements Database, TableScope {
             @Override
             public List<Split> splits() {
                 return divides
@@ -98,6 +83,7 @@ public record ModelType(Model model, Random random, boolean divides, Runnable me
 
             @Override
             public void close() {}
-        };
+        }
+        return new ModelDatabase();
     }
 }

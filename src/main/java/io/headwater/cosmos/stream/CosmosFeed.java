@@ -3,7 +3,6 @@ package io.headwater.cosmos.stream;
 import io.headwater.cosmos.client.ContainerClient;
 import io.headwater.cosmos.client.FeedPage;
 import io.headwater.cosmos.position.CosmosPosition;
-import io.headwater.cosmos.position.CosmosSplitId;
 import io.headwater.cosmos.position.FeedMode;
 import io.headwater.cosmos.position.HashRange;
 import io.headwater.cosmos.position.LsnCursor;
@@ -14,12 +13,10 @@ import io.headwater.model.Operation;
 import io.headwater.spi.Batch;
 import io.headwater.spi.Event;
 import io.headwater.spi.Feed;
-import io.headwater.spi.Position;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -76,19 +73,6 @@ public final class CosmosFeed implements Feed {
         Batch drop = new DroppedContainerFeed(container, position).poll(maxBytes);
         position = position.dropped();
         return drop;
-    }
-
-    @Override
-    public Map<String, Position> divide() {
-        Map<String, Position> children = new LinkedHashMap<>();
-        if (position.segments().size() > 1) {
-            for (Segment segment : position.segments()) {
-                children.put(
-                        new CosmosSplitId(container.table(), segment.range()).toString(),
-                        position.with(List.of(segment)));
-            }
-        }
-        return children;
     }
 
     @Override

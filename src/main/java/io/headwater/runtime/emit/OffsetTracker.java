@@ -5,9 +5,9 @@ import io.headwater.model.Table;
 import io.headwater.offset.RuleHistory;
 import io.headwater.offset.SnapshotState;
 import io.headwater.offset.SplitOffset;
-import io.headwater.record.Message;
 import io.headwater.record.RecordFactory;
 import io.headwater.record.Status;
+import io.headwater.record.layout.Message;
 import io.headwater.runtime.TaskActivity;
 import io.headwater.spi.Chunk;
 import io.headwater.spi.Position;
@@ -108,6 +108,12 @@ public final class OffsetTracker {
     /** Sends a status record with the split's present state. */
     public void announce(Message status, OutgoingRecord.Role role) {
         queue.add(new QueueEntry.OfStatus(status, offset, role));
+    }
+
+    /** Stores the offset of a split that has no row to send. */
+    public void heartbeat() {
+        Status heartbeat = new Status("heartbeat", split, null, "The feed answers.", null, null);
+        announce(records.status(heartbeat), OutgoingRecord.Role.NOTICE);
     }
 
     /** Runs the action once all that is queued now has been emitted. */

@@ -1,6 +1,6 @@
 package io.headwater.runtime.emit;
 
-import io.headwater.record.Message;
+import io.headwater.record.layout.Message;
 import java.util.Map;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package io.headwater.runtime.emit;
 
 import io.headwater.model.Change;
 import io.headwater.offset.SplitOffset;
-import io.headwater.record.Message;
+import io.headwater.record.layout.Message;
 import java.util.List;
 import java.util.function.Supplier;
 

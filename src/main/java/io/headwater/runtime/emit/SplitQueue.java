@@ -4,7 +4,7 @@ import io.headwater.model.Change;
 import io.headwater.offset.OffsetFormat;
 import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
-import io.headwater.record.Message;
+import io.headwater.record.layout.Message;
 import io.headwater.runtime.TaskActivity;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -82,7 +82,7 @@ public final class Retry {
         if (ended) {
             throw new InterruptedException();
         }
-        SourceException fault = type.toSourceException(error);
+        SourceException fault = SourceException.of(error, type::classify);
         if (fault.kind() != SourceException.Kind.OUTAGE) {
             throw fault;
         }

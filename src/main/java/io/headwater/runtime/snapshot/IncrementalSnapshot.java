@@ -7,11 +7,18 @@ import io.headwater.model.Identity;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.offset.SnapshotState;
+import io.headwater.runtime.SchemaLoader;
+import io.headwater.runtime.TaskActivity;
 import io.headwater.runtime.emit.OffsetTracker;
+import io.headwater.runtime.schedule.BackgroundExecutor;
 import io.headwater.runtime.schedule.ReadBudget;
+import io.headwater.runtime.schedule.SplitScheduler;
+import io.headwater.runtime.schedule.WakeupClock;
 import io.headwater.spi.Chunk;
 import io.headwater.spi.Position;
 import io.headwater.spi.SplitSource;
+import io.headwater.spi.optional.RowLookup;
+import io.headwater.spi.optional.SnapshotOrder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -36,7 +43,12 @@ public final class IncrementalSnapshot {
 
     private final SplitSource source;
     private final OffsetTracker tracker;
-    private final Context context;
+    private final String connector;
+    private final SnapshotOrder order;
+    private final SchemaLoader schemas;
+    private final TaskActivity.SplitActivity activity;
+    private final WakeupClock.Wakeup wakeup;
+    private final BackgroundExecutor background;
     private final ReadBudget budget;
     private final SnapshotProgress progress;
     private final List<ChunkWindow> windows = new ArrayList<>();
@@ -45,12 +57,24 @@ public final class IncrementalSnapshot {
     private @Nullable Position streamAt;
     private boolean readingAgain;
 
-    public IncrementalSnapshot(SplitSource source, OffsetTracker tracker, Context context) {
+    public IncrementalSnapshot(
+            String connector,
+            SplitSource source,
+            SnapshotOrder order,
+            OffsetTracker tracker,
+            SchemaLoader schemas,
+            TaskActivity.SplitActivity activity,
+            SplitScheduler scheduler) {
+        this.connector = connector;
         this.source = source;
+        this.order = order;
         this.tracker = tracker;
-        this.context = context;
-        this.budget = context.budget();
-        this.progress = new SnapshotProgress(tracker, context.wakeup());
+        this.schemas = schemas;
+        this.activity = activity;
+        this.wakeup = scheduler.wakeup();
+        this.background = scheduler.background();
+        this.budget = scheduler.budget();
+        this.progress = new SnapshotProgress(tracker, wakeup);
     }
 
     /** Sends the chunks that are ready, and asks for more. */
@@ -62,7 +86,7 @@ public final class IncrementalSnapshot {
         }
         // The feed goes first, to find a lost position before any work is spent.
         boolean asked = streamAt != null;
-        while (asked && snapshots().tableCount() > 0 && budget.allowsChunk(context.wakeup())) {
+        while (asked && snapshots().tableCount() > 0 && budget.allowsChunk(wakeup)) {
             asked = readNextChunk() || planNextTable();
         }
     }
@@ -121,8 +145,8 @@ public final class IncrementalSnapshot {
         }
         Object attempt = new Object();
         planning.put(table, attempt);
-        ReadBudget.Permit permit = budget.take(context.wakeup(), 0);
-        context.background().run(() -> source.plan(table, budget.threads()), plan -> {
+        ReadBudget.Permit permit = budget.take(wakeup, 0);
+        background.run(() -> source.plan(table, budget.threads()), plan -> {
             budget.release(permit, 0);
             if (planning.remove(table, attempt)) {
                 tracker.planned(table, plan);
@@ -134,9 +158,9 @@ public final class IncrementalSnapshot {
     }
 
     private boolean awaitsEarlierStage(Table table) {
-        int stage = context.database().snapshotStage(table);
+        int stage = order.snapshotStage(table);
         return Stream.concat(planning.keySet().stream(), snapshots().inProgress().keySet().stream())
-                .anyMatch(other -> context.database().snapshotStage(other) < stage);
+                .anyMatch(other -> order.snapshotStage(other) < stage);
     }
 
     private boolean readNextChunk() {
@@ -155,29 +179,27 @@ public final class IncrementalSnapshot {
 
     private void read(Table table, String range) {
         int fitting = rowsPerChunk.getOrDefault(table, FIRST_CHUNK_ROWS);
-        ChunkWindow window =
-                new ChunkWindow(table, range, budget.take(context.wakeup(), Math.min(budget.chunkRows(), fitting)));
+        ChunkWindow window = new ChunkWindow(table, range, budget.take(wakeup, Math.min(budget.chunkRows(), fitting)));
         Position position = tracker.offset().newest();
         windows.add(window);
-        context.background()
-                .run(
-                        () -> fetch(window, position),
-                        chunk -> {
-                            window.fill(chunk);
-                            if (window.isAbandoned()) {
-                                close(window);
-                            }
-                        },
-                        failure -> {
-                            if (failure.kind() != SourceException.Kind.POSITION_LOST) {
-                                throw failure;
-                            }
-                            // The feed's next read finds the same, and acts on it.
-                            logRetry(window.table, failure.getMessage());
-                            streamAt = null;
-                            windows.remove(window);
-                            budget.release(window.permit, 0);
-                        });
+        background.run(
+                () -> fetch(window, position),
+                chunk -> {
+                    window.fill(chunk);
+                    if (window.isAbandoned()) {
+                        close(window);
+                    }
+                },
+                failure -> {
+                    if (failure.kind() != SourceException.Kind.POSITION_LOST) {
+                        throw failure;
+                    }
+                    // The feed's next read finds the same, and acts on it.
+                    logRetry(window.table, failure.getMessage());
+                    streamAt = null;
+                    windows.remove(window);
+                    budget.release(window.permit, 0);
+                });
     }
 
     /** Runs in the background. */
@@ -185,10 +207,9 @@ public final class IncrementalSnapshot {
         Chunk chunk =
                 source.read(window.table, window.range, position.text(), window.permit.rows(), budget.chunkBytes());
         if (!chunk.rows().isEmpty()) {
-            context.schemas()
-                    .prepare(source, window.table, () -> chunk.rows().stream().map(Chunk.Row::change));
+            schemas.prepare(source, window.table, () -> chunk.rows().stream().map(Chunk.Row::change));
         }
-        context.activity().hold(bytes(chunk));
+        activity.hold(bytes(chunk));
         return chunk;
     }
 
@@ -206,7 +227,10 @@ public final class IncrementalSnapshot {
         }
         readingAgain = true;
         Position position = tracker.offset().newest();
-        context.background().run(() -> source.readAgain(window.table, stale, position.text()), rows -> {
+        if (!(source instanceof RowLookup lookup)) {
+            throw new IllegalStateException("A feed with partial updates needs a RowLookup");
+        }
+        background.run(() -> lookup.readAgain(window.table, stale, position.text()), rows -> {
             readingAgain = false;
             if (!window.isAbandoned()) {
                 send(window, rows.stream().collect(Collectors.toMap(Change::identity, row -> row)));
@@ -235,25 +259,21 @@ public final class IncrementalSnapshot {
         windows.remove(window);
         tracker.whenEmitted(() -> {
             budget.release(window.permit, chunk.rows().size());
-            context.activity().hold(-bytes(chunk));
-            context.wakeup().wake();
+            activity.hold(-bytes(chunk));
+            wakeup.wake();
         });
     }
 
     private void finishIfDone(Table table, long done, long expected) {
         if (!snapshots().inProgress().containsKey(table)) {
             rowsPerChunk.remove(table);
-            tracker.whenEmitted(() -> context.records().evict(table));
+            tracker.whenEmitted(() -> schemas.records().evict(table));
             progress.done(table, done, expected);
         }
     }
 
     private void logRetry(Table table, @Nullable String cause) {
-        LOG.warn(
-                "{}: a chunk of {} is given up, and will be read again: {}",
-                context.settings().connectorName(),
-                table,
-                cause);
+        LOG.warn("{}: a chunk of {} is given up, and will be read again: {}", connector, table, cause);
     }
 
     /** How many rows like this chunk's fit into so many bytes. */

@@ -2,18 +2,23 @@ package io.headwater.runtime.split;
 
 import static java.util.Objects.requireNonNull;
 
+import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.SnapshotRequest;
 import io.headwater.config.Start;
 import io.headwater.model.Table;
 import io.headwater.offset.RuleHistory;
 import io.headwater.offset.SnapshotState;
 import io.headwater.offset.SplitOffset;
+import io.headwater.offset.StoredOffsets;
 import io.headwater.runtime.RuleInheritance;
-import io.headwater.runtime.snapshot.Context;
+import io.headwater.runtime.SchemaLoader;
 import io.headwater.spi.Database;
-import io.headwater.spi.Feed;
 import io.headwater.spi.Position;
 import io.headwater.spi.SplitSource;
+import io.headwater.spi.optional.Divisible;
+import io.headwater.spi.optional.DynamicSplits;
+import io.headwater.spi.optional.SplitHandover;
+import io.headwater.spi.optional.TableScope;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -43,39 +48,55 @@ final class OffsetResolver {
 
     private final AssignedSplit split;
     private final SplitSource source;
-    private final Context context;
+    private final StoredOffsets offsets;
+    private final SchemaLoader schemas;
+    private final long beganMillis;
+    private final Start configuredStart;
+    private final String scope;
     private final Database database;
     private final List<SnapshotRequest> requests;
     private final RuleInheritance inheritance;
 
-    OffsetResolver(AssignedSplit split, SplitSource source, Context context) {
+    OffsetResolver(
+            HeadwaterConfig settings,
+            AssignedSplit split,
+            Database database,
+            SplitSource source,
+            StoredOffsets offsets,
+            SchemaLoader schemas,
+            long beganMillis) {
         this.split = split;
+        this.database = database;
         this.source = source;
-        this.context = context;
-        this.database = context.database();
-        this.requests = context.settings().snapshotRequests();
-        this.inheritance = new RuleInheritance(context.settings());
+        this.offsets = offsets;
+        this.schemas = schemas;
+        this.beganMillis = beganMillis;
+        this.configuredStart = settings.start();
+        // A database without scopes stores the empty one.
+        this.scope = database instanceof TableScope scoped ? scoped.scope() : "";
+        this.requests = settings.snapshotRequests();
+        this.inheritance = new RuleInheritance(settings);
     }
 
     ResolvedStart resolve() {
         Map<String, SplitOffset> owners = formerOwners();
         if (owners.isEmpty()) {
-            Start start = context.settings().start();
-            boolean isNew = (start instanceof Start.Now || start instanceof Start.Pasted)
-                    && source.createdAfter(Instant.ofEpochMilli(context.beganMillis()));
+
+            boolean isNew = (configuredStart instanceof Start.Now || configuredStart instanceof Start.Pasted)
+                    && database instanceof DynamicSplits dynamic
+                    && dynamic.createdAfter(split.id(), Instant.ofEpochMilli(beganMillis));
             return fromStart(
-                    isNew ? new Start.Snapshot() : start,
-                    metadata(List.of(), 0, context.beganMillis(), inheritance.initial()));
+                    isNew ? new Start.Snapshot() : configuredStart,
+                    metadata(List.of(), 0, beganMillis, inheritance.initial()));
         }
         String latestOwner = owners.keySet().iterator().next();
         SplitOffset latest = owners.values().iterator().next();
         if (latest.isDivided()) {
             return new ResolvedStart(latest, false, List.of(), Set.of());
         }
-        if (latestOwner.equals(split.id())) {
+        if (latestOwner.equals(split.id()) || !(source instanceof SplitHandover handover)) {
             // The count of an event's records holds only for the tables that it was counted for.
-            SplitOffset.Partial partial =
-                    database.scope().equals(latest.metadata().scope()) ? latest.partial() : null;
+            SplitOffset.Partial partial = scope.equals(latest.metadata().scope()) ? latest.partial() : null;
             return resumed(
                     latest.position(),
                     partial,
@@ -85,26 +106,25 @@ final class OffsetResolver {
         Map<String, String> positions = new LinkedHashMap<>();
         owners.forEach((id, offset) -> positions.put(id, offset.position().text()));
         return resumed(
-                source.inherit(positions), null, owners, latest.metadata().generation() + 1);
+                handover.inherit(positions), null, owners, latest.metadata().generation() + 1);
     }
 
     /** After a gap, every table is copied again. A split whose table has gone meanwhile has only its drop to send. */
     ResolvedStart afterGap(SplitOffset lost) {
-        // A split that is bound to one table cannot be renamed.
-        if (split.table() == null) {
+        if (!(database instanceof DynamicSplits)) {
+            // A dynamic split ends with its table, so only the others can have missed a rename.
             inheritance.checkAfterGap(lost.metadata().rules(), database.tables());
+        } else if (!database.tables().containsAll(tables())) {
+            return new ResolvedStart(lost, false, List.of(), Set.of());
         }
-        return split.table() != null && !database.tables().contains(split.table())
-                ? new ResolvedStart(lost, false, List.of(), Set.of())
-                : fromStart(new Start.Snapshot(), lost.metadata());
+        return fromStart(new Start.Snapshot(), lost.metadata());
     }
 
     /** The stored offsets that speak of this split's keys, latest first. */
     private Map<String, SplitOffset> formerOwners() {
-        List<String> predecessors = database.predecessors(split.id());
-        Map<String, SplitOffset> stored = context.offsets()
-                .splits(Stream.concat(
-                                Stream.of(split.id(), split.parent()).filter(Objects::nonNull), predecessors.stream())
+        List<String> predecessors = source instanceof SplitHandover handover ? handover.predecessors() : List.of();
+        Map<String, SplitOffset> stored = offsets.splits(
+                Stream.concat(Stream.of(split.id(), split.parent()).filter(Objects::nonNull), predecessors.stream())
                         .toList());
         SplitOffset parent = stored.remove(split.parent());
         String start = parent == null ? null : parent.successors().get(split.id());
@@ -129,15 +149,13 @@ final class OffsetResolver {
                 .filter(table -> start instanceof Start.Snapshot || isRequested(table, List.of()))
                 .toList();
         SplitOffset offset = new SplitOffset(position, null, metadata, new SnapshotState(waiting, Map.of()), Map.of());
-        if (split.table() != null) {
-            try (Feed feed = source.openFeed(position.text())) {
-                offset = offset.dividedInto(feed.divide());
-            }
+        if (source instanceof Divisible divisible) {
+            offset = offset.dividedInto(divisible.successors(position));
         }
         // A schema stored before its first row cannot come out another way after a crash.
         List<Table> inferredTables =
                 tables.stream().limit(TABLES_INFERRED_AT_START).toList();
-        inferredTables.forEach(table -> context.schemas().prepare(source, table, Stream::empty));
+        inferredTables.forEach(table -> schemas.prepare(source, table, Stream::empty));
         boolean awaitsCommit = start instanceof Start.Snapshot || start instanceof Start.Now || offset.isDivided();
         return new ResolvedStart(offset, awaitsCommit, inferredTables, Set.of());
     }
@@ -147,7 +165,7 @@ final class OffsetResolver {
             SplitOffset.@Nullable Partial partial,
             Map<String, SplitOffset> owners,
             long generation) {
-        boolean snapshotsNewTables = context.settings().start() instanceof Start.Snapshot;
+        boolean snapshotsNewTables = configuredStart instanceof Start.Snapshot;
         Map<String, Set<Table>> waitingOf = new HashMap<>();
         owners.forEach(
                 (id, offset) -> waitingOf.put(id, Set.copyOf(offset.snapshots().waiting())));
@@ -182,7 +200,7 @@ final class OffsetResolver {
                 .toList();
         long began = owners.values().stream()
                 .mapToLong(offset -> offset.metadata().beganMillis())
-                .reduce(context.beganMillis(), Math::min);
+                .reduce(beganMillis, Math::min);
         SplitOffset offset = new SplitOffset(
                 position,
                 partial,
@@ -201,20 +219,22 @@ final class OffsetResolver {
     }
 
     private boolean covers(SplitOffset former, Table table) {
-        String scope = former.metadata().scope();
-        return scope == null || scope.equals(database.scope()) || database.covers(scope, table);
+        String stored = former.metadata().scope();
+        return stored == null
+                || stored.equals(scope)
+                || !(database instanceof TableScope scoped)
+                || scoped.covers(stored, table);
     }
 
     private boolean isRequested(Table table, List<String> honoured) {
         return requests.stream().anyMatch(request -> !honoured.contains(request.toString()) && request.matches(table));
     }
 
-    private SplitOffset.Metadata metadata(
-            List<String> formerTags, long generation, long beganMillis, RuleHistory rules) {
+    private SplitOffset.Metadata metadata(List<String> formerTags, long generation, long began, RuleHistory rules) {
         List<String> tags = Stream.concat(requests.stream().map(SnapshotRequest::toString), formerTags.stream())
                 .distinct()
                 .limit(requests.size() + FORMER_TAGS_KEPT)
                 .toList();
-        return new SplitOffset.Metadata(database.scope(), tags, generation, beganMillis, rules);
+        return new SplitOffset.Metadata(scope, tags, generation, began, rules);
     }
 }

@@ -2,12 +2,19 @@ package io.headwater.runtime.split;
 
 import static java.util.Objects.requireNonNull;
 
+import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Table;
 import io.headwater.offset.SnapshotState;
+import io.headwater.offset.SplitOffset;
+import io.headwater.record.RecordFactory;
+import io.headwater.runtime.SchemaLoader;
 import io.headwater.runtime.emit.OffsetTracker;
+import io.headwater.runtime.emit.RecordEmitter;
 import io.headwater.runtime.emit.SplitQueue;
+import io.headwater.runtime.schedule.BackgroundExecutor;
 import io.headwater.runtime.schedule.ReadBudget;
-import io.headwater.runtime.snapshot.Context;
+import io.headwater.runtime.schedule.SplitScheduler;
+import io.headwater.runtime.schedule.WakeupClock;
 import io.headwater.runtime.snapshot.IncrementalSnapshot;
 import io.headwater.runtime.stream.FeedCursor;
 import io.headwater.spi.Batch;
@@ -15,6 +22,7 @@ import io.headwater.spi.Chunk;
 import io.headwater.spi.Position;
 import io.headwater.spi.SplitSource;
 import java.util.Iterator;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
@@ -57,20 +65,42 @@ final class SchemaLookAhead {
     private final SplitSource source;
     private final OffsetTracker tracker;
     private final SplitQueue queue;
-    private final Context context;
+    private final HeadwaterConfig settings;
+    private final Function<SplitOffset, FeedCursor> feedFrom;
+    private final SchemaLoader schemas;
+    private final RecordFactory records;
+    private final RecordEmitter emitter;
+    private final WakeupClock.Wakeup wakeup;
+    private final BackgroundExecutor background;
     private final ReadBudget budget;
     private final Iterator<Table> unsampled;
     private @Nullable Scan scan;
 
-    SchemaLookAhead(String split, SplitSource source, OffsetTracker tracker, SplitQueue queue, Context context) {
+    /** @param feedFrom opens a second feed of the split, which the stream does not use */
+    SchemaLookAhead(
+            HeadwaterConfig settings,
+            String split,
+            SplitSource source,
+            Function<SplitOffset, FeedCursor> feedFrom,
+            OffsetTracker tracker,
+            SplitQueue queue,
+            SchemaLoader schemas,
+            RecordEmitter emitter,
+            SplitScheduler scheduler) {
+        this.settings = settings;
         this.split = split;
         this.source = source;
+        this.feedFrom = feedFrom;
         this.tracker = tracker;
         this.queue = queue;
-        this.context = context;
-        this.budget = context.budget();
+        this.schemas = schemas;
+        this.records = schemas.records();
+        this.emitter = emitter;
+        this.wakeup = scheduler.wakeup();
+        this.background = scheduler.background();
+        this.budget = scheduler.budget();
         this.unsampled = tracker.offset().snapshots().waiting().stream()
-                .filter(table -> !context.records().isPrepared(table))
+                .filter(table -> !records.isPrepared(table))
                 .iterator();
     }
 
@@ -83,7 +113,7 @@ final class SchemaLookAhead {
         if (scan == null) {
             scan = begin();
         }
-        if (!scan.reading && (unsampled.hasNext() || hasMoreToRead(scan)) && budget.beginLookAhead(context.wakeup())) {
+        if (!scan.reading && (unsampled.hasNext() || hasMoreToRead(scan)) && budget.beginLookAhead(wakeup)) {
             readNext(scan);
         }
     }
@@ -97,14 +127,12 @@ final class SchemaLookAhead {
     }
 
     private Scan begin() {
-        // A source of its own, since a source's snapshot reads depend on how far its feed has come.
-        FeedCursor feed = new FeedCursor(context.database().open(split), tracker.offset(), context);
-        return new Scan(
-                context.wakeup().now() + READ_AFTER_MILLIS, tracker.offset().snapshots(), feed);
+        FeedCursor feed = feedFrom.apply(tracker.offset());
+        return new Scan(wakeup.now() + READ_AFTER_MILLIS, tracker.offset().snapshots(), feed);
     }
 
     private boolean hasMoreToRead(Scan scan) {
-        if (!context.records().schemasGrow() || !context.wakeup().isDue(scan.readsAt)) {
+        if (!records.schemasGrow() || !wakeup.isDue(scan.readsAt)) {
             return false;
         }
         if (!scan.logged) {
@@ -112,7 +140,7 @@ final class SchemaLookAhead {
             LOG.info(
                     "{} ({}): Rows wait until the worker has stored their new fields, so that a crash cannot change"
                             + " a type. That takes up to its offset.flush.interval.ms (60 s by default).",
-                    context.settings().connectorName(),
+                    settings.connectorName(),
                     split);
         }
         return !scan.feedEnded || scan.unread.tableCount() > 0;
@@ -136,12 +164,12 @@ final class SchemaLookAhead {
 
     private void sample(Scan scan, Table table) {
         Supplier<Table> prepare = () -> {
-            context.schemas().prepare(source, table, Stream::empty);
+            schemas.prepare(source, table, Stream::empty);
             return table;
         };
         run(scan, prepare, prepared -> {
-            context.emitter().announceSchema(prepared);
-            context.records().evict(prepared);
+            emitter.announceSchema(prepared);
+            records.evict(prepared);
             return 0;
         });
     }
@@ -150,8 +178,8 @@ final class SchemaLookAhead {
         int maxBytes = budget.chunkBytes();
         run(scan, () -> scan.feed.fetch(maxBytes).batch(), batch -> {
             FeedCursor.changes(batch)
-                    .filter(change -> context.settings().operations().contains(change.operation()))
-                    .forEach(context.emitter()::inferFrom);
+                    .filter(change -> settings.operations().contains(change.operation()))
+                    .forEach(emitter::inferFrom);
             scan.feedEnded = batch.pause() || batch.readUpToMillis() == Batch.CAUGHT_UP;
             return 0;
         });
@@ -165,16 +193,16 @@ final class SchemaLookAhead {
         int rows = Math.min(budget.chunkRows(), scan.chunkRows);
         Supplier<Chunk> read = () -> {
             Chunk chunk = source.read(table, range, position.text(), rows, budget.chunkBytes());
-            context.schemas().prepare(source, table, () -> chunk.rows().stream().map(Chunk.Row::change));
+            schemas.prepare(source, table, () -> chunk.rows().stream().map(Chunk.Row::change));
             return chunk;
         };
         run(scan, read, chunk -> {
-            chunk.rows().forEach(row -> context.emitter().inferFrom(row.change()));
+            chunk.rows().forEach(row -> emitter.inferFrom(row.change()));
             scan.unread = scan.unread.advanced(table, range, chunk.rest(), 0);
             scan.chunkRows = IncrementalSnapshot.rowsThatFit(chunk, budget.chunkBytes());
             if (!scan.unread.inProgress().containsKey(table)) {
                 scan.chunkRows = IncrementalSnapshot.FIRST_CHUNK_ROWS;
-                context.records().evict(table);
+                records.evict(table);
             }
             return chunk.rows().size();
         });
@@ -183,7 +211,7 @@ final class SchemaLookAhead {
     /** @param then returns how many rows count against the snapshot's rate limit */
     private <T> void run(Scan scan, Supplier<T> read, ToIntFunction<T> then) {
         scan.reading = true;
-        context.background().run(read, result -> finish(scan, then.applyAsInt(result)), failure -> {
+        background.run(read, result -> finish(scan, then.applyAsInt(result)), failure -> {
             scan.feedEnded = true;
             scan.unread = SnapshotState.NONE;
             finish(scan, 0);
@@ -200,7 +228,7 @@ final class SchemaLookAhead {
 
     private void close(Scan ended) {
         if (ended.reads > 0) {
-            ended.feed.closeIn(context.background());
+            ended.feed.closeIn(background);
         }
     }
 }

@@ -11,80 +11,67 @@ import io.headwater.offset.StoredOffsets;
 import io.headwater.runtime.emit.OffsetCommitBarrier;
 import io.headwater.runtime.emit.OffsetTracker;
 import io.headwater.runtime.emit.OutgoingRecord;
-import io.headwater.runtime.emit.SplitQueue;
-import io.headwater.runtime.schedule.WakeupClock;
-import io.headwater.runtime.snapshot.Context;
-import io.headwater.runtime.stream.StreamReader;
+import io.headwater.runtime.emit.RecordEmitter;
 import io.headwater.spi.Position;
-import io.headwater.spi.SplitSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A split's life in a task: find where it begins, have that stored if need be, follow it, and hand it over. */
+/** A split's life in a task: resolve its offset, wait until that is committed if need be, stream, and hand over. */
 final class SplitReader {
-    private static final String WHY_IT_WAITS = " An exactly-once worker stores it at once, any other within its"
+    private static final String WHY_IT_WAITS = " Rows wait, once, until the worker has stored this position, so that a"
+            + " crash cannot move it. An exactly-once worker stores it at once, any other within its"
             + " offset.flush.interval.ms (60 s by default).";
 
-    private record Streaming(StreamReader streamReader, SchemaLookAhead lookAhead, OffsetTracker tracker) {}
-
     private final AssignedSplit split;
+    private final boolean failsOnGap;
+    private final RecordEmitter emitter;
     private final OffsetCommitBarrier commitBarrier;
     private final Consumer<List<AssignedSplit>> handOver;
-    private final SplitSource source;
-    private final Context context;
-    private final SplitQueue queue;
-    private final OffsetResolver resolver;
+    private final SplitFactory.SplitParts parts;
 
-    /** Null while the split's beginning is found or stored, and once it has been divided. */
-    private @Nullable Streaming streaming;
+    /** Null while the split's offset is being resolved or committed, and once the split has been divided. */
+    private SplitFactory.@Nullable Streaming streaming;
 
     /** @param handOver gets the splits that replace this one, once they may start */
     SplitReader(
             AssignedSplit split,
-            WakeupClock clock,
+            SplitFactory factory,
             OffsetCommitBarrier commitBarrier,
-            Function<WakeupClock.Wakeup, Context> contextOf,
             Consumer<List<AssignedSplit>> handOver) {
         this.split = split;
+        this.failsOnGap = factory.settings().onPositionLost() == HeadwaterConfig.OnPositionLost.FAIL;
+        this.emitter = factory.emitter();
         this.commitBarrier = commitBarrier;
         this.handOver = handOver;
-        this.context = contextOf.apply(clock.wakeup(this::advance));
-        this.source = context.database().open(split.id());
-        this.queue = new SplitQueue(split.id(), context.emitter(), context.activity(), context.wakeup()::wake);
-        this.resolver = new OffsetResolver(split, source, context);
-        context.background().run(resolver::resolve, resolved -> begin(resolved, "start", "Starting."));
+        this.parts = factory.open(split, this::advance);
+        parts.scheduler.background().run(parts.resolver::resolve, resolved -> begin(resolved, "start", "Starting."));
     }
 
     /** Does all that can be done without waiting. */
     private void advance() {
-        Streaming current = streaming;
-        if (current == null || context.emitter().isClosed()) {
+        SplitFactory.Streaming current = streaming;
+        if (current == null || emitter.isClosed()) {
             return;
         }
-        Map<String, Position> successors = current.streamReader.advance();
-        current.lookAhead.advance();
-        if (!successors.isEmpty()) {
+        Map<String, Position> successors = current.stream().advance();
+        if (successors.isEmpty()) {
+            current.headroom().measureIfDue(current.tracker().offset().position());
+            current.lookAhead().advance();
+        } else {
             stopStreaming();
-            current.tracker.divide(successors);
-            store(current.tracker, "divide", "Dividing into " + successors.size() + " splits.");
+            current.tracker().divide(successors);
+            commit(current.tracker(), "divide", "Dividing into " + successors.size() + " splits.");
         }
     }
 
     private void begin(OffsetResolver.ResolvedStart resolved, String kind, String message) {
-        OffsetTracker tracker = new OffsetTracker(
-                context.settings().connectorName(),
-                split.id(),
-                resolved.offset(),
-                queue,
-                context.records(),
-                context.activity().of(split.id()));
-        resolved.inferredTables().forEach(context.emitter()::announceSchema);
+        OffsetTracker tracker = parts.tracker(resolved.offset());
+        resolved.inferredTables().forEach(emitter::announceSchema);
         if (resolved.awaitsCommit()) {
-            store(tracker, kind, message);
+            commit(tracker, kind, message);
             return;
         }
         if (!resolved.offset().isDivided()) {
@@ -94,12 +81,11 @@ final class SplitReader {
     }
 
     /**
-     * A start that depends on the clock would come out later after a crash, and a parent that ran again would send old
-     * changes after its children's new ones. So nothing follows either until it is stored.
+     * Sends the offset, and goes on only once the worker has committed it. After a crash, a start that depends on the
+     * clock would otherwise come out later, and a divided split would send old changes after its successors' new ones.
      */
-    private void store(OffsetTracker tracker, String kind, String message) {
-        String reason = " Rows wait, once, until the worker has stored this position, so that a crash cannot move it.";
-        tracker.announce(tracker.status(kind, null, message + reason + WHY_IT_WAITS), OutgoingRecord.Role.STATE);
+    private void commit(OffsetTracker tracker, String kind, String message) {
+        tracker.announce(tracker.status(kind, null, message + WHY_IT_WAITS), OutgoingRecord.Role.STATE);
         Map<String, Object> sent = OffsetFormat.write(tracker.offset());
         tracker.whenEmitted(() -> commitBarrier.await(
                 Map.of(StoredOffsets.SPLIT, split.id()), sent::equals, () -> proceed(tracker, Set.of())));
@@ -107,30 +93,28 @@ final class SplitReader {
 
     private void proceed(OffsetTracker tracker, Set<Table> requested) {
         if (tracker.offset().isDivided()) {
-            context.activity().forget(split.id());
             handOver.accept(split.successors(tracker.offset()));
             return;
         }
-        streaming = new Streaming(
-                new StreamReader(
-                        split.id(), source, tracker, requested, context, lost -> recover(tracker.offset(), lost)),
-                new SchemaLookAhead(split.id(), source, tracker, queue, context),
-                tracker);
-        context.wakeup().wake();
+        streaming = parts.streaming(tracker, requested, lost -> recover(tracker.offset(), lost));
+        parts.scheduler.wakeup().wake();
     }
 
     private void stopStreaming() {
-        requireNonNull(streaming).lookAhead.end();
+        requireNonNull(streaming).lookAhead().end();
         streaming = null;
     }
 
     private void recover(SplitOffset offset, SourceException lost) {
-        if (context.settings().onPositionLost() == HeadwaterConfig.OnPositionLost.FAIL) {
+        if (failsOnGap) {
             throw lost;
         }
         stopStreaming();
-        String gap = "The position is lost: " + lost.getMessage() + " Copying again, as on.position.lost=snapshot"
-                + " asks. Deletes in the gap are missing: the topics keep those rows.";
-        context.background().run(() -> resolver.afterGap(offset), resolved -> begin(resolved, "gap", gap));
+        String gap =
+                "The position is lost: " + lost.getMessage() + " Taking a new snapshot, as on.position.lost=snapshot"
+                        + " asks. Deletes in the gap are missing: the topics keep those rows.";
+        parts.scheduler
+                .background()
+                .run(() -> parts.resolver.afterGap(offset), resolved -> begin(resolved, "gap", gap));
     }
 }

@@ -13,7 +13,6 @@ import io.headwater.runtime.emit.SchemaBarrier;
 import io.headwater.runtime.schedule.BackgroundExecutor;
 import io.headwater.runtime.schedule.ReadBudget;
 import io.headwater.runtime.schedule.WakeupClock;
-import io.headwater.runtime.snapshot.Context;
 import io.headwater.spi.Database;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,14 +25,12 @@ public final class SplitReaders {
     public record Host(
             StoredOffsets offsets, BackgroundExecutor background, WakeupClock clock, TaskActivity activity) {}
 
-    private final HeadwaterConfig settings;
-    private final Database database;
-    private final long beganMillis;
     private final Host host;
     private final SchemaLoader schemas;
     private final OffsetCommitBarrier commitBarrier;
     private final RecordEmitter emitter;
     private final ReadBudget budget;
+    private final SplitFactory factory;
     private final UnmatchedRules unmatchedRules;
     private long evictAt;
     private @Nullable RuntimeException failure;
@@ -45,9 +42,7 @@ public final class SplitReaders {
             @Nullable List<String> knownSplitIds,
             long beganMillis,
             Host host) {
-        this.settings = settings;
-        this.database = database;
-        this.beganMillis = beganMillis;
+
         this.host = host;
         schemas = new SchemaLoader(settings, host.offsets());
         commitBarrier = new OffsetCommitBarrier(host.offsets(), host.background(), host.clock());
@@ -55,6 +50,7 @@ public final class SplitReaders {
                 new SchemaBarrier(commitBarrier, schemas.records().schemasGrow());
         emitter = new RecordEmitter(settings.connectorName(), schemas.records(), barrier);
         budget = new ReadBudget(settings, host.clock());
+        factory = new SplitFactory(settings, database, host, schemas, emitter, budget, beganMillis);
         unmatchedRules = new UnmatchedRules(
                 new RecordConfig(settings), database, splits, host.offsets(), host.background(), host.clock());
         evictAt = host.clock().now() + IDLE_TABLE_MILLIS;
@@ -124,25 +120,11 @@ public final class SplitReaders {
     private void start(List<AssignedSplit> splits) {
         budget.addFeeds(splits.size());
         for (AssignedSplit split : splits) {
-            var unused = new SplitReader(split, host.clock(), commitBarrier, this::contextOf, successors -> {
+            var unused = new SplitReader(split, factory, commitBarrier, successors -> {
+                host.activity().forget(split.id());
                 budget.addFeeds(-1);
                 start(successors);
             });
         }
-    }
-
-    private Context contextOf(WakeupClock.Wakeup wakeup) {
-        return new Context(
-                settings,
-                database,
-                schemas.records(),
-                schemas,
-                host.offsets(),
-                emitter,
-                wakeup.wakingAfter(host.background()),
-                wakeup,
-                budget,
-                host.activity(),
-                beganMillis);
     }
 }

@@ -12,6 +12,7 @@ import io.headwater.runtime.schedule.BackgroundExecutor;
 import io.headwater.runtime.schedule.WakeupClock;
 import io.headwater.spi.Database;
 import io.headwater.spi.Split;
+import io.headwater.spi.optional.ServerSideFilter;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -172,7 +173,8 @@ final class UnmatchedRules {
         return entries.stream()
                 .filter(entry -> entry.pathsIn(names).stream()
                         .anyMatch(path -> rows.stream().anyMatch(FieldFilter.finder(path))
-                                || database.hasWithheldField(names.get(0), path, settings.sampleRows())))
+                                || (database instanceof ServerSideFilter filter
+                                        && filter.hasWithheldField(names.get(0), path, settings.sampleRows()))))
                 .toList();
     }
 }

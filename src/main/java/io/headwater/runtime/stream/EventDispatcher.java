@@ -7,11 +7,12 @@ import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.offset.RuleHistory;
 import io.headwater.offset.SnapshotState;
-import io.headwater.record.Message;
+import io.headwater.record.RecordFactory;
+import io.headwater.record.layout.Message;
 import io.headwater.runtime.RuleInheritance;
 import io.headwater.runtime.emit.OffsetTracker;
 import io.headwater.runtime.emit.OutgoingRecord;
-import io.headwater.runtime.snapshot.Context;
+import io.headwater.runtime.emit.RecordEmitter;
 import io.headwater.runtime.snapshot.IncrementalSnapshot;
 import io.headwater.spi.Event;
 import java.util.HashSet;
@@ -22,10 +23,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a feed's events into records. */
-final class EventDispatcher {
+public final class EventDispatcher {
     private final OffsetTracker tracker;
     private final IncrementalSnapshot snapshot;
-    private final Context context;
+    private final RecordFactory records;
+    private final RecordEmitter emitter;
+    private final HeadwaterConfig.OnDrop onDrop;
     private final Set<Operation> operations;
     private final RuleInheritance inheritance;
 
@@ -38,13 +41,21 @@ final class EventDispatcher {
     /** That request answers only for a change of keys that came before it. */
     private final long requestedMillis = System.currentTimeMillis();
 
-    EventDispatcher(OffsetTracker tracker, IncrementalSnapshot snapshot, Set<Table> requested, Context context) {
+    public EventDispatcher(
+            HeadwaterConfig settings,
+            OffsetTracker tracker,
+            IncrementalSnapshot snapshot,
+            Set<Table> requested,
+            RecordFactory records,
+            RecordEmitter emitter) {
         this.tracker = tracker;
         this.snapshot = snapshot;
         this.requested = new HashSet<>(requested);
-        this.context = context;
-        this.operations = context.settings().operations();
-        this.inheritance = new RuleInheritance(context.settings());
+        this.records = records;
+        this.emitter = emitter;
+        this.onDrop = settings.onDrop();
+        this.operations = settings.operations();
+        this.inheritance = new RuleInheritance(settings);
     }
 
     void send(Event event) {
@@ -104,8 +115,7 @@ final class EventDispatcher {
 
     private void restructure(
             Event event, String kind, Table table, String what, long commitMillis, @Nullable Table arrival) {
-        List<Table> truncated =
-                TableDrops.truncated(event, what, context.settings().onDrop());
+        List<Table> truncated = TableDrops.truncated(event, what, onDrop);
         Message status = tracker.status(kind, table, what);
         Supplier<List<Message>> messages = () -> Stream.concat(
                         truncated.stream().map(dropped -> truncate(dropped, commitMillis)), Stream.of(status))
@@ -121,12 +131,12 @@ final class EventDispatcher {
             snapshots = snapshots.restarted(arrival);
         }
         tracker.sendEvent(event.position(), messages, snapshots, OutgoingRecord.Role.ROW);
-        tracker.whenEmitted(() -> TableDrops.of(event).forEach(context.records()::forget));
+        tracker.whenEmitted(() -> TableDrops.of(event).forEach(records::forget));
     }
 
     private Message truncate(Table table, long commitMillis) {
-        Message truncate = context.records().truncate(table, commitMillis);
-        context.emitter().announceSchema(table);
+        Message truncate = records.truncate(table, commitMillis);
+        emitter.announceSchema(table);
         return truncate;
     }
 
@@ -137,7 +147,7 @@ final class EventDispatcher {
         if (!requested.contains(table) || rekey.commitMillis() > requestedMillis) {
             // The remedy needs the stored offset right in front of this event, whichever rows a transform has dropped.
             tracker.announce(notice, OutgoingRecord.Role.NOTICE);
-            throw SourceException.fatal(what + " Its topic " + context.records().topic(table)
+            throw SourceException.fatal(what + " Its topic " + records.topic(table)
                     + " holds rows under the old keys, which no later change would replace. Delete that topic or"
                     + " empty it, then add " + table + ":<a new tag> to " + HeadwaterConfig.SNAPSHOT_AGAIN
                     + ", which copies the table under its new keys and goes on.");

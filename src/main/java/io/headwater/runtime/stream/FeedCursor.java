@@ -6,13 +6,14 @@ import io.headwater.model.Table;
 import io.headwater.offset.RuleHistory;
 import io.headwater.offset.SplitOffset;
 import io.headwater.runtime.RuleInheritance;
+import io.headwater.runtime.SchemaLoader;
 import io.headwater.runtime.schedule.BackgroundExecutor;
-import io.headwater.runtime.snapshot.Context;
 import io.headwater.spi.Batch;
 import io.headwater.spi.Event;
 import io.headwater.spi.Feed;
 import io.headwater.spi.Position;
 import io.headwater.spi.SplitSource;
+import io.headwater.spi.optional.Divisible;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -25,19 +26,21 @@ public final class FeedCursor {
     public record Fetched(Batch batch, Map<String, Position> successors, long bytes) {}
 
     private final SplitSource source;
-    private final Context context;
+    private final SchemaLoader schemas;
+    private final boolean truncates;
     private final RuleInheritance inheritance;
     private Position position;
     private RuleHistory rules;
     private @Nullable Feed feed;
     private boolean failed;
 
-    public FeedCursor(SplitSource source, SplitOffset from, Context context) {
+    public FeedCursor(HeadwaterConfig settings, SplitSource source, SplitOffset from, SchemaLoader schemas) {
         this.source = source;
+        this.schemas = schemas;
+        this.truncates = settings.onDrop() == HeadwaterConfig.OnDrop.TRUNCATE;
+        this.inheritance = new RuleInheritance(settings);
         this.position = from.position();
         this.rules = from.metadata().rules();
-        this.inheritance = new RuleInheritance(context.settings());
-        this.context = context;
     }
 
     public Fetched fetch(int maxBytes) {
@@ -60,14 +63,15 @@ public final class FeedCursor {
                     for (Change change : write.changes()) {
                         bytes += change.bytes();
                         if (tables.add(change.table())) {
-                            context.schemas().prepare(source, change.table(), () -> changes(batch));
+                            schemas.prepare(source, change.table(), () -> changes(batch));
                         }
                     }
-                } else if (context.settings().onDrop() == HeadwaterConfig.OnDrop.TRUNCATE) {
-                    TableDrops.of(event).forEach(table -> context.schemas().prepare(source, table, Stream::empty));
+                } else if (truncates) {
+                    TableDrops.of(event).forEach(table -> schemas.prepare(source, table, Stream::empty));
                 }
             }
-            Fetched fetched = new Fetched(batch, feed.divide(), bytes);
+            Fetched fetched = new Fetched(
+                    batch, source instanceof Divisible divisible ? divisible.successors(batch.end()) : Map.of(), bytes);
             position = batch.end();
             rules = rulesAfter;
             failed = false;

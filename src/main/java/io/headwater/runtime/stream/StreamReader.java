@@ -1,32 +1,29 @@
 package io.headwater.runtime.stream;
 
+import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.SourceException;
-import io.headwater.model.Table;
-import io.headwater.record.Status;
 import io.headwater.runtime.TaskActivity;
 import io.headwater.runtime.emit.OffsetTracker;
-import io.headwater.runtime.emit.OutgoingRecord;
-import io.headwater.runtime.snapshot.Context;
+import io.headwater.runtime.schedule.BackgroundExecutor;
+import io.headwater.runtime.schedule.ReadBudget;
+import io.headwater.runtime.schedule.SplitScheduler;
+import io.headwater.runtime.schedule.WakeupClock;
 import io.headwater.runtime.snapshot.IncrementalSnapshot;
 import io.headwater.spi.Batch;
 import io.headwater.spi.Position;
-import io.headwater.spi.SplitSource;
-import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Follows a split's feed from one position, with its snapshot beside it, until it is divided or the position is lost. */
 public final class StreamReader {
     private static final long FIRST_PAUSE_MILLIS = 10;
-    private static final long HEADROOM_EVERY_MILLIS = 60_000;
 
-    private final String split;
-    private final SplitSource source;
     private final OffsetTracker tracker;
-    private final Context context;
+    private final WakeupClock.Wakeup wakeup;
+    private final BackgroundExecutor background;
+    private final ReadBudget budget;
     private final TaskActivity.SplitActivity activity;
     private final FeedCursor cursor;
     private final IncrementalSnapshot snapshot;
@@ -45,28 +42,27 @@ public final class StreamReader {
     private long pause;
     private long heartbeatAt;
 
-    private long headroomAt;
-
     public StreamReader(
-            String split,
-            SplitSource source,
+            HeadwaterConfig settings,
+            FeedCursor cursor,
+            EventDispatcher events,
+            IncrementalSnapshot snapshot,
             OffsetTracker tracker,
-            Set<Table> requested,
-            Context context,
+            TaskActivity.SplitActivity activity,
+            SplitScheduler scheduler,
             Consumer<SourceException> positionLost) {
-        this.split = split;
-        this.source = source;
+        this.cursor = cursor;
+        this.events = events;
+        this.snapshot = snapshot;
         this.tracker = tracker;
-        this.context = context;
+        this.activity = activity;
+        this.wakeup = scheduler.wakeup();
+        this.background = scheduler.background();
+        this.budget = scheduler.budget();
         this.positionLost = positionLost;
-        this.activity = context.activity().of(split);
-        this.cursor = new FeedCursor(source, tracker.offset(), context);
-        this.snapshot = new IncrementalSnapshot(source, tracker, context);
-        this.events = new EventDispatcher(tracker, snapshot, requested, context);
-        this.heartbeatMillis = context.settings().heartbeatInterval().toMillis();
-        this.longestPause = context.settings().pollInterval().toMillis();
-        this.fetchedAt = context.wakeup().now();
-        this.headroomAt = fetchedAt;
+        this.heartbeatMillis = settings.heartbeatInterval().toMillis();
+        this.longestPause = settings.pollInterval().toMillis();
+        this.fetchedAt = wakeup.now();
         this.heartbeatAt = fetchedAt + heartbeatMillis;
     }
 
@@ -91,21 +87,18 @@ public final class StreamReader {
         }
         snapshot.advance();
         fetchIfDue();
-        measureHeadroomIfDue();
+
         return Map.of();
     }
 
     private void fetchIfDue() {
         long wait = snapshot.awaitsStream() ? Math.min(pause, FIRST_PAUSE_MILLIS) : pause;
-        if (fetching
-                || arrived != null
-                || !context.wakeup().isDue(fetchedAt + wait)
-                || !context.budget().allowsBatch(context.wakeup())) {
+        if (fetching || arrived != null || !wakeup.isDue(fetchedAt + wait) || !budget.allowsBatch(wakeup)) {
             return;
         }
         fetching = true;
-        int maxBytes = context.budget().batchBytes();
-        context.background().run(() -> fetch(maxBytes), this::receive, failure -> {
+        int maxBytes = budget.batchBytes();
+        background.run(() -> fetch(maxBytes), this::receive, failure -> {
             if (failure.kind() != SourceException.Kind.POSITION_LOST) {
                 throw failure;
             }
@@ -116,12 +109,12 @@ public final class StreamReader {
 
     /** Runs in the background. Reads nothing if other feeds have filled the budget while this job waited for a thread. */
     private Optional<FeedCursor.Fetched> fetch(int maxBytes) {
-        if (!context.budget().hasRoomForBatch()) {
+        if (!budget.hasRoomForBatch()) {
             return Optional.empty();
         }
         FeedCursor.Fetched fetched = cursor.fetch(maxBytes);
-        context.budget().holdBatch(fetched.bytes());
-        context.activity().hold(fetched.bytes());
+        budget.holdBatch(fetched.bytes());
+        activity.hold(fetched.bytes());
         return Optional.of(fetched);
     }
 
@@ -132,7 +125,7 @@ public final class StreamReader {
         }
         FeedCursor.Fetched fetched = read.get();
         arrived = fetched;
-        fetchedAt = context.wakeup().now();
+        fetchedAt = wakeup.now();
         activity.lastReadNanos = System.nanoTime();
         long longer = fetched.batch().events().isEmpty() ? pause * 2 : 0;
         pause = fetched.batch().pause() ? Math.min(longestPause, Math.max(FIRST_PAUSE_MILLIS, longer)) : 0;
@@ -147,10 +140,10 @@ public final class StreamReader {
         emitting = true;
         tracker.whenEmitted(() -> {
             emitting = false;
-            context.budget().releaseBatch(fetched.bytes());
-            context.activity().hold(-fetched.bytes());
+            budget.releaseBatch(fetched.bytes());
+            activity.hold(-fetched.bytes());
             activity.lagMillis = batch.lagMillis(System.currentTimeMillis());
-            context.wakeup().wake();
+            wakeup.wake();
         });
     }
 
@@ -159,32 +152,14 @@ public final class StreamReader {
      * too, since a user's transform may drop all of its rows, and their offsets with them.
      */
     private void heartbeatIfDue() {
-        if (context.wakeup().now() >= heartbeatAt) {
-            heartbeatAt = context.wakeup().now() + heartbeatMillis;
-            Status heartbeat = new Status("heartbeat", split, null, "The feed answers.", null, null);
-            tracker.announce(context.records().status(heartbeat), OutgoingRecord.Role.NOTICE);
-        }
-    }
-
-    private void measureHeadroomIfDue() {
-        if (context.wakeup().now() >= headroomAt) {
-            headroomAt = Long.MAX_VALUE;
-            Position position = tracker.offset().position();
-            Consumer<Optional<Duration>> measured = headroom -> {
-                activity.measured(headroom);
-                headroomAt = context.wakeup().now() + HEADROOM_EVERY_MILLIS;
-            };
-            // A gauge is no reason to stop. What is really wrong shows in the feed.
-            context.background()
-                    .run(
-                            () -> source.headroom(position.text()),
-                            measured,
-                            failure -> measured.accept(Optional.empty()));
+        if (wakeup.now() >= heartbeatAt) {
+            heartbeatAt = wakeup.now() + heartbeatMillis;
+            tracker.heartbeat();
         }
     }
 
     private void end() {
         snapshot.cancel(table -> true);
-        cursor.closeIn(context.background());
+        cursor.closeIn(background);
     }
 }

@@ -1,4 +1,4 @@
-package io.headwater.record;
+package io.headwater.record.layout;
 
 import java.util.Map;
 import org.apache.kafka.connect.data.Schema;
@@ -23,5 +23,5 @@ public record Message(
         @Nullable Map<String, ?> schemaOffset,
         long heapBytes) {
     /** Covers what every message has: an envelope, its source, and the record and offset that are made of it. */
-    static final int BASE_HEAP_BYTES = 512;
+    public static final int BASE_HEAP_BYTES = 512;
 }

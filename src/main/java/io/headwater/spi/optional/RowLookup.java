@@ -1,0 +1,12 @@
+package io.headwater.spi.optional;
+
+import io.headwater.model.Change;
+import io.headwater.model.Table;
+import java.util.List;
+
+/** For a {@code SplitSource} whose feed gives partial updates. A snapshot row that one overtakes is read again. */
+public interface RowLookup {
+
+    /** Reads rows again, each at least as new as {@code position}, leaving out those that are gone. */
+    List<Change> readAgain(Table table, List<Change> rows, String position);
+}
