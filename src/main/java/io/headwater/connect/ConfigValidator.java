@@ -28,7 +28,7 @@ import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.ConfigTransformer;
 import org.apache.kafka.common.config.ConfigValue;
 
-/** Finds what is wrong with a config, and reports each fault on the setting that mends it. */
+/** Finds what is wrong with a config, and reports each fault on the setting that fixes it. */
 final class ConfigValidator {
     /** Two probes must fit into the 90 s that Connect gives a REST request. */
     private static final long PROBE_SECONDS = 40;

@@ -13,7 +13,7 @@ import org.apache.kafka.connect.source.ExactlyOnceSupport;
 import org.apache.kafka.connect.source.SourceConnector;
 import org.jspecify.annotations.Nullable;
 
-/** Lists a database's work as splits and deals them to tasks. */
+/** Lists a database's work as splits and assigns them to tasks. */
 public abstract class HeadwaterConnector extends SourceConnector {
     private final DatabaseType type;
     private final Class<? extends HeadwaterTask> taskClass;

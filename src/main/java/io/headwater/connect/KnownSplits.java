@@ -59,7 +59,7 @@ record KnownSplits(
                 began);
     }
 
-    /** The stored roster outlives the connector, and this listing may be newer than it. */
+    /** The ids that were known, here or in the stored list that outlives the connector, and are no longer listed. */
     private Set<String> missingFrom(List<AssignedSplit> listed, @Nullable SplitOffset storedKnownSplits) {
         Set<String> ids = new HashSet<>(
                 storedKnownSplits == null

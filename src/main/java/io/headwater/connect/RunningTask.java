@@ -111,7 +111,7 @@ final class RunningTask {
         return SourceException.fatal("The position is lost: " + lost.getMessage()
                 + " Going on would leave a gap. To make the topics whole again, stop the connector, delete its topics,"
                 + " reset its offsets (DELETE /connectors/" + connector + "/offsets) and resume it with"
-                + " start.from=snapshot. To copy again into the same topics, which then keep rows that were deleted in"
+                + " start.from=snapshot. To snapshot again into the same topics, which then keep rows that were deleted in"
                 + " the gap, set on.position.lost=snapshot.");
     }
 }

@@ -18,7 +18,7 @@ import org.apache.kafka.connect.source.SourceConnectorContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the connector's list of splits current, on a thread of its own, and has tasks dealt anew when it changes. */
+/** Keeps the connector's list of splits current, on a thread of its own, and has them reassigned when it changes. */
 final class SplitDiscovery {
     private static final Logger LOG = LoggerFactory.getLogger(SplitDiscovery.class);
 
@@ -59,7 +59,7 @@ final class SplitDiscovery {
                     .started
                     .completeOnTimeout(false, FIRST_DISCOVERY_SECONDS, TimeUnit.SECONDS)
                     .join()) {
-                LOG.warn("{}: no work is dealt until the database answers", settings.connectorName());
+                LOG.warn("{}: no splits are assigned until the database answers", settings.connectorName());
             }
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;

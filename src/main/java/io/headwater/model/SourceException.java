@@ -6,16 +6,16 @@ import java.util.Set;
 import java.util.function.Function;
 import org.apache.kafka.connect.errors.ConnectException;
 
-/** A fault whose message names the cause and the remedy, and holds no secret and no content. */
+/** A fault whose message names the cause and the fix, and holds no secret and no content. */
 public final class SourceException extends ConnectException {
     private static final long serialVersionUID = 1L;
 
     public enum Kind {
         /** May pass by itself: retried with backoff, for up to {@code retry.timeout}. */
         OUTAGE,
-        /** The feed cannot go on from the stored position. The engine adds the remedies that all databases share. */
+        /** The feed cannot go on from the stored position. The engine adds the fixes that all databases share. */
         POSITION_LOST,
-        /** Needs a person. */
+        /** Stops the task until someone fixes the cause. */
         FATAL
     }
 

@@ -33,7 +33,7 @@ public record SnapshotState(List<Table> waiting, Map<Table, TableSnapshot> inPro
                 waiting.stream().filter(other -> !other.equals(table)).toList(), others);
     }
 
-    /** The table is to be copied from its start, whatever was done of it. */
+    /** The table's snapshot starts over, whatever was done of it. */
     public SnapshotState restarted(Table table) {
         SnapshotState others = without(table);
         return new SnapshotState(

@@ -7,8 +7,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a split needs to go on after one record. The stream position and the state of the snapshot are stored
- * together, since on an ordinary worker a mark kept in another partition could outrun its rows.
+ * All that a split needs to resume after one record. The stream position and the snapshot state are stored together,
+ * since an at-least-once worker commits source partitions independently.
  *
  * @param position the feed goes on strictly after this
  * @param partial the event after {@code position}, if some of its records were sent
@@ -21,7 +21,7 @@ public record SplitOffset(
         SnapshotState snapshots,
         Map<String, String> successors) {
 
-    /** Stands for a position in a roster. */
+    /** Stands in for a position in the list of known splits. */
     public static final String NO_POSITION = "none";
 
     /** An event, named by its own position, and how many of its records were sent. */
@@ -31,8 +31,8 @@ public record SplitOffset(
      * The settings under which an offset was written, as far as a later run must know them.
      *
      * @param scope the choice of tables; null in an offset that a user wrote, which is taken to cover every table
-     * @param tags the {@code snapshot.again} entries that were honoured
-     * @param generation rises each time the keys are dealt to splits anew, so the latest owner of a key can be told
+     * @param tags the {@code snapshot.again} entries that were carried out
+     * @param generation rises each time the keys are reassigned to other splits, so the latest owner of a key can be told
      * @param beganMillis when the connector first ran
      */
     public record Metadata(

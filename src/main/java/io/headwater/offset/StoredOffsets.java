@@ -19,8 +19,8 @@ public final class StoredOffsets {
     public static final String SCHEMA = "schema";
 
     /**
-     * Holds the roster of a connector whose splits come and go with tables. Only that tells which tables came after
-     * its beginning, and which were dropped while it was down.
+     * The split id under which a connector with dynamic splits stores its known splits. Only that list tells which
+     * tables were created after it first ran, and which were dropped while it was down.
      */
     public static final String NO_SPLIT = "";
 
@@ -45,13 +45,13 @@ public final class StoredOffsets {
         return offsets;
     }
 
-    /** When the connector first ran: this time, unless its roster says earlier. */
+    /** When the connector first ran: this time, unless the stored list of known splits has an earlier one. */
     public long firstStartMillis(long millis) {
         SplitOffset stored = splits(List.of(NO_SPLIT)).get(NO_SPLIT);
         return stored == null ? millis : Math.min(millis, stored.metadata().beganMillis());
     }
 
-    /** The learnt schemas of those topics that have one. */
+    /** The inferred schemas of those topics that have one. */
     public Map<String, Map<String, Object>> schemas(Collection<String> topics) {
         return read(SCHEMA, topics);
     }

@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spells a key field: equal values alike, and unequal ones apart. A string stands as it is, unless it could be taken for
- * the JSON that spells every other value. A number has one spelling, whatever its type.
+ * The text of a key field, which is the same exactly for equal values. A string stays as it is, unless it could be
+ * mistaken for the JSON in which every other value is written. A number has one text, whatever its type.
  */
 final class KeyFieldText {
     private static final int MAX_PLAIN_DIGITS = 40;

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** Finds record settings that cannot be honoured together. */
+/** Finds record settings that conflict with each other. */
 record RecordConfigCheck(
         HeadwaterConfig settings,
         RecordConfig records,
@@ -66,9 +66,10 @@ record RecordConfigCheck(
                             + "Choose another key.converter, such as org.apache.kafka.connect.json.JsonConverter."));
         }
         if (!records.typed() && !settings.text(RecordConfig.SCHEMA_TYPES).isEmpty()) {
-            problems.add(new ConfigProblem(
-                    RecordConfig.SCHEMA_TYPES,
-                    "record.format=json has no schema to pin. Remove schema.types, or set record.format=typed."));
+            problems.add(
+                    new ConfigProblem(
+                            RecordConfig.SCHEMA_TYPES,
+                            "record.format=json has no schema whose types could be overridden. Remove schema.types, or set record.format=typed."));
         }
     }
 

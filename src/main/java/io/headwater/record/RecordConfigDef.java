@@ -50,7 +50,7 @@ final class RecordConfigDef {
                 new EnumValidator<>(RecordConfig.RecordFormat.class),
                 Importance.HIGH,
                 "Format",
-                "`typed` gives Structs under a learnt schema, for any converter. `json` gives ready bytes, and needs ByteArrayConverter as this connector's `value.converter`.");
+                "`typed` gives Structs under an inferred schema, for any converter. `json` gives ready bytes, and needs ByteArrayConverter as this connector's `value.converter`.");
         group.define(
                 RecordConfig.RECORD_SHAPE,
                 ConfigDef.Type.STRING,
@@ -141,7 +141,7 @@ final class RecordConfigDef {
                 "",
                 new ParsingValidator("[<table>:]<path>:<type>, separated by commas", TypeOverrides::parse),
                 Importance.MEDIUM,
-                "Pinned types",
+                "Type overrides",
                 "Gives fields a type: `boolean`, `int64`, `float64`, `string`, `decimal(<scale>)`, `timestamp`, `timestamp(s)`, `json` or `map(<type>)`.");
         group.define(
                 RecordConfig.SCHEMA_FROZEN,
@@ -150,7 +150,7 @@ final class RecordConfigDef {
                 new ConfigDef.NonNullValidator(),
                 Importance.LOW,
                 "Frozen",
-                "Stops a schema at its sample and its pins. What is new goes to `_rest`, and several tasks can share a table.");
+                "Stops a schema at its sample and its type overrides. What is new goes to `_rest`, and several tasks can share a table.");
         group.define(
                 RecordConfig.SCHEMA_SAMPLE_ROWS,
                 ConfigDef.Type.INT,
@@ -158,7 +158,7 @@ final class RecordConfigDef {
                 Range.between(1, 100_000),
                 Importance.LOW,
                 "Rows in a sample",
-                "How many rows a table's first schema is learnt from.");
+                "How many rows a table's first schema is inferred from.");
         group.define(
                 RecordConfig.SCHEMA_MAX_FIELDS,
                 ConfigDef.Type.INT,

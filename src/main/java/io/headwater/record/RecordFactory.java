@@ -34,13 +34,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A task's way from changes to messages. Tables are claimed and prepared on any thread; all that makes a message runs
- * on the poll thread.
+ * Turns a task's changes into messages, through each table's {@link RecordLayout}. Tables are claimed and prepared on
+ * any thread; messages are made on the poll thread.
  */
 public final class RecordFactory {
     private static final Logger LOG = LoggerFactory.getLogger(RecordFactory.class);
 
-    /** So few never rest: a converter that caches by schema compares one that was made anew field by field. */
+    /**
+     * Up to this many tables, no schema is evicted: a converter that caches by schema compares a rebuilt one field by
+     * field.
+     */
     static final int TABLES_KEPT_OPEN = 100;
 
     /** @param schemaStore null for {@code json} */
@@ -116,7 +119,7 @@ public final class RecordFactory {
     }
 
     /**
-     * Loads the stored schema of a table's topic, or else learns it. Blocks. It must have returned once before the
+     * Loads the stored schema of a table's topic, or else infers it. Blocks. It must have returned once before the
      * table's first write. After an empty sample the table can be written, but stays unprepared unless it is frozen.
      */
     public void prepare(Table table, IntFunction<List<Value>> sample) {
@@ -153,7 +156,7 @@ public final class RecordFactory {
         return routeOfWrite(table).layout.truncate(commitMillis);
     }
 
-    /** Packs a table's schema away until its next row, so that memory follows the busy tables rather than all. */
+    /** Keeps only the compact form of a table's schema until its next row, so that idle tables take little memory. */
     public void evict(Table table) {
         Route route = routes.get(table);
         if (route != null && routes.size() > TABLES_KEPT_OPEN) {
@@ -161,7 +164,7 @@ public final class RecordFactory {
         }
     }
 
-    /** Rests the tables that have had no row since the last call. */
+    /** Evicts the schemas of the tables that have had no row since the last call. */
     public void evictIdleTables() {
         routes.keySet().stream()
                 .filter(table -> !recentlyWritten.contains(table))

@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Holds records against {@code record.max.bytes}. One that may or may not fit is left to the producer, whose refusal
+ * Checks records against {@code record.max.bytes}. One that may or may not fit is left to the producer, whose refusal
  * stops the task. But under {@code errors.tolerance=all} the worker would drop it and store its offset, so there a
  * record must surely fit.
  */
@@ -63,7 +63,7 @@ final class SizeLimit {
         return size <= maxBytes;
     }
 
-    /** As the producer reckons it against {@code max.request.size}. */
+    /** The size as the producer counts it against {@code max.request.size}. */
     SizeRange measure(Struct key, Payload payload, @Nullable Headers headers) {
         SizeRange size = SizeRange.exactly(FRAMING_BYTES + 1)
                 .plus(keyEncoding.size(key).withLength())
@@ -106,7 +106,7 @@ final class SizeLimit {
     private String describe(Table table, Struct key, SizeRange size) {
         String shown = StatusTopic.json(key);
         return "The record of " + table + " with key " + shown.substring(0, Math.min(shown.length(), KEY_SHOWN))
-                + " is reckoned at " + size.most() + " bytes, and record.max.bytes is " + maxBytes + ".";
+                + " is estimated at " + size.most() + " bytes, and record.max.bytes is " + maxBytes + ".";
     }
 
     private String doubt(SizeRange size) {

@@ -18,7 +18,7 @@ public final class TopicTemplate {
     private static final int HASH_BYTES = 5;
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$?\\{\\s*(\\w+)\\s*}");
     private static final Pattern LEGAL = Pattern.compile("(?!\\.\\.?$)[A-Za-z0-9._-]{1," + LONGEST_TEXT + "}");
-    /** A dot is not ordinary: Kafka takes {@code a.b} and {@code a_b} for one name. */
+    /** A plain name has no dot, since Kafka takes {@code a.b} and {@code a_b} for one name. */
     private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z0-9_-]+");
 
     private final String text;
@@ -51,7 +51,7 @@ public final class TopicTemplate {
         return text.contains("{table}");
     }
 
-    /** A name that is not ordinary, and a topic that is too long, end in a hash of what they stand for. */
+    /** A name that is not plain, and a topic that is too long, end in a hash of the original. */
     public String topic(String prefix, Table table) {
         String topic = text.replace("{prefix}", prefix)
                 .replace("{database}", legal(table.database()))

@@ -52,7 +52,7 @@ public record RuleInheritance(TableFilters filters) {
         return new RuleHistory(stored.formerNames(), initial().globsChecked());
     }
 
-    /** A rename in a gap is never seen. Its trace is a rule that has lost its table. */
+    /** A rename during a gap is never seen. It shows only as a rule that matches no table. */
     public void checkAfterGap(RuleHistory history, List<Table> tables) {
         for (FieldRule rule : filters.rules().ofSomeTables().toList()) {
             if (tables.stream()

@@ -19,7 +19,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes sure, on background threads, that a table's schema is loaded or learnt before its rows reach the poll thread. */
+/**
+ * Makes sure, on background threads, that a table's schema is loaded or inferred before its rows reach the poll thread.
+ */
 public final class SchemaLoader {
     private final StoredOffsets offsets;
     private final RecordFactory records;
@@ -40,7 +42,7 @@ public final class SchemaLoader {
         return records;
     }
 
-    /** Checks that the tables' topics keep apart, and reads their stored schemas in one go instead of one by one. */
+    /** Checks that the tables' topics do not collide, and reads all their stored schemas in one request. */
     public void expect(List<Table> tables) {
         tables.forEach(records::claim);
         // A frozen schema can be stored by another task later on, so it is read when it is needed.
@@ -53,7 +55,10 @@ public final class SchemaLoader {
         }
     }
 
-    /** The rows at hand join the sample, since they may be all that the table ever had. */
+    /**
+     * Loads or infers a table's schema. The rows at hand join the sample, since they may be all that the table ever
+     * had.
+     */
     public void prepare(SplitSource source, Table table, Supplier<Stream<Change>> atHand) {
         if (records.isPrepared(table)) {
             return;
@@ -62,7 +67,7 @@ public final class SchemaLoader {
             sampling.acquire();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw SourceException.outage("Learning the schema of " + table + " was interrupted.");
+            throw SourceException.outage("Inferring the schema of " + table + " was interrupted.");
         }
         try {
             records.prepare(table, rows -> sample(source, table, rows, atHand.get()));

@@ -24,10 +24,13 @@ public final class TaskActivity {
         public volatile long lastReadNanos = System.nanoTime();
         public volatile SnapshotState snapshots = SnapshotState.NONE;
 
-        /** When the position expires if it moves no further, on the clock of {@link #seconds}. So headroom also shrinks during a pause. */
+        /**
+         * When the position expires if it moves no further, on the clock of {@link #seconds}. Headroom therefore also
+         * shrinks while the task is paused.
+         */
         private volatile double expiry = Double.NaN;
 
-        /** Called from any thread, with a negative number once the bytes have become records. */
+        /** Adds to the bytes that were read but not yet emitted, or subtracts if negative. On any thread. */
         public void hold(long bytes) {
             heldBytes.addAndGet(bytes);
         }
@@ -94,7 +97,7 @@ public final class TaskActivity {
                 .sum();
     }
 
-    /** The copies that are under way. */
+    /** The table snapshots that are in progress. */
     public Stream<SnapshotState.TableSnapshot> snapshots() {
         return splits.values().stream().flatMap(split -> split.snapshots.inProgress().values().stream());
     }

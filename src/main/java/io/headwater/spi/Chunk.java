@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rest what is left of the range, or null if it has ended
  * @param reached whether a feed whose last {@link Batch#end} is the argument has returned every change that this read
- *     could see. Makes no request. It must come true on an idle feed, and on one that is never idle. If it comes true early, older
- *     changes follow a row and lead back to its state
+ *     could see. Makes no request. It must become true both on an idle feed and on one that is never idle. If it becomes
+ *     true too early, older changes follow a row and lead back to its state
  */
 public record Chunk(List<Row> rows, @Nullable Position rest, Predicate<Position> reached) {
     /**

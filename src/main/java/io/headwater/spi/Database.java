@@ -8,13 +8,13 @@ public interface Database extends AutoCloseable {
     /** The splits as they are now, before any is divided. */
     List<Split> splits();
 
-    /** Every table that exists and that the settings capture, whichever split owns it, in the order to copy them. */
+    /** Every existing table that the settings capture, whichever split owns it, in snapshot order. */
     List<Table> tables();
 
     /** Whether a split, present or former, owns all or a part of a table. Makes no request. */
     boolean owns(String split, Table table);
 
-    /** Access to one split, which is from {@link #splits} or is the successor of a divided one. */
+    /** Opens a split from {@link #splits}, or a successor of a divided one. */
     SplitSource open(String split);
 
     /** Ends every connection and thread within two seconds, calls in progress included. */

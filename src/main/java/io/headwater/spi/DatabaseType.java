@@ -15,6 +15,6 @@ public interface DatabaseType {
     /** Makes a client. This may connect, and is retried like any other call. */
     Database connect(HeadwaterConfig settings, Meters meters);
 
-    /** Says what a driver's error means. The result reaches logs and REST, so it holds no secret and no content. */
+    /** Classifies a driver's error. The result reaches logs and REST, so it holds no secret and no content. */
     SourceException classify(RuntimeException error);
 }

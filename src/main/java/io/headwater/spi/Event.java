@@ -29,7 +29,7 @@ public sealed interface Event {
      * A table took another name, in place of any table that had it.
      *
      * @param leaves whether this split captures {@code from}
-     * @param arrives whether this split captures {@code to}, which is then copied
+     * @param arrives whether this split captures {@code to}, which then gets a snapshot
      * @param replaces whether {@code to} existed, and so was dropped
      */
     record Rename(

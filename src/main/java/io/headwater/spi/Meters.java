@@ -2,7 +2,7 @@ package io.headwater.spi;
 
 import java.util.function.DoubleConsumer;
 
-/** Where a database counts what is particular to it, such as request units. The counts show in the task's metrics. */
+/** A database's own counters, such as request units. They show in the task's metrics. */
 @FunctionalInterface
 public interface Meters {
     /** For a client that belongs to no task. */

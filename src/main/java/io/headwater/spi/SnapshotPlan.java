@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a table is copied. Its ranges are read in parallel, each chunk after chunk.
+ * How a table's snapshot is read. Its ranges are read in parallel, each one chunk after chunk.
  *
  * @param ranges text that the offset holds
  * @param expectedRows an estimate for progress reports, or -1

@@ -7,13 +7,13 @@ import java.util.List;
 
 /** Reads one split. The feed and several chunks are read at the same time, on different threads. */
 public interface SplitSource {
-    /** The position for a split with no offset. For a snapshot and for now, it is pinned to the present. */
+    /** The position for a split with no offset. For a snapshot and for now, it is the present position. */
     Position start(Start start);
 
-    /** Follows the changes strictly after a position, given as its {@link Position#text}. */
+    /** Opens the feed strictly after a position, given as its {@link Position#text}. */
     Feed openFeed(String position);
 
-    /** Up to {@code rows} of a table's rows to learn a schema from: as far as can be, the same ones every time. */
+    /** Up to {@code rows} of a table's rows to infer a schema from, the same ones every time if possible. */
     List<Value> sample(Table table, int rows);
 
     /**

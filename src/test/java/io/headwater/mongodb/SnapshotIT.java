@@ -201,7 +201,8 @@ class SnapshotIT {
         capture.assertTopicsEqual("kept", "added");
         assertThat(capture.count("added", "r")).isEqualTo(100);
         assertThat(capture.count("left", "r")).isLessThan(100);
-        assertThat(Stack.exactlyOnce().log()).contains("Copied " + capture.name + ".added: 100 of about 100 rows done");
+        assertThat(Stack.exactlyOnce().log())
+                .contains("Snapshot completed for " + capture.name + ".added: 100 of about 100 rows done");
     }
 
     @Test

@@ -145,8 +145,10 @@ class Neo4jSnapshotIT {
                 TopicReader status = Stack.broker().read(graph.prefix + ".status")) {
             graph.awaitRows("jobs", PEOPLE);
             String reports = status.messages().toString();
-            assertThat(reports).containsSubsequence("Copied neo4j.people", "Copying neo4j.jobs");
-            assertThat(reports).containsSubsequence("Copied neo4j.companies", "Copying neo4j.jobs");
+            assertThat(reports)
+                    .containsSubsequence("Snapshot completed for neo4j.people", "Snapshot started for neo4j.jobs");
+            assertThat(reports)
+                    .containsSubsequence("Snapshot completed for neo4j.companies", "Snapshot started for neo4j.jobs");
         }
     }
 

@@ -39,7 +39,7 @@ class RecordConfigTest {
             record.format=JSON                                          | record.format      | Add value.converter
             value.converter=ByteArrayConverter                          | record.format      | cannot write typed
             key.converter=ByteArrayConverter                            | record.format      | Keys are Structs
-            record.format=json;schema.types=a:json                      | schema.types       | no schema to pin
+            record.format=json;schema.types=a:json                      | schema.types       | has no schema
             record.shape=row;updates=changes                            | record.shape       | whole row
             record.shape=row;on.drop=truncate                           | record.shape       | dropped
             record.shape=row;key.fields=a                               | key.fields         | tombstone

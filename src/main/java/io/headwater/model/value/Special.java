@@ -13,7 +13,7 @@ public interface Special {
     /**
      * A type. Two kinds never share a field, even where both are text, so an ObjectId is never taken for its hex.
      *
-     * @param name lower-case letters and digits; it is stored in learnt schemas and names siblings ({@code ref__objectid})
+     * @param name lower-case letters and digits; it is stored in inferred schemas and names siblings ({@code ref__objectid})
      */
     record NativeType(String name, Form form) {}
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A record without its source partition and offset, which are its split's.
  *
  * @param topicOfSchema set on a schema notice, which belongs to that topic's own source partition instead
- * @param schemaOffset the offset of a schema notice: the whole learnt schema
+ * @param schemaOffset the offset of a schema notice: the whole inferred schema
  * @param heapBytes about how much heap it holds, beside its schemas: those count in the notice that announces them
  */
 public record Message(

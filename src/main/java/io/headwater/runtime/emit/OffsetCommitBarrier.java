@@ -42,7 +42,7 @@ public final class OffsetCommitBarrier {
         wakeup.wake();
     }
 
-    /** Whether the offset reader was given up on, so that no wait will end. */
+    /** Whether reading the offsets has failed for good, so that no wait will end. */
     public boolean hasFailed() {
         return failed;
     }

@@ -21,8 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Owns one split's offset. Each call moves it and queues what is to be sent, with the offset that resumes exactly after
- * it. To the split, what is queued counts as sent: the queue keeps its order.
+ * The only class that changes a split's offset. Each call moves the offset and queues what is to be sent, with the
+ * offset that resumes exactly after it. The split treats what is queued as sent, since the queue keeps its order.
  */
 public final class OffsetTracker {
     private static final Logger LOG = LoggerFactory.getLogger(OffsetTracker.class);
@@ -48,7 +48,7 @@ public final class OffsetTracker {
         this.records = records;
         this.activity = activity;
         activity.snapshots = offset.snapshots();
-        // After a gap, the queue may still hold the progress of the snapshot that was given up.
+        // After a gap, the queue may still hold progress updates of the abandoned snapshot.
         moveSnapshots(offset.snapshots());
     }
 
@@ -85,7 +85,7 @@ public final class OffsetTracker {
         moveSnapshots(offset.snapshots().planned(table, plan));
     }
 
-    /** @param toSend gives what is sent for a row of the chunk, or null if nothing is */
+    /** Queues a chunk's rows. {@code toSend} gives the change to send for a row, or null to skip it. */
     public void sendChunk(Table table, String range, Chunk chunk, Function<Change, @Nullable Change> toSend) {
         SplitOffset before = offset;
         int read = 0;
@@ -121,7 +121,7 @@ public final class OffsetTracker {
         queue.add(new QueueEntry.Action(action));
     }
 
-    /** A status record, which the log gets too. */
+    /** Makes a status record, and logs its message. */
     public Message status(String kind, @Nullable Table table, String message) {
         return status(kind, table, message, null, null);
     }

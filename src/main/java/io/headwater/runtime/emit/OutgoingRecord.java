@@ -13,7 +13,7 @@ public final class OutgoingRecord extends SourceRecord {
         ROW,
         /** The stored position goes stale. */
         NOTICE,
-        /** Something that no later record repeats is never stored. */
+        /** State that no later record repeats, such as a schema, is never stored. */
         STATE
     }
 

@@ -41,7 +41,7 @@ public final class RecordEmitter {
     private long maxBytes;
     private int unfinishedQueues;
 
-    /** Conflicts in records that were thrown away, which count when they are made again. */
+    /** Schema conflicts in records that were discarded. They are counted when those records are made again. */
     private long conflictsAhead;
 
     private volatile long conflicts;
@@ -116,7 +116,9 @@ public final class RecordEmitter {
         records.announce(table).forEach(this::addSchema);
     }
 
-    /** Grows the schema as this change will, so that one wait covers its new fields too. Its records are thrown away. */
+    /**
+     * Infers from a change ahead of its turn, so that one commit stores its new fields too. Its records are discarded.
+     */
     public void inferFrom(Change change) {
         long before = records.schemaConflicts();
         try {
@@ -159,13 +161,13 @@ public final class RecordEmitter {
         return emittedBytes >= maxBytes;
     }
 
-    /** For a queue that was empty, and is not any more. */
+    /** Called when an empty queue gets an entry. */
     void enlist(SplitQueue queue) {
         unfinishedQueues++;
         ready.add(queue);
     }
 
-    /** For a queue that was held, and is not any more. */
+    /** Called when a queue no longer waits for a schema to be stored. */
     void resume(SplitQueue queue) {
         ready.add(queue);
     }

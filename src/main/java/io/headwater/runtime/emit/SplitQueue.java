@@ -21,7 +21,7 @@ public final class SplitQueue {
     private final Runnable onHold;
     private final Runnable resume = this::resume;
 
-    /** Entries that {@link RecordEmitter#inferFrom} has seen. They are in front of the others. */
+    /** Entries that {@link RecordEmitter#inferFrom} has seen. They come before the other entries. */
     private final Deque<QueueEntry> inferred = new ArrayDeque<>();
 
     private final Deque<QueueEntry> others = new ArrayDeque<>();

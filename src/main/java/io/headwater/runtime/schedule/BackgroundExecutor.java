@@ -4,7 +4,7 @@ import io.headwater.model.SourceException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Runs blocking work off the poll thread, through outages, and hands the outcome back to the poll thread. */
+/** Runs blocking work off the poll thread, retries it during outages, and hands the result back to the poll thread. */
 public interface BackgroundExecutor {
     <T> void run(Supplier<T> work, Consumer<T> then, Consumer<SourceException> failed);
 

@@ -6,19 +6,19 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Shares out what a task may read at once. Half of {@code queue.max.bytes} goes to the feeds, each of which has one
- * batch on its way while it sends another, and half to the chunks in flight.
+ * Limits what a task reads at once. Half of {@code queue.max.bytes} goes to the feeds, each of which reads one batch
+ * while it sends another, and half to the snapshot chunks in flight.
  */
 public final class ReadBudget {
     private static final int LEAST_BYTES = 32 << 10;
 
-    /** A chunk that takes longer keeps only its own split waiting, so that a slow split does not hold up the rest. */
+    /** A chunk that takes longer counts only against its own split, so that a slow split does not block the rest. */
     private static final long STALLED_MILLIS = 10_000;
 
-    /** Times the threads. It bounds the memory and the load when all are slow. */
+    /** At most this many chunks per snapshot thread are in flight, stalled ones included. It bounds memory and load. */
     private static final int MOST_WITH_STALLED = 4;
 
-    /** A chunk in flight, or a plan being made. */
+    /** Permission to read one chunk or to make one plan. */
     public record Permit(WakeupClock.Wakeup split, int rows, long takenAt) {}
 
     private final WakeupClock clock;
@@ -105,7 +105,10 @@ public final class ReadBudget {
         chunkWaiters.wakeup().wake();
     }
 
-    /** A {@link io.headwater.runtime.split.SchemaLookAhead} cannot wait for a slot, since the chunks that are held back have them. It keeps to the rate. */
+    /**
+     * A schema look-ahead takes no permit, since the chunks that wait for the schema hold them all. It obeys the rate
+     * limit.
+     */
     public boolean beginLookAhead(WakeupClock.Wakeup split) {
         boolean admitted = lookAheadWaiters.admits(split, true);
         lookAheads += admitted ? 1 : 0;

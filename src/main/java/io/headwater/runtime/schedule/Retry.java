@@ -78,7 +78,7 @@ public final class Retry {
     }
 
     private Duration pauseAfter(RuntimeException error, int failures, Duration lasted) throws InterruptedException {
-        // Drivers swallow interrupts, and fail in many ways when their client is closed under them.
+        // Drivers swallow interrupts, and fail in many ways when their client is closed during a call.
         if (ended) {
             throw new InterruptedException();
         }

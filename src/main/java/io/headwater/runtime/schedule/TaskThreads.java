@@ -14,8 +14,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@link BackgroundExecutor} of a real task. Its threads are bounded however many splits it has. A job holds none between
- * its attempts, and later attempts have a lane of their own, so an outage of some splits does not starve the others.
+ * The {@link BackgroundExecutor} of a real task. Its threads are bounded however many splits it has. A job holds no
+ * thread between attempts, and retries have an executor of their own, so an outage of some splits does not starve the
+ * others.
  */
 public final class TaskThreads implements BackgroundExecutor {
     private final BlockingQueue<Runnable> outcomes = new LinkedBlockingQueue<>();

@@ -5,7 +5,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A line of splits that wait for something scarce. They are served in order, and only while there is some to be had. */
+/** The splits that wait for a share of the read budget. They are served in order of arrival, while there is room. */
 final class WaitQueue {
     private final Set<WakeupClock.Wakeup> waiting = new LinkedHashSet<>();
     private final BooleanSupplier available;
@@ -17,7 +17,7 @@ final class WaitQueue {
         this.wakeup = clock.wakeup(this::serve);
     }
 
-    /** Whether this split may take some now. If not, it joins the line, and runs again when its turn comes. */
+    /** Whether this split may proceed now. If not, it joins the queue, and is woken when its turn comes. */
     boolean admits(WakeupClock.Wakeup split, boolean isEligible) {
         if (isEligible && (waiting.isEmpty() || split.equals(served)) && available.getAsBoolean()) {
             return true;
@@ -28,7 +28,7 @@ final class WaitQueue {
         return false;
     }
 
-    /** Rung when some may have become available. */
+    /** Wake this when there may be room again. */
     WakeupClock.Wakeup wakeup() {
         return wakeup;
     }

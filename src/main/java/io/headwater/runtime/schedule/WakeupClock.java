@@ -18,7 +18,7 @@ public final class WakeupClock {
             Comparator.<Wakeup>comparingLong(wakeup -> wakeup.time).thenComparingLong(wakeup -> wakeup.order));
     private long timesSet;
 
-    /** The clock is one that never steps back. */
+    /** The clock must be monotonic. */
     public WakeupClock(LongSupplier millis) {
         this.millis = millis;
     }
@@ -31,7 +31,7 @@ public final class WakeupClock {
         return new Wakeup(owner);
     }
 
-    /** Runs the owners of the alarms that are due, and of those that these ring in turn. */
+    /** Runs the owners of the wakeups that are due, including any that become due meanwhile. */
     public void runDue() {
         long now = now();
         while (!pending.isEmpty() && pending.first().time <= now) {
@@ -39,13 +39,16 @@ public final class WakeupClock {
         }
     }
 
-    /** How long the poll thread may wait before the next alarm is due. */
+    /** How long the poll thread may wait before the next wakeup is due. */
     public long millisToNext(long limit) {
         long now = now();
         return pending.isEmpty() ? limit : Math.min(limit, Math.max(now, pending.first().time) - now);
     }
 
-    /** Runs its owner once, at the earliest time asked for. An owner that still waits for something asks again. */
+    /**
+     * A one-shot timer that runs its owner at the earliest time requested. An owner that must wait further sets it
+     * again.
+     */
     public final class Wakeup {
         private final Runnable owner;
         private long time = NEVER;
@@ -68,7 +71,7 @@ public final class WakeupClock {
             return false;
         }
 
-        /** The owner runs again before the poll thread waits. */
+        /** Has the owner run again before the poll thread next waits. */
         public void wake() {
             setFor(AT_ONCE);
         }
@@ -79,7 +82,7 @@ public final class WakeupClock {
             owner.run();
         }
 
-        /** The same jobs, but the owner runs after each outcome. */
+        /** An executor that wakes the owner after each job's result or failure. */
         public BackgroundExecutor wakingAfter(BackgroundExecutor jobs) {
             return new BackgroundExecutor() {
                 @Override

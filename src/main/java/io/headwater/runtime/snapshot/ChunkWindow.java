@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
  * read shows every earlier change, so only these keys can have a row that is older than what was sent.
  */
 final class ChunkWindow {
-    /** A read that takes this many changes' time is given up and made again, which bounds the memory. */
+    /** If more keys than this change during a read, the chunk is discarded and read again, which bounds memory. */
     static final int MAX_KEYS = 100_000;
 
     final Table table;
     final String range;
     final ReadBudget.Permit permit;
 
-    /** Whether the last change sent for a key told all about it. */
+    /** By key, whether the stream has sent a whole row or a delete, rather than only partial updates. */
     private final Map<Identity, Boolean> changed = new HashMap<>();
 
     private @Nullable Chunk chunk;
@@ -37,7 +37,7 @@ final class ChunkWindow {
         this.permit = permit;
     }
 
-    /** Returns whether this change was one too many, so that the read is given up. */
+    /** Notes a changed key. Returns true if it exceeds {@link #MAX_KEYS}, so that the chunk is discarded. */
     boolean note(Change change) {
         if (abandoned || !change.table().equals(table)) {
             return false;
@@ -46,7 +46,7 @@ final class ChunkWindow {
             rowKeys = chunk.rows().stream().map(row -> row.change().identity()).collect(Collectors.toSet());
         }
         if (rowKeys == null || rowKeys.contains(change.identity())) {
-            // Changes on top of a whole row or a delete leave the reader with all of the row too.
+            // After a whole row or a delete, consumers know the whole row, whatever partial updates follow.
             changed.merge(change.identity(), change.delta() == null, Boolean::logicalOr);
         }
         abandoned = chunk == null && changed.size() > MAX_KEYS;
@@ -74,7 +74,9 @@ final class ChunkWindow {
         return changed.isEmpty() || !changed.containsKey(row.identity());
     }
 
-    /** Rows that only partial changes overtook: the reader still lacks the rest of them. */
+    /**
+     * Rows that got only partial updates meanwhile. They must be read again, since consumers lack their other fields.
+     */
     List<Change> stale() {
         return chunk == null || changed.isEmpty()
                 ? List.of()

@@ -31,8 +31,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Copies a split's tables beside its stream. A chunk is read, the stream is left to reach the time of that read, and
- * then its rows are sent, but for those that the stream overtook. So a row never lands after a newer change to its key.
+ * Snapshots a split's tables beside its stream. It reads a chunk, waits until the stream has reached the time of that
+ * read, and then sends the rows that the stream did not change meanwhile. So a row never lands after a newer change to
+ * its key.
  */
 public final class IncrementalSnapshot {
 
@@ -117,7 +118,7 @@ public final class IncrementalSnapshot {
         return windows.stream().anyMatch(window -> window.chunk() != null);
     }
 
-    /** Forgets what was being read of these tables. */
+    /** Abandons the reads of these tables. */
     public void cancel(Predicate<Table> tables) {
         planning.keySet().removeIf(tables);
         rowsPerChunk.keySet().removeIf(tables);
@@ -273,7 +274,7 @@ public final class IncrementalSnapshot {
     }
 
     private void logRetry(Table table, @Nullable String cause) {
-        LOG.warn("{}: a chunk of {} is given up, and will be read again: {}", connector, table, cause);
+        LOG.warn("{}: a chunk of {} is discarded, and will be read again: {}", connector, table, cause);
     }
 
     /** How many rows like this chunk's fit into so many bytes. */

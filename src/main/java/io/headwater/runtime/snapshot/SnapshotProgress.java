@@ -6,7 +6,7 @@ import io.headwater.runtime.emit.OutgoingRecord;
 import io.headwater.runtime.schedule.WakeupClock;
 import io.headwater.spi.SnapshotPlan;
 
-/** Tells the log and the status topic how far a split's copies have come. */
+/** Reports the progress of a split's snapshot to the log and the status topic. */
 final class SnapshotProgress {
     private static final long EVERY_MILLIS = 10_000;
 
@@ -21,7 +21,7 @@ final class SnapshotProgress {
     }
 
     void started(Table table, SnapshotPlan plan) {
-        report("snapshot-started", table, "Copying ", 0, plan.expectedRows());
+        report("snapshot-started", table, "Snapshot started for ", 0, plan.expectedRows());
         if (plan.skipped() != null) {
             tracker.announce(tracker.status("snapshot-skipped", table, plan.skipped()), OutgoingRecord.Role.NOTICE);
         }
@@ -36,14 +36,14 @@ final class SnapshotProgress {
                     .forEach((table, snapshot) -> report(
                             "snapshot-progress",
                             table,
-                            "Still copying ",
+                            "Snapshot running for ",
                             snapshot.rowsDone(),
                             snapshot.rowsExpected()));
         }
     }
 
     void done(Table table, long rows, long expected) {
-        report("snapshot-done", table, "Copied ", rows, expected);
+        report("snapshot-done", table, "Snapshot completed for ", rows, expected);
     }
 
     private void report(String kind, Table table, String verb, long done, long expected) {

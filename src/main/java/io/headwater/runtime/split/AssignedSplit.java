@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A split as it is dealt to a task.
+ * A split as it is assigned to a task.
  *
  * @param table its only table, if it has just one
  * @param parent the split that was divided into it, whose offset says where it begins

@@ -32,7 +32,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Works out where a split goes on, from the stored offsets, the settings and the database. Runs in the background. */
+/** Decides where a split resumes, from the stored offsets, the settings and the database. Runs in the background. */
 final class OffsetResolver {
     /** Sampling more tables than this before the first change would hold the stream up for too long. */
     private static final int TABLES_INFERRED_AT_START = 100;
@@ -40,7 +40,8 @@ final class OffsetResolver {
     private static final int FORMER_TAGS_KEPT = 100;
 
     /**
-     * @param awaitsCommit whether the offset depends on the clock or divides the split, so that nothing may follow it until it is stored
+     * @param awaitsCommit whether nothing may follow the offset until it is committed, because it depends on the clock
+     *     or divides the split
      * @param inferredTables tables whose schemas are to be stored with it
      * @param requested tables that {@code snapshot.again} has just asked for
      */
@@ -95,7 +96,7 @@ final class OffsetResolver {
             return new ResolvedStart(latest, false, List.of(), Set.of());
         }
         if (latestOwner.equals(split.id()) || !(source instanceof SplitHandover handover)) {
-            // The count of an event's records holds only for the tables that it was counted for.
+            // The number of an event's records that were sent is valid only while the same tables are captured.
             SplitOffset.Partial partial = scope.equals(latest.metadata().scope()) ? latest.partial() : null;
             return resumed(
                     latest.position(),
@@ -109,7 +110,10 @@ final class OffsetResolver {
                 handover.inherit(positions), null, owners, latest.metadata().generation() + 1);
     }
 
-    /** After a gap, every table is copied again. A split whose table has gone meanwhile has only its drop to send. */
+    /**
+     * After a lost position, every table gets a new snapshot. A split whose table was dropped meanwhile only sends that
+     * drop.
+     */
     ResolvedStart afterGap(SplitOffset lost) {
         if (!(database instanceof DynamicSplits)) {
             // A dynamic split ends with its table, so only the others can have missed a rename.
@@ -120,7 +124,7 @@ final class OffsetResolver {
         return fromStart(new Start.Snapshot(), lost.metadata());
     }
 
-    /** The stored offsets that speak of this split's keys, latest first. */
+    /** The stored offsets of this split and of those that owned its keys before, latest first. */
     private Map<String, SplitOffset> formerOwners() {
         List<String> predecessors = source instanceof SplitHandover handover ? handover.predecessors() : List.of();
         Map<String, SplitOffset> stored = offsets.splits(

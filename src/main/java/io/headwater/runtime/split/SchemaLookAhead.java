@@ -43,7 +43,7 @@ final class SchemaLookAhead {
     /** An exactly-once worker stores a schema sooner than this, and so has nothing read twice. */
     private static final long READ_AFTER_MILLIS = 2000;
 
-    /** How far the reads of one wait have come. */
+    /** The progress of the reads during one wait. */
     private static final class Scan {
         final long readsAt;
         SnapshotState unread;

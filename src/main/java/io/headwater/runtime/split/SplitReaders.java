@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class SplitReaders {
     private static final long IDLE_TABLE_MILLIS = 60_000;
 
-    /** What a task lends its readers. */
+    /** What the task provides. Tests supply their own. */
     public record Host(
             StoredOffsets offsets, BackgroundExecutor background, WakeupClock clock, TaskActivity activity) {}
 
@@ -71,8 +71,8 @@ public final class SplitReaders {
     }
 
     /**
-     * Advances the splits that have news, and returns records of about this much heap at most. What came before a
-     * failure is returned before that is thrown, so that the stored offset ends right in front of the cause.
+     * Advances the splits that are due, and returns records of at most about this much heap. Records that precede a
+     * failure are returned before it is thrown, so that the stored offset ends right in front of the cause.
      */
     public List<OutgoingRecord> poll(long maxBytes) {
         apply(host.clock()::runDue);
@@ -80,7 +80,7 @@ public final class SplitReaders {
         try {
             emitter.emit(maxBytes);
         } catch (RuntimeException e) {
-            // This cause lies in front of any that was found earlier.
+            // This failure is earlier in the order of records than any that was found before.
             failure = null;
             fail(e);
         }

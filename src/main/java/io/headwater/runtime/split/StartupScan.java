@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The tables that a task finds at its start, and the connector's roster if this task is to store it. */
+/** The tables that a task finds at its start, and the connector's known splits if this task is to store them. */
 record StartupScan(List<Table> tables, @Nullable SplitOffset knownSplitIds) {
     private static final Logger LOG = LoggerFactory.getLogger(StartupScan.class);
 
@@ -34,7 +34,7 @@ record StartupScan(List<Table> tables, @Nullable SplitOffset knownSplitIds) {
                         : SplitOffset.ofKnownSplits(knownSplitIds, offsets.firstStartMillis(beganMillis)));
     }
 
-    /** Sends the roster, and reports settings that match no table. */
+    /** Stores the known splits, and reports settings that match no table. */
     void report(HeadwaterConfig settings, RecordEmitter emitter) {
         if (knownSplitIds != null) {
             emitter.storeKnownSplits(

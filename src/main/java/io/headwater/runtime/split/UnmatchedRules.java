@@ -85,7 +85,7 @@ final class UnmatchedRules {
         if (!checking && !undecided.isEmpty() && clock.now() >= checkAt) {
             checking = true;
             List<RuleEntry> entries = undecided;
-            // A warning is no reason to stop. What is really wrong shows in the feed.
+            // A warning is no reason to stop the task. A real fault also fails the feed.
             background.run(() -> check(entries), this::note, failure -> note(new Findings(List.of(), entries)));
         }
         Status taken = warning;
@@ -111,7 +111,7 @@ final class UnmatchedRules {
         if (splits.isEmpty()) {
             return new Findings(List.of(), entries);
         }
-        // One task answers for all: that of the first split. The parts of a divided split may each have a task.
+        // Only the task of the first split checks. The successors of a divided split may each have a task.
         Split first = splits.get(0);
         if (assigned.stream()
                 .noneMatch(own -> own.id().equals(first.id())

@@ -22,7 +22,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a feed's events into records. */
+/** Hands each of a feed's events to the split's snapshot and queues its records. */
 public final class EventDispatcher {
     private final OffsetTracker tracker;
     private final IncrementalSnapshot snapshot;
@@ -33,12 +33,12 @@ public final class EventDispatcher {
     private final RuleInheritance inheritance;
 
     /**
-     * Tables that the user has just asked to copy again, which is the remedy for a change of keys, until a change to
-     * one is sent: that may put an old key into the topic that the user has emptied.
+     * Tables that {@code snapshot.again} has just requested, which is the fix for a change of keys. A table leaves this
+     * set when one of its changes is sent, since that may put an old key into the topic that the user has emptied.
      */
     private final Set<Table> requested;
 
-    /** That request answers only for a change of keys that came before it. */
+    /** Such a request fixes only a change of keys that came before it. */
     private final long requestedMillis = System.currentTimeMillis();
 
     public EventDispatcher(
@@ -145,12 +145,12 @@ public final class EventDispatcher {
         String what = "Table " + table + " " + rekey.cause() + ", which changes the keys of its records.";
         Message notice = tracker.status("rekey", table, what);
         if (!requested.contains(table) || rekey.commitMillis() > requestedMillis) {
-            // The remedy needs the stored offset right in front of this event, whichever rows a transform has dropped.
+            // The fix needs the stored offset right in front of this event, even if a transform dropped rows.
             tracker.announce(notice, OutgoingRecord.Role.NOTICE);
             throw SourceException.fatal(what + " Its topic " + records.topic(table)
                     + " holds rows under the old keys, which no later change would replace. Delete that topic or"
                     + " empty it, then add " + table + ":<a new tag> to " + HeadwaterConfig.SNAPSHOT_AGAIN
-                    + ", which copies the table under its new keys and goes on.");
+                    + ", which snapshots the table under its new keys and continues.");
         }
 
         tracker.sendEvent(

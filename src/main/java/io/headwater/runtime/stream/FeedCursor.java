@@ -49,7 +49,7 @@ public final class FeedCursor {
                 feed = source.openFeed(position.text());
             }
             Batch first = feed.poll(maxBytes);
-            // A feed that opens and then fails each time would otherwise end its outage at every attempt.
+            // A feed that opens and then fails each time would otherwise reset the retry timeout at every attempt.
             Batch batch = failed && first.events().isEmpty() ? feed.poll(maxBytes) : first;
             long bytes = 0;
             Set<Table> tables = new HashSet<>();

@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Follows a split's feed from one position, with its snapshot beside it, until it is divided or the position is lost. */
+/** Reads a split's feed, and advances its snapshot beside it, until the split is divided or the position is lost. */
 public final class StreamReader {
     private static final long FIRST_PAUSE_MILLIS = 10;
 
@@ -71,7 +71,7 @@ public final class StreamReader {
         FeedCursor.Fetched fetched = arrived;
         if (fetched != null && !emitting && !snapshot.holdsStream()) {
             arrived = null;
-            // Successors can take over neither a copy's ranges nor the rest of an event.
+            // Successors can take over neither a snapshot in progress nor the rest of a partly sent event.
             boolean divides = !fetched.successors().isEmpty()
                     && tracker.offset().snapshots().inProgress().isEmpty()
                     && tracker.offset().partial() == null;
@@ -148,7 +148,7 @@ public final class StreamReader {
     }
 
     /**
-     * Only a read that succeeded leads here, so a heartbeat also says that the database answers. A busy feed sends them
+     * Called only after a successful read, so a heartbeat also says that the database answers. A busy feed sends them
      * too, since a user's transform may drop all of its rows, and their offsets with them.
      */
     private void heartbeatIfDue() {

@@ -7,11 +7,11 @@ import io.headwater.spi.Event;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What drops and renames mean for a table's readers. */
+/** Which tables a drop or a rename empties, and what {@code on.drop} does about them. */
 final class TableDrops {
     private TableDrops() {}
 
-    /** The captured tables whose rows an event does away with. */
+    /** The captured tables that lose all their rows in this event. */
     static List<Table> of(Event event) {
         List<Table> tables = new ArrayList<>();
         if (event instanceof Event.Drop drop) {
