@@ -1,5 +1,6 @@
 package io.headwater.config;
 
+import java.util.function.BiConsumer;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Width;
@@ -14,6 +15,45 @@ public final class ConfigGroup {
     public ConfigGroup(ConfigDef definition, String name) {
         this.definition = definition;
         this.name = name;
+    }
+
+    public Setting text(String key, @Nullable Object defaultValue, Importance importance, String displayName) {
+        return new Setting(key, ConfigDef.Type.STRING, defaultValue, importance, displayName);
+    }
+
+    public Setting integer(String key, @Nullable Object defaultValue, Importance importance, String displayName) {
+        return new Setting(key, ConfigDef.Type.INT, defaultValue, importance, displayName);
+    }
+
+    public Setting password(String key, @Nullable Object defaultValue, Importance importance, String displayName) {
+        return new Setting(key, ConfigDef.Type.PASSWORD, defaultValue, importance, displayName);
+    }
+
+    /** A setting whose values are the constants of its default's enum. */
+    public <E extends Enum<E>> Setting choice(String key, E defaultValue, Importance importance, String displayName) {
+        return text(key, EnumValidator.spelling(defaultValue), importance, displayName)
+                .valid(new EnumValidator<>(defaultValue.getDeclaringClass()));
+    }
+
+    /** A setting that is defined once it gets its {@link #doc}. */
+    public final class Setting {
+        private final BiConsumer<ConfigDef.@Nullable Validator, String> definer;
+        private ConfigDef.@Nullable Validator validator;
+
+        private Setting(
+                String key, ConfigDef.Type type, @Nullable Object defaultValue, Importance importance, String title) {
+            definer = (valid, doc) -> define(key, type, defaultValue, valid, importance, title, doc);
+        }
+
+        public Setting valid(ConfigDef.Validator validator) {
+            this.validator = validator;
+            return this;
+        }
+
+        public ConfigGroup doc(String documentation) {
+            definer.accept(validator, documentation);
+            return ConfigGroup.this;
+        }
     }
 
     /** A validator that is also a recommender serves as both. */

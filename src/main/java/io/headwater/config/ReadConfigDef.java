@@ -1,7 +1,10 @@
 package io.headwater.config;
 
+import static org.apache.kafka.common.config.ConfigDef.Importance.HIGH;
+import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
+import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
+
 import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Range;
 
 /** Defines the settings that say what to read and how, which {@link HeadwaterConfig} reads. */
@@ -15,143 +18,68 @@ public final class ReadConfigDef {
     }
 
     private static void defineFeed(ConfigGroup group) {
-        group.define(
-                HeadwaterConfig.START_FROM,
-                ConfigDef.Type.STRING,
-                "snapshot",
-                new EnumValidator<>(HeadwaterConfig.StartFrom.class),
-                Importance.HIGH,
-                "Start from",
-                "Where to begin when no offset is stored. `snapshot` copies what exists and follows every change. The others only follow: from `now`, the `earliest` change kept, a `time` or a `position`.");
-        group.define(
-                HeadwaterConfig.START_TIME,
-                ConfigDef.Type.STRING,
-                "",
-                new ParsingValidator("a time, such as 2026-01-31T09:30:00Z", text -> {
+        group.choice(HeadwaterConfig.START_FROM, HeadwaterConfig.StartFrom.SNAPSHOT, HIGH, "Start from")
+                .doc(
+                        "Where to begin when no offset is stored. `snapshot` copies what exists and follows every change. The others only follow: from `now`, the `earliest` change kept, a `time` or a `position`.");
+        group.text(HeadwaterConfig.START_TIME, "", LOW, "Start time")
+                .valid(new ParsingValidator("a time, such as 2026-01-31T09:30:00Z", text -> {
                     if (!text.isEmpty()) {
                         Times.instant(text);
                     }
-                }),
-                Importance.LOW,
-                "Start time",
-                "The time for `start.from=time`. It is UTC unless it names a zone.");
-        group.define(
-                HeadwaterConfig.START_POSITION,
-                ConfigDef.Type.STRING,
-                "",
-                null,
-                Importance.LOW,
-                "Start position",
-                "The position for `start.from=position`: the database's own token, or the stored offset of another connector.");
-        group.define(
-                HeadwaterConfig.UPDATES,
-                ConfigDef.Type.STRING,
-                "whole",
-                new EnumValidator<>(HeadwaterConfig.Updates.class),
-                Importance.MEDIUM,
-                "Updates",
-                "Whether an update carries the `whole` new row or only its `changes`.");
-        group.define(
-                HeadwaterConfig.OPERATIONS,
-                ConfigDef.Type.STRING,
-                "create,update,delete",
-                new ParsingValidator("any of create, update, delete", HeadwaterConfig::parseOperations),
-                Importance.MEDIUM,
-                "Operations",
-                "Which changes to send. Snapshot rows are always sent.");
-        group.define(
-                HeadwaterConfig.ON_DROP,
-                ConfigDef.Type.STRING,
-                "announce",
-                new EnumValidator<>(HeadwaterConfig.OnDrop.class),
-                Importance.MEDIUM,
-                "When a table is dropped",
-                "What a dropped or renamed table causes. `announce` tells the status topic, `truncate` also sends `op=t` to the table's topic, and `fail` stops the task.");
-        group.define(
-                HeadwaterConfig.ON_POSITION_LOST,
-                ConfigDef.Type.STRING,
-                "fail",
-                new EnumValidator<>(HeadwaterConfig.OnPositionLost.class),
-                Importance.MEDIUM,
-                "When the position is lost",
-                "What happens when the database no longer has the stored position. `fail` stops the task. `snapshot` announces the gap and copies again; deletes in the gap stay missing.");
+                }))
+                .doc("The time for `start.from=time`. It is UTC unless it names a zone.");
+        group.text(HeadwaterConfig.START_POSITION, "", LOW, "Start position")
+                .doc(
+                        "The position for `start.from=position`: the database's own token, or the stored offset of another connector.");
+        group.choice(HeadwaterConfig.UPDATES, HeadwaterConfig.Updates.WHOLE, MEDIUM, "Updates")
+                .doc("Whether an update carries the `whole` new row or only its `changes`.");
+        group.text(HeadwaterConfig.OPERATIONS, "create,update,delete", MEDIUM, "Operations")
+                .valid(new ParsingValidator("any of create, update, delete", HeadwaterConfig::parseOperations))
+                .doc("Which changes to send. Snapshot rows are always sent.");
+        group.choice(HeadwaterConfig.ON_DROP, HeadwaterConfig.OnDrop.ANNOUNCE, MEDIUM, "When a table is dropped")
+                .doc(
+                        "What a dropped or renamed table causes. `announce` tells the status topic, `truncate` also sends `op=t` to the table's topic, and `fail` stops the task.");
+        group.choice(
+                        HeadwaterConfig.ON_POSITION_LOST,
+                        HeadwaterConfig.OnPositionLost.FAIL,
+                        MEDIUM,
+                        "When the position is lost")
+                .doc(
+                        "What happens when the database no longer has the stored position. `fail` stops the task. `snapshot` announces the gap and copies again; deletes in the gap stay missing.");
     }
 
     private static void defineSnapshot(ConfigGroup group) {
-        group.define(
-                HeadwaterConfig.SNAPSHOT_AGAIN,
-                ConfigDef.Type.STRING,
-                "",
-                new ParsingValidator("<table>:<tag>, separated by commas", SnapshotRequest::parse),
-                Importance.MEDIUM,
-                "Copy again",
-                "Copies a table again while the stream goes on. Each tag is honoured once.");
-        group.define(
-                HeadwaterConfig.SNAPSHOT_THREADS,
-                ConfigDef.Type.INT,
-                4,
-                Range.between(1, 64),
-                Importance.LOW,
-                "Threads",
-                "How many chunks a task reads at a time.");
-        group.define(
-                HeadwaterConfig.SNAPSHOT_CHUNK_ROWS,
-                ConfigDef.Type.INT,
-                4096,
-                Range.between(1, 100_000),
-                Importance.LOW,
-                "Rows in a chunk",
-                "The most rows in a chunk. Large rows make it smaller.");
-        group.define(
-                HeadwaterConfig.SNAPSHOT_RATE,
-                ConfigDef.Type.INT,
-                0,
-                Range.atLeast(0),
-                Importance.LOW,
-                "Rate limit",
-                "The most rows that a task copies in a second, or 0 for no limit.");
+        group.text(HeadwaterConfig.SNAPSHOT_AGAIN, "", MEDIUM, "Copy again")
+                .valid(new ParsingValidator("<table>:<tag>, separated by commas", SnapshotRequest::parse))
+                .doc("Copies a table again while the stream goes on. Each tag is honoured once.");
+        group.integer(HeadwaterConfig.SNAPSHOT_THREADS, 4, LOW, "Threads")
+                .valid(Range.between(1, 64))
+                .doc("How many chunks a task reads at a time.");
+        group.integer(HeadwaterConfig.SNAPSHOT_CHUNK_ROWS, 4096, LOW, "Rows in a chunk")
+                .valid(Range.between(1, 100_000))
+                .doc("The most rows in a chunk. Large rows make it smaller.");
+        group.integer(HeadwaterConfig.SNAPSHOT_RATE, 0, LOW, "Rate limit")
+                .valid(Range.atLeast(0))
+                .doc("The most rows that a task copies in a second, or 0 for no limit.");
     }
 
     private static void defineRunning(ConfigGroup group) {
-        group.define(
-                HeadwaterConfig.RETRY_TIMEOUT,
-                ConfigDef.Type.STRING,
-                "1h",
-                ParsingValidator.DURATION,
-                Importance.MEDIUM,
-                "Retry timeout",
-                "How long an outage is retried before the task fails.");
-        group.define(
-                HeadwaterConfig.HEARTBEAT_INTERVAL,
-                ConfigDef.Type.STRING,
-                "30s",
-                ParsingValidator.DURATION,
-                Importance.LOW,
-                "Heartbeat interval",
-                "How often a feed stores its position even if it has no row to send, through a record on the status topic.");
-        group.define(
-                HeadwaterConfig.POLL_INTERVAL,
-                ConfigDef.Type.STRING,
-                "1s",
-                ParsingValidator.DURATION,
-                Importance.LOW,
-                "Poll interval",
-                "The longest pause between reads of an idle feed that cannot wait on the server (Cosmos DB, Neo4j).");
-        group.define(
-                HeadwaterConfig.DISCOVERY_INTERVAL,
-                ConfigDef.Type.STRING,
-                "30s",
-                ParsingValidator.DURATION,
-                Importance.LOW,
-                "Discovery interval",
-                "How often the connector looks for new work to deal to its tasks, such as a new container.");
-        group.define(
-                HeadwaterConfig.QUEUE_MAX_BYTES,
-                ConfigDef.Type.INT,
-                16 << 20,
-                Range.atLeast(1 << 16),
-                Importance.LOW,
-                "Queue size",
-                "About how many bytes a task reads ahead of Kafka. Its feeds and chunks share them.");
+        group.text(HeadwaterConfig.RETRY_TIMEOUT, "1h", MEDIUM, "Retry timeout")
+                .valid(ParsingValidator.DURATION)
+                .doc("How long an outage is retried before the task fails.");
+        group.text(HeadwaterConfig.HEARTBEAT_INTERVAL, "30s", LOW, "Heartbeat interval")
+                .valid(ParsingValidator.DURATION)
+                .doc(
+                        "How often a feed stores its position even if it has no row to send, through a record on the status topic.");
+        group.text(HeadwaterConfig.POLL_INTERVAL, "1s", LOW, "Poll interval")
+                .valid(ParsingValidator.DURATION)
+                .doc(
+                        "The longest pause between reads of an idle feed that cannot wait on the server (Cosmos DB, Neo4j).");
+        group.text(HeadwaterConfig.DISCOVERY_INTERVAL, "30s", LOW, "Discovery interval")
+                .valid(ParsingValidator.DURATION)
+                .doc("How often the connector looks for new work to deal to its tasks, such as a new container.");
+        group.integer(HeadwaterConfig.QUEUE_MAX_BYTES, 16 << 20, LOW, "Queue size")
+                .valid(Range.atLeast(1 << 16))
+                .doc("About how many bytes a task reads ahead of Kafka. Its feeds and chunks share them.");
     }
 }
