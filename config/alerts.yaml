@@ -1,4 +1,4 @@
-# Prometheus alert rules, for the names that jmx-exporter.yaml gives. docs/operations.md has the remedies.
+# Prometheus alert rules, for the names that jmx-exporter.yaml gives. docs/operations.md has the fixes.
 groups:
   - name: headwater
     rules:
@@ -7,7 +7,7 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.connector }} has failed. GET /connectors/{{ $labels.connector }}/status gives the cause and the remedy."
+          summary: "{{ $labels.connector }} has failed. GET /connectors/{{ $labels.connector }}/status gives the cause and the fix."
       - alert: HeadwaterNotStarted
         # The worker's metrics call a task running before it has started it.
         expr: >-

@@ -12,7 +12,7 @@ tests:
         exp_alerts:
           - exp_labels: {connector: shop, task: "0", severity: critical, status: failed}
             exp_annotations:
-              summary: "shop has failed. GET /connectors/shop/status gives the cause and the remedy."
+              summary: "shop has failed. GET /connectors/shop/status gives the cause and the fix."
   - interval: 1m
     input_series:
       - {series: 'headwater_connector{connector="shop"}', values: '1x40'}

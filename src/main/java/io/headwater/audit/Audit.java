@@ -20,8 +20,8 @@ import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Reads the database, then the topics, then the database's feed from before it began. A row that this feed names was
- * written meanwhile, and is discounted on the database's word rather than the connector's.
+ * Reads the database, then the topics, then the database's feed from before the audit began. A row that this feed names
+ * was written meanwhile, so a difference in it does not count.
  */
 record Audit(Options options, AuditedConnector audited, Progress progress) {
     private static final long RUN_BYTES = 32 << 20;
@@ -47,7 +47,7 @@ record Audit(Options options, AuditedConnector audited, Progress progress) {
                 List<SplitScan> scans =
                         scan(tables, new SplitScan.ScanContext(database, settings, records, retry, entries, progress));
 
-                // A difference may be a change that is still on its way. It is taken for one while differences dwindle.
+                // A difference may be only lag, so the comparison is repeated for as long as the differences get fewer.
                 for (long before = Long.MAX_VALUE; ; ) {
                     brokers.read(topics::contains, entries::record);
                     for (SplitScan scan : scans) {

@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.util.Comparator;
 
 /**
- * What one side says of one key.
+ * What the database or a topic holds for one key.
  *
  * @param key the topic, a space, and the key as JSON
  * @param table the number that {@link Truncations} has for a record's table

@@ -1,6 +1,6 @@
 package io.headwater.audit;
 
-/** Why no comparison can be made, and the remedy. */
+/** Why no comparison can be made, and the fix. */
 final class AuditException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

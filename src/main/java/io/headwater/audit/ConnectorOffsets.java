@@ -59,7 +59,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
         }
         for (TopicPartition partition : written) {
             if (typed && !found.schemas.containsKey(partition.topic())) {
-                throw new AuditException("The learnt schema of " + partition.topic() + " was not found"
+                throw new AuditException("The inferred schema of " + partition.topic() + " was not found"
                         + audited.name()
                                 .map(name -> " among the offsets of " + name + ". Check the config's \"name\".")
                                 .orElse(".")

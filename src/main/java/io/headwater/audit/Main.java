@@ -15,7 +15,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        // The Neo4j driver logs there.
+        // The Neo4j driver logs through java.util.logging.
         LogManager.getLogManager().reset();
         System.exit(run(List.of(arguments), new PrintStream(System.out, true, UTF_8), System.err));
     }

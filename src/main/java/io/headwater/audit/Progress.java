@@ -3,7 +3,7 @@ package io.headwater.audit;
 import java.io.PrintStream;
 import java.util.concurrent.TimeUnit;
 
-/** Tells a person what is going on. */
+/** Prints the audit's progress. */
 final class Progress {
     private static final long EVERY_NANOS = TimeUnit.SECONDS.toNanos(5);
     private final PrintStream out;
@@ -18,7 +18,7 @@ final class Progress {
         out.println(line);
     }
 
-    /** Says it only after a silence. */
+    /** Prints the line only if nothing was printed for five seconds. */
     void still(String line) {
         if (System.nanoTime() - saidAt > EVERY_NANOS) {
             say(line);

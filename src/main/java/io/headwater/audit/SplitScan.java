@@ -86,8 +86,8 @@ final class SplitScan implements AutoCloseable {
     }
 
     /**
-     * A feed that is never idle is left once it has passed this moment. One that can be divided is, since neither an
-     * empty batch nor a new change says anything of its other parts.
+     * Reads until the feed is idle or has passed this moment. A feed that can be divided is handed to its successors,
+     * since a batch of one part says nothing of the others.
      */
     private void readFeed() throws InterruptedException {
         long now = System.currentTimeMillis();

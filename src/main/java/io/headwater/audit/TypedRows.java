@@ -18,8 +18,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spells a typed row alike however far its schema had grown. A value may lie in its key's own field, in a sibling or in
- * {@code _rest}, typed or as JSON text, and a later schema may put the same value elsewhere.
+ * Gives a typed row the same text however far its schema had grown. A value may lie in its key's own field, in a
+ * sibling or in {@code _rest}, typed or as JSON text, and a later schema may put the same value elsewhere.
  */
 final class TypedRows {
     private static final Pattern SIBLING_SUFFIX = Pattern.compile("(?<=.)__(?!u[0-9a-f]{4})[a-z]\\w*$");

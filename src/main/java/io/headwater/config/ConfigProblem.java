@@ -1,4 +1,4 @@
 package io.headwater.config;
 
-/** What is wrong with a setting, and how to put it right. */
+/** What is wrong with a setting, and how to fix it. */
 public record ConfigProblem(String setting, String message) {}

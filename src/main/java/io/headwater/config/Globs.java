@@ -35,7 +35,7 @@ public final class Globs {
                 .toList());
     }
 
-    /** An anchored expression that Java and PCRE read alike. Its atomic groups keep matching free of blow-ups. */
+    /** An anchored expression that Java and PCRE read alike. Its atomic groups prevent exponential backtracking. */
     public static String regex(String glob) {
         List<StringBuilder> runs = new ArrayList<>(List.of(new StringBuilder()));
         boolean escaped = false;

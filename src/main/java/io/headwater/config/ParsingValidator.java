@@ -6,7 +6,7 @@ import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Validates a text setting by parsing it. The parser throws {@link IllegalArgumentException} with the remedy.
+ * Validates a text setting by parsing it. The parser throws {@link IllegalArgumentException} with the fix.
  *
  * @param form what the settings reference shows as the valid values
  */

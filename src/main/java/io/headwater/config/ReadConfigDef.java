@@ -20,7 +20,7 @@ public final class ReadConfigDef {
     private static void defineFeed(ConfigGroup group) {
         group.choice(HeadwaterConfig.START_FROM, HeadwaterConfig.StartFrom.SNAPSHOT, HIGH, "Start from")
                 .doc(
-                        "Where to begin when no offset is stored. `snapshot` copies what exists and follows every change. The others only follow: from `now`, the `earliest` change kept, a `time` or a `position`.");
+                        "Where to begin when no offset is stored. `snapshot` reads what exists and streams every change. The others only stream: from `now`, the `earliest` change kept, a `time` or a `position`.");
         group.text(HeadwaterConfig.START_TIME, "", LOW, "Start time")
                 .valid(new ParsingValidator("a time, such as 2026-01-31T09:30:00Z", text -> {
                     if (!text.isEmpty()) {
@@ -45,13 +45,13 @@ public final class ReadConfigDef {
                         MEDIUM,
                         "When the position is lost")
                 .doc(
-                        "What happens when the database no longer has the stored position. `fail` stops the task. `snapshot` announces the gap and copies again; deletes in the gap stay missing.");
+                        "What happens when the database no longer has the stored position. `fail` stops the task. `snapshot` announces the gap and takes a new snapshot; deletes in the gap stay missing.");
     }
 
     private static void defineSnapshot(ConfigGroup group) {
-        group.text(HeadwaterConfig.SNAPSHOT_AGAIN, "", MEDIUM, "Copy again")
+        group.text(HeadwaterConfig.SNAPSHOT_AGAIN, "", MEDIUM, "Snapshot again")
                 .valid(new ParsingValidator("<table>:<tag>, separated by commas", SnapshotRequest::parse))
-                .doc("Copies a table again while the stream goes on. Each tag is honoured once.");
+                .doc("Takes an incremental snapshot of a table while the stream goes on, once for each tag.");
         group.integer(HeadwaterConfig.SNAPSHOT_THREADS, 4, LOW, "Threads")
                 .valid(Range.between(1, 64))
                 .doc("How many chunks a task reads at a time.");
@@ -60,7 +60,7 @@ public final class ReadConfigDef {
                 .doc("The most rows in a chunk. Large rows make it smaller.");
         group.integer(HeadwaterConfig.SNAPSHOT_RATE, 0, LOW, "Rate limit")
                 .valid(Range.atLeast(0))
-                .doc("The most rows that a task copies in a second, or 0 for no limit.");
+                .doc("The most snapshot rows that a task reads in a second, or 0 for no limit.");
     }
 
     private static void defineRunning(ConfigGroup group) {
@@ -77,7 +77,7 @@ public final class ReadConfigDef {
                         "The longest pause between reads of an idle feed that cannot wait on the server (Cosmos DB, Neo4j).");
         group.text(HeadwaterConfig.DISCOVERY_INTERVAL, "30s", LOW, "Discovery interval")
                 .valid(ParsingValidator.DURATION)
-                .doc("How often the connector looks for new work to deal to its tasks, such as a new container.");
+                .doc("How often the connector looks for new splits to assign to its tasks, such as a new container.");
         group.integer(HeadwaterConfig.QUEUE_MAX_BYTES, 16 << 20, LOW, "Queue size")
                 .valid(Range.atLeast(1 << 16))
                 .doc("About how many bytes a task reads ahead of Kafka. Its feeds and chunks share them.");

@@ -13,7 +13,7 @@ public record SnapshotRequest(String table, String tag) {
         int colon = text.indexOf(':');
         if (colon < 1 || colon == text.length() - 1) {
             throw new IllegalArgumentException(
-                    "Write each entry as <table>:<tag>, such as shop.orders:1, and change the tag to copy again.");
+                    "Write each entry as <table>:<tag>, such as shop.orders:1, and change the tag for a new snapshot.");
         }
         return new SnapshotRequest(
                 text.substring(0, colon).strip(), text.substring(colon + 1).strip());

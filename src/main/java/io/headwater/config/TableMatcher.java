@@ -44,7 +44,7 @@ public final class TableMatcher {
         return all.matches(table.name()) || dotted.matches(table.qualifiedName());
     }
 
-    /** Whether a glob without a dot fits this table only if it is also taken to speak of the database. */
+    /** Whether a glob without a dot matches this table only if its database counts as part of the name. */
     public boolean isAmbiguousFor(Table table) {
         return !matches(table) && all.matches(table.qualifiedName());
     }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads its splits into records. Every record's offset is an exact resume point, so a worker may commit after any of
- * them: an exactly-once worker then loses and repeats nothing, and any other loses nothing.
+ * them: an exactly-once worker then loses and repeats nothing, and an at-least-once worker loses nothing.
  */
 public abstract class HeadwaterTask extends SourceTask {
     private final DatabaseType type;
@@ -28,7 +28,7 @@ public abstract class HeadwaterTask extends SourceTask {
         return HeadwaterConnector.release();
     }
 
-    /** Does not connect: an error here is final, while an outage should be waited out. */
+    /** Does not connect, since an error here fails the task, while an outage should be retried. */
     @Override
     public void start(Map<String, String> config) {
         running = new RunningTask(type, ConnectorConfigs.parse(type, config), TaskAssignment.of(config), context);

@@ -16,7 +16,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connector's work at one moment, from the database and the stored offsets.
+ * A connector's splits at one moment, from the database and the stored offsets.
  *
  * @param roots the database's splits, and those of dropped tables until their drop has been announced
  * @param leaves the same, with each divided split replaced by its successors
@@ -70,7 +70,10 @@ record KnownSplits(
         return ids;
     }
 
-    /** A split that never stored a start has no readers to tell. A successor's start is in its parent's offset. */
+    /**
+     * A split that never stored a start has sent no rows, and needs no drop. A successor's start is in its parent's
+     * offset.
+     */
     private static boolean hasUnsentDrop(String split, DynamicSplits database, StoredOffsets offsets) {
         Map<String, SplitOffset> stored = new HashMap<>();
         return leaves(List.of(new AssignedSplit(split, null, null)), offsets, stored).stream()

@@ -22,7 +22,10 @@ import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTaskContext;
 import org.jspecify.annotations.Nullable;
 
-/** A task between its start and its stop: the loop that feeds {@link SplitReaders} with outcomes and gathers its records. */
+/**
+ * A task between its start and its stop. It hands the results of background jobs to {@link SplitReaders}, and polls it
+ * for records.
+ */
 final class RunningTask {
     /** A worker stops or pauses a task only between polls. */
     private static final long LONGEST_WAIT_MILLIS = 500;

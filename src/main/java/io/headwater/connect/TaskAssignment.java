@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One task's part of the work. It holds no position: those are read in the task, where they cannot be stale.
  *
- * @param knownSplitIds the {@link KnownSplits}'s, in the one task that is to store it
+ * @param knownSplitIds the ids of all dynamic splits, for the one task that stores them
  * @param beganMillis when the connector first ran. It is passed on only where splits come and go, which needs it: until
  *     an offset holds it, it differs at each start, and an exactly-once worker fails a starting task whose config changes
  */
@@ -61,7 +61,7 @@ record TaskAssignment(
         return assignments;
     }
 
-    /** Tasks cannot agree on a schema, so the splits that could teach one topic's schema stay together. */
+    /** Tasks cannot agree on a schema, so all splits whose rows could grow the same schema go to one task. */
     private static String group(AssignedSplit split, RecordConfig records) {
         Table table = split.table();
         if (table == null) {

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 final class UnknownConfigCheck {
     private static final int LONGEST_NAME = 200;
 
-    /** Settings of the worker's that begin as ours do. */
+    /** The worker's own settings that have the same first word as ours. */
     private static final Pattern WORKERS = Pattern.compile("key\\.converter.*|topic\\.creation\\..*|topics(\\.regex)?");
 
     /** How other connectors name their lists of what to send. */
@@ -56,7 +56,7 @@ final class UnknownConfigCheck {
                         .toList();
                 problems.add(new ConfigProblem(
                         name,
-                        "There is no such setting, so it would keep nothing back. Use " + String.join(" or ", ours)
+                        "There is no such setting, so it would exclude nothing. Use " + String.join(" or ", ours)
                                 + "."));
             }
         }

@@ -28,7 +28,10 @@ public final class DeliveryTracker implements AutoCloseable {
     /** How long a worker gets to report a record that it has not sent, before it is taken as dropped. */
     private static final long UNSENT_SECONDS = 5;
 
-    /** Times {@code queue.max.bytes}: the worker sends one poll's records while those of the last are acknowledged. */
+    /**
+     * A multiple of {@code queue.max.bytes}: the worker sends one poll's records while those of the last are
+     * acknowledged.
+     */
     private static final int POLLS_IN_WORKER = 2;
 
     private static final long NEVER = Long.MAX_VALUE;
@@ -44,10 +47,10 @@ public final class DeliveryTracker implements AutoCloseable {
     private final LongSupplier nanos;
     private final ScheduledExecutorService timer;
 
-    /** One record a topic stands for the rest. */
+    /** By topic, one unacknowledged record, which stands for the rest. */
     private final Map<String, Awaited> awaited = new ConcurrentHashMap<>();
 
-    /** By when they were polled, the status records that are neither settled nor known to be sent. */
+    /** The status records that are neither settled nor known to be sent, each with the time of its poll. */
     private final Map<OutgoingRecord, Long> unconfirmed = new ConcurrentHashMap<>();
 
     /** Status records that were counted as dropped before the worker said so. */
@@ -58,17 +61,17 @@ public final class DeliveryTracker implements AutoCloseable {
     private volatile @Nullable String stateDroppedOn;
     private List<OutgoingRecord> lastPolled = List.of();
 
-    /** Of the records since the last that the worker has sent. */
+    /** The heap of the records that were polled after the last one that the worker has sent. */
     private long unsentBytes;
 
-    /** When the worker last had room, or {@link #NEVER} once {@link #needsTransaction} has acted on its lack. */
+    /** When the worker last had room, or {@link #NEVER} after {@link #needsTransaction} has returned true. */
     private long roomAtNanos = NEVER;
 
     public DeliveryTracker(String connector, long pollBytes, LongSupplier nanos) {
         this.pollBytes = pollBytes;
         this.nanos = nanos;
         this.connector = connector;
-        // The poll thread cannot keep this watch: it is the one that a producer blocks.
+        // A thread of its own, since a stuck producer blocks the poll thread.
         timer = Executors.newSingleThreadScheduledExecutor(TaskThreads.daemons(connector + "-deliveries"));
         var unused =
                 timer.scheduleWithFixedDelay(this::reportStuck, STUCK_SECONDS, STUCK_SECONDS / 2, TimeUnit.SECONDS);

@@ -6,7 +6,7 @@ import java.util.function.DoubleSupplier;
 interface Gauges {
     void add(String name, String description, DoubleSupplier value);
 
-    /** Tries again those whose names were taken. */
+    /** Retries the gauges whose names were still taken. */
     default void publishWaiting() {}
 
     void close();

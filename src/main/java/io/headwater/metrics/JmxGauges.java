@@ -19,7 +19,7 @@ final class JmxGauges implements Gauges {
     private final Map<String, String> tags = new LinkedHashMap<>();
 
     JmxGauges(String connector, int task) {
-        // Its count of metrics has the name of the worker's own.
+        // A new Metrics has a count of its metrics, whose name would clash with the worker's own.
         List.copyOf(metrics.metrics().keySet()).forEach(metrics::removeMetric);
         JmxReporter reporter = new JmxReporter();
         reporter.contextChange(new KafkaMetricsContext("kafka.connect"));

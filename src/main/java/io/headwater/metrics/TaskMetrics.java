@@ -43,16 +43,16 @@ public final class TaskMetrics implements Meters, AutoCloseable {
                 () -> readers.get() == null || retry.inOutage() ? 0 : 1);
         add("retries-total", "Failed calls that were tried again", retry::retries);
         add("queue-bytes", "Bytes read and not yet handed to the worker", activity::heldBytes);
-        add("snapshot-tables-remaining", "Tables that wait or are being copied", activity::tablesToSnapshot);
+        add("snapshot-tables-remaining", "Tables whose snapshot is waiting or in progress", activity::tablesToSnapshot);
         add(
                 "snapshot-rows-done",
-                "Rows done of the tables being copied",
+                "Rows done of the snapshots in progress",
                 () -> activity.snapshots()
                         .mapToLong(SnapshotState.TableSnapshot::rowsDone)
                         .sum());
         add(
                 "snapshot-rows-expected",
-                "Rows expected of the tables being copied",
+                "Rows expected of the snapshots in progress",
                 () -> activity.snapshots()
                         .mapToLong(snapshot -> Math.max(0, snapshot.rowsExpected()))
                         .sum());

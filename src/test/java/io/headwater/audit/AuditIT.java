@@ -260,7 +260,7 @@ class AuditIT {
 
         AuditCommand lost = AuditCommand.run(broker, config, "--offsets-topic", "elsewhere");
         assertThat(lost.status()).isEqualTo(2);
-        assertThat(lost.progress()).contains("learnt schema of " + name + ".all was not found", "--offsets-file");
+        assertThat(lost.progress()).contains("inferred schema of " + name + ".all was not found", "--offsets-file");
 
         people.updateOne(Filters.eq(1), Updates.set("mail", "a masked one may not"));
         config.put("value.converter", OtherConverter.class.getName());

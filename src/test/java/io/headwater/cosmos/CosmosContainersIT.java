@@ -41,9 +41,9 @@ class CosmosContainersIT {
             followed.await(3);
             followed.connector.patch(Map.of("snapshot.again", "orders:1"));
             followed.await(4);
-            // A range that began its copy later would send the next item as a row too.
+            // A range that began its snapshot later would send the next item as a row too.
             followed.connector.await(
-                    "two copies of both ranges",
+                    "two snapshots of both ranges",
                     () -> followed.notices("snapshot-done").stream()
                                     .filter("orders"::equals)
                                     .count()

@@ -30,7 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import reactor.core.publisher.Mono;
 
-/** Each mistake is reported on its own setting, with its remedy. No test here asks Entra ID for a token. */
+/** Each mistake is reported on its own setting, with its fix. No test here asks Entra ID for a token. */
 class CosmosValidatorTest {
     private static final String[] PRINCIPAL = {
         "cosmos.key=",

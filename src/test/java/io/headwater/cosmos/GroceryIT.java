@@ -104,9 +104,9 @@ class GroceryIT {
         try (Shoppers shoppers = new Shoppers(inventory, 200);
                 Followed store = new Followed(Stack.exactlyOnce(), database, MARK)) {
             store.await(220);
-            // A range that is still being copied has a second request under way, beside its feed's.
+            // A range that is still being snapshotted has a second request under way, beside its feed's.
             store.connector.await(
-                    "the copies' end",
+                    "the snapshots' end",
                     () -> store.connector
                                     .offsets()
                                     .valueStream()
@@ -142,7 +142,7 @@ class GroceryIT {
         }
     }
 
-    /** Only an item that is written between the start and its copy may be both a row and an update. */
+    /** Only an item that is written between the start and its snapshot may be both a row and an update. */
     private static void assertNothingRepeatedOrReordered(List<Message> messages) {
         Map<String, Message> last = new HashMap<>();
         Map<String, Message> lastWithValue = new HashMap<>();

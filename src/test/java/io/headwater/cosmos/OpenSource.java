@@ -81,7 +81,7 @@ final class OpenSource implements AutoCloseable {
         }
     }
 
-    /** All that is left of a copy's range. */
+    /** All that is left of a snapshot's range. */
     List<Chunk.Row> snapshot(String range, String position) {
         List<Chunk.Row> rows = new ArrayList<>();
         for (String rest = range; rest != null; ) {

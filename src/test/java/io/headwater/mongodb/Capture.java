@@ -147,7 +147,7 @@ final class Capture implements AutoCloseable {
                 .toList();
     }
 
-    /** Waits until every stream has stored that it is past all writes so far, and has nothing left to copy. */
+    /** Waits until every stream has stored that it is past all writes so far, and has nothing left to snapshot. */
     void catchUp() {
         awaitOffsets(offset -> !offset.has("waiting") && !offset.has("copying"));
     }

@@ -42,7 +42,7 @@ final class Churn implements AutoCloseable {
         Wait.forThis("more writes").until(() -> writer.isDone() || version.get() >= target);
     }
 
-    /** Stops writing. Each write must then be in its topic once and in order, and no row may have been copied twice. */
+    /** Stops writing. Each write must then be in its topic once and in order, and no row may have been snapshotted twice. */
     void assertEachChangeCameOnce(Capture capture) {
         close();
         capture.assertTopicsEqual(written.keySet().toArray(String[]::new));

@@ -135,7 +135,7 @@ class MongoDbRecordsIT {
         run.await(2);
         rows.updateOne(BsonDocument.parse("{_id: 1}"), BsonDocument.parse("{$set: {n: 1}}"));
         run.await(3);
-        // The sample, the copy, the event and the lookup would each have carried it.
+        // The sample, the snapshot, the event and the lookup would each have carried it.
         assertThat(bytesSent() - before).isBetween(1L, 2_000_000L);
     }
 

@@ -198,7 +198,7 @@ class ShardedIT {
         assertThat(capture.connector.awaitFailure()).contains(namespace + " got a new shard key");
         assertSnapshottedUnder("null", "2");
 
-        // A remedy that comes early is not enough, since a change under the old keys goes into the emptied topic.
+        // A fix that comes early is not enough, since a change under the old keys goes into the emptied topic.
         rows.createIndex(bson("{_id: 1, 'place.zone': 1}"));
         capture.whileStopped(
                 () -> {

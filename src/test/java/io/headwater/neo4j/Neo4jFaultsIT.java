@@ -187,7 +187,7 @@ class Neo4jFaultsIT {
                     .extracting(Message::key)
                     .doesNotHaveDuplicates();
             snapshot.connector.await(
-                    "the copy", () -> snapshot.messages("nodes").size() >= 840);
+                    "the snapshot", () -> snapshot.messages("nodes").size() >= 840);
             assertThat(snapshot.messages("nodes"))
                     .hasSize(840)
                     .extracting(Message::key)

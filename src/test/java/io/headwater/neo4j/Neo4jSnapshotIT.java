@@ -77,7 +77,7 @@ class Neo4jSnapshotIT {
                 graph.awaitRows("people", 150);
                 Stack.exactlyOnce().kill();
                 assertThat(snapshotted(graph, "jobs"))
-                        .as("jobs copied at the kill")
+                        .as("jobs snapshotted at the kill")
                         .isLessThan(PEOPLE / 2);
                 Stack.exactlyOnce();
                 graph.connector.patch(Map.of("snapshot.max.rows.per.second", "0"));

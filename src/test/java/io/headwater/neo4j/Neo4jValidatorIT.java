@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Each mistake is reported on the setting that mends it, before anything runs. */
+/** Each mistake is reported on the setting that fixes it, before anything runs. */
 class Neo4jValidatorIT {
     private final Neo4jServer neo4j = Neo4jServer.shared();
 

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Every type of property, through the feed and through the copy. */
+/** Every type of property, through the feed and through the snapshot. */
 class Neo4jValuesIT {
     private static final Path SAMPLES = Path.of("../shared/data/neo4j-events");
 

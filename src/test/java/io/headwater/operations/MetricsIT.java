@@ -75,7 +75,7 @@ class MetricsIT {
         String offsets = name + "-offsets";
         Map<String, Object> transactional =
                 Map.of("bootstrap.servers", Stack.broker().bootstrapServers(), "transactional.id", name);
-        // This worker is an ordinary one. With the override it reads offsets as an exactly-once worker does.
+        // This worker is an at-least-once one. With the override it reads offsets as an exactly-once worker does.
         try (Source.Rigged rigged = Source.MONGODB.open();
                 Connector connector = watched.worker()
                         .create(

@@ -85,7 +85,7 @@ class OffsetsIT {
         }
     }
 
-    /** A split that was divided keeps its last offset, with the copy that it left to its successors. */
+    /** A split that was divided keeps its last offset, with the snapshot that it left to its successors. */
     static boolean snapshotIsStored(Connector connector) {
         List<JsonNode> running = connector.offsets().findValues("offset").stream()
                 .filter(offset -> offset.has("position") && !offset.has("successors"))

@@ -90,7 +90,7 @@ class ReportsIT {
                 connector.patch(advised);
                 connector.resume();
                 Wait.forThis("the row to be read").until(() -> watched.metric(connector, "events_read_total") == 1);
-                connector.await("the copy to be stored", () -> OffsetsIT.snapshotIsStored(connector));
+                connector.await("the snapshot to be stored", () -> OffsetsIT.snapshotIsStored(connector));
                 assertThat(watched.metric(connector, "status_records_dropped_total"))
                         .isZero();
                 assertThat(topic.messages()).isEmpty();

@@ -95,6 +95,6 @@ class StopIT {
 
     private void awaitSnapshotting(Connector connector) {
         connector.resume();
-        connector.await("a copied row", () -> watched.metric(connector, "events_read_total") > 0);
+        connector.await("a snapshot row", () -> watched.metric(connector, "events_read_total") > 0);
     }
 }

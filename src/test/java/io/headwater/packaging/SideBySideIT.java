@@ -123,7 +123,7 @@ class SideBySideIT {
         }
     }
 
-    /** Each connector must copy a row that was there, and follow one that comes later. */
+    /** Each connector must snapshot a row that was there, and follow one that comes later. */
     private List<Connector> runSideBySide(Worker worker, List<ConnectorFile> files) {
         String early = Stack.name("early");
         sources.forEach(source -> source.insert().accept(early));
@@ -132,7 +132,7 @@ class SideBySideIT {
         for (int i = 0; i < files.size(); i++) {
             String prefix = files.get(i).config().get("topic.prefix");
             try (TopicReader topics = Stack.broker().read(Pattern.compile(prefix + "\\..+\\..+"))) {
-                connectors.get(i).await("a copied row", () -> holds(topics, early));
+                connectors.get(i).await("a snapshot row", () -> holds(topics, early));
                 String late = Stack.name("late");
                 sources.get(i).insert().accept(late);
                 connectors.get(i).await("a later row", () -> holds(topics, late));

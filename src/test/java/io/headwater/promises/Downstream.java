@@ -46,7 +46,8 @@ public abstract class Downstream {
     protected void flatRowsReplayToTheTableWithTheirOperationsInHeaders() {
         try (Table table = filled();
                 Pipeline pipeline = new Pipeline(Stack.exactlyOnce(), table, Map.of("record.shape", "row"))) {
-            pipeline.connector.await("the copy", () -> pipeline.topic.messages().size() >= ROWS);
+            pipeline.connector.await(
+                    "the snapshot", () -> pipeline.topic.messages().size() >= ROWS);
             write(table);
             List<Rows.Content> expected = Rows.of(table);
             pipeline.connector.awaitAsserted("flat rows to equal the table", () -> {

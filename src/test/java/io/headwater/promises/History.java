@@ -43,10 +43,10 @@ final class History {
             if (message.isTombstone() != "d".equals(earlierOp)) {
                 faults.add("a delete and its tombstone are not a pair: " + message);
             } else if (message.op().equals("r")) {
-                // A row that is written during the snapshot may be copied as well, but never in an older state.
+                // A row that is written during the snapshot may be snapshotted as well, but never in an older state.
                 boolean again = !snapshotted.add(message.key()) && !writers.touched(name(message));
                 if (again || version(message) < earlier) {
-                    faults.add("copied twice, or after a newer change: " + message);
+                    faults.add("snapshotted twice, or after a newer change: " + message);
                 }
             } else if (message.after().isObject()) {
                 lastChange.put(message.key(), version(message));

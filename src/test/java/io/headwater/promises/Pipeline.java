@@ -47,10 +47,10 @@ final class Pipeline implements AutoCloseable {
     }
 
     void awaitSnapshotted(int rows) {
-        connector.await(rows + " copied rows", () -> snapshotted() >= rows);
+        connector.await(rows + " snapshot rows", () -> snapshotted() >= rows);
     }
 
-    /** Waits for a copied row, and for this many rows in all: writers could use up the untouched ones. */
+    /** Waits for a snapshot row, and for this many rows in all: writers could use up the untouched ones. */
     void awaitSnapshotReaching(int rows) {
         awaitSnapshotted(1);
         connector.await(rows + " rows", () -> topic.replay().size() >= rows);

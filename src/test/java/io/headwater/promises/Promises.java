@@ -80,12 +80,15 @@ public abstract class Promises {
                 pipeline.awaitSnapshotted(400);
                 pipeline.awaitStored();
                 worker.kill();
-                assertThat(pipeline.snapshotted()).as("rows copied at the kill").isLessThan(ROWS * 3 / 4);
+                assertThat(pipeline.snapshotted())
+                        .as("rows snapshotted at the kill")
+                        .isLessThan(ROWS * 3 / 4);
                 worker.restart();
                 pipeline.awaitMore(50);
                 pipeline.hurry();
                 awaitSnapshotEnd(pipeline, writers);
-                // The hurried rows can all fit into one flush interval, which an ordinary worker may rightly repeat.
+                // The hurried rows can all fit into one flush interval, which an at-least-once worker may rightly
+                // repeat.
                 pipeline.awaitMore(50);
                 pipeline.awaitStored();
 
@@ -197,7 +200,7 @@ public abstract class Promises {
                 pipeline.connector.resume();
                 List<Rows.Content> present = Rows.of(table);
                 pipeline.connector.awaitAsserted(
-                        "a new copy",
+                        "a new snapshot",
                         () -> assertThat(Rows.of(pipeline.topic.replay().values()))
                                 .containsAll(present));
             }
@@ -218,7 +221,7 @@ public abstract class Promises {
 
                 pipeline.connector.resume();
                 List<Rows.Content> present = Rows.of(table);
-                pipeline.connector.awaitAsserted("a new copy, and word of the gap", () -> {
+                pipeline.connector.awaitAsserted("a new snapshot, and word of the gap", () -> {
                     assertThat(Rows.of(pipeline.topic.replay().values())).containsAll(present);
                     assertThat(pipeline.status.messages().toString()).contains("Deletes in the gap are missing");
                 });
@@ -236,7 +239,7 @@ public abstract class Promises {
             pipeline.awaitSnapshotted(40);
             pipeline.connector.stop();
             pipeline.connector.resume();
-            // A third copy would have begun before the first write's arrival, and ended before the second's.
+            // A third snapshot would have begun before the first write's arrival, and ended before the second's.
             pipeline.settled();
             pipeline.settled();
 
@@ -276,7 +279,8 @@ public abstract class Promises {
                 "delete-to-tombstone");
         try (Table table = tableOf(100);
                 Pipeline pipeline = new Pipeline(Stack.exactlyOnce(), table, unwrap)) {
-            pipeline.connector.await("the copy", () -> pipeline.topic.messages().size() >= 100);
+            pipeline.connector.await(
+                    "the snapshot", () -> pipeline.topic.messages().size() >= 100);
             try (Writers writers = Writers.ofEveryKind(table, 100)) {
                 writers.awaitMore(150);
             }

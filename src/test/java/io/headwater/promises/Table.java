@@ -16,7 +16,7 @@ import java.util.function.Predicate;
 public interface Table extends AutoCloseable {
     /** What a feed can't do. */
     enum Limit {
-        /** Of several writes to a row it may report only the last, and copied rows may look like updates. */
+        /** Of several writes to a row it may report only the last, and snapshot rows may look like updates. */
         LATEST_VERSION_ONLY,
         /** It reports no deletes, so the suite makes none. */
         NO_DELETES
@@ -54,7 +54,7 @@ public interface Table extends AutoCloseable {
 
     /**
      * Makes the position of a stopped connector unusable: prunes the log, or re-creates the container. Returns phrases,
-     * of the cause and of the remedy, that the task's failure must hold.
+     * of the cause and of the fix, that the task's failure must hold.
      */
     List<String> losePosition();
 

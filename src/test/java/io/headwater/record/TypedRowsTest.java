@@ -159,7 +159,7 @@ class TypedRowsTest {
         Struct after = after(recorder.create("{price:2.5}"));
         assertThat(after.schema().fields()).extracting(Field::name).containsExactly("price", "price__decimal2");
         assertThat(after.get("price__decimal2")).isEqualTo(new BigDecimal("2.50"));
-        assertThat(recorder.notices.get(1)).contains("price__decimal2", "pinned");
+        assertThat(recorder.notices.get(1)).contains("price__decimal2", "overridden");
     }
 
     @Test

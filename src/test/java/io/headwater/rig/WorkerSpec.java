@@ -9,7 +9,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 
 /**
- * What kind of worker to start. By default it is an ordinary distributed one of the latest Kafka, with the built zip,
+ * What kind of worker to start. By default it is an at-least-once distributed one of the latest Kafka, with the built zip,
  * JsonConverter without embedded schemas, and offsets stored every second. Workers of one spec form one group.
  */
 public final class WorkerSpec {

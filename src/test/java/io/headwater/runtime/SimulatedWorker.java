@@ -127,7 +127,7 @@ final class SimulatedWorker implements BackgroundExecutor {
         acknowledged.removeIf(record -> record.sourcePartition().equals(last.sourcePartition()));
     }
 
-    /** Whether every split has stored that it has read the whole log and has nothing to copy. */
+    /** Whether every split has stored that it has read the whole log and has nothing to snapshot. */
     boolean isDone(int lsn, int keys) {
         int covered = 0;
         for (Map.Entry<Map<String, ?>, Map<String, ?>> stored : offsets.all().entrySet()) {

@@ -46,7 +46,7 @@ class SimulationTest {
         final boolean exactlyOnce;
         final boolean divides;
 
-        /** Whether tables stay as they are and are copied once, so that every record can be counted. */
+        /** Whether tables stay as they are and are snapshotted once, so that every record can be counted. */
         final boolean plain;
 
         final boolean losesPositions;

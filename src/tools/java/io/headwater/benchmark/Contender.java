@@ -84,7 +84,7 @@ enum Contender {
         return config;
     }
 
-    /** @param start where the stream begins, or null to copy the collection */
+    /** @param start where the stream begins, or null to snapshot the collection */
     Map<String, String> mongodb(String uri, String collection, Instant start) {
         if (isOfficial()) {
             return official(uri, collection, start);

@@ -59,7 +59,7 @@ final class Lane implements AutoCloseable {
     private final List<String> failures = new ArrayList<>();
 
     Lane(Broker broker, Worker worker, boolean exactlyOnce, Subject subject, Writer writer) {
-        String name = subject.name() + (exactlyOnce ? "-exactly-once" : "-ordinary");
+        String name = subject.name() + (exactlyOnce ? "-exactly-once" : "-at-least-once");
         this.exactlyOnce = exactlyOnce;
         this.broker = broker;
         this.writer = writer;
@@ -78,7 +78,7 @@ final class Lane implements AutoCloseable {
         topic = broker.read(Pattern.compile(name + "\\..*\\.rows"));
     }
 
-    /** Waits for the first row, which shows that the start is pinned: every later write is owed to the topic. */
+    /** Waits for the first row, which shows that the start is stored: every later write is owed to the topic. */
     void start() {
         connector.resume();
         await("its first row", () -> !tally.isEmpty());

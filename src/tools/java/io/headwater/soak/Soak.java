@@ -23,7 +23,7 @@ import java.util.function.Supplier;
 import java.util.logging.LogManager;
 
 /**
- * The three connectors side by side, on an exactly-once worker and on an ordinary one, under random writes. After each
+ * The three connectors side by side, on an exactly-once worker and on an at-least-once one, under random writes. After each
  * fault every connector must send a change that was made since, so each fault meets connectors that are running.
  */
 public final class Soak implements AutoCloseable {

@@ -25,7 +25,7 @@ final class Tally {
 
     void add(Message message) {
         Step step = step(message);
-        // A row that is written during the snapshot may be copied as well, but only once.
+        // A row that is written during the snapshot may be snapshotted as well, but only once.
         boolean isNew = message.op().equals("r") ? snapshotted.add(step.row()) : seen.add(step);
         if (!isNew) {
             repeated++;

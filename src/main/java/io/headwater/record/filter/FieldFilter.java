@@ -50,7 +50,7 @@ public final class FieldFilter {
                                 i -> hidesAny(filterNode.item(i), items.values().get(i)));
     }
 
-    /** Those who write a table's records keep its filter, so a rename changes the filter in place. */
+    /** Record layouts keep their table's filter, so a rename changes the filter in place. */
     void replaceRules(FieldFilter other) {
         root = other.root;
     }

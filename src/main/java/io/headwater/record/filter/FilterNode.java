@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** What the rules say of one place in a row, and the way to the places beneath it. Safe on any thread. */
+/** What the field rules say of one path in a row, with the nodes of the paths beneath it. Safe on any thread. */
 final class FilterNode {
     private static final FilterNode HIDDEN = new FilterNode(List.of(), false, null, false);
 
@@ -57,17 +57,17 @@ final class FilterNode {
                 .toList();
     }
 
-    /** Whether nothing at or beneath this place is sent. */
+    /** Whether nothing at or beneath this path is sent. */
     boolean isHidden() {
         return hidden;
     }
 
-    /** Whether a scalar here is sent. If not, the place may still lie on the way to an included one. */
+    /** Whether a scalar here is sent. If not, the path may still lie on the way to an included one. */
     boolean isIncluded() {
         return included;
     }
 
-    /** Whether all at and beneath this place is sent as it is. */
+    /** Whether all at and beneath this path is sent as it is. */
     boolean isUntouched() {
         return included && mask == null && beneath.isEmpty();
     }

@@ -15,13 +15,15 @@ final class Column {
     /** The objects that it holds, inside any lists. */
     final @Nullable StructNode node;
 
-    /** How it reads values, which only a pin changes after publication, and only to another way to the same schema. */
+    /**
+     * How it reads values. After publication only a type override changes this, and the Connect schema stays the same.
+     */
     FieldType type;
     /** The type that it was published with. */
     FieldType declared;
     /** Whether it is the type that {@code schema.types} asks for, and so converts what it can. */
     boolean overridden;
-    /** How many values asked for it before it was published. */
+    /** How many values had this type before it was published. */
     int votes;
 
     /**

@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a scalar as the type that a pin asks for. Each method gives null rather than round. */
+/** Converts a scalar to the type that a type override asks for. Each method gives null rather than round. */
 final class Conversions {
     private static final int LONG_DIGITS = 19;
     private static final int MAX_TEXT = 100;

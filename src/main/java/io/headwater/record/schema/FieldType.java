@@ -159,7 +159,7 @@ sealed interface FieldType {
         }
     }
 
-    /** Only a pin gives this type. */
+    /** Only a type override gives this type. */
     record MapOf(FieldType value) implements FieldType {
         @Override
         public String label() {
@@ -178,7 +178,7 @@ sealed interface FieldType {
         }
     }
 
-    /** Only a pin gives this type. */
+    /** Only a type override gives this type. */
     record Decimal(int precision, int scale) implements FieldType {
         @Override
         public String label() {
@@ -202,7 +202,7 @@ sealed interface FieldType {
         }
     }
 
-    /** Only a pin gives this type. It reads a number as seconds or as milliseconds since 1970. */
+    /** Only a type override gives this type. It reads a number as seconds or as milliseconds since 1970. */
     record Timestamp(boolean seconds) implements FieldType {
         @Override
         public String label() {

@@ -66,7 +66,7 @@ final class SchemaBudget {
                 >= scale / (node.outermostList == null ? 5 : 20) + (long) FIELDS_PER_KEY * keys;
     }
 
-    /** Before the column joins its shape. */
+    /** Counts a column, before it is added to its node. */
     void spend(StructNode node, String key, FieldType type) {
         Cost cost = cost(node, key, type);
         fields++;

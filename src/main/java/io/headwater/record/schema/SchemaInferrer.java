@@ -7,7 +7,10 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Adds the columns that rows need. They stay tentative until {@link #publish}, so that all of a sample has a say. */
+/**
+ * Adds the columns that rows need. They stay tentative until {@link #publish}, so that the whole sample decides their
+ * types.
+ */
 final class SchemaInferrer {
     static final int MAX_DEPTH = 32;
 
@@ -103,8 +106,8 @@ final class SchemaInferrer {
     }
 
     /**
-     * Gives each pin of a known key its column. To freeze, does so for unknown keys too, and gives every object the
-     * {@code _rest} that will take all that is new.
+     * Gives each type override of a known key its column. To freeze, does so for unknown keys too, and gives every
+     * object the {@code _rest} that will take all that is new.
      */
     void complete(StructNode node, boolean freeze) {
         for (String key : node.overrides.keys()) {
@@ -131,7 +134,7 @@ final class SchemaInferrer {
         frozen = freeze;
     }
 
-    /** A field never changes its type, so the pin gets a sibling, unless both are timestamps. */
+    /** A field never changes its type, so the override gets a sibling, unless both are timestamps. */
     private void addLateOverride(StructNode node, String key, FieldType override) {
         Column first = node.variants(key).columns.get(0);
         FieldType type = override == Basic.JSON ? override : TypeInference.withInnermost(first.type, override);
@@ -175,7 +178,7 @@ final class SchemaInferrer {
         }
     }
 
-    /** The pinned type, or else the commonest, gets the key's own name. */
+    /** The overriding type, or else the commonest, gets the key's own name. */
     private static void choosePrimary(List<Column> candidates) {
         candidates.sort(
                 Comparator.comparing((Column column) -> !column.overridden).thenComparing(column -> -column.votes));

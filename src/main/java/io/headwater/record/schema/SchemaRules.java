@@ -4,7 +4,7 @@ import io.headwater.record.filter.FieldRule;
 import java.util.List;
 
 /**
- * What a topic's schema is learnt under.
+ * The settings under which a topic's schema is inferred.
  *
  * @param flat whether a row is a record's whole value, and so never null
  * @param maxBytes the largest record that can be sent

@@ -14,15 +14,15 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands a topic's schema from the threads that prepare it to the poll thread. Only that one may touch it once it is
- * set, so a later sample, of a second table or of one that was empty at first, waits for it.
+ * Holds a topic's schema, which background threads load or infer and the poll thread uses. Once it is set, only the
+ * poll thread touches it, so a later sample (of a second table, or of one that was empty at first) is queued.
  */
 public final class SchemaStore {
     private sealed interface State {}
 
     private record Open(TopicSchema schema) implements State {}
 
-    /** As it is stored, a schema takes far less memory. */
+    /** An idle table's schema, in its stored form, which takes far less memory. */
     private record Evicted(Map<String, ?> offset) implements State {}
 
     private final String topic;
@@ -43,7 +43,7 @@ public final class SchemaStore {
         return rules.namespace();
     }
 
-    /** Returns false if there was nothing to learn from. Blocks; the poll thread never takes this lock. */
+    /** Returns false if there were no rows to infer from. Blocks; the poll thread never takes this lock. */
     public synchronized boolean prepare(
             Function<String, @Nullable Map<String, ?>> stored, Supplier<List<Value>> sample) {
         if (!lookedUp) {
@@ -118,7 +118,7 @@ public final class SchemaStore {
             throw SourceException.fatal("The stored schema of topic " + topic + " cannot be read: " + e.getMessage()
                     + ". Run the version that wrote it. Or stop the connector and set the offset of the partition "
                     + "{\"schema\":\"" + topic
-                    + "\"} to null; the schema learnt then may not match the topic's records.");
+                    + "\"} to null; the schema inferred then may not match the topic's records.");
         }
     }
 }

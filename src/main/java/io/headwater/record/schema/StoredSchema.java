@@ -18,8 +18,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A learnt schema as an offset: {@code fields} is a JSON list of {@code [parent, key, type]} in order of publication,
- * where the parent is an index in that list, or -1, and a null key is {@code _rest}. Names follow from that order. A list of objects that is {@link Column#bounded} has "bounded" as a fourth item.
+ * An inferred schema as an offset: {@code fields} is a JSON list of {@code [parent, key, type]} in order of
+ * publication, where the parent is an index in that list, or -1, and a null key is {@code _rest}. Names follow from
+ * that order. A list of objects that is {@link Column#bounded} has "bounded" as a fourth item.
  *
  * <p>Immutable, and rendered only if the worker stores it.
  */

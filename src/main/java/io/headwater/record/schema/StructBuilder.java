@@ -11,7 +11,7 @@ import java.util.Map;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** The Struct of one object, while its fields arrive. */
+/** Builds the Struct of one object, field by field. */
 final class StructBuilder {
     private final StructWriter writer;
     private final StructNode node;
@@ -70,7 +70,7 @@ final class StructBuilder {
         return variants;
     }
 
-    /** Finds the place of the present key's whole value. */
+    /** Puts the whole value of the present key into a column that can hold it, or else into {@code _rest}. */
     void place(@Nullable Object value) {
         if (value == null) {
             if (repeated || (variants == null && SchemaInferrer.isData(node, key))) {

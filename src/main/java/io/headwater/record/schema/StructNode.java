@@ -20,7 +20,7 @@ final class StructNode {
     final @Nullable Column parent;
     final TypeOverrides overrides;
     final int depth;
-    /** The first list on the way from the row, if any: a row can then have many objects of this shape. */
+    /** The first list on the way from the row, if any: a row can then have many objects of this node. */
     final @Nullable Column outermostList;
     /** At least the length of its path in the name of its Struct. */
     final int pathBytes;
@@ -31,7 +31,7 @@ final class StructNode {
 
     @Nullable
     Column rest;
-    /** Counts the objects that have been read under this shape. */
+    /** Counts the objects that have been read under this node. */
     long visits;
 
     private final Set<String> names = new HashSet<>(Set.of(REST));

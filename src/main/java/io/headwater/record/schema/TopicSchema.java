@@ -44,7 +44,7 @@ public final class TopicSchema {
             long conflicts) {}
 
     /**
-     * What has been learnt since the last news.
+     * What has been inferred since the schema was last announced.
      *
      * @param conflict whether a key got a sibling
      * @param offset the whole schema, for {@link #stored}
@@ -136,7 +136,7 @@ public final class TopicSchema {
         return new SchemaChange(notice, conflict, stored, (long) HeapSizes.FIELD_OF_VERSION * stored.fields());
     }
 
-    /** All that {@link #stored} needs to make this schema again, unless it has no field yet or has news. */
+    /** All that {@link #stored} needs to rebuild this schema. Empty if it has no field yet, or has unannounced ones. */
     public Optional<Map<String, ?>> announced() {
         return root.columns.isEmpty() || !unannounced.isEmpty() ? Optional.empty() : Optional.of(Map.copyOf(stored));
     }
@@ -147,7 +147,7 @@ public final class TopicSchema {
         }
         return column.path()
                 + (column.overridden
-                        ? " (pinned after its key had got another type, which a field never changes)"
+                        ? " (overridden after its key had got another type, which a field never changes)"
                         : " (for values that its key's own field cannot hold exactly"
                                 + (column.type == FieldType.Basic.JSON ? ", and sparse lists)" : ")"));
     }

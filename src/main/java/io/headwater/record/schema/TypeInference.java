@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The type that a value asks for by itself. */
+/** Infers the type of a single value. */
 final class TypeInference {
     private TypeInference() {}
 
@@ -63,7 +63,7 @@ final class TypeInference {
         return held == null && overridden ? Conversions.to(type, scalar) : held;
     }
 
-    /** How many lists lie around a value's first item. */
+    /** The type, wrapped in as many lists as lie around the value's first item. */
     static FieldType inListsOf(@Nullable Object value, FieldType type) {
         if (!(value instanceof Tree.Items items)) {
             return type;
