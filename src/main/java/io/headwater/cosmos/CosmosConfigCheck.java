@@ -10,6 +10,7 @@ import static io.headwater.cosmos.config.CosmosConnectionConfig.TENANT_ID;
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.EnumValidator;
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.PastedOffsets;
 import io.headwater.config.Start;
 import io.headwater.cosmos.config.CosmosConfig;
 import io.headwater.cosmos.config.CosmosConnectionConfig;
@@ -66,7 +67,7 @@ final class CosmosConfigCheck {
             refuseIf(
                     !key.matches("[A-Za-z0-9+/]*={0,2}") || key.length() % 4 != 0,
                     KEY,
-                    "This is no account key. Copy the whole of one from the account's Keys page: it is Base64 text.");
+                    "This is not an account key. Copy a whole key from the account's Keys page: it is Base64 text.");
         } else {
             refuseIf(!key.isEmpty(), KEY, chosen + " uses no key. Remove it, or set cosmos.auth=key.");
         }
@@ -91,17 +92,14 @@ final class CosmosConfigCheck {
                         && (start instanceof Start.Earliest || start instanceof Start.Time),
                 HeadwaterConfig.START_FROM,
                 "The all-versions feed can't start in the past. Use snapshot, now or position, or cosmos.feed=latest.");
-        if (start instanceof Start.Pasted pasted) {
-            try {
-                refuseIf(
-                        CosmosStartPosition.parse(pasted.text()).tokens().stream()
-                                .anyMatch(token -> token.feed() != config.feed()),
-                        HeadwaterConfig.START_POSITION,
-                        "This position is of the other change feed. Set cosmos.feed to the one that it was read from.");
-            } catch (IllegalArgumentException e) {
-                problems.add(new ConfigProblem(HeadwaterConfig.START_POSITION, String.valueOf(e.getMessage())));
-            }
-        }
+        problems.addAll(
+                PastedOffsets.problems(
+                        start,
+                        text -> refuseIf(
+                                CosmosStartPosition.parse(text).tokens().stream()
+                                        .anyMatch(token -> token.feed() != config.feed()),
+                                HeadwaterConfig.START_POSITION,
+                                "This position is from the other change feed. Set cosmos.feed to the one that it was read from.")));
     }
 
     private void changes() {

@@ -37,7 +37,7 @@ final class MongoType implements DatabaseType, ConfigValidation, OffsetValidatio
 
     @Override
     public List<ConfigProblem> check(HeadwaterConfig settings) {
-        return new MongoConfig(settings).problems();
+        return new MongoConfigCheck(new MongoConfig(settings)).problems();
     }
 
     @Override

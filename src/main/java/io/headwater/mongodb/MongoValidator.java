@@ -12,6 +12,7 @@ import io.headwater.mongodb.client.ShardRemovals;
 import io.headwater.mongodb.config.MongoConfig;
 import io.headwater.mongodb.stream.StreamPipeline;
 import io.headwater.mongodb.value.DocumentKey;
+import io.headwater.record.KeyCheck;
 import io.headwater.record.RecordConfig;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -80,7 +81,7 @@ final class MongoValidator {
             problems.add(new ConfigProblem(
                     MongoConfig.INCLUDE,
                     only + " is a view or a time series, and MongoDB has no change stream for either."
-                            + " Include ordinary collections, such as those that a view reads from."));
+                            + " Include regular collections, such as those that a view reads from."));
         } else {
             StreamPipeline.watch(connection, List.of()).cursor().close();
         }
@@ -126,15 +127,9 @@ final class MongoValidator {
             settings.shardKeyProblem(table, connection.shardKey(table)).ifPresent(problems::add);
             List<List<String>> shardKey =
                     connection.shardKey(table).stream().map(DocumentKey::steps).toList();
-            if (shardKey.stream().anyMatch(path -> settings.records.hides(table, path))) {
-                problems.add(new ConfigProblem(
-                        "fields.exclude",
-                        "The shard key of " + table + " is part of every record's key, so"
-                                + " it cannot be hidden. Leave its fields out of the fields.* rules."));
-            }
-            boolean inIdentity = settings.records.keyFields(table).stream()
-                    .allMatch(path -> path.get(0).equals("_id") || shardKey.contains(path));
-            if (!inIdentity
+            KeyCheck check = new KeyCheck(settings.records, table, shardKey);
+            problems.addAll(check.hiddenFields("shard key"));
+            if (check.needsOldState(path -> path.get(0).equals("_id"))
                     && (deletes || settings.records.keyUnique())
                     && (settings.pipeline.withholdsPreImages() || lacksPreImages(table))) {
                 problems.add(new ConfigProblem(

@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.bson.Document;
 
-/** Words the grant that a user is missing. */
+/** Builds the error message for a missing privilege, with the commands that grant it. */
 final class Privileges {
     private Privileges() {}
 

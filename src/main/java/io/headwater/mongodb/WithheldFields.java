@@ -6,7 +6,9 @@ import io.headwater.model.Table;
 import io.headwater.mongodb.client.MongoConnection;
 import java.util.List;
 
-/** Looks for excluded fields on the server, which drops them before a document gets here. */
+/**
+ * Asks the server whether an excluded field exists, since it drops such fields before documents reach the connector.
+ */
 final class WithheldFields {
     private WithheldFields() {}
 

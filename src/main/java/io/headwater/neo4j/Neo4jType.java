@@ -2,14 +2,12 @@ package io.headwater.neo4j;
 
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
-import io.headwater.config.Start;
 import io.headwater.model.Dialect;
 import io.headwater.model.SourceException;
 import io.headwater.neo4j.client.Neo4jErrors;
 import io.headwater.neo4j.config.Neo4jConfig;
 import io.headwater.neo4j.config.Neo4jConnectionConfig;
 import io.headwater.neo4j.position.Neo4jPosition;
-import io.headwater.neo4j.position.Neo4jStartPosition;
 import io.headwater.neo4j.snapshot.Neo4jSnapshotReader;
 import io.headwater.neo4j.snapshot.StartRange;
 import io.headwater.neo4j.value.Neo4jEvent;
@@ -21,7 +19,6 @@ import io.headwater.spi.optional.ConfigValidation;
 import io.headwater.spi.optional.OffsetValidation;
 import io.headwater.spi.optional.PrefixedSettings;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.config.ConfigDef;
 
@@ -48,27 +45,7 @@ public final class Neo4jType implements DatabaseType, ConfigValidation, OffsetVa
 
     @Override
     public List<ConfigProblem> check(HeadwaterConfig settings) {
-        Neo4jConnectionConfig connection = new Neo4jConnectionConfig(settings);
-        List<ConfigProblem> problems = new ArrayList<>(connection.problems());
-        problems.addAll(new Neo4jConfig(settings).problems());
-        Start start = settings.start();
-        if (start instanceof Start.Time) {
-            problems.add(new ConfigProblem(
-                    HeadwaterConfig.START_FROM,
-                    "Neo4j's feed can't start at a time. Use snapshot, now, earliest or position."));
-        } else if (start instanceof Start.Pasted token) {
-            try {
-                Neo4jStartPosition.parse(token.text());
-            } catch (SourceException e) {
-                problems.add(new ConfigProblem(HeadwaterConfig.START_POSITION, String.valueOf(e.getMessage())));
-            }
-            if (connection.databases().size() > 1) {
-                problems.add(new ConfigProblem(
-                        HeadwaterConfig.START_POSITION,
-                        "A change identifier is for one database. Use a connector for each."));
-            }
-        }
-        return problems;
+        return new Neo4jConfigCheck(settings).problems();
     }
 
     @Override

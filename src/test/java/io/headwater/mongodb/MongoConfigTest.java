@@ -124,7 +124,8 @@ class MongoConfigTest {
     @ParameterizedTest
     @ValueSource(strings = {"{$unset: 'fullDocument.ssn'}", "{$match: {'fullDocument.open': true}}"})
     void aStageOnTheDocumentIsRefusedWhereChangedPathsWouldLeak(String pipeline) {
-        assertThat(new MongoConfig(parse("updates", "changes", "mongodb.pipeline", pipeline)).problems())
+        assertThat(new MongoConfigCheck(new MongoConfig(parse("updates", "changes", "mongodb.pipeline", pipeline)))
+                        .problems())
                 .extracting(ConfigProblem::setting)
                 .containsExactly("mongodb.pipeline");
     }

@@ -1,10 +1,9 @@
 package io.headwater.cosmos.position;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.MappingIterator;
+import io.headwater.config.PastedOffsets;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -29,18 +28,20 @@ public record CosmosStartPosition(List<ContinuationToken> tokens, List<Lease> le
         List<Lease> leases = new ArrayList<>();
         try {
             if (text.contains("{")) {
-                try (MappingIterator<JsonNode> documents =
-                        ContinuationToken.JSON.readerFor(JsonNode.class).readValues(text)) {
-                    documents.readAll().forEach(document -> collect(document, tokens, leases));
-                }
+                PastedOffsets.find(
+                                text,
+                                node -> node.hasNonNull(V2_TOKEN)
+                                        || Lease.isLease(node)
+                                        || node.hasNonNull(LEASE_TOKEN))
+                        .forEach(offset -> collect(offset, tokens, leases));
             } else {
                 text.replaceAll("[\\s,\"'\\[\\]]+", "\n")
                         .lines()
                         .filter(token -> !token.isEmpty())
                         .forEach(token -> tokens.add(ContinuationToken.parse(token)));
             }
-        } catch (IOException | IllegalArgumentException e) {
-            throw new IllegalArgumentException("This is no position that Headwater can read. " + FIX, e);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("Headwater cannot read this position. " + FIX, e);
         }
         if (tokens.isEmpty() && leases.stream().allMatch(lease -> lease.checkpoint() == null)) {
             throw new IllegalArgumentException("This holds no position. " + FIX);
@@ -100,10 +101,8 @@ public record CosmosStartPosition(List<ContinuationToken> tokens, List<Lease> le
             tokens.add(json.hasNonNull(V2_ITEM_LSN) ? beforeItem(pageEnd, json.get(V2_ITEM_LSN)) : pageEnd);
         } else if (Lease.isLease(json)) {
             leases.add(Lease.parse(json));
-        } else if (json.hasNonNull(LEASE_TOKEN)) {
-            tokens.add(ContinuationToken.parse(json.get(LEASE_TOKEN).asText()));
         } else {
-            json.forEach(child -> collect(child, tokens, leases));
+            tokens.add(ContinuationToken.parse(json.get(LEASE_TOKEN).asText()));
         }
     }
 

@@ -43,7 +43,10 @@ final class AbortableMongoClient {
         client = new MongoClientImpl(cluster, driver, settings, tracked, AsyncClientExecutor.NO_OP);
     }
 
-    /** The server gets a second to hear of the cursors that {@code farewell} closes, and of the sessions' end. */
+    /**
+     * Runs {@code farewell}, which closes cursors, and gives the server one second to acknowledge that and end the
+     * sessions.
+     */
     void close(Runnable cleanup) {
         Thread orderly = TaskThreads.daemons("mongodb-closing").newThread(() -> {
             try (client) {

@@ -30,7 +30,7 @@ import org.bson.RawBsonDocument;
 import org.bson.codecs.configuration.CodecRegistries;
 import org.jspecify.annotations.Nullable;
 
-/** The client, and what has to be asked of the deployment rather than of a collection. */
+/** The driver's client, and the queries about the deployment as a whole: its time, collections and shard keys. */
 public final class MongoConnection implements AutoCloseable {
     public final MongoClient client;
     public final MongoConfig settings;
@@ -118,7 +118,7 @@ public final class MongoConnection implements AutoCloseable {
                 .into(new ArrayList<>());
     }
 
-    /** The paths of a collection's shard key, but for those within {@code _id}. */
+    /** The paths of a collection's shard key, except those within {@code _id}. */
     public List<String> shardKey(Table table) {
         if (!isSharded()) {
             return List.of();

@@ -75,7 +75,10 @@ public final class MongoErrors {
                 : SourceException.unexpected(error);
     }
 
-    /** The driver wraps whatever fails during a sign-in, and only the server's refusal speaks against the credentials. */
+    /**
+     * The driver wraps every failure during authentication. Only a refusal by the server means that the credentials are
+     * wrong.
+     */
     private static SourceException ofSignIn(MongoSecurityException error) {
         Throwable cause = error.getCause();
         if (cause instanceof MongoException driver) {
@@ -127,7 +130,7 @@ public final class MongoErrors {
             case 10334 ->
                 SourceException.fatal(
                         "One field of a change event is over 16 MB (" + code + "), which the server"
-                                + " cannot split. Use updates=whole, which on a replica set does not read the changed paths; or reset the offsets and copy again.");
+                                + " cannot split. Use updates=whole, which on a replica set does not read the changed paths; or reset the offsets to take a new snapshot.");
             default ->
                 TRANSIENT.contains(error.getCode()) || hasTransientLabel(error)
                         ? SourceException.outage("MongoDB is not available for now (" + code + ").")

@@ -28,7 +28,10 @@ import org.bson.Document;
 import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
-/** Fetches documents by their keys, through the user's pipeline. A query without a UUID must be kept from {@link Views}. */
+/**
+ * Fetches documents by their keys, through the user's pipeline. A query without a collection UUID must run under {@link
+ * Views}, since the name may have become a view's.
+ */
 public final class MongoLookup {
     /** The documents found. {@code bytes} is {@link Long#MAX_VALUE} if they were too large, and the search was given up. */
     public record Found(Map<Identity, BsonSlice> documents, long bytes) {}

@@ -25,7 +25,7 @@ public final class Views {
 
     private final MongoClient client;
 
-    /** Tables that were no views a moment ago, so that the check after a read is enough. */
+    /** Tables that were not views at the last check. For these, one check after a read is enough. */
     private final Set<Table> recentlyChecked = ConcurrentHashMap.newKeySet();
 
     private volatile long recentSince = System.nanoTime();
@@ -39,7 +39,7 @@ public final class Views {
         return avoiding(Set.of(table), views -> views.isEmpty() ? read.get() : empty.get());
     }
 
-    /** Runs a read of some tables, which is told the views among them, until none has become a view meanwhile. */
+    /** Runs a read of some tables, passing it those that are views. Repeats it if another became a view meanwhile. */
     public <T> T avoiding(Set<Table> tables, Function<Set<Table>, T> read) {
         if (System.nanoTime() - recentSince > RECENT_NANOS) {
             recentlyChecked.clear();

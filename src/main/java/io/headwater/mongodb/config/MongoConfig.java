@@ -7,15 +7,11 @@ import io.headwater.config.ConfigProblem;
 import io.headwater.config.Globs;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ParsingValidator;
-import io.headwater.config.Start;
 import io.headwater.model.Table;
 import io.headwater.mongodb.position.MongoSplitId;
-import io.headwater.mongodb.position.MongoStartPosition;
 import io.headwater.mongodb.position.Namespaces;
 import io.headwater.record.RecordConfig;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
@@ -87,15 +83,15 @@ public final class MongoConfig {
                         ConfigDef.Range.between(1, MongoSplitId.MAX_STREAMS),
                         Importance.LOW,
                         "Change streams",
-                        "How many change streams the collections are dealt to, and so how many tasks can work. Each stream scans the whole oplog.");
+                        "How many change streams the collections are assigned to, and so how many tasks can work. Each stream scans the whole oplog.");
     }
 
-    /** The driver's own complaints can quote the password. */
+    /** The driver's error messages can quote the password, so they are replaced. */
     private static void checkUri(String setting, @Nullable Object value) {
         try {
             new ConnectionString(value instanceof Password uri ? uri.value().strip() : "");
         } catch (MongoConfigurationException e) {
-            // DNS did not answer for mongodb+srv. That is an outage, and no fault of the text.
+            // DNS did not answer for mongodb+srv. That is an outage: the connection string may be right.
         } catch (RuntimeException e) {
             throw new ConfigException(
                     setting,
@@ -105,34 +101,11 @@ public final class MongoConfig {
         }
     }
 
-    public List<ConfigProblem> problems() {
-        List<ConfigProblem> problems = new ArrayList<>();
-        if (shared.start() instanceof Start.Pasted token) {
-            try {
-                MongoStartPosition.parse(token.text());
-            } catch (IllegalArgumentException e) {
-                problems.add(new ConfigProblem(HeadwaterConfig.START_POSITION, String.valueOf(e.getMessage())));
-            }
-        }
-        if (shared.start() instanceof Start.Time time && time.instant().getEpochSecond() >= 1L << 32) {
-            problems.add(new ConfigProblem(
-                    HeadwaterConfig.START_TIME, "MongoDB's cluster time ends in 2106. Give an earlier time."));
-        }
-        if (pipeline.readsDocument() && sendsChanges()) {
-            problems.add(
-                    new ConfigProblem(
-                            PIPELINE,
-                            "With updates=changes a stage on fullDocument cannot hold for an update's changed"
-                                    + " paths, so what it hides would leak. Filter by documentKey or ns, hide fields with fields.exclude, or use updates=whole."));
-        }
-        return problems;
-    }
-
     public int streams() {
         return shared.getInt(STREAMS);
     }
 
-    /** What is wrong if the pipeline alters a shard key, by which documents are told apart. */
+    /** The problem, if the pipeline alters a shard key. That key is part of a document's identity. */
     public Optional<ConfigProblem> shardKeyProblem(Table table, Collection<String> shardKey) {
         return shardKey.stream()
                 .filter(pipeline::alters)

@@ -13,11 +13,11 @@ import org.bson.BsonString;
 import org.bson.BsonValue;
 
 /**
- * The stages of {@code mongodb.pipeline}. Users write them for a change event with a {@code fullDocument}. They are
- * held to the forms that can be made to hold for pre-images, looked-up documents and snapshot rows as well.
+ * The stages of {@code mongodb.pipeline}. Users write them for a change event with a {@code fullDocument}. Only stages
+ * that can also be applied to pre-images, looked-up documents and snapshot rows are allowed.
  */
 public final class UserPipeline {
-    /** Set by the first stage, since a later one can make a document out of none. */
+    /** Records whether the event had a document. The first stage sets it, since a later stage can create one. */
     public static final String HAS_AFTER = "headwaterHasAfter";
 
     public static final String HAS_BEFORE = "headwaterHasBefore";
@@ -200,7 +200,7 @@ public final class UserPipeline {
         return stages.isEmpty();
     }
 
-    boolean readsDocument() {
+    public boolean readsDocument() {
         return stages.stream().anyMatch(stage -> stage.reads.contains(AFTER));
     }
 
@@ -262,7 +262,8 @@ public final class UserPipeline {
         if (match.reads.contains(AFTER)) {
             cases.add(
                     BsonDocument.parse("{$and: [{$eq: ['$operationType', 'update']}, {$not: '$" + HAS_AFTER + "'}]}"));
-            // A delete has no document to test. Unless the condition deals with that, a row that passed would never go.
+            // A delete has no document to test, so it passes unless the condition covers deletes. Otherwise a row that
+            // was sent would never be deleted.
             if (!match.reads.contains("operationType") && !match.reads.contains(BEFORE)) {
                 cases.add(BsonDocument.parse("{$eq: ['$operationType', 'delete']}"));
             }

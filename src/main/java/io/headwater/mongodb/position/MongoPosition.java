@@ -17,7 +17,7 @@ import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A place in a deployment's changes.
+ * A position in a deployment's change stream.
  *
  * @param data a resume token's {@code _data}, which sorts as the events do; or only its first 18 digits, the cluster
  *     time, which sort before every event of that time
@@ -58,7 +58,8 @@ public record MongoPosition(String data, @Nullable BsonValue typeBits, String fi
     }
 
     /**
-     * Where {@code heir} goes on after the number of streams has changed: as early as any of its collections needs.
+     * Where {@code heir} resumes after the number of streams has changed: the earliest position that any of its
+     * collections needs.
      *
      * @param unowned the position for collections whose former stream stored none, or null if any will do
      */
@@ -87,7 +88,7 @@ public record MongoPosition(String data, @Nullable BsonValue typeBits, String fi
         return new MongoPosition(needed.first().substring(0, ResumeToken.TIME_DIGITS), null, "", sent);
     }
 
-    /** This position moved on to a token, unless it is there already. */
+    /** This position advanced to a token, unless it has already reached it. */
     public MongoPosition reaching(String token, @Nullable BsonValue bits, String ofFilter) {
         if (token.compareTo(data) <= 0) {
             return this;

@@ -1,7 +1,9 @@
 package io.headwater.mongodb.position;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.config.PastedOffsets;
 import java.util.Base64;
-import org.bson.BsonArray;
+import java.util.List;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
 import org.bson.BsonString;
@@ -10,17 +12,18 @@ import org.bson.json.JsonParseException;
 
 /** Reads {@code start.position}: a resume token, or the offset that another connector stored. */
 public final class MongoStartPosition {
-    /** The parser recurses, and no offset comes near this. */
+    /** Bounds the parser's recursion. No real offset has nearly this many. */
     private static final int MOST_BRACKETS = 200;
 
     private MongoStartPosition() {}
 
     public static MongoPosition parse(String text) {
-        String clean = text.strip().replaceAll("^[\"']|[\"']$", "");
+        String clean = PastedOffsets.unquoted(text);
         if (clean.chars().filter(c -> c == '{' || c == '[').count() > MOST_BRACKETS) {
             throw new IllegalArgumentException(
                     "This has over " + MOST_BRACKETS + " objects and lists. Paste one offset.");
         }
+        // The BSON parser goes first, since it also takes what mongosh prints.
         BsonDocument offset;
         try {
             offset = clean.startsWith("{") ? unwrapped(BsonDocument.parse(clean)) : data(clean);
@@ -41,15 +44,12 @@ public final class MongoStartPosition {
 
     /** The offset in what {@code GET /connectors/<name>/offsets} gives, or in one entry of it. */
     private static BsonDocument unwrapped(BsonDocument pasted) {
-        if (pasted.isArray("offsets")) {
-            BsonArray entries = pasted.getArray("offsets");
-            if (entries.size() != 1 || !entries.get(0).isDocument()) {
-                throw new IllegalArgumentException(
-                        "This has " + entries.size() + " offsets. Paste only the current one.");
-            }
-            return unwrapped(entries.get(0).asDocument());
+        List<JsonNode> entries = PastedOffsets.find(pasted.toJson(), node -> node.isObject() && !node.has("offsets"));
+        if (entries.size() != 1) {
+            throw new IllegalArgumentException("This has " + entries.size() + " offsets. Paste only the current one.");
         }
-        return pasted.isDocument("offset") ? pasted.getDocument("offset") : pasted;
+        BsonDocument entry = BsonDocument.parse(entries.get(0).toString());
+        return entry.isDocument("offset") ? entry.getDocument("offset") : entry;
     }
 
     private static MongoPosition of(BsonDocument offset) {

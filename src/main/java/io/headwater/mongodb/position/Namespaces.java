@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Which collections are captured, as a test here and as a filter on the server. */
 public record Namespaces(Globs include, Globs exclude) {
-    /** The server's own collections, Queryable Encryption's, and the scratch ones that {@code $out} and its kin fill and then rename. */
+    /**
+     * The server's own collections, Queryable Encryption's, and the temporary ones that {@code $out} and similar
+     * commands fill and then rename.
+     */
     private static final Pattern INTERNAL = Pattern.compile(
             "^(?:admin|config|local)\\.|^[^.]*\\.(?:system\\.|enxcol_\\.|tmp\\.(?:agg_out|mr)\\.|tmp\\w{5}\\.(?:renameCollection|convertToCapped))");
 
@@ -85,7 +88,7 @@ public record Namespaces(Globs include, Globs exclude) {
         if (!exclude.isEmpty()) {
             all.add(not(anyOf(exclude, name)));
         }
-        // No stream shows admin, config or local, and the first letters spare most events the pattern.
+        // No stream shows admin, config or local. Testing the first letters avoids the regex for most events.
         Document suspect = Document.parse("{$in: [{$substrCP: ['$ns.coll', 0, 3]}, ['sys', 'enx', 'tmp']]}");
         all.add(not(new Document("$and", List.of(suspect, matches(name, INTERNAL.pattern())))));
         return new Document("$and", all);

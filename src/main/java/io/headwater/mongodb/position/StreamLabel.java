@@ -24,7 +24,7 @@ public record StreamLabel(String scope, String stages) {
         return scope + ":" + stages + (images ? "" : "-bare");
     }
 
-    /** False where it is not known, as of a position that was pasted or inherited. */
+    /** False if unknown, as for a position that was pasted or inherited from another stream. */
     public boolean hasScopeOf(MongoPosition position) {
         return position.filter().startsWith(scope + ":");
     }

@@ -1,4 +1,4 @@
-/** What offsets hold for MongoDB, split ids and resume tokens, and the positions that users paste. */
+/** What MongoDB's offsets hold (split ids and resume tokens), and the positions that users paste. */
 @NullMarked
 package io.headwater.mongodb.position;
 

@@ -96,7 +96,8 @@ public final class MongoSnapshotReader {
     }
 
     public Chunk read(Table table, IdRange range, int maxRows, int maxBytes) {
-        // A lookup can have shown the stream a later state than its position, so only the present is surely new enough.
+        // A lookup may have given the stream a state newer than its position, so only a read at the present time is
+        // certain to be new enough.
         try (ClientSession session = connection.sessionAfter(connection.now())) {
             Rows read = connection.views.unlessView(
                     table,

@@ -21,8 +21,9 @@ import org.bson.BsonString;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A change stream's whole events, through invalidations. It opens at its position's cluster time and skips the events up
- * to the position's token, so it resumes exactly whatever the scope, filter or options were when that was stored.
+ * Reads a change stream, joining split events and continuing after invalidations. It opens at its position's cluster
+ * time and skips the events up to the position's token, so it resumes exactly even if the scope, filter or options have
+ * changed since that was stored.
  */
 public final class EventCursor {
     private static final int BATCH_EVENTS = 2048;
@@ -34,7 +35,7 @@ public final class EventCursor {
     /** An idle member writes a no-op every 10 to 20 s, so a stream that is caught up has a position no older than this. */
     private static final long IDLE_AGE_MILLIS = 30_000;
 
-    /** What a cursor was opened with. It is opened anew when another is wanted. */
+    /** The options that a cursor was opened with. It is reopened when they change. */
     private record CursorMode(long waitMillis, boolean images) {}
 
     private final MongoConnection connection;
@@ -65,7 +66,7 @@ public final class EventCursor {
         return images.filter();
     }
 
-    /** After all that {@link #next} has returned. */
+    /** The position after all events that {@link #next} has returned. */
     MongoPosition position() {
         return position;
     }
@@ -76,7 +77,7 @@ public final class EventCursor {
      */
     long scannedUpToMillis() {
         long millis = (position.time().getValue() >>> 32) * 1000;
-        // The worker's clock only spares an idle stream the question. The server's own time decides.
+        // The worker's clock only saves an idle stream from querying the server's time, which is what decides.
         boolean behind = System.currentTimeMillis() - millis > IDLE_AGE_MILLIS
                 && (connection.now().getValue() >>> 32) * 1000 - millis > IDLE_AGE_MILLIS;
         return behind ? millis : Batch.CAUGHT_UP;
@@ -104,7 +105,8 @@ public final class EventCursor {
                 continue;
             }
             if (event.operation.equals("invalidate")) {
-                // The watched collection or database is gone, and a stream goes on only from this very token.
+                // The watched collection or database is gone. A stream can resume past that only from the
+                // invalidation's token.
                 close();
                 moveAfter(event);
                 afterInvalidate = event.raw.require("_id").decode().asDocument();

@@ -51,7 +51,7 @@ final class GapCheck {
         removals.checkNoneSince(position.time());
         oplog.checkHolds(position);
         String token = position.newestToken();
-        // The label speaks only of the position's own token, and not of a former stream's.
+        // The label describes only the position's own token, not one inherited from a former stream.
         boolean sameScope = token.equals(position.data()) && label.hasScopeOf(position);
         ResumeToken.collection(token).ifPresent(collection -> {
             if (lacksEvent(ResumeToken.time(token), collection, sameScope)) {

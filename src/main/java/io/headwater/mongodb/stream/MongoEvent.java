@@ -12,7 +12,7 @@ import java.util.List;
 import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
-/** The fields of a change event, found in one pass. Documents stay where they lie. */
+/** The fields of a change event, found in one pass. Documents are slices of the event's bytes, not copies. */
 final class MongoEvent {
     final BsonSlice raw;
     final String token;

@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns change events into the engine's. */
+/** Converts MongoDB's change events into the engine's {@link Event}s. */
 public final class MongoEventReader {
     private static final Pattern BETWEEN_DATABASES = Pattern.compile("tmp\\w{5}\\.renameCollection.*");
     private static final int ID_SHOWN = 500;

@@ -12,7 +12,10 @@ import java.util.Queue;
 import java.util.function.Consumer;
 import org.bson.BsonTimestamp;
 
-/** A change stream as a feed. A reply is handed on in parts where its looked-up documents would make it too large. */
+/**
+ * A change stream as a feed. A server reply becomes several batches if its looked-up documents would make one too
+ * large.
+ */
 public final class MongoFeed implements Feed {
     /**
      * The end of a batch.
@@ -25,7 +28,10 @@ public final class MongoFeed implements Feed {
             return position.text();
         }
 
-        /** A router's time moves with its quietest member's, every ten seconds by default. Chunks don't wait for that. */
+        /**
+         * The stream of a mongos advances with its quietest shard, every ten seconds by default. Snapshot chunks don't
+         * wait for that.
+         */
         public boolean hasReached(BsonTimestamp time, boolean sharded) {
             int order = position.time().compareTo(time);
             return order > 0 || (quiet && (order == 0 || sharded));
@@ -36,7 +42,7 @@ public final class MongoFeed implements Feed {
     private final MongoEventReader reader;
     private final Consumer<Feed> closed;
 
-    /** The rest of the last reply. An event leaves as it is read, and takes its looked-up document with it. */
+    /** The unread events of the last reply. Each is removed when read, which frees its looked-up document. */
     private final Queue<MongoEvent> pending = new ArrayDeque<>();
 
     private MongoPosition position;

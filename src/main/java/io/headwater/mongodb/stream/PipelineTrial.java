@@ -37,7 +37,7 @@ public record PipelineTrial(MongoConnection connection) {
         }
         Document example = new Document("operationType", operation)
                 .append("ns", new Document("db", table.database()).append("coll", table.name()));
-        // $facet makes one document out of none.
+        // $facet emits one document even for empty input.
         List<BsonDocument> stages = new ArrayList<>(List.of(
                 BsonDocument.parse("{$match: {_id: {$in: []}}}"),
                 BsonDocument.parse("{$facet: {none: [{$limit: 1}]}}"),

@@ -22,7 +22,9 @@ final class PrePostImages {
     /** Whether the catalog has been read since the last event that may have changed it. */
     private boolean checked;
 
-    /** Nothing tells what was kept at a connector's start, so there the catalog's present state stands in for it. */
+    /**
+     * Which collections kept images at a connector's start position is unknown, so the catalog's present state is used.
+     */
     private boolean atStart;
 
     /** A time at which no collection kept images. */
@@ -75,7 +77,8 @@ final class PrePostImages {
     }
 
     private boolean areNeeded() {
-        // A condition could tell the null of a stream that asks from the absent field of one that doesn't.
+        // A pipeline condition could distinguish a null image, when images are requested, from an absent one, when they
+        // are not.
         if (connection.settings.pipeline.testsPreImages()) {
             return true;
         }

@@ -61,8 +61,8 @@ record ShardKeys(MongoConnection connection, MongoLookup lookup) {
                     .getArray("firstBatch")
                     .isEmpty();
         } catch (MongoCommandException e) {
-            // The server keeps past states for five minutes by default, and none from before a resharding. Rows have to
-            // be assumed then.
+            // The server keeps past states for five minutes by default, and none from before a resharding. Without that
+            // state, assume that the collection had rows.
             if (e.getCode() != MongoErrors.SNAPSHOT_UNAVAILABLE && MongoErrors.isOutage(e)) {
                 throw e;
             }

@@ -18,7 +18,9 @@ public final class StreamPipeline {
 
     private StreamPipeline() {}
 
-    /** Watches the collection, the database or the deployment, whichever is the least that holds all that is included. */
+    /**
+     * Watches the narrowest scope that covers all included collections: one collection, one database or the deployment.
+     */
     public static ChangeStreamIterable<?> watch(MongoConnection connection, List<BsonDocument> stages) {
         String database = connection.settings.namespaces.onlyDatabase();
         Table only = connection.settings.namespaces.onlyTable();
@@ -49,7 +51,8 @@ public final class StreamPipeline {
                         new Document(
                                 "$and",
                                 List.of(connection.settings.namespaces.expression(name), splitId.expression(name))));
-        // A rename matters by either of its names, and is rare enough to be judged here.
+        // A rename matters if either of its names is captured. It is rare, so the connector filters it instead of the
+        // server.
         Document always = new Document("operationType", new Document("$in", List.of("rename", "invalidate")));
         List<BsonDocument> stages = new ArrayList<>();
         stages.add(new Document("$match", new Document("$or", List.of(captured, always))).toBsonDocument());

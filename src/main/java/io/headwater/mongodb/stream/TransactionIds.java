@@ -7,7 +7,7 @@ import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spells {@code source.tx_id}: each part of an event's {@code lsid}, and then its {@code txnNumber}. The session's
+ * Formats {@code source.tx_id}: each part of an event's {@code lsid}, and then its {@code txnNumber}. The session's
  * {@code id} is not enough, since the server's internal transactions share it and each counts from zero.
  */
 final class TransactionIds {

@@ -6,6 +6,7 @@ import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.MongoLookup;
 import io.headwater.mongodb.value.BsonSlice;
 import io.headwater.mongodb.value.DocumentKey;
+import io.headwater.spi.PageSize;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -22,8 +23,6 @@ import org.jspecify.annotations.Nullable;
  * documents of the last one have been handed on, so memory holds one round, however many updates wait.
  */
 final class UpdateLookups {
-    private static final int MOST_LOOKUPS = 2048;
-
     /** Half of what one reply can hold. */
     private static final int MOST_ROUND_BYTES = 8 << 20;
 
@@ -36,9 +35,7 @@ final class UpdateLookups {
     private final MongoLookup lookup;
     private final ShardKeys shardKeys;
     private final Map<Table, Boolean> needsDocument = new HashMap<>();
-
-    /** How many documents one round asks for. It follows their size. */
-    private int lookups = 16;
+    private final PageSize roundSize = new PageSize(16, 2048);
 
     UpdateLookups(MongoConnection connection, MongoLookup lookup, ShardKeys shardKeys) {
         this.connection = connection;
@@ -46,18 +43,19 @@ final class UpdateLookups {
         this.shardKeys = shardKeys;
     }
 
-    /** Completes the first events, and returns how many are then ready to be read. */
+    /** Looks up the documents that the first events lack, and returns how many events are then ready to be read. */
     int complete(Collection<MongoEvent> events, int maxBytes) {
         while (true) {
             Map<Target, List<MongoEvent>> lacking = new HashMap<>();
             int ready = 0;
             int asked = 0;
+            int limit = roundSize.limit();
             long newest = 0;
             boolean holdsRound = false;
             for (MongoEvent event : events) {
                 holdsRound |= event.lookedUp;
                 if (lacksDocument(event)) {
-                    if (holdsRound || asked == lookups) {
+                    if (holdsRound || asked == limit) {
                         break;
                     }
                     lacking.computeIfAbsent(target(event), target -> new ArrayList<>())
@@ -78,11 +76,10 @@ final class UpdateLookups {
                     event.after = round.documents().get(event);
                     event.lookedUp = true;
                 });
-                long fitting = (long) asked * Math.min(maxBytes, MOST_ROUND_BYTES) / Math.max(1, bytes);
-                lookups = (int) Math.max(1, Math.min(fitting, Math.min(MOST_LOOKUPS, 4L * lookups)));
+                roundSize.adapt(asked, bytes, Math.min(maxBytes, MOST_ROUND_BYTES));
                 return ready;
             }
-            lookups = Math.max(1, asked / 4);
+            roundSize.shrink(asked);
         }
     }
 

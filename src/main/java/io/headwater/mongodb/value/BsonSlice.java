@@ -142,7 +142,7 @@ public final class BsonSlice implements Value {
                 && Arrays.equals(bytes, at, at + size(), other.bytes, other.at, other.at + other.size());
     }
 
-    /** Text that recurs, such as a collection's name. */
+    /** As text, through a cache. For values that recur, such as a collection's name. */
     public String name() {
         return FieldNameCache.of(bytes, at + 4, int32(bytes, at) - 1);
     }

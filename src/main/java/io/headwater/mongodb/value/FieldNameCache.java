@@ -14,7 +14,7 @@ final class FieldNameCache {
     /** Shared without a lock: an entry's fields are final, and one that is lost to a race is only made again. */
     private static final @Nullable CachedName[] CACHE = new CachedName[1 << SLOT_BITS];
 
-    /** The first and the last eight bytes are all there is to most names. */
+    /** Most names have at most 16 bytes, so their first and last eight identify them. */
     private static final class CachedName {
         final long head;
         final long tail;

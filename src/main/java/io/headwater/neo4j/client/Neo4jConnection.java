@@ -1,6 +1,7 @@
 package io.headwater.neo4j.client;
 
 import io.headwater.model.SourceException;
+import io.headwater.spi.PageSize;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -93,6 +94,10 @@ public final class Neo4jConnection {
                 throw Neo4jErrors.interrupted();
             }
         }
+    }
+
+    public static PageSize pageSize() {
+        return new PageSize(64, 16_384);
     }
 
     /** Any element id, unless the user sees no node. */

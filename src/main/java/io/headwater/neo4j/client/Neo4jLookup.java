@@ -2,6 +2,7 @@ package io.headwater.neo4j.client;
 
 import io.headwater.neo4j.config.Selection;
 import io.headwater.neo4j.value.Entity;
+import io.headwater.spi.PageSize;
 import java.util.List;
 import java.util.Map;
 
@@ -14,7 +15,7 @@ public final class Neo4jLookup {
     }
 
     private final List<String> ends;
-    private final PageSize pageSize = new PageSize();
+    private final PageSize pageSize = Neo4jConnection.pageSize();
 
     public Neo4jLookup(List<Selection> selections) {
         ends = selections.stream()
@@ -44,7 +45,7 @@ public final class Neo4jLookup {
                     row -> kind.decode(row, ends),
                     EntityKind.FoundEntity::bytes,
                     maxBytes);
-            pageSize.adapt(page, maxBytes);
+            pageSize.adapt(page.rows().size(), page.bytes(), maxBytes);
             page.rows().forEach(row -> found.put(row.entity().id(), row.entity()));
             bytes += page.bytes();
             done += page.cut()

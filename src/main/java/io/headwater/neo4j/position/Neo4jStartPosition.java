@@ -1,8 +1,6 @@
 package io.headwater.neo4j.position;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.headwater.model.SourceException;
+import io.headwater.config.PastedOffsets;
 import java.util.List;
 
 /** Finds the change identifier in what a user pasted. */
@@ -14,17 +12,19 @@ public final class Neo4jStartPosition {
 
     /** Takes it bare or quoted, or the official connector's offset, alone or as Connect's REST API lists it. */
     public static String parse(String pasted) {
-        String text = pasted.strip();
-        List<String> found = List.of(text.replaceAll("^[\"']|[\"']$", ""));
+        String text = PastedOffsets.unquoted(pasted);
+        List<String> found = List.of(text);
         if (text.startsWith("{") || text.startsWith("[")) {
             try {
-                found = new ObjectMapper().readTree(text).findValuesAsText("value");
-            } catch (JsonProcessingException e) {
+                found = PastedOffsets.find(text, node -> node.has("value")).stream()
+                        .map(offset -> offset.get("value").asText())
+                        .toList();
+            } catch (IllegalArgumentException e) {
                 found = List.of();
             }
         }
         if (found.size() != 1 || !found.get(0).matches(FORM)) {
-            throw SourceException.fatal("This position is not one Neo4j change identifier. Give the id from "
+            throw new IllegalArgumentException("This position is not one Neo4j change identifier. Give the id from "
                     + "db.cdc.current() or db.cdc.query(), or the official connector's offset, {\"value\": \"<id>\"}.");
         }
         return found.get(0);

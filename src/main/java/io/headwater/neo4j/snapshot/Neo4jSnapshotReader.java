@@ -8,7 +8,6 @@ import io.headwater.model.value.Value;
 import io.headwater.neo4j.client.EntityKind;
 import io.headwater.neo4j.client.Neo4jConnection;
 import io.headwater.neo4j.client.Neo4jLookup;
-import io.headwater.neo4j.client.PageSize;
 import io.headwater.neo4j.client.ReadFence;
 import io.headwater.neo4j.config.Selection;
 import io.headwater.neo4j.config.pattern.Pattern;
@@ -17,6 +16,7 @@ import io.headwater.neo4j.value.Entity;
 import io.headwater.neo4j.value.Neo4jEvent;
 import io.headwater.neo4j.value.Neo4jRow;
 import io.headwater.spi.Chunk;
+import io.headwater.spi.PageSize;
 import io.headwater.spi.Position;
 import io.headwater.spi.SnapshotPlan;
 import java.util.ArrayList;
@@ -48,7 +48,7 @@ public final class Neo4jSnapshotReader {
     private final List<String> ends;
     private final Map<EntityKind, IdMap> maps = new ConcurrentHashMap<>();
     private final RelationshipIds relationshipIds;
-    private final PageSize pageSize = new PageSize();
+    private final PageSize pageSize = Neo4jConnection.pageSize();
 
     /** A range of nodes. Both ids are included. Its text is like {@code nodes 0 4095}. */
     public record Range(long first, long last) implements Position {
@@ -147,7 +147,7 @@ public final class Neo4jSnapshotReader {
                     .orElseGet(() -> nodes(Range.parse(range), limit, maxBytes));
         } catch (TransientException e) {
             // The server sorts a chunk in its memory, which rows that are much larger than the last ones can exceed.
-            pageSize.shrink();
+            pageSize.shrink(pageSize.limit());
             throw e;
         }
     }
@@ -226,7 +226,7 @@ public final class Neo4jSnapshotReader {
                                 maxBytes),
                         tx.value(SERVER_MILLIS).asLong(),
                         0));
-        pageSize.adapt(read.page(), maxBytes);
+        pageSize.adapt(read.page().rows().size(), read.page().bytes(), maxBytes);
         // The time is taken after the commit, so that a scan of the log that begins later has this read's bookmark.
         return new Read(read.page(), read.serverMillis(), System.nanoTime());
     }

@@ -2,9 +2,9 @@ package io.headwater.neo4j.stream;
 
 import io.headwater.neo4j.client.Neo4jConnection;
 import io.headwater.neo4j.client.OpenResult;
-import io.headwater.neo4j.client.PageSize;
 import io.headwater.neo4j.client.ReadFence;
 import io.headwater.neo4j.value.Neo4jEvent;
+import io.headwater.spi.PageSize;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,7 +30,7 @@ public final class ChangeScan implements AutoCloseable {
     private final Neo4jConnection connection;
     private final ReadFence fence;
     private final List<Map<String, Object>> selectors;
-    private final PageSize pageSize = new PageSize();
+    private final PageSize pageSize = Neo4jConnection.pageSize();
 
     private @Nullable OpenResult<Neo4jEvent> result;
     private String cursor;
@@ -68,7 +68,7 @@ public final class ChangeScan implements AutoCloseable {
             close();
         }
         Neo4jConnection.ResultPage<Neo4jEvent> page = fetch(maxBytes);
-        pageSize.adapt(page, maxBytes);
+        pageSize.adapt(page.rows().size(), page.bytes(), maxBytes);
         ended = Objects.requireNonNull(result).hasEnded();
         if (!page.rows().isEmpty()) {
             Neo4jEvent last = page.rows().get(page.rows().size() - 1);

@@ -1,0 +1,30 @@
+package io.headwater.mongodb;
+
+import io.headwater.config.ConfigProblem;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.PastedOffsets;
+import io.headwater.config.Start;
+import io.headwater.mongodb.config.MongoConfig;
+import io.headwater.mongodb.position.MongoStartPosition;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Finds the problems in the settings that show without connecting. */
+record MongoConfigCheck(MongoConfig config) {
+    List<ConfigProblem> problems() {
+        List<ConfigProblem> problems =
+                new ArrayList<>(PastedOffsets.problems(config.shared.start(), MongoStartPosition::parse));
+        if (config.shared.start() instanceof Start.Time time && time.instant().getEpochSecond() >= 1L << 32) {
+            problems.add(new ConfigProblem(
+                    HeadwaterConfig.START_TIME, "MongoDB's cluster time ends in 2106. Give an earlier time."));
+        }
+        if (config.pipeline.readsDocument() && config.sendsChanges()) {
+            problems.add(
+                    new ConfigProblem(
+                            MongoConfig.PIPELINE,
+                            "With updates=changes a stage on fullDocument cannot hold for an update's changed"
+                                    + " paths, so what it hides would leak. Filter by documentKey or ns, hide fields with fields.exclude, or use updates=whole."));
+        }
+        return problems;
+    }
+}
