@@ -82,7 +82,7 @@ final class CosmosConfigCheck {
     }
 
     private void start() {
-        // An empty start.time or start.position is the engine's to report.
+        // The engine reports an empty start.time or start.position.
         if (!settings.problems().isEmpty()) {
             return;
         }

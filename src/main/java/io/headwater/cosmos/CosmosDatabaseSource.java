@@ -19,7 +19,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 
-/** The captured containers of one database. Each is a split of its own, so a newly included one starts afresh. */
+/** The captured containers of one database. Each starts as its own split, so a newly included one has no offset yet. */
 final class CosmosDatabaseSource implements Database, DynamicSplits {
     private final CosmosConnection connection;
     private final CosmosConfig config;
@@ -61,7 +61,7 @@ final class CosmosDatabaseSource implements Database, DynamicSplits {
         return !CosmosPosition.parse(position).announcesDrop();
     }
 
-    /** A container's time also moves when its definition is edited, which only copies more. */
+    /** A container's timestamp also changes when its definition is edited, which at worst causes an extra snapshot. */
     @Override
     public boolean createdAfter(String split, Instant connectorBegan) {
         return connection

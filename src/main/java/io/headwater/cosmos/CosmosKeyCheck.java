@@ -15,7 +15,7 @@ import io.headwater.record.RecordConfig;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Record settings that a container's partition key, or what its feed leaves out, can't honour. */
+/** Checks the record settings against a container's partition key, and against what its feed leaves out. */
 final class CosmosKeyCheck {
     private final RecordConfig records;
     private final boolean bareDeletes;

@@ -154,7 +154,10 @@ final class CosmosSplitSource implements SplitSource, Divisible {
         return new CosmosPosition(rid, config.feed(), own.since(), segments);
     }
 
-    /** Another reader stores nothing for a range that gave it no change. Only its beginning is sure to miss none. */
+    /**
+     * The previous reader stores no position for a range that had no changes. Only reading that range from its
+     * beginning is sure to miss none.
+     */
     private Segment unnamed(HashRange piece) {
         if (config.feed() == FeedMode.ALL_VERSIONS) {
             throw SourceException.fatal("start.position has nothing for range " + piece + " of " + container.table()

@@ -25,7 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Takes the steps that a task would, and blames a failure on the setting that the step depends on. */
+/** Makes the requests that a task would, and reports each failure on the setting that can fix it. */
 final class CosmosValidator {
     /** Validation has only seconds, so on a large account the reads that come after this are left out. */
     private static final Duration TIME_FOR_READS = Duration.ofSeconds(6);

@@ -38,7 +38,7 @@ final class Neo4jDatabaseSource implements Database, TableScope, SnapshotOrder {
         return new Neo4jConnection(driver, database);
     }
 
-    /** Those of the settings, or else the user's home database. */
+    /** The configured databases, or else the user's home database. */
     synchronized List<String> names() {
         if (names.isEmpty()) {
             try (Session session = driver.session(SessionConfig.builder()

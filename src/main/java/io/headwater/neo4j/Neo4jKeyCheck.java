@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Whether every change to one table will tell the properties that its patterns and {@code key.fields} rely on. */
+/** Checks that every change to a table will report the properties that its patterns and {@code key.fields} need. */
 record Neo4jKeyCheck(Selection selection, List<List<String>> keyPaths) {
     /** A key field that a pattern leaves out would be missing from every key. */
     Stream<ConfigProblem> hidden() {
@@ -26,7 +26,7 @@ record Neo4jKeyCheck(Selection selection, List<List<String>> keyPaths) {
     }
 
     /**
-     * A change tells only the keys of a relationship's ends, and a DIFF update only the keys of its entity.
+     * A change reports only the keys of a relationship's ends, and a DIFF update only the keys of its entity.
      *
      * @param constraints null if the user may not see them
      */

@@ -2,7 +2,7 @@ package io.headwater.neo4j;
 
 import io.headwater.connect.HeadwaterConnector;
 
-/** Copies a Neo4j graph into Kafka topics, and follows its change data capture. */
+/** Snapshots a Neo4j graph into Kafka topics, and streams its changes through change data capture. */
 public final class Neo4jSourceConnector extends HeadwaterConnector {
     public Neo4jSourceConnector() {
         super(new Neo4jType(), Neo4jSourceTask.class);

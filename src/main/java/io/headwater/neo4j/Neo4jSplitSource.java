@@ -30,7 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** One database: its feed, and a copy of each selection. A position is a change identifier. */
+/** One database: its feed, and a snapshot reader for each table. A position is a change identifier. */
 final class Neo4jSplitSource implements SplitSource, RowLookup {
     private final Neo4jConnection connection;
     private final ReadFence fence;

@@ -21,7 +21,7 @@ import java.util.function.Function;
 import org.neo4j.driver.Record;
 import org.neo4j.driver.exceptions.ClientException;
 
-/** Tries what the connector will do, and reports each failure on the setting that can mend it. */
+/** Makes the requests that a task would, and reports each failure on the setting that can fix it. */
 final class Neo4jValidator {
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
 

@@ -161,4 +161,25 @@ class MongoConfigTest {
         assertThatThrownBy(() -> MongoStartPosition.parse("{\"sec\": 1, \"ord\": 1, \"initsync\": true}"))
                 .hasMessageContaining("snapshot");
     }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "TOKEN",
+                " 'TOKEN',",
+                "{_data: 'TOKEN'}",
+                "{offset: {_data: 'TOKEN'}}",
+                "{offsets: [{partition: {ns: 'shop'}, offset: {resume_token: 'TOKEN'}}]}"
+            })
+    void aResumeTokenIsFoundAsItIsPasted(String pasted) {
+        String token = "8265A1B2C3000000012B0429296E1404";
+        assertThat(MongoStartPosition.parse(pasted.replace("TOKEN", token)).data())
+                .isEqualTo(token);
+    }
+
+    @Test
+    void severalOffsetsAreRefused() {
+        assertThatThrownBy(() -> MongoStartPosition.parse("{offsets: [{offset: {}}, {offset: {}}]}"))
+                .hasMessageContaining("has 2 offsets");
+    }
 }

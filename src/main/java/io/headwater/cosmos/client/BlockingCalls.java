@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import reactor.core.publisher.Mono;
 
-/** Waits that end: on an answer, on an interrupt or after a limit. Whichever it is, the request is cancelled. */
+/** Waits for an SDK call until it answers, is interrupted or times out. The request is cancelled in every case. */
 public final class BlockingCalls {
     /** The longest that the SDK goes on retrying a throttled request by itself. */
     static final Duration THROTTLE_LIMIT = Duration.ofSeconds(10);

@@ -31,10 +31,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one container's feeds, a page of one range at a time. */
 public final class ContainerClient {
-    /** The collector copies every page that is still in hand. */
+    /** Larger pages cost more in garbage collection, which copies every page that is still in use. */
     private static final int MAX_PAGE_ITEMS = 1000;
 
-    /** A first page is sized for such items, or many ranges that start at once could outgrow the queue. */
+    /** The first page assumes items of this size. Otherwise many ranges that start at once could overfill the queue. */
     private static final int LARGEST_ITEM_BYTES = 2 << 20;
 
     /** The response header that names the container that answered. */
@@ -52,7 +52,7 @@ public final class ContainerClient {
     private final RawPages pages;
     private final BlockingCalls calls;
 
-    // What the last pages were like sizes the next. Any recent value will do, so threads may overwrite each other.
+    // Recent pages determine the size of the next. Any recent value will do, so threads may overwrite each other.
     private volatile int bytesPerItem = LARGEST_ITEM_BYTES;
     private volatile double unitsPerItem = 2;
     private volatile double unitsPerPage = 2;
@@ -92,7 +92,7 @@ public final class ContainerClient {
         return find().orElseThrow(() -> CosmosErrors.dropped(table));
     }
 
-    /** As {@link #find()}, where a position belongs to the container with this rid: another one stops the task. */
+    /** Like {@link #find()}, but throws a lost position if the container no longer has this resource id (rid). */
     public Optional<ContainerMetadata> find(String rid) {
         Optional<ContainerMetadata> found = find();
         if (found.isPresent() && !found.get().rid().equals(rid)) {

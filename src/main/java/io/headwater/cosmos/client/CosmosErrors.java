@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the SDK's errors mean. Its own messages hold request headers and diagnostics, so only their gist goes on. */
+/** Classifies the SDK's errors. Its messages hold request headers and diagnostics, so only a summary is passed on. */
 public final class CosmosErrors {
     private static final int REPLICA_BEHIND = 1002;
     private static final int REGION_REMOVED = 1008;
@@ -72,7 +72,7 @@ public final class CosmosErrors {
                         .isPresent();
     }
 
-    /** Whether the principal's roles don't reach as far as the request. */
+    /** Whether the principal's roles don't cover the request. */
     public static boolean isOutOfScope(RuntimeException error) {
         return error instanceof CosmosException refused && lacksRole(refused);
     }

@@ -3,8 +3,8 @@ package io.headwater.cosmos.client;
 import java.time.Duration;
 
 /**
- * Holds a task's readers to a rate of request units, first come first served. A request's charge is known only
- * afterwards, so it books an estimate and settles the difference.
+ * Limits a task's readers to a rate of request units, first come first served. A request's charge is known only
+ * afterwards, so it reserves an estimate and corrects the difference later.
  */
 final class RequestUnitLimiter {
     private static final double NANOS_PER_SECOND = 1e9;

@@ -43,7 +43,7 @@ final class RequestUnitMeter {
             charge = e.getRequestCharge();
             countThrottles(e.getDiagnostics());
             if (e.getStatusCode() == TOO_MANY_REQUESTS) {
-                // The SDK has given up, but the service's word on when to come back still holds.
+                // The SDK has stopped retrying, but the service's retry-after time still applies.
                 BlockingCalls.sleep(retryAfter(e));
             }
             throw e;

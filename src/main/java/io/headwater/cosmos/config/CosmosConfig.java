@@ -1,7 +1,6 @@
 package io.headwater.cosmos.config;
 
 import io.headwater.config.ConfigGroup;
-import io.headwater.config.EnumValidator;
 import io.headwater.config.Globs;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ParsingValidator;
@@ -24,54 +23,25 @@ public record CosmosConfig(HeadwaterConfig settings) {
 
     public static void define(ConfigDef definition) {
         new ConfigGroup(definition, "Cosmos DB containers")
-                .define(
-                        DATABASE,
-                        ConfigDef.Type.STRING,
-                        ConfigDef.NO_DEFAULT_VALUE,
-                        null,
-                        Importance.HIGH,
-                        "Database",
-                        "The database whose containers are followed.")
-                .define(
-                        INCLUDE,
-                        ConfigDef.Type.STRING,
-                        "*",
-                        Globs.VALID,
-                        Importance.HIGH,
-                        "Containers",
+                .text(DATABASE, ConfigDef.NO_DEFAULT_VALUE, Importance.HIGH, "Database")
+                .doc("The database whose containers are followed.")
+                .text(INCLUDE, "*", Importance.HIGH, "Containers")
+                .valid(Globs.VALID)
+                .doc(
                         "Globs for the containers to follow, with or without the database. Containers created later are picked up.")
-                .define(
-                        EXCLUDE,
-                        ConfigDef.Type.STRING,
-                        "",
-                        Globs.VALID,
-                        Importance.MEDIUM,
-                        "Containers left out",
-                        "Globs for containers to leave out, such as `*leases`.")
-                .define(
-                        FEED,
-                        ConfigDef.Type.STRING,
-                        "latest",
-                        new EnumValidator<>(FeedMode.class),
-                        Importance.HIGH,
-                        "Change feed",
+                .text(EXCLUDE, "", Importance.MEDIUM, "Containers left out")
+                .valid(Globs.VALID)
+                .doc("Globs for containers to leave out, such as `*leases`.")
+                .choice(FEED, FeedMode.LATEST, Importance.HIGH, "Change feed")
+                .doc(
                         "`latest` gives each item's newest state, and no deletes. `all-versions` gives every create, replace and delete, and needs continuous backup.")
-                .define(
-                        DELETE_WHEN,
-                        ConfigDef.Type.STRING,
-                        "",
-                        new ParsingValidator(
-                                "[<container>:]<field>[=<value>], separated by commas", DeleteMarks::parse),
-                        Importance.MEDIUM,
-                        "Delete when",
+                .text(DELETE_WHEN, "", Importance.MEDIUM, "Delete when")
+                .valid(new ParsingValidator("[<container>:]<field>[=<value>], separated by commas", DeleteMarks::parse))
+                .doc(
                         "The mark by which an application deletes an item: a field's presence, as in `ttl`, or its value, as in `deleted=true`. A marked item is sent as a delete and a tombstone.")
-                .define(
-                        MAX_UNITS,
-                        ConfigDef.Type.INT,
-                        0,
-                        Range.atLeast(0),
-                        Importance.MEDIUM,
-                        "Request units a second",
+                .integer(MAX_UNITS, 0, Importance.MEDIUM, "Request units a second")
+                .valid(Range.atLeast(0))
+                .doc(
                         "The most request units that the connector spends in a second, shared evenly by its tasks, or 0 for no limit.");
     }
 

@@ -7,7 +7,6 @@ import com.azure.identity.CredentialUnavailableException;
 import com.azure.identity.ManagedIdentityCredentialBuilder;
 import com.azure.identity.WorkloadIdentityCredentialBuilder;
 import io.headwater.config.ConfigGroup;
-import io.headwater.config.EnumValidator;
 import io.headwater.config.Globs;
 import io.headwater.config.HeadwaterConfig;
 import java.util.List;
@@ -42,69 +41,26 @@ public record CosmosConnectionConfig(HeadwaterConfig settings) {
 
     public static void define(ConfigDef definition) {
         new ConfigGroup(definition, "Cosmos DB connection")
-                .define(
-                        ENDPOINT,
-                        ConfigDef.Type.STRING,
-                        ConfigDef.NO_DEFAULT_VALUE,
-                        null,
-                        Importance.HIGH,
-                        "Endpoint",
-                        "The account's URI, such as `https://shop.documents.azure.com:443/`.")
-                .define(
-                        AUTH,
-                        ConfigDef.Type.STRING,
-                        "key",
-                        new EnumValidator<>(Auth.class),
-                        Importance.HIGH,
-                        "Authentication",
+                .text(ENDPOINT, ConfigDef.NO_DEFAULT_VALUE, Importance.HIGH, "Endpoint")
+                .doc("The account's URI, such as `https://shop.documents.azure.com:443/`.")
+                .choice(AUTH, Auth.KEY, Importance.HIGH, "Authentication")
+                .doc(
                         "How to sign in: with an account `key`, or through Entra ID as a `service-principal`, a `managed-identity` or a `workload-identity`.")
-                .define(
-                        KEY,
-                        ConfigDef.Type.PASSWORD,
-                        "",
-                        null,
-                        Importance.HIGH,
-                        "Account key",
-                        "The key for `cosmos.auth=key`. A read-only key is enough.")
-                .define(
-                        TENANT_ID,
-                        ConfigDef.Type.STRING,
-                        "",
-                        null,
-                        Importance.MEDIUM,
-                        "Tenant id",
+                .password(KEY, "", Importance.HIGH, "Account key")
+                .doc("The key for `cosmos.auth=key`. A read-only key is enough.")
+                .text(TENANT_ID, "", Importance.MEDIUM, "Tenant id")
+                .doc(
                         "The Entra ID tenant of a service principal. A workload identity takes it from the environment unless it is set.")
-                .define(
-                        CLIENT_ID,
-                        ConfigDef.Type.STRING,
-                        "",
-                        null,
-                        Importance.MEDIUM,
-                        "Client id",
+                .text(CLIENT_ID, "", Importance.MEDIUM, "Client id")
+                .doc(
                         "The application id of a service principal, or the client id of a user-assigned managed identity. A workload identity takes it from the environment unless it is set.")
-                .define(
-                        CLIENT_SECRET,
-                        ConfigDef.Type.PASSWORD,
-                        "",
-                        null,
-                        Importance.MEDIUM,
-                        "Client secret",
-                        "The secret of a service principal.")
-                .define(
-                        REGIONS,
-                        ConfigDef.Type.STRING,
-                        "",
-                        null,
-                        Importance.LOW,
-                        "Preferred regions",
+                .password(CLIENT_SECRET, "", Importance.MEDIUM, "Client secret")
+                .doc("The secret of a service principal.")
+                .text(REGIONS, "", Importance.LOW, "Preferred regions")
+                .doc(
                         "The regions to read from, best first, such as `West Europe, North Europe`. By default the account's primary region.")
-                .define(
-                        MODE,
-                        ConfigDef.Type.STRING,
-                        "gateway",
-                        new EnumValidator<>(ConnectionMode.class),
-                        Importance.LOW,
-                        "Connection mode",
+                .choice(MODE, ConnectionMode.GATEWAY, Importance.LOW, "Connection mode")
+                .doc(
                         "`gateway` uses HTTPS alone. `direct` reads the latest-version feed from the replicas over TCP, which needs more open ports.");
     }
 

@@ -28,13 +28,13 @@ public final class DeleteMarks {
                 Globs.parse(text).items().stream().map(DeleteMarks::mark).toList());
     }
 
-    /** Those that hold for one container. */
+    /** The marks that apply to one container. */
     public DeleteMarks of(Table table) {
         return new DeleteMarks(
                 marks.stream().filter(mark -> mark.containers.matches(table)).toList());
     }
 
-    /** The containers that marks name outright, and that are none of these. */
+    /** The containers that marks name without wildcards, and that are not among these. */
     public List<String> unknownContainers(List<Table> tables) {
         return marks.stream()
                 .map(Mark::containers)

@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A position in one container's feed, or what is left of a copy of it. As text:
+ * A position in one container's feed, or the unread part of its snapshot. As text:
  *
  * <pre>
  * rid=q8pXAJ3xLk0= feed=latest range=-7F80:lsn=412:ts=1767139200 range=7F80-FF:lsn=97:then=pear%2Ffruit*1

@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * How far one range of keys has been read.
  *
- * @param until the last LSN that a copy reads; {@link #ENDLESS} for a stream
+ * @param until the last LSN that a snapshot reads; {@link #ENDLESS} for a stream
  * @param writtenBy an epoch second by which all up to the cursor had been written, or 0 if none is known. It tells this
  *     container's log from that of its restored successor, which has the same rid
  */

@@ -21,10 +21,12 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Copies a container by reading its latest-version feed from the beginning up to a pinned LSN. An item that is written
- * meanwhile moves past that LSN, and is the stream's to send. So a copy needs no query, and no more rights than a feed.
+ * Snapshots a container by reading its latest-version feed from the beginning up to a fixed LSN. An item that is
+ * written meanwhile moves past that LSN, and the stream sends it. So a snapshot needs no query, and no more privileges
+ * than the feed.
  *
- * @param streamSendsWrites if it does not, nothing may be left to it, and the copy reads on until it has caught up
+ * @param streamSendsWrites whether the stream sends creates and updates. If not, the snapshot reads on until it has
+ *     caught up
  */
 public record CosmosSnapshotReader(ContainerClient container, boolean streamSendsWrites) {
     public static final Chunk ENDED = new Chunk(List.of(), null, stream -> true);
@@ -58,7 +60,8 @@ public record CosmosSnapshotReader(ContainerClient container, boolean streamSend
             return ENDED;
         }
         long streamed = stream.greatestLsn(first.range());
-        // A replica that lags can have pinned the snapshot below the stream's start, leaving items to neither.
+        // A lagging replica may have put the snapshot's end below the stream's start, so that neither would read the
+        // items between.
         Segment segment = first.cursor().equals(LsnCursor.BEGINNING)
                 ? new Segment(first.range(), first.cursor(), Math.max(first.until(), streamed))
                 : first;
@@ -80,7 +83,7 @@ public record CosmosSnapshotReader(ContainerClient container, boolean streamSend
         }
         List<Chunk.Row> rows = new ArrayList<>(entries.size());
         CosmosEvent.forEachAfter(segment.cursor(), entries, (entry, cursor) -> {
-            // An item with the delete mark is no row.
+            // An item with the delete mark is left out of the snapshot.
             if (entry.lsn() <= segment.until() && entry.change().operation() == Operation.READ) {
                 rows.add(new Chunk.Row(entry.change(), snapshot.movedTo(0, cursor, 0)));
             }
@@ -97,7 +100,7 @@ public record CosmosSnapshotReader(ContainerClient container, boolean streamSend
                 position -> CosmosPosition.parse(position.text()).leastLsn(segment.range()) >= seen);
     }
 
-    /** The items that were written longest ago, of the whole container, so that every task learns the same schema. */
+    /** The oldest items of the whole container, so that every task infers the same schema. */
     public List<Value> sample(String rid, int rows) {
         List<Segment> parts = container.currentPositions(rid, FeedMode.LATEST, HashRange.ALL);
         CosmosPosition beginning = new CosmosPosition(rid, FeedMode.LATEST, 0, parts);
@@ -122,7 +125,7 @@ public record CosmosSnapshotReader(ContainerClient container, boolean streamSend
         return sample;
     }
 
-    /** Asking again at once would only spin. */
+    /** Throws an outage if the feed did not advance, since an immediate retry would be a busy loop. */
     private void requireProgress(Segment segment, FeedPage.ItemPage page) {
         if (!page.caughtUp() && page.end() <= segment.cursor().lsn()) {
             throw SourceException.outage("The change feed of " + container.table() + " does not move on.");

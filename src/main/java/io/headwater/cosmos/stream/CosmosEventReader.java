@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what either feed gives for one container. */
+/** Converts the items of either change feed into one container's changes. */
 public record CosmosEventReader(Table table, PartitionKey key, DeleteMarks marks) {
     public static final Dialect DIALECT = new Dialect(
             "cosmos",

@@ -8,7 +8,7 @@ import io.headwater.spi.Event;
 import io.headwater.spi.Feed;
 import java.util.List;
 
-/** The feed of a container that has gone: it announces the drop, then only watches for a successor, which stops it. */
+/** The feed of a dropped container. It sends the drop once, and then stops the task if the container is re-created. */
 public final class DroppedContainerFeed implements Feed {
     private final ContainerClient container;
     private CosmosPosition position;

@@ -26,7 +26,10 @@ public record RestoreCheck(ContainerClient container) {
     /** A young partition's replica can lag by half of its log. One that has this many more transactions can't. */
     private static final long LEAST_TELLING_GAP = 100;
 
-    /** A restore moves the container's time, as an edit of its definition does. Otherwise this makes no request. */
+    /**
+     * A restore changes the container's timestamp, as an edit of its definition does. If that is unchanged, this makes
+     * no request.
+     */
     public void onOpen(CosmosPosition position, ContainerMetadata found) {
         for (Segment segment : position.segments()) {
             if (isModifiedSince(segment, found)) {
@@ -64,7 +67,10 @@ public record RestoreCheck(ContainerClient container) {
                 + " was restored, or the account failed over and lost writes, then reset the offsets.");
     }
 
-    /** All up to the position was written before the container's time moved, unless this is another log. */
+    /**
+     * Everything up to the position was written before the container's timestamp changed, unless the container was
+     * restored.
+     */
     private void requireNoLaterWrite(CosmosPosition since, Segment unread, long storedLsn) {
         Segment next = unread;
         while (next.cursor().lsn() < storedLsn) {

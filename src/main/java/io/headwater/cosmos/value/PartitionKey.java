@@ -59,8 +59,9 @@ public record PartitionKey(List<List<String>> paths) {
     }
 
     /**
-     * The same from a delete's metadata, which gives the key as property name to value. How it names a nested property
-     * is not documented, so each likely spelling is taken, and any other stops the task before a wrong key is sent.
+     * The identifying fields from a delete's metadata, which gives the key as property name to value. How it names a
+     * nested property is not documented, so each likely spelling is accepted, and any other stops the task before a
+     * wrong key is sent.
      */
     public ObjectNode identityFieldsOfDelete(JsonNode metadata) {
         JsonNode named = metadata.path("partitionKey");

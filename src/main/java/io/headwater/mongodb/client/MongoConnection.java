@@ -11,7 +11,6 @@ import com.mongodb.client.MongoCollection;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.mongodb.config.MongoConfig;
-import io.headwater.mongodb.value.BsonSliceCodec;
 import io.headwater.mongodb.value.DocumentKey;
 import java.time.Duration;
 import java.util.ArrayList;

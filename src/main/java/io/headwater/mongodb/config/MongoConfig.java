@@ -44,45 +44,23 @@ public final class MongoConfig {
 
     public static void define(ConfigDef definition) {
         new ConfigGroup(definition, "MongoDB")
-                .define(
-                        URI,
-                        ConfigDef.Type.PASSWORD,
-                        ConfigDef.NO_DEFAULT_VALUE,
-                        ConfigDef.LambdaValidator.with(MongoConfig::checkUri, () -> "a connection string"),
-                        Importance.HIGH,
-                        "Connection string",
+                .password(URI, ConfigDef.NO_DEFAULT_VALUE, Importance.HIGH, "Connection string")
+                .valid(ConfigDef.LambdaValidator.with(MongoConfig::checkUri, () -> "a connection string"))
+                .doc(
                         "The replica set or sharded cluster, as `mongodb://` or `mongodb+srv://`. Its options, such as `tls` and `readPreference`, are honoured.")
-                .define(
-                        INCLUDE,
-                        ConfigDef.Type.STRING,
-                        "",
-                        NAMESPACES,
-                        Importance.HIGH,
-                        "Collections",
-                        "The collections to capture, such as `shop.orders, crm.*`. All user collections by default.")
-                .define(
-                        EXCLUDE,
-                        ConfigDef.Type.STRING,
-                        "",
-                        NAMESPACES,
-                        Importance.MEDIUM,
-                        "Excluded collections",
-                        "Collections to leave out, even if they are included.")
-                .define(
-                        PIPELINE,
-                        ConfigDef.Type.STRING,
-                        "",
-                        new ParsingValidator("a JSON list of stages", UserPipeline::parse),
-                        Importance.LOW,
-                        "Pipeline",
+                .text(INCLUDE, "", Importance.HIGH, "Collections")
+                .valid(NAMESPACES)
+                .doc("The collections to capture, such as `shop.orders, crm.*`. All user collections by default.")
+                .text(EXCLUDE, "", Importance.MEDIUM, "Excluded collections")
+                .valid(NAMESPACES)
+                .doc("Collections to leave out, even if they are included.")
+                .text(PIPELINE, "", Importance.LOW, "Pipeline")
+                .valid(new ParsingValidator("a JSON list of stages", UserPipeline::parse))
+                .doc(
                         "Stages for the server to run on change events: `$match`, and `$project`, `$unset`, `$set` or `$addFields` within `fullDocument`. They hold for snapshot rows, looked-up documents and pre-images too.")
-                .define(
-                        STREAMS,
-                        ConfigDef.Type.INT,
-                        1,
-                        ConfigDef.Range.between(1, MongoSplitId.MAX_STREAMS),
-                        Importance.LOW,
-                        "Change streams",
+                .integer(STREAMS, 1, Importance.LOW, "Change streams")
+                .valid(ConfigDef.Range.between(1, MongoSplitId.MAX_STREAMS))
+                .doc(
                         "How many change streams the collections are assigned to, and so how many tasks can work. Each stream scans the whole oplog.");
     }
 

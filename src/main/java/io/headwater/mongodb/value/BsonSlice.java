@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class BsonSlice implements Value {
     static final byte DOUBLE = 1;
     static final byte STRING = 2;
-    static final byte DOCUMENT = 3;
+    public static final byte DOCUMENT = 3;
     static final byte ARRAY = 4;
     static final byte BINARY = 5;
     static final byte UNDEFINED = 6;
@@ -54,7 +54,7 @@ public final class BsonSlice implements Value {
     final byte type;
     final int at;
 
-    BsonSlice(byte[] bytes, byte type, int at) {
+    public BsonSlice(byte[] bytes, byte type, int at) {
         this.bytes = bytes;
         this.type = type;
         this.at = at;

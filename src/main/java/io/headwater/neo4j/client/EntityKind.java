@@ -39,7 +39,7 @@ public enum EntityKind {
     public final String selected;
     /**
      * The clauses that return {@code e} for {@link #decode}. An entity that is deleted while it is read comes out
-     * hollow, so they seek it once more afterwards. They keep {@code i} for an ORDER BY, which must come last: a MATCH may lose an order.
+     * empty, so they seek it once more afterwards. They keep {@code i} for an ORDER BY, which must come last: a MATCH may lose an order.
      */
     public final String returning;
 

@@ -34,7 +34,7 @@ public final class Neo4jConnection {
     /** Columns are named, as newer servers have more. */
     private static final String CURRENT = "CALL db.cdc.current() YIELD id RETURN id";
 
-    /** Attempts, of which every other goes to the leader, before a position counts as lost. */
+    /** How many attempts must fail before a position counts as lost. Every second one goes to the leader. */
     private static final int ATTEMPTS = 6;
 
     private static final long FIRST_PAUSE_MILLIS = 50;
@@ -179,7 +179,7 @@ public final class Neo4jConnection {
                     .blockLast();
         }
 
-        /** Keeps rows until they reach {@code maxBytes}, and lets the rest go by. */
+        /** Keeps rows until they reach {@code maxBytes}, and discards the rest. */
         public <T> ResultPage<T> page(
                 String query,
                 Map<String, Object> parameters,

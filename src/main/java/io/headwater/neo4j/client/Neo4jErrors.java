@@ -30,7 +30,7 @@ public final class Neo4jErrors {
             "Neo4j could not scan its transaction log from the change identifier, most "
                     + "likely because the log was pruned (raise db.tx_log.rotation.retention_policy).";
 
-    /** The first that applies counts. */
+    /** The first rule that matches is used. */
     private static final List<ErrorRule> RULES = List.of(
             fatal(
                     Neo4jConnectionConfig.DATABASE,

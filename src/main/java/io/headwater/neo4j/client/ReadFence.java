@@ -38,7 +38,10 @@ public final class ReadFence {
         required = new Required(last.id(), last.transaction().id(), changes + (earlier == null ? 0 : earlier.changes));
     }
 
-    /** The bookmark covers all that the feed has read; or that is void, because the feed starts afresh. */
+    /**
+     * Called when no read need wait: the bookmark covers all that the feed has read, or the feed starts from a new
+     * position.
+     */
     public void lift() {
         required = null;
         coveredTxId = -1;

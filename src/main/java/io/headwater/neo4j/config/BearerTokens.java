@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.LongSupplier;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.jspecify.annotations.Nullable;
 import org.neo4j.driver.AuthToken;
@@ -55,46 +54,18 @@ public final class BearerTokens implements AuthTokenManager {
     }
 
     static void define(ConfigGroup group) {
-        group.define(
-                        FILE,
-                        ConfigDef.Type.STRING,
-                        "",
-                        null,
-                        Importance.LOW,
-                        "Bearer token file",
+        group.text(FILE, "", Importance.LOW, "Bearer token file")
+                .doc(
                         "A file on each worker that holds a JSON web token, in place of a password. It is read again as it changes.")
-                .define(
-                        URL,
-                        ConfigDef.Type.STRING,
-                        "",
-                        null,
-                        Importance.LOW,
-                        "OAuth token URL",
+                .text(URL, "", Importance.LOW, "OAuth token URL")
+                .doc(
                         "The identity provider's token endpoint. In place of a password, the connector fetches and renews tokens there with its client credentials.")
-                .define(
-                        CLIENT_ID,
-                        ConfigDef.Type.STRING,
-                        "",
-                        null,
-                        Importance.LOW,
-                        "OAuth client",
-                        "The client's id at `" + URL + "`.")
-                .define(
-                        CLIENT_SECRET,
-                        ConfigDef.Type.PASSWORD,
-                        "",
-                        null,
-                        Importance.LOW,
-                        "OAuth client secret",
-                        "That client's secret.")
-                .define(
-                        SCOPE,
-                        ConfigDef.Type.STRING,
-                        "",
-                        null,
-                        Importance.LOW,
-                        "OAuth scope",
-                        "The scope to ask for, if the provider needs one.");
+                .text(CLIENT_ID, "", Importance.LOW, "OAuth client")
+                .doc("The client's id at `" + URL + "`.")
+                .password(CLIENT_SECRET, "", Importance.LOW, "OAuth client secret")
+                .doc("That client's secret.")
+                .text(SCOPE, "", Importance.LOW, "OAuth scope")
+                .doc("The scope to ask for, if the provider needs one.");
     }
 
     static List<ConfigProblem> problems(HeadwaterConfig settings) {

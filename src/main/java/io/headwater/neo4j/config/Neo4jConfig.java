@@ -54,7 +54,7 @@ public final class Neo4jConfig {
         selections.sort(Comparator.comparing(Selection::hasRelationships));
     }
 
-    /** Tables of nodes come first, which is the order of the copy. */
+    /** Tables of nodes come first, which is the order of the snapshot. */
     public List<Selection> all() {
         return selections;
     }

@@ -27,7 +27,7 @@ import org.neo4j.driver.Driver;
 import org.neo4j.driver.GraphDatabase;
 import org.neo4j.driver.NotificationSeverity;
 
-/** The settings that say where Neo4j is and who we are. */
+/** The settings that say how to reach Neo4j and authenticate. */
 public record Neo4jConnectionConfig(HeadwaterConfig settings) {
     public static final String URI_SETTING = "neo4j.uri";
     public static final String USERNAME = "neo4j.username";
@@ -46,62 +46,22 @@ public record Neo4jConnectionConfig(HeadwaterConfig settings) {
 
     public static void define(ConfigDef definition) {
         ConfigGroup group = new ConfigGroup(definition, "Neo4j")
-                .define(
-                        URI_SETTING,
-                        ConfigDef.Type.STRING,
-                        ConfigDef.NO_DEFAULT_VALUE,
-                        null,
-                        Importance.HIGH,
-                        "URI",
+                .text(URI_SETTING, ConfigDef.NO_DEFAULT_VALUE, Importance.HIGH, "URI")
+                .doc(
                         "`neo4j://host:7687` for a cluster, or `bolt://` for one server. `neo4j+s://` and `bolt+s://` use TLS.")
-                .define(
-                        USERNAME,
-                        ConfigDef.Type.STRING,
-                        "neo4j",
-                        null,
-                        Importance.HIGH,
-                        "User",
-                        "The user that `neo4j.password` belongs to.")
-                .define(
-                        PASSWORD,
-                        ConfigDef.Type.PASSWORD,
-                        "",
-                        null,
-                        Importance.HIGH,
-                        "Password",
-                        "For basic authentication.")
-                .define(
-                        DATABASE,
-                        ConfigDef.Type.STRING,
-                        "",
-                        null,
-                        Importance.HIGH,
-                        "Databases",
+                .text(USERNAME, "neo4j", Importance.HIGH, "User")
+                .doc("The user that `neo4j.password` belongs to.")
+                .password(PASSWORD, "", Importance.HIGH, "Password")
+                .doc("For basic authentication.")
+                .text(DATABASE, "", Importance.HIGH, "Databases")
+                .doc(
                         "The databases to follow, separated by commas; by default the user's home database. Their tables are `nodes` and `relationships`, unless settings `neo4j.select.<table>` give patterns such as `(:Person)`.")
-                .define(
-                        BEARER_TOKEN,
-                        ConfigDef.Type.PASSWORD,
-                        "",
-                        null,
-                        Importance.LOW,
-                        "Bearer token",
-                        "A token from the identity provider, in place of a password.")
-                .define(
-                        KERBEROS_TICKET,
-                        ConfigDef.Type.PASSWORD,
-                        "",
-                        null,
-                        Importance.LOW,
-                        "Kerberos ticket",
-                        "A service ticket in Base64, in place of a password.")
-                .define(
-                        CA_FILE,
-                        ConfigDef.Type.STRING,
-                        "",
-                        null,
-                        Importance.LOW,
-                        "Certificate authority",
-                        "A PEM file on each worker, with the authorities to trust in place of Java's. It turns TLS on.");
+                .password(BEARER_TOKEN, "", Importance.LOW, "Bearer token")
+                .doc("A token from the identity provider, in place of a password.")
+                .password(KERBEROS_TICKET, "", Importance.LOW, "Kerberos ticket")
+                .doc("A service ticket in Base64, in place of a password.")
+                .text(CA_FILE, "", Importance.LOW, "Certificate authority")
+                .doc("A PEM file on each worker, with the authorities to trust in place of Java's. It turns TLS on.");
         BearerTokens.define(group);
     }
 
@@ -145,12 +105,12 @@ public record Neo4jConnectionConfig(HeadwaterConfig settings) {
         return problems;
     }
 
-    /** Neo4j's database names know no letter case. */
+    /** In lower case, since Neo4j's database names are case-insensitive. */
     public List<String> databases() {
         return Neo4jConfig.names(settings.text(DATABASE).toLowerCase(Locale.ROOT));
     }
 
-    /** The setting that authenticates us. */
+    /** The setting that holds the credential in use. */
     public String secretSetting() {
         return secretsGiven().stream().findFirst().orElse(PASSWORD);
     }

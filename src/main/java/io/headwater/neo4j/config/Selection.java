@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.neo4j.driver.Value;
 
-/** One table: a view of the entities that any of its patterns matches. The feed and the copy both ask it. */
+/** One table: the entities that any of its patterns matches. Both the feed and the snapshot use it. */
 public final class Selection {
     private final String name;
     private final String text;
@@ -55,7 +55,7 @@ public final class Selection {
         return filter;
     }
 
-    /** With every hop directed. */
+    /** The patterns, with each undirected hop replaced by directed ones. */
     public List<Pattern> patterns() {
         return patterns;
     }
@@ -64,7 +64,7 @@ public final class Selection {
         return patterns.stream().anyMatch(Pattern.Hop.class::isInstance);
     }
 
-    /** Short text that changes when the table would hold other rows. */
+    /** A fingerprint, which changes when the table would hold different rows. */
     public String fingerprint() {
         UUID digest = UUID.nameUUIDFromBytes((name + "=" + text).getBytes(StandardCharsets.UTF_8));
         return Long.toUnsignedString(digest.getLeastSignificantBits(), Character.MAX_RADIX);

@@ -76,8 +76,8 @@ public record Neo4jPosition(
     }
 
     /**
-     * This place in the store that an element id names. From Neo4j 2025.04 a change identifier can outlive a restore,
-     * after which changes would land under new keys beside the old rows.
+     * This position, tied to the store that an element id names. From Neo4j 2025.04 a change identifier can outlive a
+     * restore, after which changes would land under new keys beside the old rows.
      */
     public Neo4jPosition inStoreOf(String elementId) {
         if (store != null && elementId.startsWith(store, 2)) {

@@ -1,4 +1,4 @@
-/** What offsets hold for Neo4j, change identifiers, and the positions that users paste. */
+/** What Neo4j's offsets hold (change identifiers), and the positions that users paste. */
 @NullMarked
 package io.headwater.neo4j.position;
 

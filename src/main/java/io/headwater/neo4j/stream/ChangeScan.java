@@ -21,7 +21,10 @@ public final class ChangeScan implements AutoCloseable {
     public static final String QUERY =
             "CALL db.cdc.query($from, $selectors) YIELD id, txId, seq, metadata, event\n" + Neo4jEvent.COLUMNS;
 
-    /** The collector copies every page that is still in hand, so a larger one costs more than the requests it saves. */
+    /**
+     * Garbage collection copies every page that is still in use, so a larger page costs more than the requests it
+     * saves.
+     */
     private static final int MAX_PAGE_EVENTS = 1000;
 
     /** With the pool's lifetime of a connection, this stays under the hour after which Aura cuts one. */

@@ -62,7 +62,7 @@ final class EndChanges {
         return false;
     }
 
-    /** Called for each change, in order, before it is judged. */
+    /** Called for each change, in order, before it is turned into the tables' changes. */
     void note(Neo4jEvent event) {
         if (event.transaction().id() != txId) {
             txId = event.transaction().id();
@@ -75,7 +75,7 @@ final class EndChanges {
         }
     }
 
-    /** Called when every change up to the end of the log has been judged. */
+    /** Called when every change up to the end of the log has been processed. */
     void scanEnded() {
         DigestSet settled = earlier;
         settled.clear();

@@ -19,13 +19,17 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says what an event means for one table: an entity that enters it is created, and one that leaves it is deleted.
+ * Converts events into one table's changes: an entity that enters the table is created, and one that leaves it is
+ * deleted.
  *
  * @param keyPaths its {@code key.fields}. A DIFF update has no row, but tells them if they are keys
  */
 public record Neo4jEventReader(
         Table table, Selection selection, HeadwaterConfig.Updates updates, List<List<String>> keyPaths) {
-    /** Whether {@link #change} needs the entity as it is now, because a DIFF update brings in what it doesn't tell. */
+    /**
+     * Whether {@link #change} needs a lookup, because a DIFF update moves the entity into the table without reporting
+     * all of it.
+     */
     boolean needsLookup(Neo4jEvent event) {
         Entity after = event.after();
         if (after == null || !after.partial() || !selection.filter().admits(event.transaction())) {
@@ -116,7 +120,9 @@ public record Neo4jEventReader(
                 event.bytes() + was.entity().bytes());
     }
 
-    /** A label brings its keys only from the next change on, so until the lookup a filter gets the benefit of doubt. */
+    /**
+     * A new label's keys are reported only from the next change on, so a filter is assumed to pass until the lookup.
+     */
     private @Nullable Neo4jRow rowAfter(Neo4jEvent event) {
         Entity before = event.before();
         Entity after = event.after();

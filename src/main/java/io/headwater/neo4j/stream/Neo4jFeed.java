@@ -22,7 +22,9 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the changes in the log into those of the tables. Each is a place to resume, also inside a transaction. */
+/**
+ * Turns the log's changes into the tables' changes. The feed can resume after any of them, also inside a transaction.
+ */
 public final class Neo4jFeed implements Feed {
     private final Neo4jConnection connection;
     private final ReadFence fence;
@@ -32,12 +34,12 @@ public final class Neo4jFeed implements Feed {
     private final EndChanges ends;
     private final @Nullable TakenKeys takenKeys;
 
-    /** The page that is being worked through, and those of its steps that are drawn but not yet taken. */
+    /** The page that is being processed, and those of its steps that have been fetched but not yet processed. */
     private @Nullable FeedSteps page;
 
     private final Deque<FeedSteps.Step> steps = new ArrayDeque<>();
 
-    /** The identifier of the last change that was judged. */
+    /** The identifier of the last change that was processed. */
     private String cursor;
     /** The transaction of that change, and the identifier before it. */
     private long txId = -1;

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * What {@code db.cdc.query} is asked for: every change that a table may need. Tables judge them again, since the server
+ * What {@code db.cdc.query} is asked for: every change that a table may need. Tables filter them again, since the server
  * doesn't say which selector matched.
  *
  * <p>Property filters stay here. The server compares whole keys only, and may show either side of a key that changes,

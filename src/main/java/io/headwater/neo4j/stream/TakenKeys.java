@@ -19,7 +19,9 @@ final class TakenKeys {
         taken.clear();
     }
 
-    /** The change without its leaving of a key that another entity holds by now; null if that was all of it. */
+    /**
+     * The change without the delete of a key that another entity has since taken; null if nothing else is left of it.
+     */
     @Nullable
     Change settle(Neo4jEventReader eventReader, Neo4jEvent event, Change change) {
         Neo4jRow is = change.after() instanceof Neo4jRow row ? row : null;

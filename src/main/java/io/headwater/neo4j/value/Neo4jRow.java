@@ -84,7 +84,7 @@ public record Neo4jRow(Entity entity, Projection projection) implements Value {
         visitor.endObject();
     }
 
-    /** What a reader who has the earlier row must do to get this one. Both may be partial, in the same properties. */
+    /** The changes that turn the earlier row into this one. Both may be partial, in the same properties. */
     public Delta since(Neo4jRow earlier) {
         List<Delta.Assignment> set = new ArrayList<>();
         List<List<Object>> removed = new ArrayList<>();

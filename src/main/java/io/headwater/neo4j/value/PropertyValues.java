@@ -29,8 +29,8 @@ import org.neo4j.driver.types.TypeSystem;
 import org.neo4j.driver.types.Vector;
 
 /**
- * Walks and weighs property values. Times are ISO 8601 text, since Connect's own types would drop their nanoseconds and
- * zones. Points and vectors are objects, which no other property can be.
+ * Passes property values to a visitor, and estimates their size. Times are ISO 8601 text, since Connect's own types
+ * would drop their nanoseconds and zones. Points and vectors are objects, which no other property can be.
  */
 final class PropertyValues {
     private static final TypeSystem TYPES = TypeSystem.getDefault();

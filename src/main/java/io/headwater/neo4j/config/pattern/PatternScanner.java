@@ -2,7 +2,7 @@ package io.headwater.neo4j.config.pattern;
 
 import java.util.function.IntPredicate;
 
-/** A place in the text of a pattern. White space between tokens means nothing. */
+/** Scans the text of a pattern. White space between tokens is ignored. */
 final class PatternScanner {
     static final int MAX_LENGTH = 65_536;
     static final int END = -1;

@@ -1,5 +1,6 @@
-package io.headwater.mongodb.value;
+package io.headwater.mongodb.client;
 
+import io.headwater.mongodb.value.BsonSlice;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.bson.BsonBinaryReader;
@@ -14,7 +15,7 @@ import org.bson.io.BsonInput;
  * Takes a change event's bytes in one copy, where the driver's raw codec sets up a writer for each. For change streams
  * alone: they give each event a reader of its own, so it does no harm that the reader's state is left behind.
  */
-public final class BsonSliceCodec implements Codec<BsonSlice> {
+final class BsonSliceCodec implements Codec<BsonSlice> {
     @Override
     public BsonSlice decode(BsonReader reader, DecoderContext context) {
         BsonInput input = ((BsonBinaryReader) reader).getBsonInput();
