@@ -22,7 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** What is wrong with the settings taken together. No message repeats a value that could be a secret. */
+/** Finds the problems in the settings that show without connecting. No message repeats a possible secret. */
 final class CosmosConfigCheck {
     private final HeadwaterConfig settings;
     private final CosmosConnectionConfig connection;
@@ -47,7 +47,7 @@ final class CosmosConfigCheck {
         refuseIf(
                 !connection.endpoint().matches("(?i)https://[a-z0-9.-]+(:\\d{1,5})?/?"),
                 ENDPOINT,
-                "Give the account's URI alone, such as https://shop.documents.azure.com:443/. Of a connection string,"
+                "Give the account's URI alone, such as https://shop.documents.azure.com:443/. From a connection string,"
                         + " AccountEndpoint belongs here and AccountKey in cosmos.key.");
         refuseIf(
                 !config.database().matches("[^/\\\\?#]+"),

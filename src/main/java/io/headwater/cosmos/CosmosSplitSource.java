@@ -85,8 +85,9 @@ final class CosmosSplitSource implements SplitSource, Divisible {
             return new DroppedContainerFeed(container, parsed);
         }
         if (parsed.feed() != config.feed()) {
-            throw SourceException.positionLost("The stored position of " + container.table() + " is of cosmos.feed="
-                    + EnumValidator.spelling(parsed.feed()) + ", and the other feed can't go on from it.");
+            throw SourceException.positionLost(
+                    "The stored position of " + container.table() + " was read with cosmos.feed="
+                            + EnumValidator.spelling(parsed.feed()) + ", and the other feed can't resume from it.");
         }
         new RestoreCheck(container).onOpen(parsed, found.get());
         return new CosmosFeed(container, reader(found.get()), parsed);
@@ -145,7 +146,7 @@ final class CosmosSplitSource implements SplitSource, Divisible {
         String host = new CosmosConnectionConfig(config.settings()).host();
         CosmosStartPosition own = all.of(host, container.table(), rid, () -> container.partitions(rid));
         if (own.tokens().stream().anyMatch(token -> token.feed() != config.feed())) {
-            throw SourceException.fatal("start.position is of the other change feed of " + container.table()
+            throw SourceException.fatal("start.position is from the other change feed of " + container.table()
                     + ". Set cosmos.feed to the one that it was read from.");
         }
         List<Segment> segments = own.cut(range).stream()

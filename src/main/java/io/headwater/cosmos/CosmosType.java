@@ -27,7 +27,7 @@ public final class CosmosType implements DatabaseType, ConfigValidation, OffsetV
     private final Function<CosmosConnectionConfig, TokenCredential> entraId;
 
     public CosmosType() {
-        this(CosmosConnectionConfig::entraId);
+        this(CosmosConnection::entraId);
     }
 
     CosmosType(Function<CosmosConnectionConfig, TokenCredential> entraId) {
@@ -87,7 +87,7 @@ public final class CosmosType implements DatabaseType, ConfigValidation, OffsetV
 
     private CosmosConnection account(HeadwaterConfig settings, double unitsPerSecond, Meters meters) {
         return new CosmosConnection(
-                new CosmosConnectionConfig(settings).builder(entraId),
+                CosmosConnection.builder(new CosmosConnectionConfig(settings), entraId),
                 new CosmosConfig(settings).database(),
                 unitsPerSecond,
                 meters);

@@ -54,7 +54,7 @@ final class CosmosValidator {
             SourceException meaning = CosmosErrors.classify(e);
             String setting = settingAtFault(e, meaning);
             String unused = setting.equals(HeadwaterConfig.START_POSITION)
-                    ? " A connector that has run goes on from its offsets, and can drop start.from=position."
+                    ? " A connector that has run resumes from its offsets, and can drop start.from=position."
                     : "";
             return List.of(new ConfigProblem(setting, meaning.getMessage() + unused));
         }

@@ -1,5 +1,7 @@
 package io.headwater.mongodb;
 
+import com.mongodb.client.model.Aggregates;
+import com.mongodb.client.model.Filters;
 import io.headwater.model.Table;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.config.MongoConfig;
@@ -61,9 +63,21 @@ final class MongoDatabaseSource implements Database, TableScope, ServerSideFilte
         return Namespaces.ofScope(scope).captures(table);
     }
 
+    /** Asks the server, since it drops excluded fields before documents reach the connector. */
     @Override
     public boolean hasWithheldField(Table table, List<String> path, int rows) {
-        return WithheldFields.exists(connection, table, path, rows);
+        String dotted = String.join(".", path);
+        return path.stream().noneMatch(step -> step.isEmpty() || step.startsWith("$") || step.contains("\0"))
+                && connection.droppedPaths().stream().anyMatch(dropped -> (dotted + ".").startsWith(dropped + "."))
+                && connection
+                                .collection(table)
+                                .aggregate(List.of(
+                                        Aggregates.limit(rows),
+                                        Aggregates.match(Filters.exists(dotted)),
+                                        Aggregates.limit(1),
+                                        Aggregates.count()))
+                                .first()
+                        != null;
     }
 
     @Override

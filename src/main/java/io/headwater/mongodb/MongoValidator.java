@@ -23,7 +23,7 @@ import org.bson.BsonDocument;
 import org.bson.Document;
 import org.jspecify.annotations.Nullable;
 
-/** Connects, and finds what would stop the connector. */
+/** Makes the requests that a task would, and reports each failure on the setting that can fix it. */
 final class MongoValidator {
     private static final int WIRE_VERSION_OF_7_0 = 21;
     private static final int WIRE_VERSION_OF_8_0 = 25;
@@ -32,7 +32,7 @@ final class MongoValidator {
     private final MongoConfig settings;
     private final List<ConfigProblem> problems = new ArrayList<>();
 
-    /** By database. */
+    /** The collections that keep pre-images, by database. */
     private final Map<String, List<Table>> withImages = new HashMap<>();
 
     private MongoValidator(MongoConnection connection) {
@@ -101,7 +101,7 @@ final class MongoValidator {
         }
     }
 
-    /** On a collection that does not exist, so that the server's message can quote only the pipeline. */
+    /** Runs the pipeline on no documents, so that the server's error message can quote only the pipeline. */
     private void checkPipeline() {
         if (settings.pipeline.isEmpty()) {
             return;

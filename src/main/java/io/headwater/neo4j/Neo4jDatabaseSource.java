@@ -12,6 +12,7 @@ import io.headwater.spi.optional.SnapshotOrder;
 import io.headwater.spi.optional.TableScope;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.neo4j.driver.AccessMode;
@@ -31,7 +32,7 @@ final class Neo4jDatabaseSource implements Database, TableScope, SnapshotOrder {
         selections = new Neo4jConfig(settings).all();
         Neo4jConnectionConfig connection = new Neo4jConnectionConfig(settings);
         names = connection.databases();
-        driver = connection.open(connectTimeout);
+        driver = Neo4jConnection.openDriver(connection, connectTimeout);
     }
 
     Neo4jConnection connection(String database) {
@@ -64,16 +65,12 @@ final class Neo4jDatabaseSource implements Database, TableScope, SnapshotOrder {
 
     @Override
     public boolean owns(String split, Table table) {
-        return table.database().equals(split)
-                && selections.stream().anyMatch(selection -> selection.name().equals(table.name()));
+        return table.database().equals(split) && selectionOf(table).isPresent();
     }
 
     @Override
     public int snapshotStage(Table table) {
-        return selections.stream()
-                        .anyMatch(selection -> selection.name().equals(table.name()) && selection.hasRelationships())
-                ? 1
-                : 0;
+        return selectionOf(table).filter(Selection::hasRelationships).isPresent() ? 1 : 0;
     }
 
     @Override
@@ -89,9 +86,10 @@ final class Neo4jDatabaseSource implements Database, TableScope, SnapshotOrder {
     @Override
     public boolean covers(String scope, Table table) {
         List<String> stored = List.of(scope.split(" ", -1));
-        return selections.stream()
-                .anyMatch(
-                        selection -> selection.name().equals(table.name()) && stored.contains(selection.fingerprint()));
+        return selectionOf(table)
+                .map(Selection::fingerprint)
+                .filter(stored::contains)
+                .isPresent();
     }
 
     @Override
@@ -101,5 +99,11 @@ final class Neo4jDatabaseSource implements Database, TableScope, SnapshotOrder {
                 .exceptionally(error -> null)
                 .completeOnTimeout(null, 2, TimeUnit.SECONDS)
                 .join();
+    }
+
+    private Optional<Selection> selectionOf(Table table) {
+        return selections.stream()
+                .filter(selection -> selection.name().equals(table.name()))
+                .findFirst();
     }
 }

@@ -50,8 +50,8 @@ record Neo4jKeyCheck(Selection selection, List<List<String>> keyPaths) {
                         : new ConfigProblem(
                                 Neo4jConfig.PREFIX + selection.name(),
                                 "This table relies on `" + property
-                                        + "`, which is no key of the pattern's labels or type. Of a relationship's "
-                                        + "ends, and in DIFF mode of any entity, a change tells only the keys. Give it a key constraint "
+                                        + "`, which is not a key of the pattern's labels or type. For a relationship's "
+                                        + "ends, and in DIFF mode for any entity, a change reports only the keys. Give it a key constraint "
                                         + "(IS UNIQUE counts only beside IS NOT NULL), or do without it."));
     }
 

@@ -82,7 +82,7 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
     @Override
     public Feed openFeed(String position) {
         Neo4jPosition parsed = Neo4jPosition.parse(position)
-                .orElseThrow(() -> SourceException.positionLost("The stored position is no change identifier."));
+                .orElseThrow(() -> SourceException.positionLost("The stored position is not a change identifier."));
         return new Neo4jFeed(connection, fence, eventReaders, uniqueKeys, parsed);
     }
 

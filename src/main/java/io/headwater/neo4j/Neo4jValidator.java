@@ -71,7 +71,7 @@ final class Neo4jValidator {
                     && settings.operations().contains(Operation.UPDATE)) {
                 problems.add(new ConfigProblem(
                         HeadwaterConfig.UPDATES,
-                        "Database " + name + " captures in DIFF mode, which doesn't tell whole rows. "
+                        "Database " + name + " captures in DIFF mode, which doesn't report whole rows. "
                                 + Neo4jErrors.diffFixes(name)));
             }
             checkKeys(server.connection(name), name, diff);

@@ -8,6 +8,7 @@ import com.azure.core.exception.ClientAuthenticationException;
 import com.azure.identity.ClientSecretCredential;
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.cosmos.client.CosmosConnection;
 import io.headwater.cosmos.config.CosmosConnectionConfig;
 import io.headwater.cosmos.gateway.Access;
 import io.headwater.cosmos.gateway.Gateway;
@@ -226,7 +227,8 @@ class CosmosValidatorTest {
                         OpenSource.settings(type, database.config("cosmos.key=", "cosmos.auth=service-principal"))))
                 .extracting(ConfigProblem::setting)
                 .containsExactlyInAnyOrder("cosmos.tenant.id", "cosmos.client.id", "cosmos.client.secret");
-        assertThat(new CosmosConnectionConfig(OpenSource.settings(type, database.config(PRINCIPAL))).entraId())
+        assertThat(CosmosConnection.entraId(
+                        new CosmosConnectionConfig(OpenSource.settings(type, database.config(PRINCIPAL)))))
                 .isInstanceOf(ClientSecretCredential.class);
     }
 

@@ -1,13 +1,24 @@
 package io.headwater.cosmos.client;
 
+import static io.headwater.cosmos.config.CosmosConnectionConfig.CLIENT_ID;
+import static io.headwater.cosmos.config.CosmosConnectionConfig.CLIENT_SECRET;
+import static io.headwater.cosmos.config.CosmosConnectionConfig.TENANT_ID;
+
+import com.azure.core.credential.TokenCredential;
 import com.azure.cosmos.CosmosAsyncClient;
 import com.azure.cosmos.CosmosAsyncDatabase;
 import com.azure.cosmos.CosmosClientBuilder;
 import com.azure.cosmos.CosmosException;
 import com.azure.cosmos.ThrottlingRetryOptions;
+import com.azure.identity.ClientSecretCredentialBuilder;
+import com.azure.identity.CredentialUnavailableException;
+import com.azure.identity.ManagedIdentityCredentialBuilder;
+import com.azure.identity.WorkloadIdentityCredentialBuilder;
+import io.headwater.cosmos.config.CosmosConnectionConfig;
 import io.headwater.model.Table;
 import io.headwater.spi.Meters;
 import java.util.List;
+import java.util.function.Function;
 
 /** One client of one database. It can only read. */
 public final class CosmosConnection implements AutoCloseable {
@@ -48,5 +59,43 @@ public final class CosmosConnection implements AutoCloseable {
     @Override
     public void close() {
         client.close();
+    }
+
+    public static CosmosClientBuilder builder(
+            CosmosConnectionConfig config, Function<CosmosConnectionConfig, TokenCredential> entraId) {
+        CosmosClientBuilder builder =
+                new CosmosClientBuilder().endpoint(config.endpoint()).preferredRegions(config.regions());
+        builder = config.isDirect() ? builder.directMode() : builder.gatewayMode();
+        return config.auth() == CosmosConnectionConfig.Auth.KEY
+                ? builder.key(config.secret(CosmosConnectionConfig.KEY))
+                : builder.credential(entraId.apply(config));
+    }
+
+    public static TokenCredential entraId(CosmosConnectionConfig config) {
+        return switch (config.auth()) {
+            case SERVICE_PRINCIPAL ->
+                new ClientSecretCredentialBuilder()
+                        .tenantId(config.settings().text(TENANT_ID))
+                        .clientId(config.settings().text(CLIENT_ID))
+                        .clientSecret(config.secret(CLIENT_SECRET))
+                        .build();
+            case MANAGED_IDENTITY -> {
+                ManagedIdentityCredentialBuilder identity = new ManagedIdentityCredentialBuilder();
+                config.given(CLIENT_ID).ifPresent(identity::clientId);
+                yield identity.build();
+            }
+            case WORKLOAD_IDENTITY -> {
+                WorkloadIdentityCredentialBuilder identity = new WorkloadIdentityCredentialBuilder();
+                config.given(TENANT_ID).ifPresent(identity::tenantId);
+                config.given(CLIENT_ID).ifPresent(identity::clientId);
+                try {
+                    yield identity.build();
+                } catch (IllegalArgumentException incomplete) {
+                    throw new CredentialUnavailableException(
+                            "The worker lacks AZURE_TENANT_ID, AZURE_CLIENT_ID or AZURE_FEDERATED_TOKEN_FILE");
+                }
+            }
+            case KEY -> throw new IllegalStateException("A key needs no token");
+        };
     }
 }

@@ -139,7 +139,7 @@ public final class CosmosErrors {
             case 401 ->
                 SourceException.fatal("Cosmos DB rejects the credentials " + status + ". Set cosmos.key to a current"
                         + " key of this account (a read-only one is enough). If the account has keys turned off, or"
-                        + " the token is of another tenant, correct cosmos.auth and cosmos.tenant.id.");
+                        + " the token is from another tenant, correct cosmos.auth and cosmos.tenant.id.");
             case 403 ->
                 sub == REGION_REMOVED
                         ? SourceException.outage("The region no longer serves this account " + status + ".")

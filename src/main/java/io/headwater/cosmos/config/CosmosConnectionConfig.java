@@ -1,18 +1,11 @@
 package io.headwater.cosmos.config;
 
-import com.azure.core.credential.TokenCredential;
-import com.azure.cosmos.CosmosClientBuilder;
-import com.azure.identity.ClientSecretCredentialBuilder;
-import com.azure.identity.CredentialUnavailableException;
-import com.azure.identity.ManagedIdentityCredentialBuilder;
-import com.azure.identity.WorkloadIdentityCredentialBuilder;
 import io.headwater.config.ConfigGroup;
 import io.headwater.config.Globs;
 import io.headwater.config.HeadwaterConfig;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Function;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 
@@ -82,48 +75,15 @@ public record CosmosConnectionConfig(HeadwaterConfig settings) {
         return settings.secret(setting).strip();
     }
 
-    List<String> regions() {
+    public List<String> regions() {
         return Globs.parse(settings.text(REGIONS)).items();
     }
 
-    public CosmosClientBuilder builder(Function<CosmosConnectionConfig, TokenCredential> entraId) {
-        CosmosClientBuilder builder =
-                new CosmosClientBuilder().endpoint(endpoint()).preferredRegions(regions());
-        builder = settings.choice(MODE, ConnectionMode.class) == ConnectionMode.DIRECT
-                ? builder.directMode()
-                : builder.gatewayMode();
-        return auth() == Auth.KEY ? builder.key(secret(KEY)) : builder.credential(entraId.apply(this));
+    public boolean isDirect() {
+        return settings.choice(MODE, ConnectionMode.class) == ConnectionMode.DIRECT;
     }
 
-    public TokenCredential entraId() {
-        return switch (auth()) {
-            case SERVICE_PRINCIPAL ->
-                new ClientSecretCredentialBuilder()
-                        .tenantId(settings.text(TENANT_ID))
-                        .clientId(settings.text(CLIENT_ID))
-                        .clientSecret(secret(CLIENT_SECRET))
-                        .build();
-            case MANAGED_IDENTITY -> {
-                ManagedIdentityCredentialBuilder identity = new ManagedIdentityCredentialBuilder();
-                given(CLIENT_ID).ifPresent(identity::clientId);
-                yield identity.build();
-            }
-            case WORKLOAD_IDENTITY -> {
-                WorkloadIdentityCredentialBuilder identity = new WorkloadIdentityCredentialBuilder();
-                given(TENANT_ID).ifPresent(identity::tenantId);
-                given(CLIENT_ID).ifPresent(identity::clientId);
-                try {
-                    yield identity.build();
-                } catch (IllegalArgumentException incomplete) {
-                    throw new CredentialUnavailableException(
-                            "The worker lacks AZURE_TENANT_ID, AZURE_CLIENT_ID or AZURE_FEDERATED_TOKEN_FILE");
-                }
-            }
-            case KEY -> throw new IllegalStateException("A key needs no token");
-        };
-    }
-
-    private Optional<String> given(String setting) {
+    public Optional<String> given(String setting) {
         return Optional.of(settings.text(setting)).filter(text -> !text.isEmpty());
     }
 }

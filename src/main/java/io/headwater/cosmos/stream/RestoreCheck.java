@@ -97,6 +97,6 @@ public record RestoreCheck(ContainerClient container) {
 
     private SourceException restored(String evidence) {
         return SourceException.positionLost("Container " + container.table() + " was restored from a backup, or the"
-                + " position is of another container: " + evidence + ".");
+                + " position belongs to another container: " + evidence + ".");
     }
 }

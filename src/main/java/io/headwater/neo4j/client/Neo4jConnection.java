@@ -1,20 +1,34 @@
 package io.headwater.neo4j.client;
 
+import static io.headwater.neo4j.config.Neo4jConnectionConfig.BEARER_TOKEN;
+import static io.headwater.neo4j.config.Neo4jConnectionConfig.KERBEROS_TICKET;
+import static io.headwater.neo4j.config.Neo4jConnectionConfig.USERNAME;
+
+import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.SourceException;
+import io.headwater.neo4j.config.BearerTokens;
+import io.headwater.neo4j.config.Neo4jConnectionConfig;
 import io.headwater.spi.PageSize;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import org.neo4j.driver.AccessMode;
+import org.neo4j.driver.AuthToken;
+import org.neo4j.driver.AuthTokens;
 import org.neo4j.driver.BookmarkManager;
 import org.neo4j.driver.BookmarkManagerConfig;
 import org.neo4j.driver.BookmarkManagers;
+import org.neo4j.driver.Config;
 import org.neo4j.driver.Driver;
+import org.neo4j.driver.GraphDatabase;
+import org.neo4j.driver.NotificationSeverity;
 import org.neo4j.driver.Record;
 import org.neo4j.driver.SessionConfig;
 import org.neo4j.driver.Value;
@@ -31,6 +45,9 @@ import reactor.core.publisher.Mono;
  * buffers by count. A silent connection fails after the time that the server's keep-alive settings tell the driver.
  */
 public final class Neo4jConnection {
+    /** Aura cuts a connection after 60 minutes, and one that is taken at the last moment is used for 10 more. */
+    private static final long CONNECTION_MINUTES = 30;
+
     /** Columns are named, as newer servers have more. */
     private static final String CURRENT = "CALL db.cdc.current() YIELD id RETURN id";
 
@@ -206,5 +223,35 @@ public final class Neo4jConnection {
                     .block());
             return new ResultPage<>(kept.rows, kept.bytes, kept.cut);
         }
+    }
+
+    public static Driver openDriver(Neo4jConnectionConfig connection, Duration timeout) {
+        Config.ConfigBuilder config = Config.builder()
+                .withUserAgent("headwater")
+                .withTelemetryDisabled(true)
+                .withMinimumNotificationSeverity(NotificationSeverity.OFF)
+                .withEventLoopThreads(2)
+                .withMaxConnectionLifetime(CONNECTION_MINUTES, TimeUnit.MINUTES)
+                .withConnectionTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
+                .withConnectionAcquisitionTimeout(timeout.toMillis() * 3 / 2, TimeUnit.MILLISECONDS);
+        if (connection.hasCaFile()) {
+            config.withEncryption()
+                    .withTrustStrategy(Config.TrustStrategy.trustCustomCertificateSignedBy(connection.caFile()));
+        }
+        HeadwaterConfig settings = connection.settings();
+        String setting = connection.secretSetting();
+        return List.of(BearerTokens.FILE, BearerTokens.URL).contains(setting)
+                ? GraphDatabase.driver(
+                        connection.address(), new BearerTokens(settings, System::nanoTime), config.build())
+                : GraphDatabase.driver(connection.address(), authentication(settings, setting), config.build());
+    }
+
+    private static AuthToken authentication(HeadwaterConfig settings, String setting) {
+        String secret = settings.secret(setting);
+        return switch (setting) {
+            case BEARER_TOKEN -> AuthTokens.bearer(secret);
+            case KERBEROS_TICKET -> AuthTokens.kerberos(secret);
+            default -> secret.isEmpty() ? AuthTokens.none() : AuthTokens.basic(settings.text(USERNAME), secret);
+        };
     }
 }

@@ -1,13 +1,19 @@
 package io.headwater.neo4j.client;
 
+import static io.headwater.neo4j.config.Neo4jConnectionConfig.CA_FILE;
+import static io.headwater.neo4j.config.Neo4jConnectionConfig.DATABASE;
+import static io.headwater.neo4j.config.Neo4jConnectionConfig.PASSWORD;
+import static io.headwater.neo4j.config.Neo4jConnectionConfig.URI_SETTING;
+import static io.headwater.neo4j.config.Neo4jConnectionConfig.USERNAME;
+
 import io.headwater.model.SourceException;
 import io.headwater.neo4j.config.BearerTokens;
-import io.headwater.neo4j.config.Neo4jConnectionConfig;
 import java.io.IOException;
 import java.security.cert.CertificateException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.neo4j.driver.exceptions.Neo4jException;
 import org.neo4j.driver.exceptions.RetryableException;
@@ -24,7 +30,8 @@ public final class Neo4jErrors {
     public record Diagnosis(String setting, SourceException meaning) {}
 
     /** Applies where a status code, or a GQL status, ends with one of the {@code codes}. */
-    private record ErrorRule(SourceException.Kind kind, String setting, String message, List<String> codes) {}
+    private record ErrorRule(
+            Function<String, SourceException> kind, String setting, String message, List<String> codes) {}
 
     private static final String SCAN_FAILED =
             "Neo4j could not scan its transaction log from the change identifier, most "
@@ -33,14 +40,14 @@ public final class Neo4jErrors {
     /** The first rule that matches is used. */
     private static final List<ErrorRule> RULES = List.of(
             fatal(
-                    Neo4jConnectionConfig.DATABASE,
+                    DATABASE,
                     "Change data capture is off for the database. Run ALTER DATABASE <database> SET OPTION "
                             + "txLogEnrichment 'FULL', or on Aura set the CDC mode to FULL. Switching it off "
                             + "invalidates every position, so reset the offsets of a connector that has run.",
                     "ChangeDataCapture.Disabled",
                     "51N68"),
             outage(
-                    Neo4jConnectionConfig.DATABASE,
+                    DATABASE,
                     "The server has not come as far as the position. A cluster member will catch up; if the database "
                             + "was restored from an older backup, reset the connector's offsets.",
                     "ChangeDataCapture.FutureIdentifier",
@@ -60,46 +67,43 @@ public final class Neo4jErrors {
                     "52N32"),
             lost(SCAN_FAILED, "52N38"),
             outage(
-                    Neo4jConnectionConfig.DATABASE,
+                    DATABASE,
                     "Neo4j's scan of its transaction log ended early, as when the database is stopping.",
                     "52N39"),
             lost(SCAN_FAILED, "ChangeDataCapture.ScanFailure"),
             fatal(
-                    Neo4jConnectionConfig.URI_SETTING,
+                    URI_SETTING,
                     "This server has no db.cdc procedures. Change data capture needs Neo4j 5.23 or later, in the "
                             + "Enterprise edition or an Aura tier that has it; Community has none.",
                     "Procedure.ProcedureNotFound"),
+            fatal(USERNAME, "The user lacks a privilege. Run: " + GRANTS + ".", "Security.Forbidden"),
             fatal(
-                    Neo4jConnectionConfig.USERNAME,
-                    "The user lacks a privilege. Run: " + GRANTS + ".",
-                    "Security.Forbidden"),
-            fatal(
-                    Neo4jConnectionConfig.PASSWORD,
+                    PASSWORD,
                     "Neo4j refused the credentials. Check neo4j.username and neo4j.password, or the token or ticket.",
                     "Security.Unauthorized"),
             fatal(
-                    Neo4jConnectionConfig.PASSWORD,
+                    PASSWORD,
                     "The password or token has expired. Update the connector's setting. " + BearerTokens.FILE + " and "
                             + BearerTokens.URL + " renew a token by themselves.",
                     "Security.CredentialsExpired",
                     "Security.TokenExpired"),
             outage(
-                    Neo4jConnectionConfig.PASSWORD,
+                    PASSWORD,
                     "Neo4j has locked the user out for a while, after too many wrong passwords.",
                     "Security.AuthenticationRateLimit"),
             fatal(
-                    Neo4jConnectionConfig.DATABASE,
+                    DATABASE,
                     "The database does not exist. Check neo4j.database against SHOW DATABASES.",
                     "Database.DatabaseNotFound"),
             outage(
-                    Neo4jConnectionConfig.URI_SETTING,
+                    URI_SETTING,
                     "Neo4j ended the transaction. If this repeats, raise db.transaction.timeout.",
                     "Transaction.Terminated",
                     "Transaction.TransactionTimedOut",
                     "Transaction.LockClientStopped",
                     "Transaction.TransactionTimedOutClientConfiguration"),
             outage(
-                    Neo4jConnectionConfig.URI_SETTING,
+                    URI_SETTING,
                     "The server could not finish the request, as when its database is stopping or a cluster changes "
                             + "its leader. If this repeats, its debug.log says why.",
                     "Procedure.ProcedureCallFailed",
@@ -110,10 +114,7 @@ public final class Neo4jErrors {
                     "Cluster.Routing",
                     "General.ForbiddenOnReadOnlyDatabase",
                     "Security.AuthorizationExpired"),
-            outage(
-                    Neo4jConnectionConfig.URI_SETTING,
-                    "An entity was deleted while it was being read.",
-                    "Statement.EntityNotFound"));
+            outage(URI_SETTING, "An entity was deleted while it was being read.", "Statement.EntityNotFound"));
 
     private Neo4jErrors() {}
 
@@ -130,7 +131,7 @@ public final class Neo4jErrors {
 
     public static Diagnosis diagnose(RuntimeException error) {
         if (error instanceof SourceException known) {
-            return new Diagnosis(Neo4jConnectionConfig.URI_SETTING, known);
+            return new Diagnosis(URI_SETTING, known);
         }
         List<Throwable> chain = chain(error, 0).toList();
         List<String> codes = chain.stream()
@@ -142,12 +143,12 @@ public final class Neo4jErrors {
         for (Throwable cause : chain) {
             // Only the fetching of a token can throw one of our own through the driver.
             if (cause instanceof SourceException known) {
-                return new Diagnosis(Neo4jConnectionConfig.PASSWORD, known);
+                return new Diagnosis(PASSWORD, known);
             }
             if (cause instanceof SecurityRetryableException
                     && codes.stream().anyMatch(code -> code.endsWith("TokenExpired"))) {
                 return new Diagnosis(
-                        Neo4jConnectionConfig.PASSWORD,
+                        PASSWORD,
                         SourceException.outage(
                                 "The token has expired, and a new one is being fetched. If this lasts, check what renews it."
                                         + status));
@@ -155,16 +156,16 @@ public final class Neo4jErrors {
         }
         for (ErrorRule rule : RULES) {
             if (codes.stream().anyMatch(code -> rule.codes.stream().anyMatch(code::endsWith))) {
-                return new Diagnosis(rule.setting, exception(rule.kind, rule.message + status));
+                return new Diagnosis(rule.setting, rule.kind.apply(rule.message + status));
             }
         }
         if (chain.stream().anyMatch(cause -> cause instanceof CertificateException)) {
             return new Diagnosis(
-                    Neo4jConnectionConfig.CA_FILE,
+                    CA_FILE,
                     SourceException.fatal(
                             "The server's TLS certificate is not trusted, or is for another host name. Name its authority in "
-                                    + Neo4jConnectionConfig.CA_FILE + ", and use the certificate's host name in "
-                                    + Neo4jConnectionConfig.URI_SETTING + "."));
+                                    + CA_FILE + ", and use the certificate's host name in "
+                                    + URI_SETTING + "."));
         }
         Throwable root = chain.get(chain.size() - 1);
         boolean fromServer = codes.stream().anyMatch(code -> code.startsWith("Neo."));
@@ -174,20 +175,19 @@ public final class Neo4jErrors {
                             || chain.stream().anyMatch(RetryableException.class::isInstance);
             String message = "Neo4j answered with an error; its debug.log and query.log say more." + status;
             return new Diagnosis(
-                    Neo4jConnectionConfig.URI_SETTING,
-                    passing ? SourceException.outage(message) : SourceException.fatal(message));
+                    URI_SETTING, passing ? SourceException.outage(message) : SourceException.fatal(message));
         }
         // Only the network and the driver are left, and what they say is about addresses.
         if (chain.stream().anyMatch(Neo4jErrors::isNetwork)) {
             return new Diagnosis(
-                    Neo4jConnectionConfig.URI_SETTING,
+                    URI_SETTING,
                     SourceException.outage("Neo4j can't be reached ("
                             + Objects.requireNonNullElse(
                                     root.getMessage(), root.getClass().getSimpleName())
-                            + "). Check that it runs, the host and Bolt port in " + Neo4jConnectionConfig.URI_SETTING
+                            + "). Check that it runs, the host and Bolt port in " + URI_SETTING
                             + ", and that the scheme has +s exactly if the server uses TLS."));
         }
-        return new Diagnosis(Neo4jConnectionConfig.URI_SETTING, SourceException.unexpected(error));
+        return new Diagnosis(URI_SETTING, SourceException.unexpected(error));
     }
 
     /** The driver reports a wrong port, a failed handshake and a pool that timed out as client errors without a code. */
@@ -205,24 +205,15 @@ public final class Neo4jErrors {
         return Stream.concat(Stream.of(error), depth > 8 ? Stream.of() : below.flatMap(next -> chain(next, depth + 1)));
     }
 
-    private static SourceException exception(SourceException.Kind kind, String message) {
-        return switch (kind) {
-            case OUTAGE -> SourceException.outage(message);
-            case POSITION_LOST -> SourceException.positionLost(message);
-            case FATAL -> SourceException.fatal(message);
-        };
-    }
-
     private static ErrorRule fatal(String setting, String message, String... codes) {
-        return new ErrorRule(SourceException.Kind.FATAL, setting, message, List.of(codes));
+        return new ErrorRule(SourceException::fatal, setting, message, List.of(codes));
     }
 
     private static ErrorRule outage(String setting, String message, String... codes) {
-        return new ErrorRule(SourceException.Kind.OUTAGE, setting, message, List.of(codes));
+        return new ErrorRule(SourceException::outage, setting, message, List.of(codes));
     }
 
     private static ErrorRule lost(String message, String... codes) {
-        return new ErrorRule(
-                SourceException.Kind.POSITION_LOST, Neo4jConnectionConfig.DATABASE, message, List.of(codes));
+        return new ErrorRule(SourceException::positionLost, DATABASE, message, List.of(codes));
     }
 }

@@ -48,7 +48,7 @@ public final class BearerTokens implements AuthTokenManager {
     private final LongSupplier nanos;
     private @Nullable CompletableFuture<FetchedToken> latest;
 
-    BearerTokens(HeadwaterConfig settings, LongSupplier nanos) {
+    public BearerTokens(HeadwaterConfig settings, LongSupplier nanos) {
         this.settings = settings;
         this.nanos = nanos;
     }

@@ -10,35 +10,24 @@ import java.io.InputStream;
 import java.net.URI;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
-import org.neo4j.driver.AuthToken;
-import org.neo4j.driver.AuthTokens;
-import org.neo4j.driver.Config;
-import org.neo4j.driver.Driver;
-import org.neo4j.driver.GraphDatabase;
-import org.neo4j.driver.NotificationSeverity;
 
 /** The settings that say how to reach Neo4j and authenticate. */
 public record Neo4jConnectionConfig(HeadwaterConfig settings) {
     public static final String URI_SETTING = "neo4j.uri";
     public static final String USERNAME = "neo4j.username";
     public static final String PASSWORD = "neo4j.password";
-    static final String BEARER_TOKEN = "neo4j.bearer.token";
-    static final String KERBEROS_TICKET = "neo4j.kerberos.ticket";
+    public static final String BEARER_TOKEN = "neo4j.bearer.token";
+    public static final String KERBEROS_TICKET = "neo4j.kerberos.ticket";
     public static final String DATABASE = "neo4j.database";
     public static final String CA_FILE = "neo4j.tls.ca.file";
-
-    /** Aura cuts a connection after 60 minutes, and one that is taken at the last moment is used for 10 more. */
-    private static final long CONNECTION_MINUTES = 30;
 
     private static final Pattern ADDRESS = Pattern.compile(
             "(neo4j|bolt)(\\+s|\\+ssc)?(://(?:[a-z0-9][a-z0-9.-]*|\\[[0-9a-f:.]+])(?::\\d{1,5})?)/?(\\?[\\w=&%.-]+)?",
@@ -88,7 +77,7 @@ public record Neo4jConnectionConfig(HeadwaterConfig settings) {
             problems.add(new ConfigProblem(
                     CA_FILE, "A +ssc scheme trusts any certificate. Use +s to check it against this file."));
         }
-        if (!settings.text(CA_FILE).isEmpty() && !holdsCertificates(caFile())) {
+        if (hasCaFile() && !holdsCertificates(caFile())) {
             problems.add(new ConfigProblem(
                     CA_FILE,
                     "This worker can read no PEM certificate from " + caFile() + ". Put the file on every worker."));
@@ -115,35 +104,15 @@ public record Neo4jConnectionConfig(HeadwaterConfig settings) {
         return secretsGiven().stream().findFirst().orElse(PASSWORD);
     }
 
-    public Driver open(Duration timeout) {
-        Config.ConfigBuilder config = Config.builder()
-                .withUserAgent("headwater")
-                .withTelemetryDisabled(true)
-                .withMinimumNotificationSeverity(NotificationSeverity.OFF)
-                .withEventLoopThreads(2)
-                .withMaxConnectionLifetime(CONNECTION_MINUTES, TimeUnit.MINUTES)
-                .withConnectionTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
-                .withConnectionAcquisitionTimeout(timeout.toMillis() * 3 / 2, TimeUnit.MILLISECONDS);
-        boolean ownAuthority = !settings.text(CA_FILE).isEmpty();
-        if (ownAuthority) {
-            config.withEncryption().withTrustStrategy(Config.TrustStrategy.trustCustomCertificateSignedBy(caFile()));
-        }
-        // The driver takes TLS settings only beside a scheme that has none.
-        String uri = ADDRESS.matcher(settings.text(URI_SETTING)).replaceFirst(ownAuthority ? "$1$3$4" : "$1$2$3$4");
+    /** The URI as the driver takes it. It accepts a CA file only with a scheme that has no TLS suffix. */
+    public URI address() {
+        String uri = ADDRESS.matcher(settings.text(URI_SETTING)).replaceFirst(hasCaFile() ? "$1$3$4" : "$1$2$3$4");
         int schemeEnd = uri.indexOf(':');
-        URI address = URI.create(uri.substring(0, schemeEnd).toLowerCase(Locale.ROOT) + uri.substring(schemeEnd));
-        return List.of(BearerTokens.FILE, BearerTokens.URL).contains(secretSetting())
-                ? GraphDatabase.driver(address, new BearerTokens(settings, System::nanoTime), config.build())
-                : GraphDatabase.driver(address, authentication(), config.build());
+        return URI.create(uri.substring(0, schemeEnd).toLowerCase(Locale.ROOT) + uri.substring(schemeEnd));
     }
 
-    AuthToken authentication() {
-        String secret = settings.secret(secretSetting());
-        return switch (secretSetting()) {
-            case BEARER_TOKEN -> AuthTokens.bearer(secret);
-            case KERBEROS_TICKET -> AuthTokens.kerberos(secret);
-            default -> secret.isEmpty() ? AuthTokens.none() : AuthTokens.basic(settings.text(USERNAME), secret);
-        };
+    public boolean hasCaFile() {
+        return !settings.text(CA_FILE).isEmpty();
     }
 
     private List<String> secretsGiven() {
@@ -160,7 +129,7 @@ public record Neo4jConnectionConfig(HeadwaterConfig settings) {
         return port > 0 && port <= 65_535;
     }
 
-    private File caFile() {
+    public File caFile() {
         return new File(settings.text(CA_FILE));
     }
 

@@ -185,10 +185,11 @@ public final class Selection {
             }
         }
         if (unknown != null && !optimistic) {
-            throw SourceException.fatal("%s filters on `%s`, which a DIFF update of %s does not tell, as it is no key. "
-                            .formatted(Neo4jConfig.PREFIX + name, unknown, entity.id())
-                    + "Filter only on keys of the pattern's label or type, or switch txLogEnrichment to FULL and "
-                    + "reset the connector's offsets.");
+            throw SourceException.fatal(
+                    "%s filters on `%s`, which a DIFF update of %s does not report, as it is not a key. "
+                                    .formatted(Neo4jConfig.PREFIX + name, unknown, entity.id())
+                            + "Filter only on keys of the pattern's label or type, or switch txLogEnrichment to FULL and "
+                            + "reset the connector's offsets.");
         }
         return true;
     }
@@ -199,10 +200,12 @@ public final class Selection {
             return true;
         }
         needed(pattern).filter(key -> !end.known().containsKey(key)).findFirst().ifPresent(key -> {
-            throw SourceException.fatal("%s uses `%s` of a relationship's end, but a change tells only an end's keys, "
-                            .formatted(Neo4jConfig.PREFIX + name, key)
-                    + "and that was no key of " + end.id() + ". Take it out of the pattern, or give the label a key "
-                    + "constraint on it and reset the connector's offsets.");
+            throw SourceException.fatal(
+                    "%s uses `%s` of a relationship's end, but a change reports only an end's keys, "
+                                    .formatted(Neo4jConfig.PREFIX + name, key)
+                            + "and that was not a key of " + end.id()
+                            + ". Take it out of the pattern, or give the label a key "
+                            + "constraint on it and reset the connector's offsets.");
         });
         return end.known().entrySet().stream().allMatch(key -> {
             Object wanted = braces.filter().get(key.getKey());

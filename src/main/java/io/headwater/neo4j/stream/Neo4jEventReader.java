@@ -183,7 +183,7 @@ public record Neo4jEventReader(
     private void requireWhole(Neo4jRow row) {
         if (row.entity().partial() && updates == HeadwaterConfig.Updates.WHOLE) {
             throw SourceException.fatal("The update of " + row.entity().id() + " was captured in DIFF mode, which "
-                    + "doesn't tell the whole row. " + Neo4jErrors.diffFixes(table.database())
+                    + "doesn't report the whole row. " + Neo4jErrors.diffFixes(table.database())
                     + " Changes that were captured as DIFF stay so: after switching, reset the connector's offsets.");
         }
     }
