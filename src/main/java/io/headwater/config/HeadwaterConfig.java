@@ -50,6 +50,7 @@ public final class HeadwaterConfig extends AbstractConfig {
     }
 
     public enum OnDrop {
+        DELETE,
         ANNOUNCE,
         TRUNCATE,
         FAIL

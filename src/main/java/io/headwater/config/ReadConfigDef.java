@@ -36,16 +36,16 @@ public final class ReadConfigDef {
         group.text(HeadwaterConfig.OPERATIONS, "create,update,delete", MEDIUM, "Operations")
                 .valid(new ParsingValidator("any of create, update, delete", HeadwaterConfig::parseOperations))
                 .doc("Which changes to send. Snapshot rows are always sent.");
-        group.choice(HeadwaterConfig.ON_DROP, HeadwaterConfig.OnDrop.ANNOUNCE, MEDIUM, "When a table is dropped")
+        group.choice(HeadwaterConfig.ON_DROP, HeadwaterConfig.OnDrop.DELETE, MEDIUM, "When a table is dropped")
                 .doc(
-                        "What a dropped or renamed table causes. `announce` tells the status topic, `truncate` also sends `op=t` to the table's topic, and `fail` stops the task.");
+                        "What a dropped or renamed table causes. `delete` sends a delete and a tombstone for each row, `truncate` sends one `op=t`, `announce` only tells the status topic, and `fail` stops the task.");
         group.choice(
                         HeadwaterConfig.ON_POSITION_LOST,
                         HeadwaterConfig.OnPositionLost.FAIL,
                         MEDIUM,
                         "When the position is lost")
                 .doc(
-                        "What happens when the database no longer has the stored position. `fail` stops the task. `snapshot` announces the gap and takes a new snapshot; deletes in the gap stay missing.");
+                        "What happens when the database no longer has the stored position. `fail` stops the task. `snapshot` announces the gap, takes a new snapshot, and deletes the rows that it did not find.");
     }
 
     private static void defineSnapshot(ConfigGroup group) {

@@ -2,6 +2,7 @@ package io.headwater.connect;
 
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ReadConfigDef;
+import io.headwater.config.ReconcileConfig;
 import io.headwater.record.RecordConfig;
 import io.headwater.spi.DatabaseType;
 import java.util.Map;
@@ -16,6 +17,7 @@ public final class ConnectorConfigs {
         type.define(definition);
         RecordConfig.define(definition);
         ReadConfigDef.define(definition);
+        ReconcileConfig.define(definition);
         return definition;
     }
 

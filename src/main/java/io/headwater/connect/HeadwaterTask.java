@@ -45,6 +45,7 @@ public abstract class HeadwaterTask extends SourceTask {
         RunningTask task = running;
         if (task != null && record instanceof OutgoingRecord outgoing) {
             task.deliveryTracker().settled(outgoing, metadata != null);
+            task.readers().ifPresent(readers -> readers.settled(outgoing, metadata));
         }
     }
 

@@ -81,7 +81,8 @@ record KnownSplits(
                     SplitOffset offset = stored.get(leaf.id());
                     return offset == null
                             ? leaf.parent() != null
-                            : !database.isPastDrop(offset.position().text());
+                            : !database.isPastDrop(offset.position().text())
+                                    || !offset.reconciliation().pending().isEmpty();
                 });
     }
 

@@ -7,6 +7,7 @@ import io.headwater.record.RecordFactory;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.optional.OffsetValidation;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -28,9 +29,9 @@ final class OffsetValidator {
                     && partition.size() == 1
                     && partition.get(StoredOffsets.SCHEMA) instanceof String) {
                 RecordFactory.checkSchemaOffset(offset);
-            } else {
+            } else if (partition == null || !partition.keySet().equals(Set.of(StoredOffsets.ROUTE))) {
                 throw new IllegalArgumentException(
-                        "its partition must be {\"split\": <name>} or {\"schema\": <topic>}");
+                        "its partition must be {\"split\": <name>}, {\"schema\": <topic>} or {\"route\": <topic>}");
             }
         } catch (IllegalArgumentException e) {
             throw new ConnectException(

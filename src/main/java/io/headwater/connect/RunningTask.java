@@ -1,6 +1,7 @@
 package io.headwater.connect;
 
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.ReconcileConfig;
 import io.headwater.metrics.DeliveryTracker;
 import io.headwater.metrics.TaskMetrics;
 import io.headwater.model.SourceException;
@@ -13,6 +14,7 @@ import io.headwater.runtime.schedule.WakeupClock;
 import io.headwater.runtime.split.SplitReaders;
 import io.headwater.spi.Database;
 import io.headwater.spi.DatabaseType;
+import io.headwater.topic.KafkaTopicClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -50,8 +52,12 @@ final class RunningTask {
         TaskActivity activity = new TaskActivity();
         metrics = new TaskMetrics(connector, assignment.index(), context);
         metrics.watch(activity, retry, deliveryTracker, () -> readers);
-        SplitReaders.Host host =
-                new SplitReaders.Host(new StoredOffsets(context.offsetStorageReader()), threads, clock, activity);
+        SplitReaders.Host host = new SplitReaders.Host(
+                new StoredOffsets(context.offsetStorageReader()),
+                threads,
+                clock,
+                activity,
+                () -> KafkaTopicClient.of(new ReconcileConfig(settings)));
         threads.run(
                 () -> database.complete(type.connect(settings, metrics)),
                 connected -> readers = new SplitReaders(
@@ -65,6 +71,10 @@ final class RunningTask {
 
     DeliveryTracker deliveryTracker() {
         return deliveryTracker;
+    }
+
+    Optional<SplitReaders> readers() {
+        return Optional.ofNullable(readers);
     }
 
     List<SourceRecord> poll() throws InterruptedException {
@@ -107,14 +117,14 @@ final class RunningTask {
         // A client that is still being made is closed as soon as it exists.
         threads.stop(() -> {
             var unused = database.thenAccept(Database::close);
+            readers().ifPresent(SplitReaders::close);
         });
     }
 
     private SourceException withFix(SourceException lost) {
         return SourceException.fatal("The position is lost: " + lost.getMessage()
-                + " Going on would leave a gap. To make the topics whole again, stop the connector, delete its topics,"
-                + " reset its offsets (DELETE /connectors/" + connector + "/offsets) and resume it with"
-                + " start.from=snapshot. To snapshot again into the same topics, which then keep rows that were deleted in"
-                + " the gap, set on.position.lost=snapshot.");
+                + " Going on would leave a gap. To make the topics equal to the database again, set on.position.lost=snapshot and kafka.bootstrap.servers."
+                + " Or stop the connector, delete its topics, reset its offsets (DELETE /connectors/" + connector
+                + "/offsets) and resume it with start.from=snapshot.");
     }
 }

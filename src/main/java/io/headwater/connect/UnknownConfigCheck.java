@@ -1,6 +1,7 @@
 package io.headwater.connect;
 
 import io.headwater.config.ConfigProblem;
+import io.headwater.config.ReconcileConfig;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.optional.PrefixedSettings;
 import java.util.ArrayList;
@@ -32,6 +33,7 @@ final class UnknownConfigCheck {
         List<ConfigProblem> problems = new ArrayList<>();
         for (String name : given) {
             if (known.contains(name)
+                    || ReconcileConfig.isKafkaSetting(name)
                     || (type instanceof PrefixedSettings prefixed && prefixed.acceptsSetting(name))
                     || WORKERS.matcher(name).matches()
                     || name.length() > LONGEST_NAME) {

@@ -57,6 +57,15 @@ public final class TaskMetrics implements Meters, AutoCloseable {
                         .mapToLong(snapshot -> Math.max(0, snapshot.rowsExpected()))
                         .sum());
         add(
+                "reconcile-tables-remaining",
+                "Tables that wait to be reconciled, or are being",
+                () -> activity.tablesToReconcile);
+        add("reconcile-deletes-total", "Stale rows that reconciliation deleted", activity.reconciledDeletes::get);
+        add(
+                "reconcile-rows-total",
+                "Rows that reconciliation sent because they were missing or differed",
+                activity.reconciledRows::get);
+        add(
                 "schema-conflicts-total",
                 "Values that their field's type could not hold",
                 () -> Optional.ofNullable(readers.get())

@@ -22,4 +22,8 @@ public record Change(
         @Nullable Value after,
         @Nullable Delta delta,
         Origin origin,
-        int bytes) {}
+        int bytes) {
+    public Change as(Operation other) {
+        return new Change(table, other, identity, identityFields, before, after, delta, origin, bytes);
+    }
+}

@@ -3,31 +3,25 @@ package io.headwater.offset;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.model.Table;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
+import io.headwater.offset.ReconcileState.Method;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.AbstractMap;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import java.util.zip.DeflaterOutputStream;
-import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link SplitOffset} as the flat map that Connect stores. Parts that are empty are left out. */
 public final class OffsetFormat {
     private static final long VERSION = 1;
-    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final ObjectMapper JSON = OffsetFields.JSON;
     private static final List<String> FIELDS = List.of(
             "version",
             "position",
@@ -42,11 +36,16 @@ public final class OffsetFormat {
             "copying",
             "waiting",
             "waiting.count",
+            "reconciling",
+            "compared",
+            "written",
             "successors");
 
     private record StoredSnapshot(String database, String table, List<String> ranges, long done, long expected) {}
 
     private record Renamed(Table table, List<Table> from) {}
+
+    private record StoredRequest(Table table, Method method, int mark) {}
 
     private OffsetFormat() {}
 
@@ -78,6 +77,7 @@ public final class OffsetFormat {
         try {
             writeMetadata(offset.metadata(), fields);
             writeSnapshots(offset.snapshots(), fields);
+            writeReconciliation(offset.reconciliation(), fields);
             if (offset.isDivided()) {
                 fields.put("successors", JSON.writeValueAsString(offset.successors()));
             }
@@ -122,46 +122,61 @@ public final class OffsetFormat {
             fields.put("copying", JSON.writeValueAsString(stored));
         }
         if (!snapshots.waiting().isEmpty()) {
-            // The one part that grows with the database: deflated, it takes a few bytes a table.
-            ByteArrayOutputStream packed = new ByteArrayOutputStream();
-            JSON.writeValue(new DeflaterOutputStream(packed), snapshots.waiting());
-            fields.put("waiting", Base64.getEncoder().encodeToString(packed.toByteArray()));
+            fields.put("waiting", OffsetFields.pack(snapshots.waiting()));
             fields.put("waiting.count", (long) snapshots.waiting().size());
         }
     }
 
-    /** Throws {@link IllegalArgumentException}, with the cause, for what no run of this version could have written. */
-    public static SplitOffset read(Map<String, ?> fields) {
-        if (number(fields, "version", -1) != VERSION) {
-            throw new IllegalArgumentException(
-                    "its \"version\" must be " + VERSION + ", and is " + fields.get("version"));
+    private static void writeReconciliation(ReconcileState state, Map<String, Object> fields) throws IOException {
+        if (!state.pending().isEmpty()) {
+            List<StoredRequest> requests = new ArrayList<>();
+            state.pending()
+                    .forEach((table, request) ->
+                            requests.add(new StoredRequest(table, request.method(), request.mark())));
+            fields.put("reconciling", OffsetFields.pack(requests));
         }
-        for (String name : fields.keySet()) {
+        if (state.comparedMillis() > 0) {
+            fields.put("compared", state.comparedMillis());
+        }
+        if (!state.written().equals(WrittenTables.UNKNOWN)) {
+            fields.put("written", state.written().text());
+        }
+    }
+
+    /** Throws {@link IllegalArgumentException}, with the cause, for what no run of this version could have written. */
+    public static SplitOffset read(Map<String, ?> stored) {
+        OffsetFields fields = new OffsetFields(stored);
+        if (fields.number("version", -1) != VERSION) {
+            throw new IllegalArgumentException(
+                    "its \"version\" must be " + VERSION + ", and is " + stored.get("version"));
+        }
+        for (String name : stored.keySet()) {
             if (!FIELDS.contains(name)) {
                 throw new IllegalArgumentException("it has the field \"" + name + "\", which is none of " + FIELDS);
             }
         }
-        String position = text(fields, "position");
+        String position = fields.text("position");
         if (position == null || position.isBlank()) {
             throw new IllegalArgumentException("it has no \"position\"");
         }
-        String event = text(fields, "partial.event");
+        String event = fields.text("partial.event");
         return new SplitOffset(
                 () -> position,
-                event == null ? null : new SplitOffset.Partial(() -> event, (int) number(fields, "partial.sent", 0)),
+                event == null ? null : new SplitOffset.Partial(() -> event, (int) fields.number("partial.sent", 0)),
                 new SplitOffset.Metadata(
-                        text(fields, "scope"),
-                        json(fields, "tags", "[]", new TypeReference<List<String>>() {}),
-                        number(fields, "generation", 0),
-                        number(fields, "began", Long.MAX_VALUE),
+                        fields.text("scope"),
+                        fields.json("tags", "[]", new TypeReference<List<String>>() {}),
+                        fields.number("generation", 0),
+                        fields.number("began", Long.MAX_VALUE),
                         readRules(fields)),
                 readSnapshots(fields),
-                json(fields, "successors", "{}", new TypeReference<Map<String, String>>() {}));
+                readReconciliation(fields),
+                fields.json("successors", "{}", new TypeReference<Map<String, String>>() {}));
     }
 
-    private static RuleHistory readRules(Map<String, ?> fields) {
+    private static RuleHistory readRules(OffsetFields fields) {
         Map<Table, List<Table>> formerNames = new LinkedHashMap<>();
-        for (Renamed renamed : json(fields, "renamed", "[]", new TypeReference<List<Renamed>>() {})) {
+        for (Renamed renamed : fields.json("renamed", "[]", new TypeReference<List<Renamed>>() {})) {
             if (renamed == null
                     || renamed.from == null
                     || Stream.concat(Stream.of(renamed.table), renamed.from.stream())
@@ -170,12 +185,12 @@ public final class OffsetFormat {
             }
             formerNames.put(renamed.table, renamed.from);
         }
-        return new RuleHistory(formerNames, text(fields, "globs") != null);
+        return new RuleHistory(formerNames, fields.text("globs") != null);
     }
 
-    private static SnapshotState readSnapshots(Map<String, ?> fields) {
+    private static SnapshotState readSnapshots(OffsetFields fields) {
         Map<Table, SnapshotState.TableSnapshot> inProgress = new LinkedHashMap<>();
-        for (StoredSnapshot snapshot : json(fields, "copying", "[]", new TypeReference<List<StoredSnapshot>>() {})) {
+        for (StoredSnapshot snapshot : fields.json("copying", "[]", new TypeReference<List<StoredSnapshot>>() {})) {
             if (Stream.of(snapshot.database, snapshot.table, snapshot.ranges).anyMatch(Objects::isNull)
                     || snapshot.ranges.isEmpty()) {
                 throw new IllegalArgumentException("an entry of its \"copying\" lacks the database, table or ranges");
@@ -184,43 +199,18 @@ public final class OffsetFormat {
                     new Table(snapshot.database, snapshot.table),
                     new SnapshotState.TableSnapshot(snapshot.ranges, snapshot.done, snapshot.expected));
         }
-        String packed = text(fields, "waiting");
-        if (packed == null) {
-            return new SnapshotState(List.of(), inProgress);
-        }
-        try (InputStream in = new InflaterInputStream(
-                new ByteArrayInputStream(Base64.getDecoder().decode(packed)))) {
-            return new SnapshotState(JSON.readValue(in, new TypeReference<List<Table>>() {}), inProgress);
-        } catch (IOException | IllegalArgumentException e) {
-            throw new IllegalArgumentException("its \"waiting\" is damaged", e);
-        }
+        return new SnapshotState(fields.unpack("waiting", new TypeReference<List<Table>>() {}), inProgress);
     }
 
-    private static <T> T json(Map<String, ?> fields, String name, String absent, TypeReference<T> type) {
-        try {
-            return Optional.ofNullable(JSON.readValue(Objects.requireNonNullElse(text(fields, name), absent), type))
-                    .orElseThrow(() -> new IOException("null"));
-        } catch (IOException e) {
-            throw new IllegalArgumentException("its \"" + name + "\" is damaged", e);
+    private static ReconcileState readReconciliation(OffsetFields fields) {
+        Map<Table, ReconcileState.Request> pending = new LinkedHashMap<>();
+        for (StoredRequest request : fields.unpack("reconciling", new TypeReference<List<StoredRequest>>() {})) {
+            pending.put(request.table, new ReconcileState.Request(request.method, request.mark));
         }
-    }
-
-    private static @Nullable String text(Map<String, ?> fields, String name) {
-        Object value = fields.get(name);
-        if (value == null || value instanceof String) {
-            return (String) value;
-        }
-        throw new IllegalArgumentException("its \"" + name + "\" must be text");
-    }
-
-    private static long number(Map<String, ?> fields, String name, long absent) {
-        Object value = fields.get(name);
-        if (value == null) {
-            return absent;
-        }
-        if (value instanceof Number number) {
-            return number.longValue();
-        }
-        throw new IllegalArgumentException("its \"" + name + "\" must be a number");
+        String written = fields.text("written");
+        return new ReconcileState(
+                pending,
+                fields.number("compared", 0),
+                written == null ? WrittenTables.UNKNOWN : WrittenTables.parse(written));
     }
 }

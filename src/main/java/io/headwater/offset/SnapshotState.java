@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,14 @@ public record SnapshotState(List<Table> waiting, Map<Table, TableSnapshot> inPro
 
     public int tableCount() {
         return waiting.size() + inProgress.size();
+    }
+
+    public boolean contains(Table table) {
+        return inProgress.containsKey(table) || waiting.contains(table);
+    }
+
+    public Set<Table> tables() {
+        return Stream.concat(waiting.stream(), inProgress.keySet().stream()).collect(Collectors.toSet());
     }
 
     public SnapshotState without(Table table) {

@@ -19,6 +19,7 @@ public record SplitOffset(
         @Nullable Partial partial,
         Metadata metadata,
         SnapshotState snapshots,
+        ReconcileState reconciliation,
         Map<String, String> successors) {
 
     /** Stands in for a position in the list of known splits. */
@@ -47,35 +48,40 @@ public record SplitOffset(
                 null,
                 new Metadata(null, List.of(), 0, beganMillis, RuleHistory.NONE),
                 SnapshotState.NONE,
+                ReconcileState.UNKNOWN,
                 successors);
     }
 
     public SplitOffset at(Position next) {
-        return new SplitOffset(next, null, metadata, snapshots, successors);
+        return new SplitOffset(next, null, metadata, snapshots, reconciliation, successors);
     }
 
     /** At a batch's end. The event that an earlier run sent in part may be yet to come. */
     public SplitOffset passing(Position end) {
-        return new SplitOffset(end, partial, metadata, snapshots, successors);
+        return new SplitOffset(end, partial, metadata, snapshots, reconciliation, successors);
     }
 
     public SplitOffset within(Position event, int sent) {
-        return new SplitOffset(position, new Partial(event, sent), metadata, snapshots, successors);
+        return new SplitOffset(position, new Partial(event, sent), metadata, snapshots, reconciliation, successors);
     }
 
     public SplitOffset with(SnapshotState next) {
-        return new SplitOffset(position, partial, metadata, next, successors);
+        return new SplitOffset(position, partial, metadata, next, reconciliation, successors);
+    }
+
+    public SplitOffset with(ReconcileState next) {
+        return new SplitOffset(position, partial, metadata, snapshots, next, successors);
     }
 
     public SplitOffset with(RuleHistory rules) {
         Metadata next = new Metadata(metadata.scope, metadata.tags, metadata.generation, metadata.beganMillis, rules);
-        return new SplitOffset(position, partial, next, snapshots, successors);
+        return new SplitOffset(position, partial, next, snapshots, reconciliation, successors);
     }
 
     public SplitOffset dividedInto(Map<String, Position> children) {
         Map<String, String> positions = new TreeMap<>();
         children.forEach((split, start) -> positions.put(split, start.text()));
-        return new SplitOffset(position, partial, metadata, snapshots, positions);
+        return new SplitOffset(position, partial, metadata, snapshots, reconciliation, positions);
     }
 
     /** The position of the newest change of which any record was sent. */

@@ -17,6 +17,7 @@ public final class StoredOffsets {
     public static final String SPLIT = "split";
 
     public static final String SCHEMA = "schema";
+    public static final String ROUTE = "route";
 
     /**
      * The split id under which a connector with dynamic splits stores its known splits. Only that list tells which

@@ -4,6 +4,7 @@ import io.headwater.model.Change;
 import io.headwater.model.Delta;
 import io.headwater.model.Dialect;
 import io.headwater.model.Operation;
+import io.headwater.model.RowKey;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
@@ -13,7 +14,9 @@ import io.headwater.record.schema.Sizes;
 import io.headwater.record.schema.TrustedStruct;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -40,9 +43,11 @@ final class Keys {
     /** What tells this table's keys from those of the others in its topic. */
     private final List<String> tableParts = new ArrayList<>();
 
+    private final List<String> rowFields;
     private final Schema schema;
     private final Field[] fields;
     private final long schemaBytes;
+    private final Map<List<String>, Schema> formerSchemas = new HashMap<>();
 
     Keys(Table table, String namespace, RecordConfig settings, Dialect dialect) {
         this.table = table;
@@ -74,11 +79,16 @@ final class Keys {
             }
             names.add(free);
         }
-        SchemaBuilder struct = SchemaBuilder.struct().name(namespace + ".Key");
-        names.forEach(name -> struct.field(name, Schema.OPTIONAL_STRING_SCHEMA));
-        schema = struct.build();
+        rowFields = List.copyOf(names.subList(tableParts.size(), names.size()));
+        schema = schema(namespace + ".Key", names);
         fields = TrustedStruct.fieldsOf(schema);
         schemaBytes = Sizes.ofEmbedding(schema) + Sizes.of(new Struct(schema));
+    }
+
+    private static Schema schema(String name, List<String> fields) {
+        SchemaBuilder struct = SchemaBuilder.struct().name(name);
+        fields.forEach(field -> struct.field(field, Schema.OPTIONAL_STRING_SCHEMA));
+        return struct.build();
     }
 
     private static String last(List<String> path) {
@@ -97,6 +107,42 @@ final class Keys {
             size += Sizes.atMost(key.get(field));
         }
         return size;
+    }
+
+    boolean areIdentities() {
+        return paths.isEmpty();
+    }
+
+    /** False also for a key that other {@code key.fields} made. */
+    boolean isIdentity(Struct key) {
+        return paths.isEmpty() && schema.equals(key.schema());
+    }
+
+    List<String> rowFields() {
+        return rowFields;
+    }
+
+    RowKey rowKey(Struct key) {
+        List<Field> own = key.schema()
+                .fields()
+                .subList(tableParts.size(), key.schema().fields().size());
+        List<@Nullable String> parts = new ArrayList<>(own.size());
+        own.forEach(field -> parts.add((String) key.get(field)));
+        return new RowKey(table, own.stream().map(Field::name).toList(), parts);
+    }
+
+    /** The inverse of {@link #rowKey}, also for a key that other {@code key.fields} made. */
+    Struct of(RowKey key) {
+        if (key.fields().equals(rowFields)) {
+            return key(key.parts());
+        }
+        Stream<String> tableFields = Stream.of(fields).limit(tableParts.size()).map(Field::name);
+        Schema former = formerSchemas.computeIfAbsent(
+                key.fields(),
+                names -> schema(
+                        schema.name(),
+                        Stream.concat(tableFields, names.stream()).toList()));
+        return key(former, TrustedStruct.fieldsOf(former), key.parts());
     }
 
     /** The key that no row has, for a record about the whole table. */
@@ -185,6 +231,10 @@ final class Keys {
     }
 
     private Struct key(List<@Nullable String> parts) {
+        return key(schema, fields, parts);
+    }
+
+    private Struct key(Schema schema, Field[] fields, List<@Nullable String> parts) {
         Struct key = new Struct(schema);
         for (int i = 0; i < tableParts.size(); i++) {
             key.put(fields[i], tableParts.get(i));

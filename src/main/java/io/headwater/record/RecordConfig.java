@@ -2,6 +2,7 @@ package io.headwater.record;
 
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.model.Operation;
 import io.headwater.model.Table;
 import io.headwater.record.filter.FieldFilter;
 import io.headwater.record.filter.FieldRule;
@@ -153,6 +154,13 @@ public final class RecordConfig {
 
     public boolean hasKeyFields() {
         return !keys.isEmpty();
+    }
+
+    /** Whether a table's topic is a log of changes, which replaying by key does not turn into the table. */
+    public boolean isLog(Table table) {
+        return settings.updates() == HeadwaterConfig.Updates.CHANGES
+                || !settings.operations().contains(Operation.DELETE)
+                || !(keyUnique() || keyFields(table).isEmpty());
     }
 
     public boolean keyUnique() {

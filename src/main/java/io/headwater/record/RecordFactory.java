@@ -1,8 +1,11 @@
 package io.headwater.record;
 
+import static java.util.Objects.requireNonNull;
+
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Change;
 import io.headwater.model.Dialect;
+import io.headwater.model.RowKey;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.model.value.JsonText;
@@ -12,6 +15,7 @@ import io.headwater.record.layout.JsonFormat;
 import io.headwater.record.layout.LayoutOptions;
 import io.headwater.record.layout.Message;
 import io.headwater.record.layout.RecordLayout;
+import io.headwater.record.layout.RowHeader;
 import io.headwater.record.layout.SourceBlock;
 import io.headwater.record.layout.TypedFormat;
 import io.headwater.record.layout.ValueFormat;
@@ -67,13 +71,16 @@ public final class RecordFactory {
     private final SchemasByTopic schemas;
     private final Set<Table> prepared = ConcurrentHashMap.newKeySet();
     private final Set<Table> recentlyWritten = new HashSet<>();
+    private final int writer;
     private @Nullable Route lastWritten;
+    private volatile boolean digests;
 
     /** @param storedSchema gives the stored offset of a topic's schema, if any; may block */
     public RecordFactory(
             HeadwaterConfig settings, Dialect dialect, Function<String, @Nullable Map<String, ?>> storedSchema) {
         this.settings = new RecordConfig(settings);
         this.dialect = dialect;
+        writer = RowHeader.writerOf(settings.connectorName());
         this.storedSchema = storedSchema;
         schemas = new SchemasByTopic(storedSchema);
         limit = new SizeLimit(this.settings);
@@ -135,9 +142,44 @@ public final class RecordFactory {
 
     /** Any schema notice, then the row's records, whose count and order depend only on the change and the settings. */
     public List<Message> write(Change change) {
+        return write(change, 0);
+    }
+
+    /** The same, with a mark in each {@link RowHeader}. */
+    public List<Message> write(Change change, int mark) {
         Route route = routeOfWrite(change.table());
         List<Message> messages = new ArrayList<>(2);
-        route.layout.write(change, messages);
+        route.layout.write(change, mark, messages);
+        return withNotice(route, messages);
+    }
+
+    /** Like a write, but under exactly this key. */
+    public List<Message> repair(Change change, RowKey key) {
+        Route route = routeOfWrite(change.table());
+        List<Message> messages = new ArrayList<>(2);
+        route.layout.repair(change, key, messages);
+        return withNotice(route, messages);
+    }
+
+    public RowKey key(Change change) {
+        return routeOfWrite(change.table()).layout.key(change);
+    }
+
+    public List<String> keyFields(Table table) {
+        return route(table).layout.keyFields();
+    }
+
+    /** What the {@link RowHeader} of this row would say. It shows nothing that the field rules hide. */
+    public long digest(Change row) {
+        return routeOfWrite(row.table()).filter.row(requireNonNull(row.after())).digest();
+    }
+
+    /** Has each row's header carry its digest. Called before the first table is claimed. */
+    public void includeDigests() {
+        digests = true;
+    }
+
+    private List<Message> withNotice(Route route, List<Message> messages) {
         Message notice = notice(route);
         if (notice != null) {
             messages.add(0, notice);
@@ -259,10 +301,12 @@ public final class RecordFactory {
                 ? new JsonFormat(options, source, json)
                 : new TypedFormat(options, source, schemaStore, json, conflicts);
         Keys keys = new Keys(table, namespace, settings, dialect);
+        RowHeaders headers =
+                new RowHeaders(settings.isLog(table) ? null : RowHeader.prefix(writer, table), keys, digests);
         return new Route(
                 table,
                 filter,
-                new TableWriter(table, topic, keys, filter, source, format, options, limit, json),
+                new TableWriter(table, topic, keys, filter, source, headers, format, options, limit, json),
                 schemaStore);
     }
 }

@@ -4,6 +4,7 @@ import io.headwater.model.Change;
 import io.headwater.model.Delta;
 import io.headwater.model.Operation;
 import io.headwater.model.Origin;
+import io.headwater.model.RowKey;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.model.value.JsonText;
@@ -34,6 +35,7 @@ record TableWriter(
         Keys keys,
         FieldFilter filter,
         SourceBlock source,
+        RowHeaders rowHeaders,
         ValueFormat format,
         LayoutOptions layout,
         SizeLimit limit,
@@ -42,26 +44,49 @@ record TableWriter(
     private static final long HEADER_HEAP_BYTES = 100;
 
     @Override
-    public void write(Change change, List<Message> messages) {
+    public void write(Change change, int mark, List<Message> messages) {
         if (!filter.isEmpty()) {
             checkIdentityIsKept(change);
         }
         Struct key = keys.of(change);
         if (change.operation() == Operation.DELETE) {
-            delete(change, key, messages);
+            delete(change, key, mark, messages);
             return;
         }
         Struct left = keys.left(change, key);
         RecordContent content;
         if (left != null) {
-            delete(change, left, messages);
+            delete(change, left, mark, messages);
             content = content(Operation.CREATE, null, change.after(), null, change);
         } else if (layout.changes() && change.delta() != null) {
             content = content(change.operation(), change.before(), null, filter.delta(change.delta()), change);
         } else {
             content = content(change.operation(), change.before(), change.after(), null, change);
         }
-        messages.add(fitting(change, key, content));
+        messages.add(fitting(change, key, content, mark));
+    }
+
+    @Override
+    public void repair(Change change, RowKey key, List<Message> messages) {
+        if (change.operation() == Operation.DELETE) {
+            delete(change, keys.of(key), 0, messages);
+        } else {
+            checkIdentityIsKept(change);
+            messages.add(
+                    fitting(change, keys.of(key), content(change.operation(), null, change.after(), null, change), 0));
+        }
+    }
+
+    @Override
+    public RowKey key(Change change) {
+        return keys.areIdentities()
+                ? new RowKey(table, keys.rowFields(), change.identity().parts())
+                : keys.rowKey(keys.of(change));
+    }
+
+    @Override
+    public List<String> keyFields() {
+        return keys.rowFields();
     }
 
     @Override
@@ -76,14 +101,14 @@ record TableWriter(
         format.evict();
     }
 
-    private void delete(Change change, Struct key, List<Message> messages) {
+    private void delete(Change change, Struct key, int mark, List<Message> messages) {
         Value before = change.before() == null ? change.identityFields() : change.before();
         RecordContent content = content(Operation.DELETE, before, null, null, change);
         if (layout.flat()) {
             messages.add(flatDelete(key, source.headers(content, json)));
             return;
         }
-        messages.add(fitting(change, key, content));
+        messages.add(fitting(change, key, content, mark));
         if (keys.areUnique()) {
             messages.add(message(key, Payload.TOMBSTONE, null));
         }
@@ -101,13 +126,14 @@ record TableWriter(
                 null);
     }
 
-    private Message fitting(Change change, Struct key, RecordContent content) {
-        Headers headers = layout.flat() ? source.headers(content, json) : null;
+    private Message fitting(Change change, Struct key, RecordContent content, int mark) {
+        Headers headers =
+                rowHeaders.addTo(layout.flat() ? source.headers(content, json) : null, change, key, content, mark);
         if (change.bytes() > limit.maxBytes) {
             Extent extent = extent(content);
             if (extent.isFarOver(limit.maxBytes)) {
                 SizeRange size = SizeRange.exactly(Math.max(extent.bytes(), limit.maxBytes + 1L));
-                return oversize(change, key, content, size, null);
+                return oversize(change, key, content, headers, size, null);
             }
         }
         Payload payload = format.write(content);
@@ -120,7 +146,7 @@ record TableWriter(
             size = limit.measure(key, payload, headers);
         }
         Message whole = message(key, payload, headers);
-        return limit.fits(size) ? whole : oversize(change, key, content, size, whole);
+        return limit.fits(size) ? whole : oversize(change, key, content, headers, size, whole);
     }
 
     private Extent extent(RecordContent content) {
@@ -136,7 +162,12 @@ record TableWriter(
 
     /** @param whole the record that may be too large, or null if it was not even built */
     private Message oversize(
-            Change change, Struct key, RecordContent content, SizeRange size, @Nullable Message whole) {
+            Change change,
+            Struct key,
+            RecordContent content,
+            @Nullable Headers others,
+            SizeRange size,
+            @Nullable Message whole) {
         Message reference = null;
         SizeRange referenceSize = size;
         if (layout.oversize()) {
@@ -150,8 +181,7 @@ record TableWriter(
                     null,
                     content.origin(),
                     size.most()));
-            Headers headers = (layout.flat() ? source.headers(content, json) : new ConnectHeaders())
-                    .addString("headwater.oversize", Long.toString(size.most()));
+            Headers headers = new ConnectHeaders(others).addString("headwater.oversize", Long.toString(size.most()));
             reference = message(key, payload, headers);
             referenceSize = limit.measure(key, payload, headers);
             if (limit.fits(referenceSize)) {

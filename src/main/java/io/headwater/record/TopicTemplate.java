@@ -47,6 +47,11 @@ public final class TopicTemplate {
         return text.contains("{database}");
     }
 
+    /** How many of a table's two names its topic lacks, and its keys therefore have as fields. */
+    public int unnamedParts() {
+        return (namesDatabase() ? 0 : 1) + (namesTable() ? 0 : 1);
+    }
+
     public boolean namesTable() {
         return text.contains("{table}");
     }

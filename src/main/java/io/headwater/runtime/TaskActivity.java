@@ -15,6 +15,10 @@ import java.util.stream.Stream;
 
 /** What a task's splits have been doing, for its metrics. Written by the poll thread, read by any. */
 public final class TaskActivity {
+    public final AtomicLong reconciledDeletes = new AtomicLong();
+    public final AtomicLong reconciledRows = new AtomicLong();
+    public volatile long tablesToReconcile;
+
     private final Map<Operation, AtomicLong> sent = new EnumMap<>(Operation.class);
     private final Map<String, SplitActivity> splits = new ConcurrentHashMap<>();
     private final AtomicLong heldBytes = new AtomicLong();

@@ -25,6 +25,9 @@ public sealed interface Event {
 
     record Drop(Position position, Table table, long commitMillis) implements Event {}
 
+    /** A table exists again after its drop, with rows that the feed will not report. It gets a snapshot. */
+    record Recreate(Position position, Table table) implements Event {}
+
     /**
      * A table took another name, in place of any table that had it.
      *

@@ -13,6 +13,7 @@ import io.headwater.runtime.split.AssignedSplit;
 import io.headwater.runtime.split.SplitReaders;
 import io.headwater.spi.Database;
 import io.headwater.spi.Meters;
+import io.headwater.topic.KafkaTopicClient;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -64,7 +65,12 @@ final class SimulatedWorker implements BackgroundExecutor {
                 roots,
                 null,
                 0,
-                new SplitReaders.Host(new StoredOffsets(offsets), this, new WakeupClock(() -> now), activity));
+                new SplitReaders.Host(
+                        new StoredOffsets(offsets),
+                        this,
+                        new WakeupClock(() -> now),
+                        activity,
+                        () -> new KafkaTopicClient(Map.of(), "none")));
     }
 
     @Override

@@ -75,6 +75,7 @@ class SimulationTest {
                     "on.drop",
                     "truncate"));
             config.put("on.position.lost", "snapshot");
+            config.put("on.stale.rows", "keep");
             config.put("updates", random.nextBoolean() ? "whole" : "changes");
             config.put(ModelType.TABLES, plain ? "abc" : "a");
         }

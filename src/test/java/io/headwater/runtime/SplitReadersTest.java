@@ -15,6 +15,7 @@ import io.headwater.runtime.split.AssignedSplit;
 import io.headwater.runtime.split.SplitReaders;
 import io.headwater.spi.Database;
 import io.headwater.spi.Meters;
+import io.headwater.topic.KafkaTopicClient;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -113,7 +114,12 @@ class SplitReadersTest {
                 splits,
                 null,
                 0,
-                new SplitReaders.Host(new StoredOffsets(offsets), background, clock, activity));
+                new SplitReaders.Host(
+                        new StoredOffsets(offsets),
+                        background,
+                        clock,
+                        activity,
+                        () -> new KafkaTopicClient(Map.of(), "none")));
         while (rows < expectedRows) {
             assertThat(flushes).as("minutes").isLessThan(10);
             while (!jobs.isEmpty()) {

@@ -1,6 +1,7 @@
 package io.headwater.record.layout;
 
 import io.headwater.model.Change;
+import io.headwater.model.RowKey;
 import java.util.List;
 
 /** Gives the topic, key, value and headers of one table's records. Called on the poll thread only. */
@@ -10,8 +11,18 @@ public interface RecordLayout {
     /**
      * Adds the records of a change. Their number and order must depend only on the change and the settings, since an
      * offset resumes within an event by counting its records.
+     *
+     * @param mark for the {@link RowHeader}
      */
-    void write(Change change, List<Message> messages);
+    void write(Change change, int mark, List<Message> messages);
+
+    /** Adds the records of a whole row or a delete under exactly this key, which earlier settings may have made. */
+    void repair(Change change, RowKey key, List<Message> messages);
+
+    RowKey key(Change change);
+
+    /** The names in this table's keys, beside those that name the table. */
+    List<String> keyFields();
 
     /** The record that says that all of the table's rows are gone. */
     Message truncate(long commitMillis);

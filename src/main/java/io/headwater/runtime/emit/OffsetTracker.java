@@ -1,7 +1,11 @@
 package io.headwater.runtime.emit;
 
+import static java.util.Objects.requireNonNull;
+
 import io.headwater.model.Change;
 import io.headwater.model.Table;
+import io.headwater.offset.ReconcileState;
+import io.headwater.offset.ReconcileState.Method;
 import io.headwater.offset.RuleHistory;
 import io.headwater.offset.SnapshotState;
 import io.headwater.offset.SplitOffset;
@@ -12,6 +16,7 @@ import io.headwater.runtime.TaskActivity;
 import io.headwater.spi.Chunk;
 import io.headwater.spi.Position;
 import io.headwater.spi.SnapshotPlan;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -32,7 +37,12 @@ public final class OffsetTracker {
     private final SplitQueue queue;
     private final RecordFactory records;
     private final TaskActivity.SplitActivity activity;
+
+    /** For each table that is being compared, what to send for a row of its scan. */
+    private final Map<Table, Function<Change, @Nullable Repair>> comparisons = new HashMap<>();
+
     private SplitOffset offset;
+    private @Nullable Table lastWritten;
 
     public OffsetTracker(
             String connector,
@@ -58,6 +68,9 @@ public final class OffsetTracker {
     }
 
     public void sendChanges(Position event, List<Change> changes) {
+        for (Change change : changes) {
+            noteWritten(change.table());
+        }
         SplitOffset before = offset;
         offset = before.at(event);
         queue.add(new QueueEntry.OfEvent(changes, List::of, before, offset, OutgoingRecord.Role.ROW));
@@ -65,11 +78,19 @@ public final class OffsetTracker {
 
     /** For an event that is no write. Its messages are made when their turn comes. */
     public void sendEvent(
-            Position event, Supplier<List<Message>> messages, SnapshotState snapshotsAfter, OutgoingRecord.Role role) {
+            Position event,
+            Supplier<List<Message>> messages,
+            SnapshotState snapshotsAfter,
+            ReconcileState reconciliationAfter,
+            OutgoingRecord.Role role) {
         SplitOffset before = offset;
         queue.add(new QueueEntry.OfEvent(
-                List.of(), messages, before, before.at(event).with(snapshotsAfter), role));
-        offset = before.at(event);
+                List.of(),
+                messages,
+                before,
+                before.at(event).with(snapshotsAfter).with(reconciliationAfter),
+                role));
+        offset = before.at(event).with(reconciliationAfter);
         moveSnapshots(snapshotsAfter);
     }
 
@@ -83,19 +104,60 @@ public final class OffsetTracker {
 
     public void planned(Table table, SnapshotPlan plan) {
         moveSnapshots(offset.snapshots().planned(table, plan));
+        // A snapshot that leaves the rows out says nothing about which of them exist.
+        if (plan.skipped() != null) {
+            reconciled(table);
+        }
+    }
+
+    public void changeReconciliation(ReconcileState next) {
+        offset = offset.with(next);
+    }
+
+    public void reconciled(Table table) {
+        comparisons.remove(table);
+        changeReconciliation(offset.reconciliation().without(table));
+    }
+
+    /** Has the split's snapshot scan a table, and send for each row only what {@code repairOf} gives. */
+    public void beginComparison(Table table, Function<Change, @Nullable Repair> repairOf) {
+        comparisons.put(table, repairOf);
+        moveSnapshots(offset.snapshots().restarted(table));
+    }
+
+    public void cancelComparison(Table table) {
+        comparisons.remove(table);
+        moveSnapshots(offset.snapshots().without(table));
+    }
+
+    public boolean isComparing(Table table) {
+        return offset.reconciliation().methodOf(table) == Method.COMPARE;
+    }
+
+    /** Queues a repair that is decided when its turn comes. It moves no offset: a restart finds from the topic what is left to do. */
+    public void sendRepair(Supplier<@Nullable Repair> decision) {
+        queue.add(new QueueEntry.OfRepair(decision, offset));
     }
 
     /** Queues a chunk's rows. {@code toSend} gives the change to send for a row, or null to skip it. */
     public void sendChunk(Table table, String range, Chunk chunk, Function<Change, @Nullable Change> toSend) {
+        if (!chunk.rows().isEmpty()) {
+            noteWritten(table);
+        }
         SplitOffset before = offset;
+        int mark = before.reconciliation().markOf(table);
+        Function<Change, @Nullable Repair> repairOf =
+                isComparing(table) ? requireNonNull(comparisons.get(table)) : null;
         int read = 0;
         for (Chunk.Row row : chunk.rows()) {
             int count = ++read;
             Position rest = row.rest();
             Change change = toSend.apply(row.change());
-            if (change != null) {
+            if (change != null && repairOf != null) {
+                sendRepair(() -> repairOf.apply(change));
+            } else if (change != null) {
                 queue.add(new QueueEntry.OfRow(
-                        change, () -> before.with(before.snapshots().advanced(table, range, rest, count))));
+                        change, mark, () -> before.with(before.snapshots().advanced(table, range, rest, count))));
             }
         }
         moveSnapshots(before.snapshots().advanced(table, range, chunk.rest(), read));
@@ -130,6 +192,14 @@ public final class OffsetTracker {
             String kind, @Nullable Table table, String message, @Nullable Long done, @Nullable Long expected) {
         LOG.info("{} ({}): {}", connector, split, message);
         return records.status(new Status(kind, split, table, message, done, expected));
+    }
+
+    private void noteWritten(Table table) {
+        if (!table.equals(lastWritten)) {
+            lastWritten = table;
+            changeReconciliation(offset.reconciliation()
+                    .with(offset.reconciliation().written().with(table)));
+        }
     }
 
     private void moveSnapshots(SnapshotState next) {

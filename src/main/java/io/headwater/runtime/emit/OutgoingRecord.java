@@ -1,7 +1,10 @@
 package io.headwater.runtime.emit;
 
+import static java.util.Objects.requireNonNull;
+
 import io.headwater.record.layout.Message;
 import java.util.Map;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -20,13 +23,24 @@ public final class OutgoingRecord extends SourceRecord {
     private final Role role;
     private final long heapBytes;
     private boolean offsetWasRead;
+    private @Nullable Acknowledgements run;
+    private @Nullable RecordMetadata metadata;
 
     OutgoingRecord(Map<String, ?> partition, @Nullable Map<String, ?> offset, Message message, Role role) {
+        this(partition, offset, message, role, null);
+    }
+
+    OutgoingRecord(
+            Map<String, ?> partition,
+            @Nullable Map<String, ?> offset,
+            Message message,
+            Role role,
+            @Nullable Integer kafkaPartition) {
         super(
                 partition,
                 offset,
                 message.topic(),
-                null,
+                kafkaPartition,
                 message.keySchema(),
                 message.key(),
                 message.valueSchema(),
@@ -39,6 +53,23 @@ public final class OutgoingRecord extends SourceRecord {
 
     public Role role() {
         return role;
+    }
+
+    void countIn(Acknowledgements acknowledgements) {
+        run = acknowledgements;
+        acknowledgements.expectOne();
+    }
+
+    /** Called from the worker's threads, with where the record was written, or null if it was dropped. */
+    public void settle(@Nullable RecordMetadata written) {
+        metadata = written;
+        // The atomic count publishes the metadata to the poll thread.
+        requireNonNull(run).settleOne();
+    }
+
+    @Nullable
+    RecordMetadata metadata() {
+        return metadata;
     }
 
     public long heapBytes() {

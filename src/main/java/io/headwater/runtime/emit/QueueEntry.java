@@ -5,6 +5,7 @@ import io.headwater.offset.SplitOffset;
 import io.headwater.record.layout.Message;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** An entry of a split's queue. Changes wait there as the driver's data, which is far smaller than their records. */
 sealed interface QueueEntry {
@@ -31,10 +32,36 @@ sealed interface QueueEntry {
     }
 
     /** A row of a snapshot. */
-    record OfRow(Change row, Supplier<SplitOffset> after) implements QueueEntry {
+    record OfRow(Change row, int mark, Supplier<SplitOffset> after) implements QueueEntry {
         @Override
         public List<Change> changes() {
             return List.of(row);
+        }
+    }
+
+    /** A repair that may turn out to be needless. That is decided once, when its turn comes. */
+    final class OfRepair implements QueueEntry {
+        final SplitOffset offset;
+        private @Nullable Supplier<@Nullable Repair> undecided;
+        private @Nullable Repair repair;
+
+        OfRepair(Supplier<@Nullable Repair> decision, SplitOffset offset) {
+            this.undecided = decision;
+            this.offset = offset;
+        }
+
+        @Nullable
+        Repair decide() {
+            if (undecided != null) {
+                repair = undecided.get();
+                undecided = null;
+            }
+            return repair;
+        }
+
+        @Override
+        public List<Change> changes() {
+            return repair == null ? List.of() : List.of(repair.change());
         }
     }
 

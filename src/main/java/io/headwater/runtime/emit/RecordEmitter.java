@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.headwater.model.Change;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
-import io.headwater.offset.OffsetFormat;
-import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.record.RecordFactory;
 import io.headwater.record.Status;
@@ -16,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,6 +36,8 @@ public final class RecordEmitter {
     private final List<OutgoingRecord> made = new ArrayList<>();
 
     private List<OutgoingRecord> emitted = new ArrayList<>();
+    private Acknowledgements acknowledgements = new Acknowledgements(null);
+    private Consumer<Change> onSent = change -> {};
     private long emittedBytes;
     private long maxBytes;
     private int unfinishedQueues;
@@ -98,17 +99,27 @@ public final class RecordEmitter {
         add(new OutgoingRecord(Map.of("status", status.kind()), null, records.status(status), role));
     }
 
+    /** Emits such a status record, and tells when it and all earlier records are in Kafka. */
+    public Acknowledgements.Barrier barrier(Status status) {
+        report(status, OutgoingRecord.Role.STATE);
+        Acknowledgements run = acknowledgements;
+        acknowledgements = new Acknowledgements(run);
+        return new Acknowledgements.Barrier(run, emitted.get(emitted.size() - 1));
+    }
+
+    /** Has a listener told of each change of a stream, and each row of a snapshot, as its records are emitted. */
+    public void onSent(Consumer<Change> listener) {
+        onSent = listener;
+    }
+
     public void warn(Status status) {
         LOG.warn("{}: {}", connector, status.message());
         report(status, OutgoingRecord.Role.NOTICE);
     }
 
-    public void storeKnownSplits(Status status, SplitOffset knownSplitIds) {
-        add(new OutgoingRecord(
-                Map.of(StoredOffsets.SPLIT, StoredOffsets.NO_SPLIT),
-                OffsetFormat.write(knownSplitIds),
-                records.status(status),
-                OutgoingRecord.Role.NOTICE));
+    /** Emits a status record that stores an offset which is no split's. */
+    public void store(Status status, Map<String, String> partition, Map<String, ?> offset) {
+        add(new OutgoingRecord(partition, offset, records.status(status), OutgoingRecord.Role.NOTICE));
     }
 
     /** Emits what is new in a table's schema, if anything is. */
@@ -122,7 +133,7 @@ public final class RecordEmitter {
     public void inferFrom(Change change) {
         long before = records.schemaConflicts();
         try {
-            var unused = messagesOf(change);
+            var unused = messagesOf(change, 0);
         } catch (SourceException unsendable) {
             // It stops the task when its turn comes, after the records in front of it.
         }
@@ -130,8 +141,19 @@ public final class RecordEmitter {
     }
 
     /** A schema that the change has grown is emitted here and now, ahead of its records. */
-    List<Message> messagesOf(Change change) {
-        List<Message> messages = records.write(change);
+    List<Message> messagesOf(Change change, int mark) {
+        return afterSchemas(records.write(change, mark));
+    }
+
+    List<Message> messagesOf(Repair repair) {
+        return afterSchemas(records.repair(repair.change(), repair.key()));
+    }
+
+    void noteSent(Change change) {
+        onSent.accept(change);
+    }
+
+    private List<Message> afterSchemas(List<Message> messages) {
         int schemas = 0;
         while (schemas < messages.size() && messages.get(schemas).topicOfSchema() != null) {
             addSchema(messages.get(schemas++));
@@ -194,6 +216,7 @@ public final class RecordEmitter {
     }
 
     private void add(OutgoingRecord record) {
+        record.countIn(acknowledgements);
         emitted.add(record);
         emittedBytes += record.heapBytes();
     }

@@ -77,6 +77,9 @@ public final class SplitQueue {
             List<Change> sent = entries.remove().changes();
             for (int i = 0; i < sent.size(); i++) {
                 activity.count(sent.get(i).operation(), 1);
+                if (!(entry instanceof QueueEntry.OfRepair)) {
+                    emitter.noteSent(sent.get(i));
+                }
             }
         }
         idle = true;
@@ -97,8 +100,20 @@ public final class SplitQueue {
                 made.add(outgoing(messages.get(i), () -> reached, event.role()));
             }
         } else if (entry instanceof QueueEntry.OfRow row) {
-            for (Message message : emitter.messagesOf(row.row())) {
+            for (Message message : emitter.messagesOf(row.row(), row.mark())) {
                 made.add(outgoing(message, row.after(), OutgoingRecord.Role.ROW));
+            }
+        } else if (entry instanceof QueueEntry.OfRepair pending) {
+            Repair repair = pending.decide();
+            if (repair != null) {
+                for (Message message : emitter.messagesOf(repair)) {
+                    made.add(new OutgoingRecord(
+                            partition,
+                            OffsetFormat.lazily(() -> pending.offset),
+                            message,
+                            OutgoingRecord.Role.ROW,
+                            repair.partition()));
+                }
             }
         } else if (entry instanceof QueueEntry.OfStatus status) {
             made.add(outgoing(status.status(), status::offset, status.role()));
@@ -108,7 +123,8 @@ public final class SplitQueue {
     private List<Message> messagesOf(QueueEntry.OfEvent event) {
         List<Message> messages = event.others().get();
         for (Change change : event.changes()) {
-            List<Message> more = emitter.messagesOf(change);
+            List<Message> more =
+                    emitter.messagesOf(change, event.before().reconciliation().markOf(change.table()));
             messages = messages.isEmpty()
                     ? more
                     : Stream.concat(messages.stream(), more.stream()).toList();

@@ -8,6 +8,17 @@ import java.util.function.Supplier;
 public interface BackgroundExecutor {
     <T> void run(Supplier<T> work, Consumer<T> then, Consumer<SourceException> failed);
 
+    /** For clean-up, whose outcome does not matter. */
+    default void runQuietly(Runnable work) {
+        run(
+                () -> {
+                    work.run();
+                    return true;
+                },
+                done -> {},
+                failure -> {});
+    }
+
     /** For work whose failure fails the task. */
     default <T> void run(Supplier<T> work, Consumer<T> then) {
         run(work, then, failure -> {

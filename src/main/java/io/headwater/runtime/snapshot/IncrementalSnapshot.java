@@ -6,6 +6,7 @@ import io.headwater.model.Change;
 import io.headwater.model.Identity;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
+import io.headwater.offset.ReconcileState.Method;
 import io.headwater.offset.SnapshotState;
 import io.headwater.runtime.SchemaLoader;
 import io.headwater.runtime.TaskActivity;
@@ -139,6 +140,7 @@ public final class IncrementalSnapshot {
     private boolean planNextTable() {
         Table table = snapshots().waiting().stream()
                 .filter(next -> !planning.containsKey(next))
+                .filter(next -> tracker.offset().reconciliation().methodOf(next) != Method.CLEAR)
                 .findFirst()
                 .orElse(null);
         if (table == null || awaitsEarlierStage(table)) {

@@ -47,8 +47,15 @@ final class SnapshotProgress {
     }
 
     private void report(String kind, Table table, String verb, long done, long expected) {
-        String message = verb + table + ": " + done + (expected < 0 ? "" : " of about " + expected) + " rows done.";
+        boolean compares = tracker.isComparing(table);
+        if (compares && !kind.equals("snapshot-progress")) {
+            return;
+        }
+        String message = (compares ? "Comparing " : verb) + table + ": " + done
+                + (expected < 0 ? "" : " of about " + expected) + " rows done.";
         tracker.announce(
-                tracker.status(kind, table, message, done, expected < 0 ? null : expected), OutgoingRecord.Role.NOTICE);
+                tracker.status(
+                        compares ? "reconcile-progress" : kind, table, message, done, expected < 0 ? null : expected),
+                OutgoingRecord.Role.NOTICE);
     }
 }

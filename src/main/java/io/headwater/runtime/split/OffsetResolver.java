@@ -1,17 +1,19 @@
 package io.headwater.runtime.split;
 
-import static java.util.Objects.requireNonNull;
-
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.SnapshotRequest;
 import io.headwater.config.Start;
+import io.headwater.model.SourceException;
 import io.headwater.model.Table;
+import io.headwater.offset.ReconcileState;
+import io.headwater.offset.ReconcileState.Method;
 import io.headwater.offset.RuleHistory;
 import io.headwater.offset.SnapshotState;
 import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.runtime.RuleInheritance;
 import io.headwater.runtime.SchemaLoader;
+import io.headwater.runtime.StaleRowPolicy;
 import io.headwater.spi.Database;
 import io.headwater.spi.Position;
 import io.headwater.spi.SplitSource;
@@ -20,15 +22,11 @@ import io.headwater.spi.optional.DynamicSplits;
 import io.headwater.spi.optional.SplitHandover;
 import io.headwater.spi.optional.TableScope;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,9 +41,8 @@ final class OffsetResolver {
      * @param awaitsCommit whether nothing may follow the offset until it is committed, because it depends on the clock
      *     or divides the split
      * @param inferredTables tables whose schemas are to be stored with it
-     * @param requested tables that {@code snapshot.again} has just asked for
      */
-    record ResolvedStart(SplitOffset offset, boolean awaitsCommit, List<Table> inferredTables, Set<Table> requested) {}
+    record ResolvedStart(SplitOffset offset, boolean awaitsCommit, List<Table> inferredTables) {}
 
     private final AssignedSplit split;
     private final SplitSource source;
@@ -57,6 +54,7 @@ final class OffsetResolver {
     private final Database database;
     private final List<SnapshotRequest> requests;
     private final RuleInheritance inheritance;
+    private final StaleRowPolicy staleRows;
 
     OffsetResolver(
             HeadwaterConfig settings,
@@ -77,10 +75,12 @@ final class OffsetResolver {
         this.scope = database instanceof TableScope scoped ? scoped.scope() : "";
         this.requests = settings.snapshotRequests();
         this.inheritance = new RuleInheritance(settings);
+        this.staleRows = new StaleRowPolicy(settings);
     }
 
-    ResolvedStart resolve() {
-        Map<String, SplitOffset> owners = formerOwners();
+    /** @param parent the offset that this split's parent ended with, if it may not be stored yet */
+    ResolvedStart resolve(@Nullable SplitOffset parent) {
+        Map<String, SplitOffset> owners = formerOwners(parent);
         if (owners.isEmpty()) {
 
             boolean isNew = (configuredStart instanceof Start.Now || configuredStart instanceof Start.Pasted)
@@ -88,12 +88,14 @@ final class OffsetResolver {
                     && dynamic.createdAfter(split.id(), Instant.ofEpochMilli(beganMillis));
             return fromStart(
                     isNew ? new Start.Snapshot() : configuredStart,
-                    metadata(List.of(), 0, beganMillis, inheritance.initial()));
+                    metadata(List.of(), 0, beganMillis, inheritance.initial()),
+                    ReconcileState.initial(System.currentTimeMillis()),
+                    null);
         }
         String latestOwner = owners.keySet().iterator().next();
         SplitOffset latest = owners.values().iterator().next();
         if (latest.isDivided()) {
-            return new ResolvedStart(latest, false, List.of(), Set.of());
+            return new ResolvedStart(latest, false, List.of());
         }
         if (latestOwner.equals(split.id()) || !(source instanceof SplitHandover handover)) {
             // The number of an event's records that were sent is valid only while the same tables are captured.
@@ -114,27 +116,39 @@ final class OffsetResolver {
      * After a lost position, every table gets a new snapshot. A split whose table was dropped meanwhile only sends that
      * drop.
      */
-    ResolvedStart afterGap(SplitOffset lost) {
+    ResolvedStart afterGap(SplitOffset lost, SourceException cause) {
         if (!(database instanceof DynamicSplits)) {
             // A dynamic split ends with its table, so only the others can have missed a rename.
             inheritance.checkAfterGap(lost.metadata().rules(), database.tables());
         } else if (!database.tables().containsAll(tables())) {
-            return new ResolvedStart(lost, false, List.of(), Set.of());
+            return new ResolvedStart(lost, false, List.of());
         }
-        return fromStart(new Start.Snapshot(), lost.metadata());
+        return fromStart(
+                new Start.Snapshot(),
+                lost.metadata(),
+                lost.reconciliation(),
+                "The position is lost: " + cause.getMessage());
     }
 
     /** The stored offsets of this split and of those that owned its keys before, latest first. */
-    private Map<String, SplitOffset> formerOwners() {
+    private Map<String, SplitOffset> formerOwners(@Nullable SplitOffset knownParent) {
         List<String> predecessors = source instanceof SplitHandover handover ? handover.predecessors() : List.of();
         Map<String, SplitOffset> stored = offsets.splits(
                 Stream.concat(Stream.of(split.id(), split.parent()).filter(Objects::nonNull), predecessors.stream())
                         .toList());
-        SplitOffset parent = stored.remove(split.parent());
+        SplitOffset storedParent = stored.remove(split.parent());
+        SplitOffset parent = knownParent == null ? storedParent : knownParent;
         String start = parent == null ? null : parent.successors().get(split.id());
         if (parent != null && start != null) {
             stored.putIfAbsent(
-                    split.id(), new SplitOffset(() -> start, null, parent.metadata(), parent.snapshots(), Map.of()));
+                    split.id(),
+                    new SplitOffset(
+                            () -> start,
+                            null,
+                            parent.metadata(),
+                            parent.snapshots(),
+                            parent.reconciliation(),
+                            Map.of()));
         }
         Map<String, SplitOffset> owners = new LinkedHashMap<>();
         stored.entrySet().stream()
@@ -145,14 +159,22 @@ final class OffsetResolver {
         return owners;
     }
 
-    private ResolvedStart fromStart(Start start, SplitOffset.Metadata metadata) {
+    /** @param gap why the split starts over, or null if it has no offset */
+    private ResolvedStart fromStart(
+            Start start, SplitOffset.Metadata metadata, ReconcileState former, @Nullable String gap) {
         // The position comes first: a table made after the listing is then wholly in the feed.
         Position position = source.start(start);
         List<Table> tables = tables();
         List<Table> waiting = tables.stream()
                 .filter(table -> start instanceof Start.Snapshot || isRequested(table, List.of()))
                 .toList();
-        SplitOffset offset = new SplitOffset(position, null, metadata, new SnapshotState(waiting, Map.of()), Map.of());
+        // A sweep whose snapshot is abandoned knows nothing, so only a clear outlives a gap.
+        ReconcileState reconciliation = former.retaining((table, method) -> method == Method.CLEAR);
+        reconciliation = gap == null
+                ? staleRows.request(reconciliation, waiting, Method.SWEEP)
+                : staleRows.require(reconciliation, waiting, Method.SWEEP, gap, StaleRowPolicy.KEEP);
+        SplitOffset offset = new SplitOffset(
+                position, null, metadata, new SnapshotState(waiting, Map.of()), reconciliation, Map.of());
         if (source instanceof Divisible divisible) {
             offset = offset.dividedInto(divisible.successors(position));
         }
@@ -160,8 +182,11 @@ final class OffsetResolver {
         List<Table> inferredTables =
                 tables.stream().limit(TABLES_INFERRED_AT_START).toList();
         inferredTables.forEach(table -> schemas.prepare(source, table, Stream::empty));
-        boolean awaitsCommit = start instanceof Start.Snapshot || start instanceof Start.Now || offset.isDivided();
-        return new ResolvedStart(offset, awaitsCommit, inferredTables, Set.of());
+        // After a crash, a first snapshot that was never stored starts later, and its sweep makes up for that.
+        boolean repairable = start instanceof Start.Snapshot && gap == null && staleRows.reconcilesAll();
+        boolean awaitsCommit =
+                !repairable && (start instanceof Start.Snapshot || start instanceof Start.Now || offset.isDivided());
+        return new ResolvedStart(offset, awaitsCommit, inferredTables);
     }
 
     private ResolvedStart resumed(
@@ -169,34 +194,22 @@ final class OffsetResolver {
             SplitOffset.@Nullable Partial partial,
             Map<String, SplitOffset> owners,
             long generation) {
-        boolean snapshotsNewTables = configuredStart instanceof Start.Snapshot;
-        Map<String, Set<Table>> waitingOf = new HashMap<>();
-        owners.forEach(
-                (id, offset) -> waitingOf.put(id, Set.copyOf(offset.snapshots().waiting())));
-        List<Table> waiting = new ArrayList<>();
-        Map<Table, SnapshotState.TableSnapshot> inProgress = new LinkedHashMap<>();
-        Set<Table> requested = new HashSet<>();
         List<Table> tables = tables();
         RuleHistory rules =
                 inheritance.resume(RuleHistory.of(owners.values()), table -> database.owns(split.id(), table), tables);
+        ResumedWork work = new ResumedWork(split.id(), owners, database, staleRows);
         for (Table table : tables) {
-            String owner = owners.keySet().stream()
-                    .filter(id -> database.owns(id, table))
-                    .findFirst()
-                    .orElse(null);
-            SplitOffset former = owner == null ? null : owners.get(owner);
-            if (isRequested(
-                    table, former == null ? List.of() : former.metadata().tags())) {
-                requested.add(table);
-                waiting.add(table);
-            } else if (former == null || !covers(former, table)) {
-                if (snapshotsNewTables) {
-                    waiting.add(table);
+            SplitOffset former = work.formerOwnerOf(table);
+            boolean requested = isRequested(
+                    table, former == null ? List.of() : former.metadata().tags());
+            if (former != null && covers(former, table)) {
+                if (requested) {
+                    work.snapshotAgain(table);
+                } else {
+                    work.resume(table);
                 }
-            } else if (requireNonNull(waitingOf.get(owner)).contains(table)) {
-                waiting.add(table);
-            } else if (former.snapshots().inProgress().containsKey(table)) {
-                inProgress.put(table, former.snapshots().inProgress().get(table));
+            } else if (requested || configuredStart instanceof Start.Snapshot) {
+                work.snapshotAfterAbsence(table);
             }
         }
         List<String> tags = owners.values().stream()
@@ -209,9 +222,10 @@ final class OffsetResolver {
                 position,
                 partial,
                 metadata(tags, generation, began, rules),
-                new SnapshotState(waiting, inProgress),
+                work.snapshots(),
+                work.reconciliation(tables),
                 Map.of());
-        return new ResolvedStart(offset, false, List.of(), requested);
+        return new ResolvedStart(offset, false, List.of());
     }
 
     private List<Table> tables() {

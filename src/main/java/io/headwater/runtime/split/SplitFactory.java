@@ -2,13 +2,14 @@ package io.headwater.runtime.split;
 
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.SourceException;
-import io.headwater.model.Table;
 import io.headwater.offset.SplitOffset;
 import io.headwater.runtime.SchemaLoader;
 import io.headwater.runtime.TaskActivity;
 import io.headwater.runtime.emit.OffsetTracker;
 import io.headwater.runtime.emit.RecordEmitter;
 import io.headwater.runtime.emit.SplitQueue;
+import io.headwater.runtime.reconcile.ReconciledSplit;
+import io.headwater.runtime.reconcile.Reconciler;
 import io.headwater.runtime.schedule.ReadBudget;
 import io.headwater.runtime.schedule.SplitScheduler;
 import io.headwater.runtime.schedule.WakeupClock;
@@ -20,7 +21,6 @@ import io.headwater.runtime.stream.StreamReader;
 import io.headwater.spi.Database;
 import io.headwater.spi.SplitSource;
 import io.headwater.spi.optional.SnapshotOrder;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /** Wires each split's parts together, and gives each part what it uses of the task's. */
@@ -31,10 +31,16 @@ record SplitFactory(
         SchemaLoader schemas,
         RecordEmitter emitter,
         ReadBudget budget,
+        Reconciler reconciler,
         long beganMillis) {
 
     /** The parts that work from one position, until the split is divided or the position is lost. */
-    record Streaming(OffsetTracker tracker, StreamReader stream, HeadroomGauge headroom, SchemaLookAhead lookAhead) {}
+    record Streaming(
+            OffsetTracker tracker,
+            StreamReader stream,
+            HeadroomGauge headroom,
+            SchemaLookAhead lookAhead,
+            ReconciledSplit reconciled) {}
 
     /** @param advance runs whenever the split may have something to do */
     SplitParts open(AssignedSplit split, Runnable advance) {
@@ -66,21 +72,22 @@ record SplitFactory(
                     host.activity().of(id));
         }
 
-        /** @param requested tables that {@code snapshot.again} has just asked for */
-        Streaming streaming(OffsetTracker tracker, Set<Table> requested, Consumer<SourceException> positionLost) {
+        Streaming streaming(OffsetTracker tracker, Consumer<SourceException> positionLost) {
             TaskActivity.SplitActivity activity = host.activity().of(id);
             SnapshotOrder order = database instanceof SnapshotOrder ordered ? ordered : table -> 0;
             IncrementalSnapshot snapshot = new IncrementalSnapshot(
                     settings.connectorName(), source, order, tracker, schemas, activity, scheduler);
-            EventDispatcher events =
-                    new EventDispatcher(settings, tracker, snapshot, requested, schemas.records(), emitter);
+            EventDispatcher events = new EventDispatcher(settings, tracker, snapshot, schemas.records(), emitter);
             FeedCursor cursor = new FeedCursor(settings, source, tracker.offset(), schemas);
+            StreamReader stream =
+                    new StreamReader(settings, cursor, events, snapshot, tracker, activity, scheduler, positionLost);
             return new Streaming(
                     tracker,
-                    new StreamReader(settings, cursor, events, snapshot, tracker, activity, scheduler, positionLost),
+                    stream,
                     new HeadroomGauge(source, activity, scheduler),
                     new SchemaLookAhead(
-                            settings, id, source, this::secondFeed, tracker, queue, schemas, emitter, scheduler));
+                            settings, id, source, this::secondFeed, tracker, queue, schemas, emitter, scheduler),
+                    new ReconciledSplit(id, source, tracker, stream, snapshot, scheduler.wakeup()));
         }
 
         /** On a source of its own, since a source's snapshot reads depend on how far its feed has read. */

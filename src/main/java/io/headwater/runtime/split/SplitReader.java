@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.SourceException;
-import io.headwater.model.Table;
 import io.headwater.offset.OffsetFormat;
 import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
@@ -12,10 +11,9 @@ import io.headwater.runtime.emit.OffsetCommitBarrier;
 import io.headwater.runtime.emit.OffsetTracker;
 import io.headwater.runtime.emit.OutgoingRecord;
 import io.headwater.runtime.emit.RecordEmitter;
+import io.headwater.runtime.reconcile.Reconciler;
 import io.headwater.spi.Position;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -29,25 +27,33 @@ final class SplitReader {
     private final boolean failsOnGap;
     private final RecordEmitter emitter;
     private final OffsetCommitBarrier commitBarrier;
-    private final Consumer<List<AssignedSplit>> handOver;
+    private final Reconciler reconciler;
+    private final Consumer<SplitOffset> handOver;
     private final SplitFactory.SplitParts parts;
 
     /** Null while the split's offset is being resolved or committed, and once the split has been divided. */
     private SplitFactory.@Nullable Streaming streaming;
 
-    /** @param handOver gets the splits that replace this one, once they may start */
+    /**
+     * @param parent the last offset of the split that this task has just divided into this one, if it has
+     * @param handOver gets this split's last offset, once the successors that it names may start
+     */
     SplitReader(
             AssignedSplit split,
+            @Nullable SplitOffset parent,
             SplitFactory factory,
             OffsetCommitBarrier commitBarrier,
-            Consumer<List<AssignedSplit>> handOver) {
+            Consumer<SplitOffset> handOver) {
+        this.reconciler = factory.reconciler();
         this.split = split;
         this.failsOnGap = factory.settings().onPositionLost() == HeadwaterConfig.OnPositionLost.FAIL;
         this.emitter = factory.emitter();
         this.commitBarrier = commitBarrier;
         this.handOver = handOver;
         this.parts = factory.open(split, this::advance);
-        parts.scheduler.background().run(parts.resolver::resolve, resolved -> begin(resolved, "start", "Starting."));
+        parts.scheduler
+                .background()
+                .run(() -> parts.resolver.resolve(parent), resolved -> begin(resolved, "start", "Starting."));
     }
 
     /** Does all that can be done without waiting. */
@@ -60,6 +66,7 @@ final class SplitReader {
         if (successors.isEmpty()) {
             current.headroom().measureIfDue(current.tracker().offset().position());
             current.lookAhead().advance();
+            reconciler.notice(current.reconciled());
         } else {
             stopStreaming();
             current.tracker().divide(successors);
@@ -74,10 +81,10 @@ final class SplitReader {
             commit(tracker, kind, message);
             return;
         }
-        if (!resolved.offset().isDivided()) {
-            tracker.announce(tracker.status(kind, null, message), OutgoingRecord.Role.NOTICE);
-        }
-        proceed(tracker, resolved.requested());
+        tracker.announce(
+                tracker.status(kind, null, message),
+                resolved.offset().isDivided() ? OutgoingRecord.Role.STATE : OutgoingRecord.Role.NOTICE);
+        proceed(tracker);
     }
 
     /**
@@ -87,21 +94,23 @@ final class SplitReader {
     private void commit(OffsetTracker tracker, String kind, String message) {
         tracker.announce(tracker.status(kind, null, message + WHY_IT_WAITS), OutgoingRecord.Role.STATE);
         Map<String, Object> sent = OffsetFormat.write(tracker.offset());
-        tracker.whenEmitted(() -> commitBarrier.await(
-                Map.of(StoredOffsets.SPLIT, split.id()), sent::equals, () -> proceed(tracker, Set.of())));
+        tracker.whenEmitted(() ->
+                commitBarrier.await(Map.of(StoredOffsets.SPLIT, split.id()), sent::equals, () -> proceed(tracker)));
     }
 
-    private void proceed(OffsetTracker tracker, Set<Table> requested) {
+    private void proceed(OffsetTracker tracker) {
         if (tracker.offset().isDivided()) {
-            handOver.accept(split.successors(tracker.offset()));
+            tracker.whenEmitted(() -> handOver.accept(tracker.offset()));
             return;
         }
-        streaming = parts.streaming(tracker, requested, lost -> recover(tracker.offset(), lost));
+        streaming = parts.streaming(tracker, lost -> recover(tracker.offset(), lost));
+        reconciler.add(streaming.reconciled());
         parts.scheduler.wakeup().wake();
     }
 
     private void stopStreaming() {
         requireNonNull(streaming).lookAhead().end();
+        reconciler.remove(streaming.reconciled());
         streaming = null;
     }
 
@@ -110,11 +119,10 @@ final class SplitReader {
             throw lost;
         }
         stopStreaming();
-        String gap =
-                "The position is lost: " + lost.getMessage() + " Taking a new snapshot, as on.position.lost=snapshot"
-                        + " asks. Deletes in the gap are missing: the topics keep those rows.";
+        String gap = "The position is lost: " + lost.getMessage()
+                + " Taking a new snapshot, as on.position.lost=snapshot asks.";
         parts.scheduler
                 .background()
-                .run(() -> parts.resolver.afterGap(offset), resolved -> begin(resolved, "gap", gap));
+                .run(() -> parts.resolver.afterGap(offset, lost), resolved -> begin(resolved, "gap", gap));
     }
 }

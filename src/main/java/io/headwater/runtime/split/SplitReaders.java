@@ -1,6 +1,8 @@
 package io.headwater.runtime.split;
 
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.ReconcileConfig;
+import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.record.RecordConfig;
 import io.headwater.record.Status;
@@ -10,20 +12,30 @@ import io.headwater.runtime.emit.OffsetCommitBarrier;
 import io.headwater.runtime.emit.OutgoingRecord;
 import io.headwater.runtime.emit.RecordEmitter;
 import io.headwater.runtime.emit.SchemaBarrier;
+import io.headwater.runtime.reconcile.ComparisonSchedule;
+import io.headwater.runtime.reconcile.Reconciler;
+import io.headwater.runtime.reconcile.TopicRoutes;
 import io.headwater.runtime.schedule.BackgroundExecutor;
 import io.headwater.runtime.schedule.ReadBudget;
 import io.headwater.runtime.schedule.WakeupClock;
 import io.headwater.spi.Database;
+import io.headwater.topic.TopicClient;
 import java.util.List;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** The splits of one task. The task hands it the outcomes of background jobs, and polls it for records. */
-public final class SplitReaders {
+public final class SplitReaders implements AutoCloseable {
     private static final long IDLE_TABLE_MILLIS = 60_000;
 
     /** What the task provides. Tests supply their own. */
     public record Host(
-            StoredOffsets offsets, BackgroundExecutor background, WakeupClock clock, TaskActivity activity) {}
+            StoredOffsets offsets,
+            BackgroundExecutor background,
+            WakeupClock clock,
+            TaskActivity activity,
+            Supplier<TopicClient> topics) {}
 
     private final Host host;
     private final SchemaLoader schemas;
@@ -32,6 +44,8 @@ public final class SplitReaders {
     private final ReadBudget budget;
     private final SplitFactory factory;
     private final UnmatchedRules unmatchedRules;
+    private final TopicRoutes routes;
+    private final Reconciler reconciler;
     private long evictAt;
     private @Nullable RuntimeException failure;
 
@@ -50,14 +64,29 @@ public final class SplitReaders {
                 new SchemaBarrier(commitBarrier, schemas.records().schemasGrow());
         emitter = new RecordEmitter(settings.connectorName(), schemas.records(), barrier);
         budget = new ReadBudget(settings, host.clock());
-        factory = new SplitFactory(settings, database, host, schemas, emitter, budget, beganMillis);
+        routes = new TopicRoutes(new ReconcileConfig(settings), host.offsets());
+        reconciler = new Reconciler(
+                settings,
+                database,
+                schemas,
+                emitter,
+                routes,
+                host.topics(),
+                host.background(),
+                host.clock(),
+                host.activity());
+        emitter.onSent(reconciler::sent);
+        if (ComparisonSchedule.interval(settings, database).isPresent()) {
+            schemas.records().includeDigests();
+        }
+        factory = new SplitFactory(settings, database, host, schemas, emitter, budget, reconciler, beganMillis);
         unmatchedRules = new UnmatchedRules(
                 new RecordConfig(settings), database, splits, host.offsets(), host.background(), host.clock());
         evictAt = host.clock().now() + IDLE_TABLE_MILLIS;
         host.background()
                 .run(() -> StartupScan.take(database, schemas, host.offsets(), knownSplitIds, beganMillis), scan -> {
                     scan.report(settings, emitter);
-                    start(splits);
+                    start(splits, null);
                 });
     }
 
@@ -77,6 +106,7 @@ public final class SplitReaders {
     public List<OutgoingRecord> poll(long maxBytes) {
         apply(host.clock()::runDue);
         unmatchedRules.takeWarnings().forEach(emitter::warn);
+        routes.storeNew(host.background(), emitter);
         try {
             emitter.emit(maxBytes);
         } catch (RuntimeException e) {
@@ -110,6 +140,19 @@ public final class SplitReaders {
         return emitter.schemaConflicts();
     }
 
+    /** Called from the worker's threads, with where a record was written, or null if it was dropped. */
+    public void settled(OutgoingRecord record, @Nullable RecordMetadata written) {
+        if (written != null && record.role() == OutgoingRecord.Role.ROW) {
+            routes.written(record.topic(), written.topic());
+        }
+        record.settle(written);
+    }
+
+    @Override
+    public void close() {
+        reconciler.close();
+    }
+
     private void fail(RuntimeException cause) {
         if (failure == null) {
             failure = cause;
@@ -117,13 +160,13 @@ public final class SplitReaders {
         emitter.close();
     }
 
-    private void start(List<AssignedSplit> splits) {
+    private void start(List<AssignedSplit> splits, @Nullable SplitOffset parent) {
         budget.addFeeds(splits.size());
         for (AssignedSplit split : splits) {
-            var unused = new SplitReader(split, factory, commitBarrier, successors -> {
+            var unused = new SplitReader(split, parent, factory, commitBarrier, divided -> {
                 host.activity().forget(split.id());
                 budget.addFeeds(-1);
-                start(successors);
+                start(split.successors(divided), divided);
             });
         }
     }

@@ -3,6 +3,7 @@ package io.headwater.runtime.split;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.SnapshotRequest;
 import io.headwater.model.Table;
+import io.headwater.offset.OffsetFormat;
 import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.record.Status;
@@ -10,6 +11,7 @@ import io.headwater.runtime.SchemaLoader;
 import io.headwater.runtime.emit.RecordEmitter;
 import io.headwater.spi.Database;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,11 +39,12 @@ record StartupScan(List<Table> tables, @Nullable SplitOffset knownSplitIds) {
     /** Stores the known splits, and reports settings that match no table. */
     void report(HeadwaterConfig settings, RecordEmitter emitter) {
         if (knownSplitIds != null) {
-            emitter.storeKnownSplits(
+            emitter.store(
                     status(
                             "tables",
                             "Tables followed: " + knownSplitIds.successors().size() + "."),
-                    knownSplitIds);
+                    Map.of(StoredOffsets.SPLIT, StoredOffsets.NO_SPLIT),
+                    OffsetFormat.write(knownSplitIds));
         }
         if (tables.isEmpty()) {
             emitter.warn(status(

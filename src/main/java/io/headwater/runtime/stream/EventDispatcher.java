@@ -3,19 +3,21 @@ package io.headwater.runtime.stream;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Change;
 import io.headwater.model.Operation;
-import io.headwater.model.SourceException;
 import io.headwater.model.Table;
+import io.headwater.offset.ReconcileState;
+import io.headwater.offset.ReconcileState.Method;
 import io.headwater.offset.RuleHistory;
 import io.headwater.offset.SnapshotState;
+import io.headwater.offset.SplitOffset;
 import io.headwater.record.RecordFactory;
 import io.headwater.record.layout.Message;
 import io.headwater.runtime.RuleInheritance;
+import io.headwater.runtime.StaleRowPolicy;
 import io.headwater.runtime.emit.OffsetTracker;
 import io.headwater.runtime.emit.OutgoingRecord;
 import io.headwater.runtime.emit.RecordEmitter;
 import io.headwater.runtime.snapshot.IncrementalSnapshot;
 import io.headwater.spi.Event;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -32,25 +34,17 @@ public final class EventDispatcher {
     private final Set<Operation> operations;
     private final RuleInheritance inheritance;
 
-    /**
-     * Tables that {@code snapshot.again} has just requested, which is the fix for a change of keys. A table leaves this
-     * set when one of its changes is sent, since that may put an old key into the topic that the user has emptied.
-     */
-    private final Set<Table> requested;
-
-    /** Such a request fixes only a change of keys that came before it. */
-    private final long requestedMillis = System.currentTimeMillis();
+    private final StaleRowPolicy staleRows;
 
     public EventDispatcher(
             HeadwaterConfig settings,
             OffsetTracker tracker,
             IncrementalSnapshot snapshot,
-            Set<Table> requested,
             RecordFactory records,
             RecordEmitter emitter) {
         this.tracker = tracker;
         this.snapshot = snapshot;
-        this.requested = new HashSet<>(requested);
+        this.staleRows = new StaleRowPolicy(settings);
         this.records = records;
         this.emitter = emitter;
         this.onDrop = settings.onDrop();
@@ -80,12 +74,24 @@ public final class EventDispatcher {
                     what,
                     rename.commitMillis(),
                     arrival);
+        } else if (event instanceof Event.Recreate created) {
+            restructure(
+                    created,
+                    "create",
+                    created.table(),
+                    "Table " + created.table() + " was created again.",
+                    0,
+                    created.table());
         } else if (event instanceof Event.Rekey rekey) {
             rekey(rekey);
         } else if (event instanceof Event.Notice notice) {
             Message status = tracker.status(notice.kind(), notice.table(), notice.message());
             tracker.sendEvent(
-                    notice.position(), () -> List.of(status), tracker.offset().snapshots(), OutgoingRecord.Role.NOTICE);
+                    notice.position(),
+                    () -> List.of(status),
+                    tracker.offset().snapshots(),
+                    tracker.offset().reconciliation(),
+                    OutgoingRecord.Role.NOTICE);
         }
     }
 
@@ -100,7 +106,7 @@ public final class EventDispatcher {
         for (Change change : write.changes()) {
             if (operations.contains(change.operation())) {
                 snapshot.note(change);
-                requested.remove(change.table());
+
             } else {
                 wanted = wanted.stream()
                         .filter(other -> operations.contains(other.operation()))
@@ -116,6 +122,7 @@ public final class EventDispatcher {
     private void restructure(
             Event event, String kind, Table table, String what, long commitMillis, @Nullable Table arrival) {
         List<Table> truncated = TableDrops.truncated(event, what, onDrop);
+        ReconcileState reconciliation = reconciliationAfter(event, what, arrival);
         Message status = tracker.status(kind, table, what);
         Supplier<List<Message>> messages = () -> Stream.concat(
                         truncated.stream().map(dropped -> truncate(dropped, commitMillis)), Stream.of(status))
@@ -130,7 +137,7 @@ public final class EventDispatcher {
             snapshot.cancel(arrival::equals);
             snapshots = snapshots.restarted(arrival);
         }
-        tracker.sendEvent(event.position(), messages, snapshots, OutgoingRecord.Role.ROW);
+        tracker.sendEvent(event.position(), messages, snapshots, reconciliation, OutgoingRecord.Role.ROW);
         tracker.whenEmitted(() -> TableDrops.of(event).forEach(records::forget));
     }
 
@@ -140,20 +147,39 @@ public final class EventDispatcher {
         return truncate;
     }
 
+    /** Whatever a table was waiting for ends with its rows. */
+    private ReconcileState reconciliationAfter(Event event, String what, @Nullable Table arrival) {
+        ReconcileState state = tracker.offset().reconciliation();
+        List<Table> arrivals = arrival == null ? List.of() : List.of(arrival);
+        if (onDrop != HeadwaterConfig.OnDrop.DELETE) {
+            for (Table table : Stream.concat(TableDrops.of(event).stream(), arrivals.stream())
+                    .toList()) {
+                state = state.without(table);
+            }
+            return state;
+        }
+        for (Table table : TableDrops.of(event)) {
+            // A table that is replaced keeps its rows until the new ones have come, so that readers never see it empty.
+            Method method = table.equals(arrival) ? Method.SWEEP : Method.CLEAR;
+            state = staleRows.require(state, List.of(table), method, what, "on.drop=announce");
+        }
+        return staleRows.request(state, arrivals, Method.SWEEP);
+    }
+
+    /** The old keys are deleted first: a reader that goes by a part of the key would take a later delete for the row's own. */
     private void rekey(Event.Rekey rekey) {
         Table table = rekey.table();
         String what = "Table " + table + " " + rekey.cause() + ", which changes the keys of its records.";
+        SplitOffset before = tracker.offset();
+        ReconcileState reconciliation =
+                staleRows.require(before.reconciliation(), List.of(table), Method.CLEAR, what, StaleRowPolicy.KEEP);
         Message notice = tracker.status("rekey", table, what);
-        if (!requested.contains(table) || rekey.commitMillis() > requestedMillis) {
-            // The fix needs the stored offset right in front of this event, even if a transform dropped rows.
-            tracker.announce(notice, OutgoingRecord.Role.NOTICE);
-            throw SourceException.fatal(what + " Its topic " + records.topic(table)
-                    + " holds rows under the old keys, which no later change would replace. Delete that topic or"
-                    + " empty it, then add " + table + ":<a new tag> to " + HeadwaterConfig.SNAPSHOT_AGAIN
-                    + ", which snapshots the table under its new keys and continues.");
-        }
-
+        snapshot.cancel(table::equals);
         tracker.sendEvent(
-                rekey.position(), () -> List.of(notice), tracker.offset().snapshots(), OutgoingRecord.Role.NOTICE);
+                rekey.position(),
+                () -> List.of(notice),
+                before.snapshots().restarted(table),
+                reconciliation,
+                OutgoingRecord.Role.NOTICE);
     }
 }

@@ -84,13 +84,7 @@ public final class FeedCursor {
     }
 
     public void closeIn(BackgroundExecutor background) {
-        background.run(
-                () -> {
-                    close();
-                    return true;
-                },
-                closed -> {},
-                failure -> {});
+        background.runQuietly(this::close);
     }
 
     private void close() {

@@ -11,6 +11,8 @@ import io.headwater.runtime.schedule.WakeupClock;
 import io.headwater.runtime.snapshot.IncrementalSnapshot;
 import io.headwater.spi.Batch;
 import io.headwater.spi.Position;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -20,6 +22,13 @@ import org.jspecify.annotations.Nullable;
 public final class StreamReader {
     private static final long FIRST_PAUSE_MILLIS = 10;
 
+    /** How far a database's clock may be ahead of the worker's. A feed that is never idle is judged by commit times. */
+    private static final long CLOCK_SKEW_MILLIS = 2000;
+
+    /** @param batch the number of the first batch that is read after the wait began */
+    private record CatchUp(long batch, long millis, Runnable then) {}
+
+    private final List<CatchUp> catchUps = new ArrayList<>();
     private final OffsetTracker tracker;
     private final WakeupClock.Wakeup wakeup;
     private final BackgroundExecutor background;
@@ -39,6 +48,7 @@ public final class StreamReader {
     private boolean emitting;
 
     private long fetchedAt;
+    private long batchesSent;
     private long pause;
     private long heartbeatAt;
 
@@ -91,8 +101,15 @@ public final class StreamReader {
         return Map.of();
     }
 
+    /** Runs an action once every change that was made before this call has been emitted. */
+    public void whenCaughtUp(Runnable then) {
+        long next = batchesSent + (fetching || arrived != null ? 2 : 1);
+        catchUps.add(new CatchUp(next, System.currentTimeMillis() + CLOCK_SKEW_MILLIS, then));
+        wakeup.wake();
+    }
+
     private void fetchIfDue() {
-        long wait = snapshot.awaitsStream() ? Math.min(pause, FIRST_PAUSE_MILLIS) : pause;
+        long wait = snapshot.awaitsStream() || !catchUps.isEmpty() ? Math.min(pause, FIRST_PAUSE_MILLIS) : pause;
         if (fetching || arrived != null || !wakeup.isDue(fetchedAt + wait) || !budget.allowsBatch(wakeup)) {
             return;
         }
@@ -137,6 +154,13 @@ public final class StreamReader {
         tracker.endBatch(batch.end());
         snapshot.streamReached(batch.end());
         heartbeatIfDue();
+        batchesSent++;
+        for (CatchUp wait : List.copyOf(catchUps)) {
+            if (batchesSent >= wait.batch && batch.readUpToMillis() >= wait.millis) {
+                catchUps.remove(wait);
+                tracker.whenEmitted(wait.then);
+            }
+        }
         emitting = true;
         tracker.whenEmitted(() -> {
             emitting = false;

@@ -32,7 +32,7 @@ final class TableDrops {
         List<Table> tables = of(event);
         if (onDrop == HeadwaterConfig.OnDrop.FAIL && !tables.isEmpty()) {
             throw SourceException.fatal(what + " The topic of " + tables.get(0) + " still holds its rows, and"
-                    + " on.drop=fail. To go on, set on.drop to announce or truncate and restart the task.");
+                    + " on.drop=fail. To go on, set on.drop to delete or announce and restart the task.");
         }
         return onDrop == HeadwaterConfig.OnDrop.TRUNCATE ? tables : List.of();
     }

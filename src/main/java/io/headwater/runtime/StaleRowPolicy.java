@@ -1,0 +1,63 @@
+package io.headwater.runtime;
+
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.ReconcileConfig;
+import io.headwater.model.SourceException;
+import io.headwater.model.Table;
+import io.headwater.offset.ReconcileState;
+import io.headwater.offset.ReconcileState.Method;
+import io.headwater.record.RecordConfig;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * Decides what happens when a topic may hold rows that its table no longer has: they are reconciled, or the user has
+ * chosen to keep them, or the task stops. A topic that is a log of changes is never reconciled.
+ */
+public record StaleRowPolicy(ReconcileConfig config, RecordConfig records) {
+    public static final String KEEP = ReconcileConfig.ON_STALE_ROWS + "=keep";
+
+    public StaleRowPolicy(HeadwaterConfig settings) {
+        this(new ReconcileConfig(settings), new RecordConfig(settings));
+    }
+
+    public boolean reconciles(Table table) {
+        return config.readsTopics() && wantsEquality(table);
+    }
+
+    /** The same for every table, also one that does not exist yet. */
+    public boolean reconcilesAll() {
+        return reconciles(Table.UNKNOWN) && (records.keyUnique() || !records.hasKeyFields());
+    }
+
+    /** Asks for a reconciliation where there can be one, in place of any that the tables were waiting for. */
+    public ReconcileState request(ReconcileState state, Collection<Table> tables, Method method) {
+        List<Table> reconciled = tables.stream().filter(this::reconciles).toList();
+        int mark = method == Method.COMPARE ? 0 : ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE);
+        return reconciled.isEmpty() ? state : state.requesting(reconciled, new ReconcileState.Request(method, mark));
+    }
+
+    /**
+     * The same, after something that leaves stale rows behind. Throws if a topic would stay wrong.
+     *
+     * @param cause a sentence
+     * @param optOut the setting by which the user can accept that
+     */
+    public ReconcileState require(
+            ReconcileState state, Collection<Table> tables, Method method, String cause, String optOut) {
+        for (Table table : config.readsTopics() ? List.<Table>of() : tables) {
+            if (wantsEquality(table) && state.written().mayContain(table)) {
+                throw SourceException.fatal(cause + " The topic of " + table + " would keep rows that the table no"
+                        + " longer has. To have them deleted, set " + ReconcileConfig.BOOTSTRAP_SERVERS + ", which lets"
+                        + " the connector read its topics. To keep them, set " + optOut + ".");
+            }
+        }
+        return request(state, tables, method);
+    }
+
+    /** Whether the user wants this table's topic to equal it, whether or not the connector can see to that. */
+    public boolean wantsEquality(Table table) {
+        return !config.keepsStaleRows() && !records.isLog(table);
+    }
+}

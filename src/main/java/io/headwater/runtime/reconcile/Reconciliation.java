@@ -1,0 +1,244 @@
+package io.headwater.runtime.reconcile;
+
+import static java.util.Objects.requireNonNull;
+
+import io.headwater.model.Change;
+import io.headwater.model.Operation;
+import io.headwater.model.RowKey;
+import io.headwater.model.SourceException;
+import io.headwater.model.Table;
+import io.headwater.record.RecordFactory;
+import io.headwater.runtime.StaleRowPolicy;
+import io.headwater.runtime.emit.Repair;
+import io.headwater.spi.Position;
+import io.headwater.topic.TopicClient;
+import io.headwater.topic.TopicCursor;
+import io.headwater.topic.TopicIndex;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes one topic equal to its tables, on the poll thread:
+ *
+ * <ol>
+ *   <li>Index the topic, once all that was sent is in it.
+ *   <li>In a comparison, scan the tables as a snapshot does, and send only the rows that differ.
+ *   <li>Let the streams catch up, since a scan misses a row that a write moves.
+ *   <li>Delete the rows that nothing has confirmed, and read the topic on to see that they are gone.
+ * </ol>
+ *
+ * <p>From the first step on, each row that a stream sends confirms its key. A repair is decided when its turn comes in
+ * the split's queue, so it never follows a newer change to its key.
+ */
+final class Reconciliation {
+    private final List<Target> targets;
+    private final Set<Table> tables;
+    private final TopicClient client;
+    private final TopicScanFactory scans;
+    private final StaleRowDeletes deletes;
+    private final RecordFactory records;
+    private final Set<Operation> repaired;
+    private final ReconcileSteps steps;
+    private final ReconcileProgress progress;
+    private final TopicIndex index = new TopicIndex();
+    private @Nullable TopicScan scan;
+    private boolean scanningTables;
+    private long staleBefore = Long.MAX_VALUE;
+
+    /** @param repaired what a comparison may send for rows that are missing (create) or differ (update) */
+    Reconciliation(
+            List<Target> targets,
+            TopicClient client,
+            TopicScanFactory scans,
+            StaleRowDeletes deletes,
+            Set<Operation> repaired,
+            ReconcileSteps steps,
+            ReconcileProgress progress) {
+        this.targets = targets;
+        this.tables = targets.stream().map(Target::table).collect(Collectors.toSet());
+        this.client = client;
+        this.scans = scans;
+        this.deletes = deletes;
+        this.records = scans.records();
+        this.repaired = repaired;
+        this.steps = steps;
+        this.progress = progress;
+    }
+
+    void start() {
+        Set<Table> written = targets.stream()
+                .filter(target -> target.split().state().written().contains(target.table()))
+                .map(Target::table)
+                .collect(Collectors.toSet());
+        steps.afterBarrier(
+                progress.started(),
+                barrier -> steps.inBackground(() -> scans.open(client, index, targets, barrier, written), opened -> {
+                    scan = opened;
+                    if (isComparison()) {
+                        index(this::scanTables);
+                    } else {
+                        steps.inBackground(this::isNewTopic, isNew -> {
+                            if (isNew) {
+                                finish();
+                            } else {
+                                index(() -> steps.afterStreamsCatchUp(this::deleteStale));
+                            }
+                        });
+                    }
+                }));
+    }
+
+    /** Returns false once the reconciliation has finished, or was cancelled because a target is no longer current. */
+    boolean advance() {
+        if (!steps.isActive()) {
+            close();
+            targets.stream()
+                    .filter(target -> target.isCurrent() && scanningTables)
+                    .forEach(this::cancelScan);
+            return false;
+        }
+        if (scanningTables
+                && targets.stream()
+                        .noneMatch(target ->
+                                target.split().tracker.offset().snapshots().contains(target.table()))) {
+            scanningTables = false;
+            steps.afterStreamsCatchUp(this::verify);
+        }
+        steps.advance();
+        return true;
+    }
+
+    /** Called for each row or delete that a stream or a snapshot has just sent. */
+    void sent(Change change) {
+        if (tables.contains(change.table())) {
+            index.markCurrent(records.key(change).hash(index.seed()));
+        }
+    }
+
+    void close() {
+        index.close();
+    }
+
+    private boolean isComparison() {
+        return targets.get(0).isComparison();
+    }
+
+    private boolean isNewTopic() {
+        int mark = targets.get(0).request().mark();
+        return targets.stream().allMatch(target -> target.request().mark() == mark)
+                && requireNonNull(scan).beginsWithMark(mark);
+    }
+
+    private void index(Runnable then) {
+        TopicScan topics = requireNonNull(scan);
+        steps.inBackground(topics::indexMore, left -> {
+            progress.indexed(topics.recordsRead(), left);
+            if (left > 0) {
+                index(then);
+            } else {
+                then.run();
+            }
+        });
+    }
+
+    private void scanTables() {
+        scanningTables = true;
+        for (Target target : targets) {
+            target.split().tracker.beginComparison(target.table(), this::repairOf);
+            target.split().wakeup.wake();
+        }
+    }
+
+    private void cancelScan(Target target) {
+        target.split().snapshot.cancel(target.table()::equals);
+        target.split().tracker.cancelComparison(target.table());
+    }
+
+    private @Nullable Repair repairOf(Change row) {
+        RowKey key = records.key(row);
+        TopicIndex.Verdict verdict = index.compare(key.hash(index.seed()), records.digest(row));
+        Operation operation = verdict == TopicIndex.Verdict.MISSING ? Operation.CREATE : Operation.UPDATE;
+        if (verdict == TopicIndex.Verdict.EQUAL || !repaired.contains(operation)) {
+            return null;
+        }
+        // A scan can find a row twice.
+        index.markCurrent(key.hash(index.seed()));
+        progress.sentRow(row.table());
+        return new Repair(row.as(operation), key, null);
+    }
+
+    /** Reads the topics on, up to all that has been sent, and deletes what is still stale. */
+    private void verify() {
+        steps.afterBarrier(
+                progress.verifying(),
+                barrier -> steps.inBackground(
+                        () -> {
+                            requireNonNull(scan).extend();
+                            return true;
+                        },
+                        extended -> index(this::deleteStale)));
+    }
+
+    private void deleteStale() {
+        steps.inBackground(index::countStale, stale -> {
+            if (stale == 0) {
+                finish();
+                return;
+            }
+            if (stale >= staleBefore) {
+                throw SourceException.fatal("Deletes did not remove " + stale + " stale rows of " + tables + " from "
+                        + requireNonNull(scan).topics + ". A transform drops them or sends them elsewhere, or the key"
+                        + " converter writes other bytes than it did. Undo that; or delete the topic and add the table"
+                        + " to snapshot.again; or set " + StaleRowPolicy.KEEP + ".");
+            }
+            staleBefore = stale;
+            deleteNext(requireNonNull(scan).rewound());
+        });
+    }
+
+    private void deleteNext(TopicCursor pass) {
+        if (pass.remaining() == 0) {
+            verify();
+            return;
+        }
+        Map<Target, Position> positions = new HashMap<>();
+        targets.forEach(
+                target -> positions.put(target, target.split().tracker.offset().newest()));
+        // The list outlives an attempt that fails, since the pass does not go back.
+        List<TopicScan.StaleRow> stale = new ArrayList<>();
+        steps.inBackground(
+                () -> {
+                    requireNonNull(scan).findStale(pass, stale);
+                    return deletes.of(
+                            stale.stream().distinct().toList(),
+                            target -> requireNonNull(positions.get(target)).text());
+                },
+                found -> {
+                    found.forEach(this::queue);
+                    steps.afterEmitted(() -> deleteNext(pass));
+                });
+    }
+
+    private void queue(StaleRowDeletes.Deletes batch) {
+        batch.found().forEach(this::sent);
+        for (Repair delete : batch.repairs()) {
+            batch.target().split().tracker.sendRepair(() -> {
+                if (index.isConfirmed(delete.key().hash(index.seed()))) {
+                    return null;
+                }
+                progress.sentDelete(batch.target().table());
+                return delete;
+            });
+        }
+    }
+
+    private void finish() {
+        progress.finished(requireNonNull(scan).foreignRecords());
+        steps.end();
+    }
+}

@@ -1,0 +1,90 @@
+package io.headwater.runtime.reconcile;
+
+import io.headwater.config.ReconcileConfig;
+import io.headwater.model.value.Hash;
+import io.headwater.offset.StoredOffsets;
+import io.headwater.record.Status;
+import io.headwater.runtime.emit.RecordEmitter;
+import io.headwater.runtime.schedule.BackgroundExecutor;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.regex.Pattern;
+
+/**
+ * Where a topic's rows really go, since a transform can send them to other topics. The worker tells that for each
+ * record. It is stored among the offsets, because a table can be dropped before its first row after a restart.
+ */
+public final class TopicRoutes {
+    private static final String TOPICS = "topics";
+    private static final String TRANSFORMS = "transforms";
+    private static final Pattern ROUTER = Pattern.compile("Rout|Topic");
+
+    private final StoredOffsets offsets;
+    private final boolean hasTransforms;
+    private final boolean hasRouter;
+
+    /** Stands for the transforms' settings. Routes that were stored under others are used only for want of new ones. */
+    private final long transformsHash;
+
+    private final Map<String, Set<String>> seen = new ConcurrentHashMap<>();
+    private final Queue<String> toStore = new ConcurrentLinkedQueue<>();
+
+    public TopicRoutes(ReconcileConfig config, StoredOffsets offsets) {
+        this.offsets = offsets;
+        this.hasTransforms = config.hasTransforms();
+        Map<String, String> settings = config.transformSettings();
+        this.hasRouter = settings.entrySet().stream()
+                .anyMatch(setting -> setting.getKey().matches("transforms\\..*\\.type")
+                        && ROUTER.matcher(setting.getValue()).find());
+        this.transformsHash = (int) Hash.add(0, settings.toString());
+    }
+
+    /** Called from the worker's threads, for each row that was written. */
+    public void written(String topic, String realTopic) {
+        if (!hasTransforms) {
+            return;
+        }
+        Set<String> real = seen.computeIfAbsent(topic, absent -> ConcurrentHashMap.newKeySet());
+        if (real.add(realTopic) && !real.equals(Set.of(topic))) {
+            toStore.add(topic);
+        }
+    }
+
+    /** On the poll thread. */
+    public void storeNew(BackgroundExecutor background, RecordEmitter emitter) {
+        while (!toStore.isEmpty()) {
+            String topic = toStore.remove();
+            background.run(() -> of(topic), real -> {
+                String message = "Transforms send the rows of " + topic + " to " + real + ".";
+                emitter.store(
+                        new Status("route", topic, null, message, null, null),
+                        Map.of(StoredOffsets.ROUTE, topic),
+                        Map.of(TOPICS, String.join(",", real), TRANSFORMS, transformsHash));
+            });
+        }
+    }
+
+    /** The topics that this topic's rows are known to have gone to. Blocks. */
+    Set<String> of(String topic) {
+        Set<String> real = new TreeSet<>(seen.getOrDefault(topic, Set.of()));
+        Map<String, String> partition = Map.of(StoredOffsets.ROUTE, topic);
+        Map<String, Object> stored =
+                hasTransforms ? offsets.read(List.of(partition)).get(partition) : null;
+        if (stored != null
+                && stored.get(TOPICS) instanceof String topics
+                && (real.isEmpty() || Long.valueOf(transformsHash).equals(stored.get(TRANSFORMS)))) {
+            real.addAll(List.of(topics.split(",")));
+        }
+        return real;
+    }
+
+    /** Whether a transform's class name says that it changes topics. */
+    boolean hasRouter() {
+        return hasRouter;
+    }
+}

@@ -1,0 +1,99 @@
+package io.headwater.runtime.reconcile;
+
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.ReconcileConfig;
+import io.headwater.model.Dialect;
+import io.headwater.model.SourceException;
+import io.headwater.model.Table;
+import io.headwater.record.RecordConfig;
+import io.headwater.record.RecordFactory;
+import io.headwater.record.layout.RowHeader;
+import io.headwater.runtime.StaleRowPolicy;
+import io.headwater.spi.Database;
+import io.headwater.spi.optional.SharedTables;
+import io.headwater.topic.TopicClient;
+import io.headwater.topic.TopicCursor;
+import io.headwater.topic.TopicIndex;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/** Finds the topics that hold some tables' rows, and makes sure that they are the worker's. Runs in the background. */
+record TopicScanFactory(HeadwaterConfig settings, Database database, RecordFactory records, TopicRoutes routes) {
+    /** A broker hears of a new topic a moment after its leader has taken the first record. */
+    private static final int METADATA_ATTEMPTS = 20;
+
+    private static final Duration METADATA_PAUSE = Duration.ofMillis(250);
+
+    /**
+     * @param barrier where the worker has just written a record
+     * @param written the tables that are known to have sent rows
+     */
+    TopicScan open(
+            TopicClient client, TopicIndex index, List<Target> targets, RecordMetadata barrier, Set<Table> written) {
+        requireWorkersCluster(client, barrier);
+        Set<Table> tables = targets.stream().map(Target::table).collect(Collectors.toSet());
+        Set<String> topics = new TreeSet<>();
+        Map<Table, List<List<String>>> likelyFields = new HashMap<>();
+        Dialect dialect = settings.dialect();
+        for (Table table : tables) {
+            topics.addAll(topicsOf(client, table, written.contains(table)));
+            likelyFields.put(table, List.of(records.keyFields(table), dialect.keyFields()));
+        }
+        RecordConfig config = new RecordConfig(settings);
+        RowRecognizer recognizer = new RowRecognizer(
+                tables,
+                RowHeader.writerOf(settings.connectorName()),
+                dialect,
+                new SourceFinder(dialect.connector(), config.topicPrefix()),
+                new KeyDecoder(
+                        config.topicTemplate().unnamedParts(), table -> likelyFields.getOrDefault(table, List.of())),
+                new ReconcileConfig(settings).hasTransforms());
+        SharedTables shared = database instanceof SharedTables sharing ? sharing : null;
+        TopicScan scan = new TopicScan(topics, new TopicCursor(client), index, recognizer, targets, shared);
+        scan.extend();
+        return scan;
+    }
+
+    private Set<String> topicsOf(TopicClient client, Table table, boolean written) {
+        String own = records.topic(table);
+        Set<String> routed = routes.of(own);
+        if (routed.isEmpty()
+                && written
+                && routes.hasRouter()
+                && client.endOffsets(List.of(own)).isEmpty()) {
+            throw SourceException.fatal("The rows of " + table + " are not in " + own + ", and this version has not yet"
+                    + " seen where the transforms send them, so it cannot delete the stale ones. Name the topic with"
+                    + " topic.template in place of the transform, or set " + StaleRowPolicy.KEEP + ".");
+        }
+        return routed.isEmpty() ? Set.of(own) : routed;
+    }
+
+    /** Another cluster can have topics of the same names, but not the very record that the worker has just written. */
+    private static void requireWorkersCluster(TopicClient client, RecordMetadata barrier) {
+        TopicPartition partition = new TopicPartition(barrier.topic(), barrier.partition());
+        long end = 0;
+        for (int attempt = 0; attempt < METADATA_ATTEMPTS && end <= barrier.offset(); attempt++) {
+            LockSupport.parkNanos(attempt == 0 ? 0 : METADATA_PAUSE.toNanos());
+            end = client.endOffsets(List.of(barrier.topic())).getOrDefault(partition, 0L);
+        }
+        List<ConsumerRecord<byte[], byte[]>> found = new ArrayList<>();
+        client.read(partition, barrier.offset(), Math.min(end, barrier.offset() + 1), found::add);
+        if (found.isEmpty()
+                || found.get(0).timestamp() != barrier.timestamp()
+                || found.get(0).serializedValueSize() != barrier.serializedValueSize()) {
+            throw SourceException.fatal(ReconcileConfig.BOOTSTRAP_SERVERS + " is not the cluster that the worker writes"
+                    + " to: it lacks the record that was just written to " + partition + ". Nothing was deleted. Set it"
+                    + " to the worker's bootstrap.servers.");
+        }
+    }
+}
