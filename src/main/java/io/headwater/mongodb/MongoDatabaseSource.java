@@ -2,24 +2,29 @@ package io.headwater.mongodb;
 
 import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Filters;
+import io.headwater.model.Identity;
 import io.headwater.model.Table;
+import io.headwater.model.value.Value;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.config.MongoConfig;
 import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.mongodb.position.Namespaces;
+import io.headwater.mongodb.value.DocumentKey;
 import io.headwater.spi.Database;
 import io.headwater.spi.Feed;
 import io.headwater.spi.Split;
 import io.headwater.spi.SplitSource;
+import io.headwater.spi.optional.IdentityDecoder;
 import io.headwater.spi.optional.ServerSideFilter;
 import io.headwater.spi.optional.TableScope;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 /** A replica set or a sharded cluster, whose splits are its change streams. */
-final class MongoDatabaseSource implements Database, TableScope, ServerSideFilter {
+final class MongoDatabaseSource implements Database, TableScope, ServerSideFilter, IdentityDecoder {
     static final Duration SERVER_SELECTION = Duration.ofSeconds(10);
 
     private final MongoConfig settings;
@@ -78,6 +83,11 @@ final class MongoDatabaseSource implements Database, TableScope, ServerSideFilte
                                         Aggregates.count()))
                                 .first()
                         != null;
+    }
+
+    @Override
+    public Function<Identity, Value> identityFields(Table table) {
+        return DocumentKey::ofIdentity;
     }
 
     @Override

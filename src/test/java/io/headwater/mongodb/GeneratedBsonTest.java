@@ -1,12 +1,15 @@
 package io.headwater.mongodb;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.headwater.model.Identity;
 import io.headwater.model.value.JsonText;
 import io.headwater.mongodb.snapshot.IdRange;
 import io.headwater.mongodb.value.BsonFields;
 import io.headwater.mongodb.value.BsonKeyText;
 import io.headwater.mongodb.value.BsonSlice;
+import io.headwater.mongodb.value.DocumentKey;
 import io.headwater.record.Lossless;
 import io.headwater.record.Recovery;
 import java.util.ArrayList;
@@ -15,6 +18,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.bson.BsonArray;
@@ -90,6 +94,62 @@ class GeneratedBsonTest {
     }
 
     @Test
+    void everyKeyIsReadBackFromItsIdentity() {
+        for (int i = 0; i < 5000; i++) {
+            BsonSlice id = random.nextBoolean() ? slice(value(3)) : slice(RawBson.random(random));
+            Map<String, BsonSlice> shard = new TreeMap<>();
+            for (String path : List.of("a", "place.zone").subList(0, random.nextInt(3))) {
+                shard.put(path, random.nextBoolean() ? slice(value(2)) : slice(RawBson.random(random)));
+            }
+            Identity identity = new DocumentKey(id, shard).identity();
+
+            assertThat(DocumentKey.ofIdentity(identity).identity()).isEqualTo(identity);
+        }
+    }
+
+    @Test
+    void anIdOfTheNarrowestTypeIsReadBackByteForByte() {
+        List<RawBson> ids = new ArrayList<>(List.of(
+                RawBson.binary(2, "ab"),
+                RawBson.binary(2, "\2\0\0\0ab"),
+                RawBson.document("a", RawBson.regex("x", "mi"), "a", RawBson.pointer("p")),
+                RawBson.code("f", RawBson.document("$oid", RawBson.string("0".repeat(24))))));
+        RawBson.ODD_TEXTS.forEach(text -> ids.add(RawBson.string(text)));
+        """
+        7 | -9223372036854775808 | 9223372036854775807 | 0.1 | 4.9E-324 | 1E300 | {$numberDouble: '-Infinity'} | '' | null
+        {$numberDecimal: '0.1'} | {$numberDecimal: '1E+6000'} | {$oid: '507f1f77bcf86cd799439011'} | {$minKey: 1} | true
+        {$date: {$numberLong: '-9223372036854775808'}} | {at: {$date: 0}, far: {$date: {$numberLong: '-1'}}}
+        {$uuid: '00112233-4455-6677-8899-aabbccddeeff'} | {$timestamp: {t: 4294967295, i: 4294967295}}
+        {$ref: 'users', $id: 1} | {list: [1, 'a', {}]}
+        """.lines()
+                .flatMap(line -> Stream.of(line.split(" \\| ")))
+                .map(RawBson::of)
+                .forEach(ids::add);
+        for (RawBson id : ids) {
+            Identity identity = new DocumentKey(slice(id), Map.of()).identity();
+
+            assertThat(DocumentKey.ofIdentity(identity).id().hasSameBytes(slice(id)))
+                    .as("%s", identity)
+                    .isTrue();
+        }
+    }
+
+    @Test
+    void textThatIsNoIdentityIsRefused() {
+        for (Identity other : List.of(
+                Identity.of("1"),
+                Identity.of(null, null, null),
+                Identity.of("1.0", "number", null),
+                Identity.of("1E999999999", "number", null),
+                Identity.of("xyz", "objectid", null),
+                Identity.of("{\"a\":", "json", null),
+                Identity.of("{\"$oid\":7}", "json", null),
+                Identity.of("1", "number", "7"))) {
+            assertThatIllegalArgumentException().isThrownBy(() -> DocumentKey.ofIdentity(other));
+        }
+    }
+
+    @Test
     void rangesThatAReleaseStoredKeepTheirText() {
         String stored = "{\"from\": {\"$numberInt\": \"7\"}, \"to\": \"caf\u00e9\", \"sent\": [\"\"]}";
         assertThat(IdRange.parse(stored).text()).isEqualTo(stored);
@@ -123,6 +183,10 @@ class GeneratedBsonTest {
             assertThat(Recovery.parse(JsonText.of(BsonSlice.of(document.asDocument()))))
                     .isEqualTo(BsonCases.json(document.asDocument()));
         }
+    }
+
+    private static BsonSlice slice(BsonValue value) {
+        return BsonSlice.of(new BsonDocument("_id", value)).require("_id");
     }
 
     private static BsonSlice slice(RawBson value) {

@@ -1,5 +1,8 @@
 package io.headwater.mongodb.value;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.headwater.model.Identity;
 import io.headwater.model.value.Value;
 import io.headwater.model.value.Visitor;
@@ -7,6 +10,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A document's identity: its {@code _id} and, since that can recur across shards, its shard key.
@@ -38,6 +42,26 @@ public record DocumentKey(BsonSlice id, Map<String, BsonSlice> shard) implements
             }
         }
         return new DocumentKey(document.require("_id"), shard);
+    }
+
+    /** The inverse of {@link #identity}. Throws {@link IllegalArgumentException} for text that it would not give. */
+    public static DocumentKey ofIdentity(Identity identity) {
+        try {
+            List<@Nullable String> parts = identity.parts();
+            Map<String, BsonSlice> shard = new TreeMap<>();
+            BsonSlice shardKey = BsonKeyParser.json(requireNonNullElse(parts.get(2), "{}"));
+            for (BsonFields field = shardKey.fields(); shardKey.isDocument() && field.next(); ) {
+                shard.put(field.name(), field.value());
+            }
+            BsonKeyText id = new BsonKeyText(requireNonNull(parts.get(0)), requireNonNull(parts.get(1)));
+            DocumentKey key = new DocumentKey(BsonKeyParser.parse(id), shard);
+            if (key.identity().equals(identity)) {
+                return key;
+            }
+        } catch (RuntimeException malformed) {
+            throw new IllegalArgumentException("not the key of a document", malformed);
+        }
+        throw new IllegalArgumentException("not the key of a document");
     }
 
     public static boolean isWithinId(String path) {

@@ -6,6 +6,8 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
+import java.util.HexFormat;
+import java.util.regex.Pattern;
 
 /**
  * BSON text as a String that loses nothing. The server stores any bytes, so each byte that is not UTF-8 becomes the lone
@@ -13,6 +15,7 @@ import java.nio.charset.CharsetDecoder;
  */
 public final class ExactText {
     private static final int ESCAPE = 0xDC00;
+    private static final Pattern JSON_ESCAPE = Pattern.compile("\\\\(?:u(DC\\p{XDigit}{2})|.)");
 
     private ExactText() {}
 
@@ -57,6 +60,14 @@ public final class ExactText {
         StringBuilder escaped = new StringBuilder();
         json.codePoints().forEach(c -> escaped.append(isEscape(c) ? "\\u%04X".formatted(c) : Character.toString(c)));
         return escaped.toString();
+    }
+
+    /** The inverse of {@link #escapedInJson}. Jackson refuses such an escape in a name, but takes the character itself. */
+    static String unescapedInJson(String json) {
+        return JSON_ESCAPE
+                .matcher(json)
+                .replaceAll(escape ->
+                        escape.group(1) == null ? "$0" : Character.toString(HexFormat.fromHexDigits(escape.group(1))));
     }
 
     static boolean isValid(String exact) {

@@ -4,6 +4,7 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class SliceBuilder {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
 
-    private SliceBuilder() {
+    public SliceBuilder() {
         out.writeBytes(new byte[Integer.BYTES]);
     }
 
@@ -53,7 +54,17 @@ public final class SliceBuilder {
         return value == null ? old : with(new SliceBuilder().finish(BsonSlice.DOCUMENT), path, value);
     }
 
-    private SliceBuilder add(String name, @Nullable BsonSlice value) {
+    /** A copy of a document with only these of its top-level fields. */
+    public static BsonSlice only(BsonSlice document, Set<String> names) {
+        SliceBuilder kept = new SliceBuilder();
+        for (BsonFields field = document.fields(); field.next(); ) {
+            kept.add(field.exactName(), names.contains(field.name()) ? field.value() : null);
+        }
+        return kept.document();
+    }
+
+    /** Adds a field, unless its value is null. */
+    public SliceBuilder add(String name, @Nullable BsonSlice value) {
         if (value != null) {
             out.write(value.type);
             out.writeBytes(ExactText.bytes(name));
@@ -61,6 +72,10 @@ public final class SliceBuilder {
             out.write(value.bytes, value.at, value.size());
         }
         return this;
+    }
+
+    public BsonSlice document() {
+        return finish(BsonSlice.DOCUMENT);
     }
 
     private BsonSlice finish(byte type) {
