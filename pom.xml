@@ -96,6 +96,18 @@
       <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-buffer</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport</artifactId>
+    </dependency>
+    <dependency>
       <!-- The Azure SDK and the Neo4j driver share it. Keep it at the version that azure-core asks for. -->
       <groupId>io.projectreactor</groupId>
       <artifactId>reactor-core</artifactId>
@@ -669,6 +681,8 @@
                 <phase>process-test-classes</phase>
                 <configuration>
                   <failOnWarning>true</failOnWarning>
+                  <!-- The drivers need some libraries that only our tests import, so those stay in the zip. -->
+                  <ignoreAllNonTestScoped>true</ignoreAllNonTestScoped>
                   <ignoredUnusedDeclaredDependencies>
                     <ignoredUnusedDeclaredDependency>*</ignoredUnusedDeclaredDependency>
                   </ignoredUnusedDeclaredDependencies>
