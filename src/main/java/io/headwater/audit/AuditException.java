@@ -1,7 +1,7 @@
 package io.headwater.audit;
 
 /** Why no comparison can be made, and the fix. */
-final class AuditException extends RuntimeException {
+public final class AuditException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     AuditException(String message) {

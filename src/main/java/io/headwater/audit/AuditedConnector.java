@@ -70,13 +70,10 @@ record AuditedConnector(DatabaseType type, HeadwaterConfig settings, RecordConfi
         }
     }
 
-    /** A worker also takes a connector's simple name, with or without "Connector". */
     private static DatabaseType type(String name) {
         return ServiceLoader.load(SourceConnector.class).stream()
                 .filter(found -> HeadwaterConnector.class.isAssignableFrom(found.type()))
-                .filter(found -> found.type().getName().equals(name)
-                        || List.of(name, name + "Connector")
-                                .contains(found.type().getSimpleName()))
+                .filter(found -> ConfigFiles.names(name, found.type()))
                 .findFirst()
                 .map(found -> ((HeadwaterConnector) found.get()).type())
                 .orElseThrow(() -> new AuditException(

@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
@@ -18,11 +19,11 @@ import org.apache.kafka.common.config.provider.EnvVarConfigProvider;
 import org.apache.kafka.common.config.provider.FileConfigProvider;
 
 /** Reads the files that the command line names. */
-final class ConfigFiles {
+public final class ConfigFiles {
     private ConfigFiles() {}
 
     /** A connector's settings, with the placeholders of Kafka's own config providers resolved. */
-    static Map<String, String> connector(Path file) throws IOException {
+    public static Map<String, String> connector(Path file) throws IOException {
         Map<String, String> config = file.toString().endsWith(".properties") ? properties(file) : settings(json(file));
         Map<String, ConfigProvider> providers = Map.of(
                 "env", new EnvVarConfigProvider(),
@@ -33,7 +34,13 @@ final class ConfigFiles {
         return new HashMap<>(new ConfigTransformer(providers).transform(config).data());
     }
 
-    static boolean isUnresolved(String value) {
+    /** Whether a connector.class means this connector. A worker also takes its simple name, with or without "Connector". */
+    public static boolean names(String connectorClass, Class<?> connector) {
+        return connector.getName().equals(connectorClass)
+                || List.of(connectorClass, connectorClass + "Connector").contains(connector.getSimpleName());
+    }
+
+    public static boolean isUnresolved(String value) {
         return ConfigTransformer.DEFAULT_PATTERN.matcher(value).find();
     }
 

@@ -1,0 +1,84 @@
+package io.headwater.check;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.audit.AuditException;
+import io.headwater.audit.ConfigFiles;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.connect.ConnectorConfigs;
+import io.headwater.spi.DatabaseType;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.logging.LogManager;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigException;
+
+/** The command. */
+public final class CheckCommand {
+    private static final String USAGE = """
+            Usage: headwater-check <connector's config>
+            Tries each assumption that the manual lists for a Cosmos DB account or a Neo4j Enterprise server. It creates
+            a database named headwater-check-<random>, writes only there, and removes it, so the config's credentials
+            must allow that. The config is JSON, as it is sent to a worker, or a .properties file.
+            Exit status: 0 all that were tried hold, 1 one is broken, 2 the check did not finish.
+            """;
+
+    private CheckCommand() {}
+
+    public static void main(String[] arguments) {
+        // The Neo4j driver logs through java.util.logging.
+        LogManager.getLogManager().reset();
+        System.exit(run(List.of(arguments), new PrintStream(System.out, true, UTF_8), System.err));
+    }
+
+    /** Returns the exit status. */
+    public static int run(List<String> arguments, PrintStream report, PrintStream errors) {
+        if (arguments.contains("--help") || arguments.contains("-h")) {
+            report.print(USAGE);
+            return 0;
+        }
+        if (arguments.size() != 1) {
+            errors.print(USAGE);
+            return CheckRun.UNFINISHED;
+        }
+        try {
+            Map<String, String> config = ConfigFiles.connector(Path.of(arguments.get(0)));
+            ServerCheck check =
+                    checkOf(config.getOrDefault("connector.class", "").strip());
+            return new CheckRun(check, report, errors)
+                    .run(settings(check.connector().type(), config));
+        } catch (AuditException | KafkaException e) {
+            errors.println("Nothing was checked. " + e.getMessage());
+        } catch (IOException e) {
+            errors.println("Nothing was checked. The config could not be read: " + e);
+        }
+        return CheckRun.UNFINISHED;
+    }
+
+    private static HeadwaterConfig settings(DatabaseType type, Map<String, String> config) {
+        for (String name : ConnectorConfigs.definition(type).names()) {
+            if (name.startsWith(type.dialect().connector() + ".")
+                    && ConfigFiles.isUnresolved(config.getOrDefault(name, ""))) {
+                throw new ConfigException(name + " has a placeholder that cannot be resolved here. The command knows"
+                        + " the providers env, file and dir: set the variable or the file.");
+            }
+        }
+        // No record is made, so a config that has only the connection will do.
+        config.putIfAbsent("topic.prefix", "check");
+        return ConnectorConfigs.parse(type, config);
+    }
+
+    private static ServerCheck checkOf(String connectorClass) {
+        return ServiceLoader.load(ServerCheck.class).stream()
+                .map(ServiceLoader.Provider::get)
+                .filter(check ->
+                        ConfigFiles.names(connectorClass, check.connector().getClass()))
+                .findFirst()
+                .orElseThrow(() -> new ConfigException("The config's connector.class must be Headwater's for Cosmos DB"
+                        + " or for Neo4j, and is \"" + connectorClass + "\"."));
+    }
+}
