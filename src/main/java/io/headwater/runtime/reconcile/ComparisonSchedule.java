@@ -53,8 +53,8 @@ public final class ComparisonSchedule {
 
     void add(ReconciledSplit split) {
         if (intervalMillis > 0) {
-            long elapsed =
-                    Math.max(0, System.currentTimeMillis() - split.state().comparedMillis());
+            long seconds = (System.currentTimeMillis() - split.state().comparedMillis()) / 1000;
+            long elapsed = Math.max(0, seconds) * 1000;
             split.compareAt = wakeup.now() + Math.max(0, intervalMillis - elapsed);
             nextAt = Math.min(nextAt, split.compareAt);
             wakeup.wake();

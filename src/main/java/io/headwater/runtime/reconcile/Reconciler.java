@@ -181,6 +181,10 @@ public final class Reconciler implements AutoCloseable {
         void startNext() {
             List<Target> targets = running == null ? nextTargets(comparisons) : List.of();
             if (!targets.isEmpty()) {
+                // Splits take turns, or one whose comparisons recur quickly would keep the others waiting.
+                List<ReconciledSplit> served = targets.stream().map(Target::split).toList();
+                served.forEach(splits::remove);
+                splits.addAll(served);
                 running = new Reconciliation(
                         targets,
                         client,

@@ -47,6 +47,7 @@ final class Reconciliation {
     private final ReconcileProgress progress;
     private final TopicIndex index = new TopicIndex();
     private @Nullable TopicScan scan;
+    private boolean listening;
     private boolean scanningTables;
     private long staleBefore = Long.MAX_VALUE;
 
@@ -75,6 +76,8 @@ final class Reconciliation {
                 .filter(target -> target.split().state().written().contains(target.table()))
                 .map(Target::table)
                 .collect(Collectors.toSet());
+        // The queues may still hold rows from before the request, such as a dropped table's last ones.
+        steps.afterEmitted(() -> listening = true);
         steps.afterBarrier(
                 progress.started(),
                 barrier -> steps.inBackground(() -> scans.open(client, index, targets, barrier, written), opened -> {
@@ -115,7 +118,7 @@ final class Reconciliation {
 
     /** Called for each row or delete that a stream or a snapshot has just sent. */
     void sent(Change change) {
-        if (tables.contains(change.table())) {
+        if (listening && tables.contains(change.table())) {
             index.markCurrent(records.key(change).hash(index.seed()));
         }
     }
