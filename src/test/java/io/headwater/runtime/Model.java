@@ -33,6 +33,19 @@ final class Model {
 
     record Rename(Table from, Table to) implements Entry {}
 
+    /** A dropped table is back, with rows that are not in the log. */
+    record Restore(Table table) implements Entry {}
+
+    /** The table's rows have other identities from here on. */
+    record Rekey(Table table) implements Entry {}
+
+    /** What a feed tells of the log. */
+    enum Reports {
+        ALL,
+        NO_DELETES,
+        NOTHING
+    }
+
     /** Entry n - 1 leads to state n. */
     final List<Entry> log = new ArrayList<>();
 
@@ -40,15 +53,35 @@ final class Model {
     /** A feed cannot go on from a position before this. */
     int oldest;
 
-    /** The position that a split started from last. Deletes before it may have been in a gap. */
-    int lastStart;
-
+    final Scenario scenario;
     private final Random random;
-    private final boolean restructures;
 
-    Model(Random random, boolean restructures) {
+    Model(Random random, Scenario scenario) {
         this.random = random;
-        this.restructures = restructures;
+        this.scenario = scenario;
+    }
+
+    /** The row's id, and after a change of keys that change's place in the log. */
+    String identity(Key key, int lsn) {
+        int rekey = scenario.rekeys() ? log.subList(0, lsn).lastIndexOf(new Rekey(key.table())) : -1;
+        return key.id() + (rekey < 0 ? "" : "@" + rekey);
+    }
+
+    static int idOf(String identity) {
+        return Integer.parseInt(identity.split("@", 2)[0]);
+    }
+
+    /** Whether a row that one state had was gone, or was replaced with its table, in any later state up to another. */
+    boolean wasGone(Key key, int after, int until) {
+        for (int lsn = after + 1; lsn <= until; lsn++) {
+            Entry entry = log.get(lsn - 1);
+            if (!states.get(lsn).containsKey(key)
+                    || entry.equals(new Rekey(key.table()))
+                    || (entry instanceof Rename rename && rename.to().equals(key.table()))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     Map<Key, Map<String, Long>> present() {
@@ -66,8 +99,13 @@ final class Model {
             whole.put(RARE + random.nextInt(6), version);
         }
         int dice = random.nextInt(100);
-        if (restructures && dice < 3) {
+        if (!log.isEmpty() && log.get(log.size() - 1) instanceof Drop drop && random.nextInt(3) == 0) {
+            random.ints(3, 0, KEYS).forEach(id -> next.put(new Key(drop.table(), id), whole));
+            log.add(new Restore(drop.table()));
+        } else if (scenario.restructures() && dice < 4) {
             log.add(restructure(next, table, TABLES.get(random.nextInt(TABLES.size()))));
+        } else if (scenario.rekeys() && dice == 4) {
+            log.add(new Rekey(table));
         } else if (!next.containsKey(key) || dice < 20) {
             log.add(new Put(key, next.put(key, whole) == null ? Operation.CREATE : Operation.UPDATE, whole));
         } else if (dice < 35) {

@@ -27,7 +27,18 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /** A split of the {@link Model}, as awkward as the engine's contract allows: reads lag, tear and fail. */
-final class ModelSource implements SplitSource, RowLookup, Divisible {
+class ModelSource implements SplitSource, Divisible {
+    static final class WithLookup extends ModelSource implements RowLookup {
+        WithLookup(ModelType type, String split, Predicate<Table> captures, boolean sendsChanges) {
+            super(type, split, captures, sendsChanges);
+        }
+
+        @Override
+        public List<Change> readAgain(Table table, List<Change> rows, String position) {
+            return lookUp(table, rows, position);
+        }
+    }
+
     private record At(int lsn) implements Position {
         @Override
         public String text() {
@@ -59,7 +70,6 @@ final class ModelSource implements SplitSource, RowLookup, Divisible {
 
     @Override
     public Position start(Start start) {
-        model.lastStart = model.log.size();
         return new At(model.log.size());
     }
 
@@ -84,7 +94,8 @@ final class ModelSource implements SplitSource, RowLookup, Divisible {
                 }
                 failSometimes();
                 returned = Math.max(returned, lsn);
-                return new Batch(events, new At(lsn), lsn == model.log.size());
+                boolean atEnd = lsn == model.log.size();
+                return new Batch(events, new At(lsn), atEnd, atEnd ? Batch.CAUGHT_UP : 0);
             }
 
             @Override
@@ -103,7 +114,15 @@ final class ModelSource implements SplitSource, RowLookup, Divisible {
     private Optional<Event> event(int lsn) {
         Model.Entry entry = model.log.get(lsn - 1);
         List<Change> changes = new ArrayList<>();
-        if (entry instanceof Model.Drop drop) {
+        if (model.scenario.reports() == Model.Reports.NOTHING) {
+            return Optional.empty();
+        } else if (entry instanceof Model.Restore restore) {
+            return Optional.<Event>of(new Event.Recreate(new At(lsn), restore.table()))
+                    .filter(event -> captures.test(restore.table()));
+        } else if (entry instanceof Model.Rekey rekey) {
+            return Optional.<Event>of(new Event.Rekey(new At(lsn), rekey.table(), "was sharded", 0))
+                    .filter(event -> captures.test(rekey.table()));
+        } else if (entry instanceof Model.Drop drop) {
             return Optional.<Event>of(new Event.Drop(new At(lsn), drop.table(), 0))
                     .filter(event -> captures.test(drop.table()));
         } else if (entry instanceof Model.Rename rename) {
@@ -136,6 +155,8 @@ final class ModelSource implements SplitSource, RowLookup, Divisible {
                                     lsn));
         }
         changes.removeIf(change -> !captures.test(change.table()) || id(change) < from || id(change) >= to);
+        changes.removeIf(change ->
+                change.operation() == Operation.DELETE && model.scenario.reports() == Model.Reports.NO_DELETES);
         return changes.isEmpty() ? Optional.empty() : Optional.of(new Event.Write(new At(lsn), changes));
     }
 
@@ -167,8 +188,8 @@ final class ModelSource implements SplitSource, RowLookup, Divisible {
                 rows, rows.size() < maxRows ? null : rows.get(rows.size() - 1).rest(), at -> ((At) at).lsn() >= newest);
     }
 
-    @Override
-    public List<Change> readAgain(Table table, List<Change> rows, String position) {
+    List<Change> lookUp(Table table, List<Change> rows, String position) {
+        failSometimes();
         int lsn = later(Integer.parseInt(position));
         return rows.stream()
                 .map(row -> new Model.Key(table, id(row)))
@@ -189,19 +210,19 @@ final class ModelSource implements SplitSource, RowLookup, Divisible {
     }
 
     private static int id(Change change) {
-        return Integer.parseInt(change.identity().parts().get(0));
+        return Model.idOf(change.identity().parts().get(0));
     }
 
-    private static Change change(Model.Key key, Operation operation, Map<String, Long> after, Delta delta, long lsn) {
+    private Change change(Model.Key key, Operation operation, Map<String, Long> after, Delta delta, int lsn) {
         return new Change(
                 key.table(),
                 operation,
-                Identity.of(Integer.toString(key.id())),
+                Identity.of(model.identity(key, lsn)),
                 value(Map.of()),
                 null,
                 after == null ? null : value(after),
                 delta,
-                new Origin(0, null, List.of(lsn)),
+                new Origin(0, null, List.of((long) lsn, operation == Operation.READ ? 1L : 0L)),
                 1);
     }
 

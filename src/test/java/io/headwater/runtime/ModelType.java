@@ -12,6 +12,10 @@ import io.headwater.spi.SplitSource;
 import io.headwater.spi.optional.TableScope;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import io.headwater.model.Identity;
+import io.headwater.spi.optional.SharedTables;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 
@@ -20,7 +24,7 @@ public record ModelType(Model model, Random random, boolean divides, Runnable me
     public static final String TABLES = "model.tables";
 
     private static final Dialect DIALECT = new Dialect(
-            "model", List.of("id"), List.of(), List.of(new Dialect.SourceField("lsn", Dialect.Type.INTEGER)), false);
+            "model", List.of("id"), List.of(), List.of(new Dialect.SourceField("lsn", Dialect.Type.INTEGER), new Dialect.SourceField("scanned", Dialect.Type.INTEGER)), false);
 
     @Override
     public Dialect dialect() {
@@ -40,7 +44,7 @@ public record ModelType(Model model, Random random, boolean divides, Runnable me
     @Override
     public Database connect(HeadwaterConfig settings, Meters meters) {
         String letters = settings.text(TABLES);
-        class ModelDatabase implements Database, TableScope {
+        class ModelDatabase implements Database, TableScope, SharedTables {
             @Override
             public List<Split> splits() {
                 return divides
@@ -64,11 +68,16 @@ public record ModelType(Model model, Random random, boolean divides, Runnable me
 
             @Override
             public SplitSource open(String split) {
-                return new ModelSource(
-                        ModelType.this,
-                        split,
-                        table -> covers(letters, table) && owns(split, table),
-                        settings.updates() == HeadwaterConfig.Updates.CHANGES);
+                Predicate<Table> captures = table -> covers(letters, table) && owns(split, table);
+                boolean sendsChanges = settings.updates() == HeadwaterConfig.Updates.CHANGES;
+                return model.scenario.looksUp()
+                        ? new ModelSource.WithLookup(ModelType.this, split, captures, sendsChanges)
+                        : new ModelSource(ModelType.this, split, captures, sendsChanges);
+            }
+
+            @Override
+            public RowOwners rowOwners(Table table, List<String> splits) {
+                return new KeyRanges(splits);
             }
 
             @Override
@@ -85,5 +94,29 @@ public record ModelType(Model model, Random random, boolean divides, Runnable me
             public void close() {}
         }
         return new ModelDatabase();
+    }
+
+    /** A split's id ends in its range of ids. */
+    private record KeyRanges(List<String> splits) implements SharedTables.RowOwners {
+        @Override
+        public String splitOf(Identity row) {
+            return ownerOf(Model.idOf(row.parts().get(0)));
+        }
+
+        @Override
+        public boolean ownAll() {
+            return IntStream.range(0, Model.KEYS).allMatch(id -> ownerOf(id) != null);
+        }
+
+        private String ownerOf(int id) {
+            for (String split : splits) {
+                String[] parts = split.split(":", 3);
+                int end = Integer.parseInt(parts[2]);
+                if (id >= Integer.parseInt(parts[1]) && (id < end || end == Model.KEYS)) {
+                    return split;
+                }
+            }
+            return null;
+        }
     }
 }

@@ -1,61 +1,78 @@
 package io.headwater.runtime;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.connect.ConnectorConfigs;
 import io.headwater.model.SourceException;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.rig.LocalTask;
+import io.headwater.runtime.emit.OutgoingRecord;
 import io.headwater.runtime.schedule.BackgroundExecutor;
 import io.headwater.runtime.schedule.WakeupClock;
 import io.headwater.runtime.split.AssignedSplit;
 import io.headwater.runtime.split.SplitReaders;
 import io.headwater.spi.Database;
 import io.headwater.spi.Meters;
-import io.headwater.topic.KafkaTopicClient;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.HashMap;
+import io.headwater.offset.OffsetFormat;
+import io.headwater.offset.SplitOffset;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
 
-/** Plays a worker's threads one step at a time: jobs run, outcomes arrive, records reach Kafka and offsets are stored. */
+/**
+ * Plays a worker's threads one step at a time: jobs run, outcomes arrive, records reach Kafka and are acknowledged, and
+ * offsets are stored.
+ */
 final class SimulatedWorker implements BackgroundExecutor {
-    /** A record in Kafka, and the run of the task that sent it. */
-    record Sent(SourceRecord record, int run) {}
+    /** A record that the task has handed over. */
+    private static final class Polled {
+        SentRecord sent;
+        TopicPartition partition;
+        RecordMetadata written;
+        boolean acknowledged;
+    }
 
-    final List<Sent> kafka = new ArrayList<>();
-    private final LocalTask.Offsets offsets = new LocalTask.Offsets();
+    final LocalTask.Offsets offsets = new LocalTask.Offsets();
+    private final List<Polled> polled = new ArrayList<>();
     private final List<Runnable> jobs = new ArrayList<>();
     private final List<Runnable> outcomes = new ArrayList<>();
-    private final Deque<SourceRecord> unsent = new ArrayDeque<>();
-    private final List<SourceRecord> unstored = new ArrayList<>();
+    private final List<Polled> unsent = new ArrayList<>();
+    private final List<Polled> unacknowledged = new ArrayList<>();
+    private final List<Polled> unstored = new ArrayList<>();
+    private final Map<String, Integer> storedInRun = new HashMap<>();
+    private final ModelType type;
+    private final SimulatedKafka kafka;
     private final Random random;
     private final boolean exactlyOnce;
     private long now;
     private int run;
+
+    private List<AssignedSplit> roots;
     private SplitReaders readers;
     private TaskActivity activity;
 
-    SimulatedWorker(Random random, boolean exactlyOnce) {
-        this.random = random;
-        this.exactlyOnce = exactlyOnce;
+    SimulatedWorker(ModelType type, SimulatedKafka kafka) {
+        this.type = type;
+        this.kafka = kafka;
+        this.random = type.random();
+        this.exactlyOnce = type.model().scenario.exactlyOnce();
     }
 
     /** Kills the task, if there is one, and starts another. */
-    void start(ModelType type, Map<String, String> config) {
-        Stream.of(jobs, outcomes, unsent, unstored).forEach(Collection::clear);
+    void start(Map<String, String> config) {
+        Stream.of(jobs, outcomes, unsent, unacknowledged, unstored).forEach(Collection::clear);
         run++;
         HeadwaterConfig settings = ConnectorConfigs.parse(type, config);
         Database database = type.connect(settings, Meters.NONE);
-        List<AssignedSplit> roots = database.splits().stream()
+        roots = database.splits().stream()
                 .map(split -> new AssignedSplit(split.id(), split.table(), null))
                 .toList();
         activity = new TaskActivity();
@@ -66,11 +83,7 @@ final class SimulatedWorker implements BackgroundExecutor {
                 null,
                 0,
                 new SplitReaders.Host(
-                        new StoredOffsets(offsets),
-                        this,
-                        new WakeupClock(() -> now),
-                        activity,
-                        () -> new KafkaTopicClient(Map.of(), "none")));
+                        new StoredOffsets(offsets), this, new WakeupClock(() -> now), activity, () -> kafka));
     }
 
     @Override
@@ -83,24 +96,26 @@ final class SimulatedWorker implements BackgroundExecutor {
                 if (e.kind() == SourceException.Kind.OUTAGE) {
                     run(work, then, failed);
                 } else {
-                    assertThat(e.kind()).as(e.getMessage()).isEqualTo(SourceException.Kind.POSITION_LOST);
                     outcomes.add(() -> readers.apply(() -> failed.accept(e)));
                 }
             }
         });
     }
 
+    /** Throws what the task fails with. */
     void step() {
         now += random.nextInt(random.nextInt(40) == 0 ? 6000 : 40);
-        int dice = random.nextInt(10);
+        int dice = random.nextInt(11);
         if (dice < 4) {
             runOne(jobs);
         } else if (dice < 8) {
             runOne(outcomes);
             // From no room at all to room for a whole batch.
-            unsent.addAll(readers.poll(random.nextInt(1 << random.nextInt(16))));
+            readers.poll(random.nextInt(1 << random.nextInt(18))).forEach(this::take);
         } else if (dice < 9) {
-            send(random.nextInt(unsent.size() + 1));
+            send(random.nextInt(unsent.size() + 1) + random.nextInt(3));
+        } else if (dice < 10) {
+            acknowledge();
         } else if (!unstored.isEmpty()) {
             storeOnePartition();
         }
@@ -112,45 +127,91 @@ final class SimulatedWorker implements BackgroundExecutor {
         }
     }
 
-    /** A transaction can end after any record. */
+    private void take(OutgoingRecord record) {
+        Polled next = new Polled();
+        next.partition = kafka.partitionOf(record);
+        next.sent = new SentRecord(
+                record, next.partition.partition(), run, polled.size(), type.model().log.size());
+        polled.add(next);
+        unsent.add(next);
+        if (!exactlyOnce) {
+            unstored.add(next);
+        }
+    }
+
+    /** A transaction can end after any record. Without one, a partition's records can overtake another's. */
     private void send(int records) {
-        for (int i = 0; i < records; i++) {
-            SourceRecord record = unsent.remove();
-            kafka.add(new Sent(record, run));
+        for (int i = 0; i < records && !unsent.isEmpty(); i++) {
+            TopicPartition partition = unsent.get(exactlyOnce ? 0 : random.nextInt(unsent.size())).partition;
+            Polled next = unsent.stream()
+                    .filter(waiting -> waiting.partition.equals(partition))
+                    .findFirst()
+                    .orElseThrow();
+            unsent.remove(next);
+            next.written = kafka.append(partition, next.sent.record(), next.sent.number());
+            unacknowledged.add(next);
             if (exactlyOnce) {
-                offsets.store(record);
-            } else {
-                unstored.add(record);
+                store(next);
             }
         }
     }
 
-    /** On an at-least-once worker each partition's offsets go their own way. */
+    private void acknowledge() {
+        for (int left = random.nextInt(2 * unacknowledged.size() + 1); left > 0 && !unacknowledged.isEmpty(); left--) {
+            Polled next = unacknowledged.remove(random.nextInt(unacknowledged.size()));
+            next.acknowledged = true;
+            readers.settled(next.sent.record(), next.written);
+        }
+    }
+
+    /** On an at-least-once worker each source partition's offsets go their own way, up to its first open record. */
     private void storeOnePartition() {
-        List<SourceRecord> acknowledged = unstored.subList(0, 1 + random.nextInt(unstored.size()));
-        SourceRecord last = acknowledged.get(acknowledged.size() - 1);
-        offsets.store(last);
-        acknowledged.removeIf(record -> record.sourcePartition().equals(last.sourcePartition()));
+        int last = random.nextInt(unstored.size());
+        Map<String, ?> partition = unstored.get(last).sent.record().sourcePartition();
+        List<Polled> stored = unstored.subList(0, last + 1).stream()
+                .filter(next -> next.sent.record().sourcePartition().equals(partition))
+                .takeWhile(next -> next.acknowledged)
+                .toList();
+        if (!stored.isEmpty()) {
+            store(stored.get(stored.size() - 1));
+            unstored.removeAll(new HashSet<>(stored));
+        }
     }
 
-    /** Whether every split has stored that it has read the whole log and has nothing to snapshot. */
-    boolean isDone(int lsn, int keys) {
-        int covered = 0;
-        for (Map.Entry<Map<String, ?>, Map<String, ?>> stored : offsets.all().entrySet()) {
-            Map<String, ?> offset = stored.getValue();
-            if (stored.getKey().get(StoredOffsets.SPLIT) instanceof String split && !offset.containsKey("successors")) {
-                if (!offset.get("position").equals(Integer.toString(lsn))
-                        || offset.containsKey("waiting")
-                        || offset.containsKey("copying")) {
-                    return false;
-                }
-                String[] parts = split.split(":", 3);
-                covered += Integer.parseInt(parts[2]) - Integer.parseInt(parts[1]);
-            }
+    private void store(Polled record) {
+        offsets.store(record.sent.record());
+        if (record.sent.record().sourcePartition().get(StoredOffsets.SPLIT) instanceof String split) {
+            storedInRun.put(split, run);
         }
-        return covered == keys
-                && unsent.isEmpty()
+    }
+
+    /** The rows that have reached Kafka, in the order in which the tasks made them. */
+    List<SentRecord> rows() {
+        return polled.stream()
+                .filter(next -> next.written != null && LocalTask.isRow(next.sent.record()))
+                .map(next -> next.sent)
+                .toList();
+    }
+
+    /** Whether every split has stored that it has read the whole log, and has nothing to snapshot or reconcile. */
+    boolean isDone() {
+        return roots.stream().allMatch(this::isDone)
+                && unsent.stream().noneMatch(next -> LocalTask.isRow(next.sent.record()))
                 && activity.tablesToSnapshot() == 0
-                && kafka.get(kafka.size() - 1).run() == run;
+                && activity.tablesToReconcile == 0;
+    }
+
+    private boolean isDone(AssignedSplit split) {
+        Map<String, Object> stored = offsets.offset(Map.of(StoredOffsets.SPLIT, split.id()));
+        SplitOffset offset = stored == null ? null : OffsetFormat.read(stored);
+        if (offset != null && offset.isDivided()) {
+            return split.successors(offset).stream().allMatch(this::isDone);
+        }
+        return offset != null
+                && storedInRun.get(split.id()) == run
+                && offset.position().text().equals(Integer.toString(type.model().log.size()))
+                && offset.snapshots().tableCount() == 0
+                && offset.reconciliation().pending().isEmpty()
+                && (offset.reconciliation().comparedMillis() > 0 || !type.model().scenario.compares());
     }
 }
