@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One walk through the sorted entries, which gives each key a verdict. */
 final class Comparison {
-    enum Verdict {
+    enum Finding {
         EQUAL,
         MISSING,
         EXTRA,
@@ -26,11 +26,11 @@ final class Comparison {
     /** Compaction, and a consumer that keeps a table, let a record replace only one of the same slot. */
     private record Slot(int partition, long keyBytes) {}
 
-    private static final Set<Verdict> DIFFERENCES = EnumSet.of(Verdict.MISSING, Verdict.EXTRA, Verdict.DIFFERING);
+    private static final Set<Finding> DIFFERENCES = EnumSet.of(Finding.MISSING, Finding.EXTRA, Finding.DIFFERING);
 
     private final Truncations truncations;
     private final Consumer<String> differences;
-    private final Map<Verdict, Long> counts = new EnumMap<>(Verdict.class);
+    private final Map<Finding, Long> counts = new EnumMap<>(Finding.class);
     private String key = "";
     private @Nullable AuditEntry row;
     private final Map<Slot, AuditEntry> records = new LinkedHashMap<>();
@@ -51,17 +51,17 @@ final class Comparison {
     String summary() {
         String summary = "%s equal, %s missing, %s extra, %s differing; %s changed during the audit"
                 .formatted(
-                        count(Verdict.EQUAL),
-                        count(Verdict.MISSING),
-                        count(Verdict.EXTRA),
-                        count(Verdict.DIFFERING),
-                        count(Verdict.CHANGED));
-        return count(Verdict.REFERENCED) == 0
+                        count(Finding.EQUAL),
+                        count(Finding.MISSING),
+                        count(Finding.EXTRA),
+                        count(Finding.DIFFERING),
+                        count(Finding.CHANGED));
+        return count(Finding.REFERENCED) == 0
                 ? summary + "."
-                : summary + "; " + count(Verdict.REFERENCED) + " sent by reference.";
+                : summary + "; " + count(Finding.REFERENCED) + " sent by reference.";
     }
 
-    private long count(Verdict verdict) {
+    private long count(Finding verdict) {
         return counts.getOrDefault(verdict, 0L);
     }
 
@@ -93,24 +93,24 @@ final class Comparison {
         AuditEntry live = standing.stream()
                 .reduce((one, other) -> one.location().isAfter(other.location()) ? one : other)
                 .orElse(null);
-        Verdict verdict;
+        Finding verdict;
         if (row == null && live == null) {
             return;
         } else if (row == null) {
-            verdict = Verdict.EXTRA;
+            verdict = Finding.EXTRA;
         } else if (live == null) {
-            verdict = Verdict.MISSING;
+            verdict = Finding.MISSING;
         } else if (standing.stream().map(AuditEntry::keyBytes).distinct().count() > 1) {
             // To a consumer the row is there twice, and its delete would remove only one.
-            verdict = Verdict.EXTRA;
+            verdict = Finding.EXTRA;
         } else if (live.kind() == AuditEntry.EntryKind.REFERENCE) {
-            verdict = Verdict.REFERENCED;
+            verdict = Finding.REFERENCED;
         } else {
-            verdict = live.digest() == row.digest() && !shared ? Verdict.EQUAL : Verdict.DIFFERING;
+            verdict = live.digest() == row.digest() && !shared ? Finding.EQUAL : Finding.DIFFERING;
         }
         if (DIFFERENCES.contains(verdict)) {
             if (changed) {
-                verdict = Verdict.CHANGED;
+                verdict = Finding.CHANGED;
             } else {
                 differences.accept(EnumValidator.spelling(verdict) + " " + key);
             }

@@ -24,6 +24,8 @@ record Scenario(
         boolean resetsOffsets,
         boolean addsPartitions,
         boolean hasOtherWriters) {
+    static final String BROKERS = "kafka.bootstrap.servers";
+
     /** How the topics are kept equal to the database. */
     enum Topics {
         /** They are logs of changes, with truncate records. */
@@ -77,8 +79,8 @@ record Scenario(
         config.put("reconcile.interval", compares ? "3s" : "off");
         config.putAll(
                 switch (topics) {
-                    case LOGS -> Map.of("updates", "changes", "on.drop", "truncate");
-                    case RECONCILED -> Map.of("kafka.bootstrap.servers", SimulatedKafka.ADDRESS);
+                    case LOGS -> Map.of("updates", "changes", "on.drop", "truncate", BROKERS, SimulatedKafka.ADDRESS);
+                    case RECONCILED -> Map.of(BROKERS, SimulatedKafka.ADDRESS);
                     case UNREAD -> Map.of();
                     case UPGRADED -> Map.of("on.stale.rows", "keep");
                 });

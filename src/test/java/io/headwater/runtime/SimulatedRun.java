@@ -1,5 +1,6 @@
 package io.headwater.runtime;
 
+import static io.headwater.runtime.Scenario.BROKERS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,8 +19,6 @@ import org.apache.kafka.common.header.internals.RecordHeaders;
 
 /** Plays one {@link Scenario}: a time of writes, crashes and changes, then quiet until the task has caught up. */
 final class SimulatedRun {
-    private static final String BROKERS = "kafka.bootstrap.servers";
-
     private final Random random;
     private final Scenario scenario;
     private final Model model;
@@ -47,6 +46,7 @@ final class SimulatedRun {
         }
         playEvents(1200);
         writing = false;
+        worker.storesOneIn = 1;
         if (scenario.compares()) {
             restartWith("reconcile.interval", "1000h");
         }
@@ -73,6 +73,7 @@ final class SimulatedRun {
     }
 
     private void playEvents(int maxSteps) {
+        worker.storesOneIn = 1 << random.nextInt(4);
         restart();
         for (int left = random.nextInt(maxSteps); left > 0; left--) {
             step();

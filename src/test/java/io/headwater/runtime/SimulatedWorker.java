@@ -40,6 +40,9 @@ final class SimulatedWorker implements BackgroundExecutor {
         boolean acknowledged;
     }
 
+    /** Stands for an at-least-once worker's {@code offset.flush.interval.ms}. */
+    int storesOneIn = 1;
+
     final LocalTask.Offsets offsets = new LocalTask.Offsets();
     private final List<Polled> polled = new ArrayList<>();
     private final List<Runnable> jobs = new ArrayList<>();
@@ -116,7 +119,7 @@ final class SimulatedWorker implements BackgroundExecutor {
             send(random.nextInt(unsent.size() + 1) + random.nextInt(3));
         } else if (dice < 10) {
             acknowledge();
-        } else if (!unstored.isEmpty()) {
+        } else if (!unstored.isEmpty() && random.nextInt(storesOneIn) == 0) {
             storeOnePartition();
         }
     }

@@ -91,6 +91,7 @@ public final class OffsetTracker {
                 before.at(event).with(snapshotsAfter).with(reconciliationAfter),
                 role));
         offset = before.at(event).with(reconciliationAfter);
+        comparisons.keySet().removeIf(table -> !isComparing(table));
         moveSnapshots(snapshotsAfter);
     }
 

@@ -18,7 +18,7 @@ import java.util.Objects;
 final class ReconcileProgress {
     private static final long EVERY_MILLIS = 10_000;
 
-    private final List<Target> targets;
+    private final List<ReconcileTarget> targets;
     private final Table firstTable;
     private final RecordFactory records;
     private final TaskActivity activity;
@@ -27,7 +27,7 @@ final class ReconcileProgress {
     private final Map<Table, Long> deletes = new HashMap<>();
     private long progressAt;
 
-    ReconcileProgress(List<Target> targets, RecordFactory records, TaskActivity activity, WakeupClock.Wakeup clock) {
+    ReconcileProgress(List<ReconcileTarget> targets, RecordFactory records, TaskActivity activity, WakeupClock.Wakeup clock) {
         this.targets = targets;
         this.firstTable = targets.get(0).table();
         this.records = records;
@@ -67,7 +67,7 @@ final class ReconcileProgress {
 
     /** The counts are a table's, so only the first of its splits reports them. */
     void finished(long foreignRecords) {
-        for (Target target : targets) {
+        for (ReconcileTarget target : targets) {
             Table table = target.table();
             OffsetTracker tracker = target.split().tracker;
             long sent = Objects.requireNonNullElse(rows.remove(table), 0L);
@@ -81,8 +81,10 @@ final class ReconcileProgress {
                             ? records.status(status)
                             : tracker.status(status.kind(), table, message, status.rowsDone(), null),
                     OutgoingRecord.Role.NOTICE);
-            if (target.request().method() == ReconcileState.Method.CLEAR) {
-                tracker.whenEmitted(() -> records.evict(table));
+            // A dropped table was forgotten at its drop, but its deletes have needed it again.
+            if (target.request().method() == ReconcileState.Method.CLEAR
+                    && !tracker.offset().snapshots().contains(table)) {
+                tracker.whenEmitted(() -> records.forget(table));
             }
             target.split().wakeup.wake();
         }

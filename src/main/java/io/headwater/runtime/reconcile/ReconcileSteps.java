@@ -21,7 +21,7 @@ final class ReconcileSteps {
 
     private record AwaitedBarrier(Acknowledgements.Barrier barrier, Consumer<RecordMetadata> then) {}
 
-    private final List<Target> targets;
+    private final List<ReconcileTarget> targets;
     private final List<ReconciledSplit> splits;
     private final RecordEmitter emitter;
     private final BackgroundExecutor background;
@@ -31,16 +31,16 @@ final class ReconcileSteps {
 
     /** @param wakeup calls {@link #advance} */
     ReconcileSteps(
-            List<Target> targets, RecordEmitter emitter, BackgroundExecutor background, WakeupClock.Wakeup wakeup) {
+            List<ReconcileTarget> targets, RecordEmitter emitter, BackgroundExecutor background, WakeupClock.Wakeup wakeup) {
         this.targets = targets;
-        this.splits = targets.stream().map(Target::split).distinct().toList();
+        this.splits = targets.stream().map(ReconcileTarget::split).distinct().toList();
         this.emitter = emitter;
         this.background = background;
         this.wakeup = wakeup;
     }
 
     boolean isActive() {
-        ended |= !targets.stream().allMatch(Target::isCurrent);
+        ended |= !targets.stream().allMatch(ReconcileTarget::isCurrent);
         return !ended;
     }
 

@@ -116,15 +116,15 @@ public final class Reconciler implements AutoCloseable {
     }
 
     /** The first topic's targets that can begin. A sweep waits for the snapshots of all that share its topic. */
-    private List<Target> nextTargets(boolean comparisons) {
-        Map<Object, List<Target>> byTopic = new LinkedHashMap<>();
+    private List<ReconcileTarget> nextTargets(boolean comparisons) {
+        Map<Object, List<ReconcileTarget>> byTopic = new LinkedHashMap<>();
         Set<Object> waiting = new HashSet<>();
         for (ReconciledSplit split : splits) {
             Set<Table> snapshots = split.state().pending().isEmpty()
                     ? Set.of()
                     : split.tracker.offset().snapshots().tables();
             split.state().pending().forEach((table, request) -> {
-                Target target = new Target(split, table, request);
+                ReconcileTarget target = new ReconcileTarget(split, table, request);
                 Object topic = mergesTables ? schemas.records().topic(table) : table;
                 if (request.method() == ReconcileState.Method.SWEEP && snapshots.contains(table)) {
                     waiting.add(topic);
@@ -179,10 +179,10 @@ public final class Reconciler implements AutoCloseable {
         }
 
         void startNext() {
-            List<Target> targets = running == null ? nextTargets(comparisons) : List.of();
+            List<ReconcileTarget> targets = running == null ? nextTargets(comparisons) : List.of();
             if (!targets.isEmpty()) {
                 // Splits take turns, or one whose comparisons recur quickly would keep the others waiting.
-                List<ReconciledSplit> served = targets.stream().map(Target::split).toList();
+                List<ReconciledSplit> served = targets.stream().map(ReconcileTarget::split).toList();
                 served.forEach(splits::remove);
                 splits.addAll(served);
                 running = new Reconciliation(

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * the split's queue, so it never follows a newer change to its key.
  */
 final class Reconciliation {
-    private final List<Target> targets;
+    private final List<ReconcileTarget> targets;
     private final Set<Table> tables;
     private final TopicClient client;
     private final TopicScanFactory scans;
@@ -53,7 +53,7 @@ final class Reconciliation {
 
     /** @param repaired what a comparison may send for rows that are missing (create) or differ (update) */
     Reconciliation(
-            List<Target> targets,
+            List<ReconcileTarget> targets,
             TopicClient client,
             TopicScanFactory scans,
             StaleRowDeletes deletes,
@@ -61,7 +61,7 @@ final class Reconciliation {
             ReconcileSteps steps,
             ReconcileProgress progress) {
         this.targets = targets;
-        this.tables = targets.stream().map(Target::table).collect(Collectors.toSet());
+        this.tables = targets.stream().map(ReconcileTarget::table).collect(Collectors.toSet());
         this.client = client;
         this.scans = scans;
         this.deletes = deletes;
@@ -74,7 +74,7 @@ final class Reconciliation {
     void start() {
         Set<Table> written = targets.stream()
                 .filter(target -> target.split().state().written().contains(target.table()))
-                .map(Target::table)
+                .map(ReconcileTarget::table)
                 .collect(Collectors.toSet());
         // The queues may still hold rows from before the request, such as a dropped table's last ones.
         steps.afterEmitted(() -> listening = true);
@@ -151,13 +151,13 @@ final class Reconciliation {
 
     private void scanTables() {
         scanningTables = true;
-        for (Target target : targets) {
+        for (ReconcileTarget target : targets) {
             target.split().tracker.beginComparison(target.table(), this::repairOf);
             target.split().wakeup.wake();
         }
     }
 
-    private void cancelScan(Target target) {
+    private void cancelScan(ReconcileTarget target) {
         target.split().snapshot.cancel(target.table()::equals);
         target.split().tracker.cancelComparison(target.table());
     }
@@ -209,7 +209,7 @@ final class Reconciliation {
             verify();
             return;
         }
-        Map<Target, Position> positions = new HashMap<>();
+        Map<ReconcileTarget, Position> positions = new HashMap<>();
         targets.forEach(
                 target -> positions.put(target, target.split().tracker.offset().newest()));
         // The list outlives an attempt that fails, since the pass does not go back.

@@ -28,7 +28,7 @@ final class StaleRowDeletes {
     };
 
     /** @param found those of the rows that the table has after all: a scan beside writes can miss one */
-    record Deletes(Target target, List<Repair> repairs, List<Change> found) {}
+    record Deletes(ReconcileTarget target, List<Repair> repairs, List<Change> found) {}
 
     private final Database database;
     private final SchemaLoader schemas;
@@ -40,9 +40,9 @@ final class StaleRowDeletes {
     }
 
     /** @param positions of the newest change that each target's split has sent */
-    List<Deletes> of(List<TopicScan.StaleRow> rows, Function<Target, String> positions) {
+    List<Deletes> of(List<TopicScan.StaleRow> rows, Function<ReconcileTarget, String> positions) {
         Origin origin = new Origin(System.currentTimeMillis(), null, List.of());
-        Map<Target, List<Repair>> byTarget = new LinkedHashMap<>();
+        Map<ReconcileTarget, List<Repair>> byTarget = new LinkedHashMap<>();
         for (TopicScan.StaleRow stale : rows) {
             byTarget.computeIfAbsent(stale.target(), target -> new ArrayList<>())
                     .add(delete(stale, origin));
@@ -56,7 +56,7 @@ final class StaleRowDeletes {
     }
 
     /** A cleared row is deleted even if a row of its identity exists again, since that one is yet to be sent. */
-    private static List<Change> lookUp(Target target, List<Repair> repairs, String position) {
+    private static List<Change> lookUp(ReconcileTarget target, List<Repair> repairs, String position) {
         List<Change> known = repairs.stream()
                 .map(Repair::change)
                 .filter(change -> !change.identityFields().equals(NO_FIELDS))

@@ -28,15 +28,15 @@ final class TopicScan {
     private static final int STALE_KEY_BYTES_PER_STEP = 1 << 20;
 
     /** A row to delete. */
-    record StaleRow(Target target, TopicRow.Own row, int partition) {}
+    record StaleRow(ReconcileTarget target, TopicRow.Own row, int partition) {}
 
     final Set<String> topics;
     private final TopicCursor cursor;
     private final TopicIndex index;
     private final RowRecognizer recognizer;
-    private final Map<Table, List<Target>> targets;
+    private final Map<Table, List<ReconcileTarget>> targets;
     private final Map<Table, SharedTables.RowOwners> owners = new HashMap<>();
-    private final Map<Table, Map<String, Target>> bySplit = new HashMap<>();
+    private final Map<Table, Map<String, ReconcileTarget>> bySplit = new HashMap<>();
     private long recordsRead;
     private long foreignRecords;
 
@@ -45,16 +45,16 @@ final class TopicScan {
             TopicCursor cursor,
             TopicIndex index,
             RowRecognizer recognizer,
-            List<Target> targets,
+            List<ReconcileTarget> targets,
             @Nullable SharedTables shared) {
         this.topics = topics;
         this.cursor = cursor;
         this.index = index;
         this.recognizer = recognizer;
-        this.targets = targets.stream().collect(Collectors.groupingBy(Target::table));
+        this.targets = targets.stream().collect(Collectors.groupingBy(ReconcileTarget::table));
         if (shared != null) {
             this.targets.forEach((table, shares) -> {
-                Map<String, Target> ids = shares.stream().collect(Collectors.toMap(one -> one.split().id, one -> one));
+                Map<String, ReconcileTarget> ids = shares.stream().collect(Collectors.toMap(one -> one.split().id, one -> one));
                 bySplit.put(table, ids);
                 owners.put(table, shared.rowOwners(table, List.copyOf(ids.keySet())));
             });
@@ -109,7 +109,7 @@ final class TopicScan {
 
     private void index(ConsumerRecord<byte[], byte[]> record) {
         TopicRow row = recognize(record);
-        Target target = row instanceof TopicRow.Own own ? targetOf(own) : null;
+        ReconcileTarget target = row instanceof TopicRow.Own own ? targetOf(own) : null;
         if (row instanceof TopicRow.Own own && target != null) {
             long hash = own.key().hash(index.seed());
             index.put(record, hash, own.digest());
@@ -134,7 +134,7 @@ final class TopicScan {
         return row;
     }
 
-    private @Nullable Target targetOf(TopicRow.Own row) {
+    private @Nullable ReconcileTarget targetOf(TopicRow.Own row) {
         Table table = row.key().table();
         SharedTables.RowOwners shared = owners.get(table);
         Identity identity = row.identity();

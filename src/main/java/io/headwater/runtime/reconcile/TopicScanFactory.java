@@ -39,9 +39,9 @@ record TopicScanFactory(HeadwaterConfig settings, Database database, RecordFacto
      * @param written the tables that are known to have sent rows
      */
     TopicScan open(
-            TopicClient client, TopicIndex index, List<Target> targets, RecordMetadata barrier, Set<Table> written) {
+            TopicClient client, TopicIndex index, List<ReconcileTarget> targets, RecordMetadata barrier, Set<Table> written) {
         requireWorkersCluster(client, barrier);
-        Set<Table> tables = targets.stream().map(Target::table).collect(Collectors.toSet());
+        Set<Table> tables = targets.stream().map(ReconcileTarget::table).collect(Collectors.toSet());
         Set<String> topics = new TreeSet<>();
         Map<Table, List<List<String>>> likelyFields = new HashMap<>();
         Dialect dialect = settings.dialect();
