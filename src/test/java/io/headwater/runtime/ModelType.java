@@ -2,6 +2,7 @@ package io.headwater.runtime;
 
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Dialect;
+import io.headwater.model.Identity;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.spi.Database;
@@ -9,13 +10,12 @@ import io.headwater.spi.DatabaseType;
 import io.headwater.spi.Meters;
 import io.headwater.spi.Split;
 import io.headwater.spi.SplitSource;
+import io.headwater.spi.optional.SharedTables;
 import io.headwater.spi.optional.TableScope;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import io.headwater.model.Identity;
-import io.headwater.spi.optional.SharedTables;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 
@@ -24,7 +24,13 @@ public record ModelType(Model model, Random random, boolean divides, Runnable me
     public static final String TABLES = "model.tables";
 
     private static final Dialect DIALECT = new Dialect(
-            "model", List.of("id"), List.of(), List.of(new Dialect.SourceField("lsn", Dialect.Type.INTEGER), new Dialect.SourceField("scanned", Dialect.Type.INTEGER)), false);
+            "model",
+            List.of("id"),
+            List.of(),
+            List.of(
+                    new Dialect.SourceField("lsn", Dialect.Type.INTEGER),
+                    new Dialect.SourceField("scanned", Dialect.Type.INTEGER)),
+            false);
 
     @Override
     public Dialect dialect() {

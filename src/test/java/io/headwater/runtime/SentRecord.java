@@ -63,6 +63,9 @@ record SentRecord(OutgoingRecord record, int partition, int run, int number, int
 
     /** What its table was waiting for, or null. */
     ReconcileState.Request request() {
-        return OffsetFormat.read(record.sourceOffset()).reconciliation().pending().get(table());
+        return OffsetFormat.read(record.sourceOffset())
+                .reconciliation()
+                .pending()
+                .get(table());
     }
 }

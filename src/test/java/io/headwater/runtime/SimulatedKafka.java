@@ -63,7 +63,8 @@ final class SimulatedKafka implements TopicClient {
         Headers headers = new RecordHeaders();
         if (!dropsHeaders) {
             record.headers()
-                    .forEach(header -> headers.add(header.key(), header.value().toString().getBytes(UTF_8)));
+                    .forEach(header ->
+                            headers.add(header.key(), header.value().toString().getBytes(UTF_8)));
         }
         // A value is read only for want of a header, so the others need not be converted.
         byte[] value = record.value() == null

@@ -170,7 +170,9 @@ final class SimulatedRun {
         Headers headers = new RecordHeaders();
         if (oneIn(2)) {
             String prefix = RowHeader.prefix(RowHeader.writerOf("other"), table);
-            headers.add(RowHeader.NAME, RowHeader.text(prefix, 0, 0, false, Identity.of(id), null).getBytes(UTF_8));
+            headers.add(
+                    RowHeader.NAME,
+                    RowHeader.text(prefix, 0, 0, false, Identity.of(id), null).getBytes(UTF_8));
         }
         String topic = scenario.merges() ? "t.db" : "t.db." + table.name();
         kafka.append(kafka.partitionOf(topic, key), key, value, headers, 0);

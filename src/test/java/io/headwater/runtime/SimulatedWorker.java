@@ -3,6 +3,8 @@ package io.headwater.runtime;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.connect.ConnectorConfigs;
 import io.headwater.model.SourceException;
+import io.headwater.offset.OffsetFormat;
+import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.rig.LocalTask;
 import io.headwater.runtime.emit.OutgoingRecord;
@@ -14,13 +16,11 @@ import io.headwater.spi.Database;
 import io.headwater.spi.Meters;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.HashMap;
-import io.headwater.offset.OffsetFormat;
-import io.headwater.offset.SplitOffset;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -134,7 +134,11 @@ final class SimulatedWorker implements BackgroundExecutor {
         Polled next = new Polled();
         next.partition = kafka.partitionOf(record);
         next.sent = new SentRecord(
-                record, next.partition.partition(), run, polled.size(), type.model().log.size());
+                record,
+                next.partition.partition(),
+                run,
+                polled.size(),
+                type.model().log.size());
         polled.add(next);
         unsent.add(next);
         if (!exactlyOnce) {
@@ -212,9 +216,12 @@ final class SimulatedWorker implements BackgroundExecutor {
         }
         return offset != null
                 && storedInRun.get(split.id()) == run
-                && offset.position().text().equals(Integer.toString(type.model().log.size()))
+                && offset.position()
+                        .text()
+                        .equals(Integer.toString(type.model().log.size()))
                 && offset.snapshots().tableCount() == 0
                 && offset.reconciliation().pending().isEmpty()
-                && (offset.reconciliation().comparedMillis() > 0 || !type.model().scenario.compares());
+                && (offset.reconciliation().comparedMillis() > 0
+                        || !type.model().scenario.compares());
     }
 }

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
  */
 class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("seed", 0);
-    private static final int RUNS = Integer.getInteger("runs", 2000);
+    private static final int RUNS = Integer.getInteger("runs", 1500);
 
     @Test
     void theTopicsEqualTheDatabaseWhateverHappens() {

@@ -59,7 +59,8 @@ record TopicChecks(Model model, List<SentRecord> rows, String tables) {
         Map<List<Object>, SentRecord> latest = new HashMap<>();
         rows.forEach(sent -> latest.put(List.of(sent.partition(), sent.row()), sent));
         assertThat(latest.values().stream()
-                        .filter(sent -> sent.value() != null && tables.contains(sent.table().name()))
+                        .filter(sent -> sent.value() != null
+                                && tables.contains(sent.table().name()))
                         .map(SentRecord::row)
                         .collect(Collectors.toSet()))
                 .as("the keys that compaction keeps")
@@ -91,7 +92,8 @@ record TopicChecks(Model model, List<SentRecord> rows, String tables) {
     }
 
     private void noOtherWritersRowIsTouched() {
-        assertThat(rows).noneMatch(sent -> !sent.op().equals("t") && sent.row().key().id() >= Model.KEYS);
+        assertThat(rows)
+                .noneMatch(sent -> !sent.op().equals("t") && sent.row().key().id() >= Model.KEYS);
     }
 
     /** A row that existed all along is not deleted, and a comparison does not repeat a row. */
@@ -128,7 +130,11 @@ record TopicChecks(Model model, List<SentRecord> rows, String tables) {
         for (SentRecord sent : rows) {
             if (sent.value() != null) {
                 Map<String, Schema.Type> types = new HashMap<>();
-                sent.value().schema().field("after").schema().fields()
+                sent.value()
+                        .schema()
+                        .field("after")
+                        .schema()
+                        .fields()
                         .forEach(field -> types.put(field.name(), field.schema().type()));
                 Map<String, Schema.Type> former = latest.put(sent.record().topic(), types);
                 if (former != null && !types.entrySet().containsAll(former.entrySet())) {

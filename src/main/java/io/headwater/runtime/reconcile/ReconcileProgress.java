@@ -27,7 +27,8 @@ final class ReconcileProgress {
     private final Map<Table, Long> deletes = new HashMap<>();
     private long progressAt;
 
-    ReconcileProgress(List<ReconcileTarget> targets, RecordFactory records, TaskActivity activity, WakeupClock.Wakeup clock) {
+    ReconcileProgress(
+            List<ReconcileTarget> targets, RecordFactory records, TaskActivity activity, WakeupClock.Wakeup clock) {
         this.targets = targets;
         this.firstTable = targets.get(0).table();
         this.records = records;

@@ -31,7 +31,10 @@ final class ReconcileSteps {
 
     /** @param wakeup calls {@link #advance} */
     ReconcileSteps(
-            List<ReconcileTarget> targets, RecordEmitter emitter, BackgroundExecutor background, WakeupClock.Wakeup wakeup) {
+            List<ReconcileTarget> targets,
+            RecordEmitter emitter,
+            BackgroundExecutor background,
+            WakeupClock.Wakeup wakeup) {
         this.targets = targets;
         this.splits = targets.stream().map(ReconcileTarget::split).distinct().toList();
         this.emitter = emitter;

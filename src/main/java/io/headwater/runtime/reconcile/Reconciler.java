@@ -182,7 +182,8 @@ public final class Reconciler implements AutoCloseable {
             List<ReconcileTarget> targets = running == null ? nextTargets(comparisons) : List.of();
             if (!targets.isEmpty()) {
                 // Splits take turns, or one whose comparisons recur quickly would keep the others waiting.
-                List<ReconciledSplit> served = targets.stream().map(ReconcileTarget::split).toList();
+                List<ReconciledSplit> served =
+                        targets.stream().map(ReconcileTarget::split).toList();
                 served.forEach(splits::remove);
                 splits.addAll(served);
                 running = new Reconciliation(

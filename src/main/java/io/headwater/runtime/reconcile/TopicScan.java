@@ -54,7 +54,8 @@ final class TopicScan {
         this.targets = targets.stream().collect(Collectors.groupingBy(ReconcileTarget::table));
         if (shared != null) {
             this.targets.forEach((table, shares) -> {
-                Map<String, ReconcileTarget> ids = shares.stream().collect(Collectors.toMap(one -> one.split().id, one -> one));
+                Map<String, ReconcileTarget> ids =
+                        shares.stream().collect(Collectors.toMap(one -> one.split().id, one -> one));
                 bySplit.put(table, ids);
                 owners.put(table, shared.rowOwners(table, List.copyOf(ids.keySet())));
             });

@@ -39,7 +39,11 @@ record TopicScanFactory(HeadwaterConfig settings, Database database, RecordFacto
      * @param written the tables that are known to have sent rows
      */
     TopicScan open(
-            TopicClient client, TopicIndex index, List<ReconcileTarget> targets, RecordMetadata barrier, Set<Table> written) {
+            TopicClient client,
+            TopicIndex index,
+            List<ReconcileTarget> targets,
+            RecordMetadata barrier,
+            Set<Table> written) {
         requireWorkersCluster(client, barrier);
         Set<Table> tables = targets.stream().map(ReconcileTarget::table).collect(Collectors.toSet());
         Set<String> topics = new TreeSet<>();
