@@ -119,7 +119,10 @@ public final class KafkaTopicClient implements TopicClient {
             Map<String, Object> config = new HashMap<>(Map.of(
                     "default.api.timeout.ms", 30_000,
                     "fetch.max.wait.ms", 20,
-                    "max.poll.records", 5000,
+                    // A fetch is bounded by its compressed size, and its records may be far larger.
+                    "max.poll.records", 50,
+                    // Each turn to another topic waits this long for its metadata.
+                    "retry.backoff.ms", 10,
                     "receive.buffer.bytes", -1,
                     "enable.metrics.push", false));
             config.putAll(connection);

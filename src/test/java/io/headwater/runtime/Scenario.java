@@ -38,14 +38,14 @@ record Scenario(
     }
 
     static Scenario atRandom(Random random) {
-        Topics topics = random.nextBoolean() ? Topics.RECONCILED : Topics.values()[random.nextInt(4)];
+        Topics topics = random.nextBoolean() ? Topics.RECONCILED : oneOf(random, Topics.values());
         boolean reconciled = topics == Topics.RECONCILED;
         boolean plain = topics != Topics.UPGRADED && random.nextInt(topics == Topics.LOGS ? 2 : 6) == 0;
         boolean eventful = !plain && topics != Topics.LOGS;
         boolean compares = reconciled && eventful && random.nextInt(3) == 0;
         return new Scenario(
                 topics,
-                compares ? Model.Reports.values()[random.nextInt(3)] : Model.Reports.ALL,
+                compares ? oneOf(random, Model.Reports.values()) : Model.Reports.ALL,
                 random.nextBoolean(),
                 plain,
                 random.nextInt(4) == 0,
@@ -56,6 +56,10 @@ record Scenario(
                 eventful && reconciled && random.nextInt(5) == 0,
                 eventful && random.nextInt(5) == 0,
                 topics != Topics.LOGS && random.nextInt(4) == 0);
+    }
+
+    private static <T> T oneOf(Random random, T[] choices) {
+        return choices[random.nextInt(choices.length)];
     }
 
     /** A truncate record stands for a whole table, so splits that share one cannot send it. */

@@ -94,7 +94,7 @@ final class SimulatedRun {
     }
 
     private void catchUp() {
-        for (int steps = 0; steps % 20 != 0 || !worker.isDone(); steps++) {
+        for (int steps = 0; steps % 50 != 0 || !worker.isDone(); steps++) {
             assertThat(steps).as("steps to catch up").isLessThan(50_000);
             step();
         }

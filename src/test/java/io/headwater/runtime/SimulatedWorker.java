@@ -202,10 +202,10 @@ final class SimulatedWorker implements BackgroundExecutor {
 
     /** Whether every split has stored that it has read the whole log, and has nothing to snapshot or reconcile. */
     boolean isDone() {
-        return roots.stream().allMatch(this::isDone)
+        return activity.tablesToSnapshot() == 0
+                && activity.tablesToReconcile == 0
                 && unsent.stream().noneMatch(next -> LocalTask.isRow(next.sent.record()))
-                && activity.tablesToSnapshot() == 0
-                && activity.tablesToReconcile == 0;
+                && roots.stream().allMatch(this::isDone);
     }
 
     private boolean isDone(AssignedSplit split) {
