@@ -31,6 +31,7 @@
     <release.date>2026-12-31</release.date>
     <!-- Tests are short-lived: the first compiler tier and the serial collector cost the least. -->
     <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g -DCOSMOS.DISABLE_IMDS_ACCESS=true</test.jvm>
+    <test.stacks>2</test.stacks>
   </properties>
 
   <dependencyManagement>
@@ -573,6 +574,8 @@
         <configuration>
           <argLine>${test.jvm}</argLine>
           <excludedGroups>${excluded.tags}</excludedGroups>
+          <!-- Each JVM has a stack of its own, whose tests mostly wait. -->
+          <forkCount>${test.stacks}</forkCount>
           <systemPropertyVariables>
             <rig.logs>${project.build.directory}/rig-logs</rig.logs>
           </systemPropertyVariables>

@@ -3,8 +3,10 @@ package io.headwater.rig;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -22,10 +24,15 @@ public final class Artifacts {
                 .toAbsolutePath();
         Path listing = folder.resolve("classpath");
         try {
-            if (!Files.exists(listing)) {
-                Files.createDirectories(folder);
-                Files.writeString(folder.resolve("pom.xml"), pom(coordinates));
-                runMaven(folder, listing);
+            Files.createDirectories(folder);
+            // Two JVMs run the tests, and each may be the first to need a class path.
+            try (FileChannel lock = FileChannel.open(
+                    folder.resolveSibling("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+                var unused = lock.lock();
+                if (!Files.exists(listing)) {
+                    Files.writeString(folder.resolve("pom.xml"), pom(coordinates));
+                    runMaven(folder, listing);
+                }
             }
             return Arrays.stream(Files.readString(listing).strip().split(File.pathSeparator))
                     .map(Path::of)
