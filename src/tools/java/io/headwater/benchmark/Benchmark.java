@@ -57,6 +57,8 @@ public final class Benchmark {
                     WorkerRuns.run(bench);
                 }
             }
+            case RECONCILE -> ReconcileRuns.run(bench);
+            case KEYS -> KeyRuns.run(bench);
             case DOCUMENTS -> ScaleRuns.documents(bench);
             case COLLECTIONS -> ScaleRuns.collections(bench);
         }

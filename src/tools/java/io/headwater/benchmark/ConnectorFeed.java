@@ -3,20 +3,26 @@ package io.headwater.benchmark;
 import io.headwater.rig.LocalTask;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.apache.kafka.connect.header.Header;
 import org.apache.kafka.connect.source.SourceConnector;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.storage.Converter;
+import org.apache.kafka.connect.storage.HeaderConverter;
+import org.apache.kafka.connect.storage.SimpleHeaderConverter;
 import org.apache.kafka.connect.transforms.Transformation;
 
-/** A worker's part up to the producer: {@code poll}, the transform if there is one, and both converters. */
+/** A worker's part up to the producer: {@code poll}, the transform if there is one, and the converters. */
 final class ConnectorFeed implements Feed {
     private final Converter keys;
     private final Converter values;
     private final Transformation<SourceRecord> transform;
+    private final HeaderConverter headers = new SimpleHeaderConverter();
     private final LocalTask task;
 
-    /** Keeps the keys' conversion from being optimised away. */
+    /** Keeps the conversion of keys and headers from being optimised away. */
     byte[] lastKey;
+
+    byte[] lastHeader;
 
     ConnectorFeed(Map<String, String> config) throws ReflectiveOperationException {
         keys = (Converter) instance(config.get("key.converter"));
@@ -36,6 +42,10 @@ final class ConnectorFeed implements Feed {
             SourceRecord record = transform == null ? polled : transform.apply(polled);
             if (record != null) {
                 lastKey = keys.fromConnectData(record.topic(), record.keySchema(), record.key());
+                for (Header header : record.headers()) {
+                    lastHeader =
+                            headers.fromConnectHeader(record.topic(), header.key(), header.schema(), header.value());
+                }
                 tally.add(values.fromConnectData(record.topic(), record.valueSchema(), record.value()));
             }
         }

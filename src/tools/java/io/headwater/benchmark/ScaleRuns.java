@@ -87,7 +87,7 @@ final class ScaleRuns {
     }
 
     /** The least of three, since Java 17 skips a forced collection while a thread is in lz4's native code. */
-    private static long liveHeap(MemoryMXBean memory) {
+    static long liveHeap(MemoryMXBean memory) {
         long least = Long.MAX_VALUE;
         for (int attempt = 0; attempt < 3; attempt++) {
             memory.gc();

@@ -12,9 +12,12 @@ enum Scenario {
     WORKER,
     LATENCY,
     IDLE,
+    RECONCILE,
     DOCUMENTS,
-    COLLECTIONS;
+    COLLECTIONS,
+    KEYS;
 
-    /** The two runs at scale take as long as all the others. */
-    static final List<Scenario> USUAL = List.of(COSMOS, NEO4J, STREAM, SNAPSHOT, UPDATES, WORKER, LATENCY, IDLE);
+    /** The three runs at scale take as long as all the others. */
+    static final List<Scenario> USUAL =
+            List.of(COSMOS, NEO4J, STREAM, SNAPSHOT, UPDATES, WORKER, LATENCY, IDLE, RECONCILE);
 }

@@ -68,6 +68,14 @@ final class Targets {
                 p99(ours) / Math.min(p99(OFFICIAL_JSON), p99(DEBEZIUM_JSON)),
                 1);
         atMost(
+                format + "a comparison that finds nothing: its CPU to a snapshot's",
+                reconciling(ReconcileRuns.COMPARISON, ours) / reconciling(ReconcileRuns.SNAPSHOT, ours),
+                1.5);
+        atMost(
+                format + "replayed stream: its CPU with the row header to without",
+                reconciling(ReconcileRuns.WITH_HEADER, ours) / reconciling(ReconcileRuns.WITHOUT_HEADER, ours),
+                1.05);
+        atMost(
                 format + "Cosmos DB: our CPU to the bare SDK's",
                 cpu(StandInRuns.COSMOS, ours) / cpu(StandInRuns.COSMOS, BARE),
                 cosmos);
@@ -88,6 +96,10 @@ final class Targets {
                 .filter(cpu -> !Double.isNaN(cpu))
                 .min()
                 .orElse(Double.NaN);
+    }
+
+    private double reconciling(String work, Contender contender) {
+        return figures.get(ReconcileRuns.TABLE, work, contender.label);
     }
 
     private double rate(Contender contender) {

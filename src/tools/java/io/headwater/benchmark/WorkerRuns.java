@@ -95,7 +95,7 @@ final class WorkerRuns {
         }
     }
 
-    private static Worker start(Broker broker, Contender contender) {
+    static Worker start(Broker broker, Contender contender) {
         return spec(broker, contender)
                 .heap("1g")
                 .jvmOption("-Xms1g")
