@@ -29,6 +29,12 @@ public final class ConfigGroup {
         return new Setting(key, ConfigDef.Type.PASSWORD, defaultValue, importance, displayName);
     }
 
+    /** A boolean that is false by default. */
+    public Setting flag(String key, Importance importance, String displayName) {
+        return new Setting(key, ConfigDef.Type.BOOLEAN, false, importance, displayName)
+                .valid(new ConfigDef.NonNullValidator());
+    }
+
     /** A setting whose values are the constants of its default's enum. */
     public <E extends Enum<E>> Setting choice(String key, E defaultValue, Importance importance, String displayName) {
         return text(key, EnumValidator.spelling(defaultValue), importance, displayName)
@@ -42,9 +48,16 @@ public final class ConfigGroup {
 
         private Setting(
                 String key, ConfigDef.Type type, @Nullable Object defaultValue, Importance importance, String title) {
-            definer = (valid, doc) -> define(key, type, defaultValue, valid, importance, title, doc);
+            definer = (valid, doc) -> {
+                ConfigDef.Recommender choices = valid instanceof ConfigDef.Recommender both ? both : null;
+                boolean brief = choices != null || type == ConfigDef.Type.INT || type == ConfigDef.Type.BOOLEAN;
+                Width width = brief ? Width.SHORT : Width.LONG;
+                definition.define(
+                        key, type, defaultValue, valid, importance, doc, name, ++order, width, title, choices);
+            };
         }
 
+        /** A validator that is also a recommender serves as both. */
         public Setting valid(ConfigDef.Validator validator) {
             this.validator = validator;
             return this;
@@ -54,33 +67,5 @@ public final class ConfigGroup {
             definer.accept(validator, documentation);
             return ConfigGroup.this;
         }
-    }
-
-    /** A validator that is also a recommender serves as both. */
-    public ConfigGroup define(
-            String key,
-            ConfigDef.Type type,
-            @Nullable Object defaultValue,
-            ConfigDef.@Nullable Validator validator,
-            Importance importance,
-            String displayName,
-            String documentation) {
-        ConfigDef.Recommender recommender = validator instanceof ConfigDef.Recommender both ? both : null;
-        Width width = recommender == null && type != ConfigDef.Type.INT && type != ConfigDef.Type.BOOLEAN
-                ? Width.LONG
-                : Width.SHORT;
-        definition.define(
-                key,
-                type,
-                defaultValue,
-                validator,
-                importance,
-                documentation,
-                name,
-                ++order,
-                width,
-                displayName,
-                recommender);
-        return this;
     }
 }

@@ -1,5 +1,7 @@
 package io.headwater.model.value;
 
+import java.util.function.BiConsumer;
+
 /** A value of a type that JSON lacks, such as a date or an ObjectId. Its database says how each format shows it. */
 public interface Special {
     NativeType kind();
@@ -26,5 +28,13 @@ public interface Special {
         BYTES,
         /** A Long of milliseconds since the epoch. */
         TIMESTAMP
+    }
+
+    /** A value whose JSON spelling follows from its typed form. */
+    record Scalar<T>(NativeType kind, T typed, BiConsumer<Visitor, T> json) implements Special {
+        @Override
+        public void walkJson(Visitor visitor) {
+            json.accept(visitor, typed);
+        }
     }
 }

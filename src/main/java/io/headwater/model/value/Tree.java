@@ -35,6 +35,19 @@ public final class Tree {
         return visitor -> walk(node, visitor);
     }
 
+    /** An object of names and nodes in turn. */
+    public static Value object(Object... namesAndNodes) {
+        return visitor -> {
+            visitor.beginObject();
+            for (int i = 0; i < namesAndNodes.length; i += 2) {
+                if (visitor.field((String) namesAndNodes[i])) {
+                    walk(namesAndNodes[i + 1], visitor);
+                }
+            }
+            visitor.endObject();
+        };
+    }
+
     public static void walk(@Nullable Object node, Visitor visitor) {
         if (node == null) {
             visitor.nullValue();

@@ -44,7 +44,7 @@ final class AbortableMongoClient {
     }
 
     /**
-     * Runs {@code farewell}, which closes cursors, and gives the server one second to acknowledge that and end the
+     * Runs {@code cleanup}, which closes cursors, and gives the server one second to acknowledge that and end the
      * sessions.
      */
     void close(Runnable cleanup) {

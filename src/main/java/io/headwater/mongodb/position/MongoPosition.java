@@ -58,7 +58,7 @@ public record MongoPosition(String data, @Nullable BsonValue typeBits, String fi
     }
 
     /**
-     * Where {@code heir} resumes after the number of streams has changed: the earliest position that any of its
+     * Where {@code successor} resumes after the number of streams has changed: the earliest position that any of its
      * collections needs.
      *
      * @param unowned the position for collections whose former stream stored none, or null if any will do

@@ -1,11 +1,13 @@
 package io.headwater.mongodb.value;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import io.headwater.model.value.BoxingVisitor;
 import io.headwater.model.value.Special;
+import io.headwater.model.value.Tree;
 import io.headwater.model.value.Value;
-import io.headwater.model.value.Visitor;
 import java.math.BigDecimal;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A value as a record's key shows it. Values that MongoDB holds equal, such as 1, 1.0 and a decimal 1.00, get the same
@@ -43,7 +45,7 @@ public record BsonKeyText(String text, String type) {
         return ExactText.escapedInJson(writer.json.toString());
     }
 
-    private static final class Writer implements Visitor {
+    private static final class Writer extends BoxingVisitor {
         private final StringBuilder json = new StringBuilder();
 
         /** Where a value or a name can go next. */
@@ -64,7 +66,7 @@ public record BsonKeyText(String text, String type) {
 
         @Override
         public boolean field(String name) {
-            text(name);
+            quote(name);
             json.append(':');
             return true;
         }
@@ -85,47 +87,29 @@ public record BsonKeyText(String text, String type) {
         }
 
         @Override
-        public void nullValue() {
-            next().append("null");
-        }
-
-        @Override
-        public void bool(boolean value) {
-            next().append(value);
-        }
-
-        @Override
-        public void integer(long value) {
-            next().append(value);
-        }
-
-        /** The exact value, since the shortest spelling of a double is also that of another decimal. */
-        @Override
-        public void fraction(double value) {
-            number(Double.isFinite(value) ? exact(new BigDecimal(value)) : Double.toString(value));
-        }
-
-        @Override
-        public void number(String literal) {
-            next().append(literal);
-        }
-
-        @Override
-        public void text(String value) {
-            JsonStringEncoder.getInstance().quoteAsString(value, next().append('"'));
-            json.append('"');
-        }
-
-        @Override
-        public void special(Special value) {
-            if (value instanceof BsonSpecial.DecimalValue decimal) {
-                String text = decimal.value().toString();
-                number(decimal.value().isFinite() ? exact(new BigDecimal(text)) : text);
+        protected void scalar(@Nullable Object value) {
+            if (value instanceof String text) {
+                quote(text);
+            } else if (value instanceof Tree.BrokenText broken) {
+                quote(broken.text());
+            } else if (value instanceof Double fraction && Double.isFinite(fraction)) {
+                // The exact value, since the shortest spelling of a double is also that of another decimal.
+                next().append(exact(new BigDecimal(fraction)));
             } else if (value instanceof BsonSpecial.Rare rare && rare.value().type == BsonSlice.SYMBOL) {
-                text(rare.value().exactText());
+                quote(rare.value().exactText());
+            } else if (value instanceof Special decimal && decimal.kind().equals(BsonSpecial.DECIMAL)) {
+                String text = (String) decimal.typed();
+                next().append(text.endsWith("NaN") || text.endsWith("Infinity") ? text : exact(new BigDecimal(text)));
+            } else if (value instanceof Special special) {
+                special.walkJson(this);
             } else {
-                value.walkJson(this);
+                next().append(value);
             }
+        }
+
+        private void quote(String text) {
+            JsonStringEncoder.getInstance().quoteAsString(text, next().append('"'));
+            json.append('"');
         }
 
         private static String exact(BigDecimal number) {

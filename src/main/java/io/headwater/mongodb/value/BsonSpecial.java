@@ -1,5 +1,6 @@
 package io.headwater.mongodb.value;
 
+import static io.headwater.model.value.Tree.object;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.model.value.Special;
@@ -22,100 +23,48 @@ import org.bson.types.Decimal128;
 /** The BSON types that JSON lacks. Their JSON spelling is relaxed Extended JSON. */
 sealed interface BsonSpecial extends Special {
     HexFormat HEX = HexFormat.of();
+    NativeType OBJECT_ID = new NativeType("objectid", Form.TEXT);
+    NativeType DATE = new NativeType("timestamp", Form.TIMESTAMP);
+    NativeType DECIMAL = new NativeType("decimal", Form.DECIMAL_TEXT);
+    long YEAR_10000 = 253_402_300_800_000L;
 
     /** For {@code exact}, see {@link Visitor#isExact}. */
-    static BsonSpecial of(BsonSlice value, boolean exact) {
+    static Special of(BsonSlice value, boolean exact) {
         return switch (value.type) {
-            case BsonSlice.OBJECT_ID -> new Oid(HEX.formatHex(value.bytes, value.at, value.at + 12));
-            case BsonSlice.DATE -> new DateTime(value.number());
+            case BsonSlice.OBJECT_ID ->
+                new Scalar<>(
+                        OBJECT_ID,
+                        objectId(value, value.at),
+                        (out, hex) -> object("$oid", hex).walk(out));
+            case BsonSlice.DATE -> new Scalar<>(DATE, value.number(), BsonSpecial::walkDate);
             case BsonSlice.DECIMAL ->
-                new DecimalValue(
-                        Decimal128.fromIEEE754BIDEncoding(BsonSlice.int64(value.bytes, value.at + 8), value.number()));
+                new Scalar<>(
+                        DECIMAL,
+                        decimal(value).toString(),
+                        (out, text) -> object("$numberDecimal", text).walk(out));
             case BsonSlice.BINARY -> new Binary(value);
             default -> new Rare(value, exact);
         };
     }
 
-    /** An object of names and values in turn. Each value is text, or a {@link Value}. */
-    static Value object(Object... namesAndValues) {
-        return visitor -> {
-            visitor.beginObject();
-            for (int i = 0; i < namesAndValues.length; i += 2) {
-                if (visitor.field((String) namesAndValues[i])) {
-                    if (namesAndValues[i + 1] instanceof Value value) {
-                        value.walk(visitor);
-                    } else {
-                        visitor.text((String) namesAndValues[i + 1]);
-                    }
-                }
-            }
-            visitor.endObject();
-        };
+    private static String objectId(BsonSlice value, int at) {
+        return HEX.formatHex(value.bytes, at, at + 12);
     }
 
-    record Oid(String hex) implements BsonSpecial {
-        private static final NativeType KIND = new NativeType("objectid", Form.TEXT);
-
-        @Override
-        public NativeType kind() {
-            return KIND;
-        }
-
-        @Override
-        public Object typed() {
-            return hex;
-        }
-
-        @Override
-        public void walkJson(Visitor visitor) {
-            object("$oid", hex).walk(visitor);
-        }
+    private static Decimal128 decimal(BsonSlice value) {
+        return Decimal128.fromIEEE754BIDEncoding(BsonSlice.int64(value.bytes, value.at + 8), value.number());
     }
 
-    record DateTime(long millis) implements BsonSpecial {
-        private static final NativeType KIND = new NativeType("timestamp", Form.TIMESTAMP);
-        private static final long YEAR_10000 = 253_402_300_800_000L;
-
-        @Override
-        public NativeType kind() {
-            return KIND;
-        }
-
-        @Override
-        public Object typed() {
-            return millis;
-        }
-
-        @Override
-        public void walkJson(Visitor visitor) {
-            Object spelling = millis >= 0 && millis < YEAR_10000 ? iso() : object("$numberLong", Long.toString(millis));
-            object("$date", spelling).walk(visitor);
-        }
-
-        /** As {@link Instant#toString} spells it, without its formatter. */
-        private String iso() {
-            LocalDateTime time = LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneOffset.UTC);
-            return time + (millis % 60_000 == 0 ? ":00Z" : "Z");
-        }
+    private static void walkDate(Visitor visitor, long millis) {
+        Object spelling =
+                millis >= 0 && millis < YEAR_10000 ? iso(millis) : object("$numberLong", Long.toString(millis));
+        object("$date", spelling).walk(visitor);
     }
 
-    record DecimalValue(Decimal128 value) implements BsonSpecial {
-        private static final NativeType KIND = new NativeType("decimal", Form.DECIMAL_TEXT);
-
-        @Override
-        public NativeType kind() {
-            return KIND;
-        }
-
-        @Override
-        public Object typed() {
-            return value.toString();
-        }
-
-        @Override
-        public void walkJson(Visitor visitor) {
-            object("$numberDecimal", value.toString()).walk(visitor);
-        }
+    /** As {@link Instant#toString} spells it, without its formatter. */
+    private static String iso(long millis) {
+        LocalDateTime time = LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneOffset.UTC);
+        return time + (millis % 60_000 == 0 ? ":00Z" : "Z");
     }
 
     /** Each subtype is a kind of its own, so that the subtype is not lost. */
@@ -202,9 +151,7 @@ sealed interface BsonSpecial extends Special {
             Value spelling = switch (value.type) {
                 case BsonSlice.REGEX -> regex();
                 case BsonSlice.TIMESTAMP ->
-                    object(
-                            "$timestamp",
-                            object("t", integer(value.number() >>> 32), "i", integer(value.number() & 0xFFFF_FFFFL)));
+                    object("$timestamp", object("t", value.number() >>> 32, "i", value.number() & 0xFFFF_FFFFL));
                 case BsonSlice.CODE -> object("$code", text(at));
                 case BsonSlice.CODE_WITH_SCOPE ->
                     object("$code", text(at + 4), "$scope", scope(at + 8 + BsonSlice.int32(value.bytes, at + 4)));
@@ -212,16 +159,10 @@ sealed interface BsonSpecial extends Special {
                 case BsonSlice.DB_POINTER ->
                     object(
                             "$dbPointer",
-                            object(
-                                    "$ref",
-                                    text(at),
-                                    "$id",
-                                    object(
-                                            "$oid",
-                                            HEX.formatHex(value.bytes, at + value.size() - 12, at + value.size()))));
-                case BsonSlice.MIN_KEY -> object("$minKey", integer(1));
-                case BsonSlice.MAX_KEY -> object("$maxKey", integer(1));
-                default -> object("$undefined", (Value) truth -> truth.bool(true));
+                            object("$ref", text(at), "$id", object("$oid", objectId(value, at + value.size() - 12))));
+                case BsonSlice.MIN_KEY -> object("$minKey", 1L);
+                case BsonSlice.MAX_KEY -> object("$maxKey", 1L);
+                default -> object("$undefined", true);
             };
             spelling.walk(visitor);
         }
@@ -253,10 +194,6 @@ sealed interface BsonSpecial extends Special {
             int length = BsonSlice.endOfName(value.bytes, at) - at;
             String readable = new String(value.bytes, at, length, UTF_8);
             return exact ? ExactText.of(readable, value.bytes, at, length) : readable;
-        }
-
-        private static Value integer(long number) {
-            return visitor -> visitor.integer(number);
         }
     }
 }

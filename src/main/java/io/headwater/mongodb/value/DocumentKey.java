@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headwater.model.Identity;
+import io.headwater.model.value.Tree;
 import io.headwater.model.value.Value;
 import io.headwater.model.value.Visitor;
 import java.util.Collection;
@@ -88,15 +89,7 @@ public record DocumentKey(BsonSlice id, Map<String, BsonSlice> shard) implements
 
     @Override
     public void walk(Visitor visitor) {
-        if (!shard.isEmpty()) {
-            asDocument().walk(visitor);
-            return;
-        }
-        visitor.beginObject();
-        if (visitor.field("_id")) {
-            id.walk(visitor);
-        }
-        visitor.endObject();
+        (shard.isEmpty() ? Tree.object("_id", id) : asDocument()).walk(visitor);
     }
 
     private void walkShard(Visitor visitor) {

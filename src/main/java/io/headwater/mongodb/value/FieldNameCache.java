@@ -15,19 +15,8 @@ final class FieldNameCache {
     private static final @Nullable CachedName[] CACHE = new CachedName[1 << SLOT_BITS];
 
     /** Most names have at most 16 bytes, so their first and last eight identify them. */
-    private static final class CachedName {
-        final long head;
-        final long tail;
-        final byte[] utf8;
-        final String name;
-
-        CachedName(long head, long tail, byte[] utf8, String name) {
-            this.head = head;
-            this.tail = tail;
-            this.utf8 = utf8;
-            this.name = name;
-        }
-    }
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record CachedName(long head, long tail, byte[] utf8, String name) {}
 
     private FieldNameCache() {}
 

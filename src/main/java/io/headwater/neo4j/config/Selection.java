@@ -11,7 +11,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -106,19 +105,7 @@ public final class Selection {
 
     /** A relationship's row if those of its ends that are {@code unknown} may be in any state; or null. */
     public @Nullable Neo4jRow possibleRow(Entity relationship, Predicate<String> unknown) {
-        Entity.Relationship link = Objects.requireNonNull(relationship.relationship());
-        boolean anyStart = unknown.test(link.start().id());
-        boolean anyEnd = unknown.test(link.end().id());
-        return row(
-                relationship,
-                pattern -> pattern instanceof Pattern.Hop hop
-                        && (hop.type() == null || hop.type().equals(link.type()))
-                        && (anyStart
-                                || link.start().labels().containsAll(hop.start().labels()))
-                        && (anyEnd || link.end().labels().containsAll(hop.end().labels()))
-                        && (anyStart || passes(hop.start(), link.start()))
-                        && (anyEnd || passes(hop.end(), link.end()))
-                        && passes(hop, relationship, true));
+        return row(relationship, true, unknown);
     }
 
     /** The entity's row, or null if it is not in this table. */
@@ -126,15 +113,15 @@ public final class Selection {
         return entity == null ? null : row(entity, false);
     }
 
-    /** If {@code hopeful}, a filter passes on a property that a partial entity doesn't list. */
+    /** If {@code optimistic}, a filter passes on a property that a partial entity doesn't list. */
     public @Nullable Neo4jRow row(Entity entity, boolean optimistic) {
-        return row(entity, pattern -> matches(pattern, entity, optimistic));
+        return row(entity, optimistic, id -> false);
     }
 
-    private @Nullable Neo4jRow row(Entity entity, Predicate<Pattern> matches) {
+    private @Nullable Neo4jRow row(Entity entity, boolean optimistic, Predicate<String> unknown) {
         Projection projection = null;
         for (int i = 0; i < patterns.size(); i++) {
-            if (matches.test(patterns.get(i))) {
+            if (matches(patterns.get(i), entity, optimistic, unknown)) {
                 projection = projection == null ? projections.get(i) : projection.and(projections.get(i));
             }
         }
@@ -158,7 +145,7 @@ public final class Selection {
         return new Neo4jRow(entity, new Projection(own, shown.start(), shown.end()));
     }
 
-    private boolean matches(Pattern pattern, Entity entity, boolean optimistic) {
+    private boolean matches(Pattern pattern, Entity entity, boolean optimistic, Predicate<String> unknown) {
         Entity.Relationship relationship = entity.relationship();
         if (pattern instanceof Pattern.Node node) {
             return relationship == null
@@ -166,12 +153,17 @@ public final class Selection {
                     && passes(node, entity, optimistic);
         }
         Pattern.Hop hop = (Pattern.Hop) pattern;
-        return relationship != null
-                && (hop.type() == null || hop.type().equals(relationship.type()))
-                && relationship.start().labels().containsAll(hop.start().labels())
-                && relationship.end().labels().containsAll(hop.end().labels())
-                && passes(hop.start(), relationship.start())
-                && passes(hop.end(), relationship.end())
+        if (relationship == null || (hop.type() != null && !hop.type().equals(relationship.type()))) {
+            return false;
+        }
+        Entity.Endpoint start = relationship.start();
+        Entity.Endpoint end = relationship.end();
+        boolean anyStart = unknown.test(start.id());
+        boolean anyEnd = unknown.test(end.id());
+        return (anyStart || start.labels().containsAll(hop.start().labels()))
+                && (anyEnd || end.labels().containsAll(hop.end().labels()))
+                && (anyStart || passes(hop.start(), start))
+                && (anyEnd || passes(hop.end(), end))
                 && passes(hop, entity, optimistic);
     }
 

@@ -39,6 +39,7 @@ final class PropertyValues {
     private static final Type FLOAT = TYPES.FLOAT();
     private static final Type LIST = TYPES.LIST();
     private static final Type MAP = TYPES.MAP();
+    private static final Special.NativeType BYTES = new Special.NativeType("bytes", Special.Form.BYTES);
     private static final int BYTES_PER_NUMBER = 24;
     /** A string or a map's entry without its text, or a time or a point, each of which is several objects. */
     private static final int BYTES_PER_OBJECT = 64;
@@ -46,7 +47,7 @@ final class PropertyValues {
     private static final Map<Type, BiConsumer<Value, Visitor>> WALKERS = Map.ofEntries(
             Map.entry(TYPES.NULL(), (value, visitor) -> visitor.nullValue()),
             Map.entry(TYPES.BOOLEAN(), (value, visitor) -> visitor.bool(value.asBoolean())),
-            Map.entry(TYPES.BYTES(), (value, visitor) -> visitor.special(new Bytes(value))),
+            Map.entry(TYPES.BYTES(), PropertyValues::bytes),
             Map.entry(LIST, PropertyValues::list),
             Map.entry(MAP, PropertyValues::map),
             Map.entry(TYPES.POINT(), (value, visitor) -> point(value.asPoint(), visitor)),
@@ -118,6 +119,13 @@ final class PropertyValues {
         visitor.endObject();
     }
 
+    private static void bytes(Value value, Visitor visitor) {
+        visitor.special(new Special.Scalar<>(
+                BYTES,
+                value.asByteArray(),
+                (out, all) -> out.text(Base64.getEncoder().encodeToString(all))));
+    }
+
     private static void point(Point point, Visitor visitor) {
         visitor.beginObject();
         if (visitor.field("srid")) {
@@ -184,32 +192,8 @@ final class PropertyValues {
     private static Map.Entry<Type, BiConsumer<Value, Visitor>> text(
             Type type, String name, Function<Value, String> spelling) {
         Special.NativeType kind = new Special.NativeType(name, Special.Form.TEXT);
-        return Map.entry(type, (value, visitor) -> visitor.special(new Text(kind, spelling.apply(value))));
-    }
-
-    private record Text(Special.NativeType kind, String typed) implements Special {
-        @Override
-        public void walkJson(Visitor visitor) {
-            visitor.text(typed);
-        }
-    }
-
-    private record Bytes(Value value) implements Special {
-        private static final NativeType KIND = new NativeType("bytes", Form.BYTES);
-
-        @Override
-        public NativeType kind() {
-            return KIND;
-        }
-
-        @Override
-        public byte[] typed() {
-            return value.asByteArray();
-        }
-
-        @Override
-        public void walkJson(Visitor visitor) {
-            visitor.text(Base64.getEncoder().encodeToString(typed()));
-        }
+        return Map.entry(
+                type,
+                (value, visitor) -> visitor.special(new Special.Scalar<>(kind, spelling.apply(value), Visitor::text)));
     }
 }

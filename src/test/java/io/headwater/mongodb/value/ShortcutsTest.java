@@ -8,6 +8,8 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.LongStream;
+import org.bson.BsonDateTime;
+import org.bson.BsonDocument;
 import org.junit.jupiter.api.Test;
 
 /** What is done by hand for speed gives what the plain way would. */
@@ -33,7 +35,8 @@ class ShortcutsTest {
         random.longs(2000, 0, 253_402_300_800_000L)
                 .flatMap(millis -> LongStream.of(
                         millis, millis - millis % 1000, millis - millis % 60_000, millis - millis % 60_000 + 10))
-                .forEach(millis -> assertThat(JsonText.of(new BsonSpecial.DateTime(millis)::walkJson))
+                .forEach(millis -> assertThat(JsonText.of(BsonSlice.of(new BsonDocument("d", new BsonDateTime(millis)))
+                                .require("d")))
                         .isEqualTo("{\"$date\":\"" + Instant.ofEpochMilli(millis) + "\"}"));
     }
 }
