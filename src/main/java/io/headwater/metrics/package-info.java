@@ -1,5 +1,2 @@
 /** What an operator sees of a running task. */
-@NullMarked
 package io.headwater.metrics;
-
-import org.jspecify.annotations.NullMarked;
