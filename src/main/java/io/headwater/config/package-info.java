@@ -1,2 +1,5 @@
 /** The settings that all databases share, and their parsers. Those that shape records are in {@code record}. */
+@NullMarked
 package io.headwater.config;
+
+import org.jspecify.annotations.NullMarked;

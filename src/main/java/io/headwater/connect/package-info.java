@@ -2,4 +2,7 @@
  * The Kafka Connect side: the connector and the task, config validation, and the discovery and assignment of splits.
  * Start at {@link io.headwater.connect.HeadwaterConnector}.
  */
+@NullMarked
 package io.headwater.connect;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,2 +1,5 @@
 /** What an operator sees of a running task. */
+@NullMarked
 package io.headwater.metrics;
+
+import org.jspecify.annotations.NullMarked;

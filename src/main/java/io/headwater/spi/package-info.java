@@ -5,4 +5,7 @@
  * DatabaseType#classify} allows, and interrupts it when the task stops. Each call must bound
  * its own waits, so that a connection that went silent becomes an error.
  */
+@NullMarked
 package io.headwater.spi;
+
+import org.jspecify.annotations.NullMarked;

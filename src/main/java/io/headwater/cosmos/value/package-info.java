@@ -1,2 +1,5 @@
 /** Items as rows, and their partition keys. */
+@NullMarked
 package io.headwater.cosmos.value;
+
+import org.jspecify.annotations.NullMarked;
