@@ -1,5 +1,6 @@
 package io.headwater.audit;
 
+import io.headwater.config.ReconcileConfig;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.connect.ConnectorConfigs;
 import io.headwater.connect.HeadwaterConnector;
@@ -8,7 +9,6 @@ import io.headwater.record.RecordConfig;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.optional.ConfigValidation;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,12 +19,17 @@ import org.apache.kafka.connect.source.SourceConnector;
 
 /** The connector whose topics are audited. */
 record AuditedConnector(DatabaseType type, HeadwaterConfig settings, RecordConfig records) {
-    static AuditedConnector read(Path file) throws IOException {
-        Map<String, String> config = ConfigFiles.connector(file);
+    static AuditedConnector read(Options options) throws IOException {
+        Map<String, String> config = ConfigFiles.connector(options.connector());
+        if (options.brokers() != null) {
+            // The config's credentials are for its own brokers.
+            config.keySet().removeIf(ReconcileConfig::isKafkaSetting);
+            config.put(ReconcileConfig.BOOTSTRAP_SERVERS, options.brokers());
+        }
         DatabaseType type = type(config.getOrDefault("connector.class", "").strip());
         Set<String> ours = ConnectorConfigs.definition(type).names();
         config.forEach((name, value) -> {
-            if (ConfigFiles.isUnresolved(value) && (ours.contains(name) || name.contains(".converter."))) {
+            if (ConfigFiles.isUnresolved(value) && (ours.contains(name) || ReconcileConfig.isKafkaSetting(name) || name.contains(".converter."))) {
                 throw new AuditException(
                         name + " has a placeholder that cannot be resolved here. The audit knows the providers"
                                 + " env, file and dir: set the variable or the file, or use one of these in a copy of the config.");

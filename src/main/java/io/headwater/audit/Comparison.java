@@ -1,16 +1,19 @@
 package io.headwater.audit;
 
 import io.headwater.config.EnumValidator;
+import io.headwater.audit.ScannedRows.ScannedRow;
+import io.headwater.model.value.Hash;
+import io.headwater.topic.DiskMap;
+import io.headwater.topic.TopicIndex;
+import java.io.IOException;
 import java.util.EnumMap;
 import java.util.EnumSet;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** One walk through the sorted entries, which gives each key a verdict. */
+/** Counts each key once, by how the topics' index compares with the database, and names those that differ. */
 final class Comparison {
     enum Finding {
         EQUAL,
@@ -23,25 +26,34 @@ final class Comparison {
         REFERENCED
     }
 
-    /** Compaction, and a consumer that keeps a table, let a record replace only one of the same slot. */
-    private record Slot(int partition, long keyBytes) {}
-
     private static final Set<Finding> DIFFERENCES = EnumSet.of(Finding.MISSING, Finding.EXTRA, Finding.DIFFERING);
 
-    private final Truncations truncations;
+    private final ScannedRows rows;
+    private final ReplayedTopics topics;
+    private final TopicIndex index;
     private final Consumer<String> differences;
     private final Map<Finding, Long> counts = new EnumMap<>(Finding.class);
-    private String key = "";
-    private @Nullable AuditEntry row;
-    private final Map<Slot, AuditEntry> records = new LinkedHashMap<>();
-    private boolean shared;
-    private boolean changed;
+    private long rowsInBoth;
 
-    Comparison(SortedEntries entries, Truncations truncations, Consumer<String> differences) {
-        this.truncations = truncations;
+    Comparison(ScannedRows rows, ReplayedTopics topics, TopicIndex index, Consumer<String> differences)
+            throws IOException {
+        this.rows = rows;
+        this.topics = topics;
+        this.index = index;
         this.differences = differences;
-        entries.forEach(this::take);
-        judge();
+        // By row: a hash of its key's bytes, and one if the topics also have it under other bytes.
+        try (DiskMap spellings = new DiskMap()) {
+            rows.forEach(row -> rowsInBoth += index.compare(row.hash(), 0) == TopicIndex.Verdict.MISSING ? 0 : 1);
+            // The index holds only hashes, so an extra key's name takes another pass over the topics.
+            if (index.countRecords() > rowsInBoth) {
+                topics.forEachRow((record, row) -> findExtra(record, row, spellings));
+            }
+            rows.forEach(row -> {
+                long slot = spellings.find(row.hash());
+                // To a consumer such a row is there twice, and its delete would remove only one.
+                note(slot >= 0 && spellings.second(slot) != 0 ? Finding.EXTRA : findingOf(row), row.key(), row.hash());
+            });
+        }
     }
 
     long differences() {
@@ -65,56 +77,41 @@ final class Comparison {
         return counts.getOrDefault(verdict, 0L);
     }
 
-    private void take(AuditEntry entry) {
-        if (!entry.key().equals(key)) {
-            judge();
-            key = entry.key();
-            row = null;
-            records.clear();
-            shared = false;
-            changed = false;
+    private void findExtra(ConsumerRecord<byte[], byte[]> record, long row, DiskMap spellings) {
+        byte[] key = record.key() == null ? new byte[0] : record.key();
+        long spelling = Hash.add(0, key, 0, key.length);
+        long slot = spellings.find(row);
+        if (slot < 0) {
+            spellings.put(spellings.findOrAdd(row), spelling, 0);
+        } else if (spellings.first(slot) != spelling) {
+            spellings.put(slot, spelling, 1);
         }
-        switch (entry.kind()) {
-            case ROW -> {
-                // Two rows under one key: key.unique is untrue, and the topic can hold only one of them.
-                shared |= row != null && row.digest() != entry.digest();
-                row = entry;
+        if (!rows.contains(row)) {
+            if (slot < 0) {
+                note(Finding.EXTRA, topics.key(record), row);
             }
-            case CHANGED -> changed = true;
-            case RECORD, REFERENCE, DELETE ->
-                records.put(new Slot(entry.location().partition(), entry.keyBytes()), entry);
+        } else if (index.compare(row, 0) == TopicIndex.Verdict.MISSING) {
+            // The row's latest record deleted another spelling of its key, and this one still stands.
+            topics.replay(record);
         }
     }
 
-    private void judge() {
-        List<AuditEntry> standing = records.values().stream()
-                .filter(record -> record.kind() != AuditEntry.EntryKind.DELETE && !truncations.end(record))
-                .toList();
-        AuditEntry live = standing.stream()
-                .reduce((one, other) -> one.location().isAfter(other.location()) ? one : other)
-                .orElse(null);
-        Finding verdict;
-        if (row == null && live == null) {
-            return;
-        } else if (row == null) {
-            verdict = Finding.EXTRA;
-        } else if (live == null) {
-            verdict = Finding.MISSING;
-        } else if (standing.stream().map(AuditEntry::keyBytes).distinct().count() > 1) {
-            // To a consumer the row is there twice, and its delete would remove only one.
-            verdict = Finding.EXTRA;
-        } else if (live.kind() == AuditEntry.EntryKind.REFERENCE) {
-            verdict = Finding.REFERENCED;
-        } else {
-            verdict = live.digest() == row.digest() && !shared ? Finding.EQUAL : Finding.DIFFERING;
+    private Finding findingOf(ScannedRow row) {
+        return switch (index.compare(row.hash(), row.digest())) {
+            case MISSING -> Finding.MISSING;
+            case EQUAL -> row.shared() ? Finding.DIFFERING : Finding.EQUAL;
+            case DIFFERING ->
+                index.compare(row.hash(), RecordDecoder.REFERENCE) == TopicIndex.Verdict.EQUAL
+                        ? Finding.REFERENCED
+                        : Finding.DIFFERING;
+        };
+    }
+
+    private void note(Finding finding, String key, long row) {
+        Finding counted = DIFFERENCES.contains(finding) && rows.hasChanged(row) ? Finding.CHANGED : finding;
+        if (DIFFERENCES.contains(counted)) {
+            differences.accept(EnumValidator.spelling(counted) + " " + key);
         }
-        if (DIFFERENCES.contains(verdict)) {
-            if (changed) {
-                verdict = Finding.CHANGED;
-            } else {
-                differences.accept(EnumValidator.spelling(verdict) + " " + key);
-            }
-        }
-        counts.merge(verdict, 1L, Long::sum);
+        counts.merge(counted, 1L, Long::sum);
     }
 }

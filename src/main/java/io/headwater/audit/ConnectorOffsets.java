@@ -1,5 +1,7 @@
 package io.headwater.audit;
 
+import io.headwater.topic.TopicClient;
+import io.headwater.topic.TopicCursor;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -18,7 +20,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.TopicPartition;
 
 /**
  * What the audited connector has stored among its offsets: the schemas, which say which field a typed value goes to,
@@ -41,25 +42,25 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
         this(new HashMap<>(), new HashMap<>());
     }
 
-    static ConnectorOffsets read(Set<String> topics, AuditedConnector audited, Options options, TopicScanner brokers)
+    static ConnectorOffsets read(Set<String> topics, AuditedConnector audited, Options options, TopicClient kafka)
             throws IOException {
         boolean typed = audited.records().typed();
         if (!typed && audited.records().fieldRules().values().stream().allMatch(List::isEmpty)) {
             return new ConnectorOffsets();
         }
         // A schema is stored no later than the commit that follows its first row, so the topics are listed first.
-        Set<TopicPartition> written = brokers.ends(topics::contains).keySet();
+        Set<String> written = kafka.writtenTopics(topics);
         ConnectorOffsets found = new ConnectorOffsets();
         if (options.offsetsFile() == null) {
-            found = inKafka(topics, audited, options, brokers);
+            found = inKafka(topics, audited, options, kafka);
         } else {
             for (JsonNode entry : ConfigFiles.json(options.offsetsFile()).path("offsets")) {
                 found.take(entry.path("partition"), entry.path("offset"), topics);
             }
         }
-        for (TopicPartition partition : written) {
-            if (typed && !found.schemas.containsKey(partition.topic())) {
-                throw new AuditException("The inferred schema of " + partition.topic() + " was not found"
+        for (String topic : written) {
+            if (typed && !found.schemas.containsKey(topic)) {
+                throw new AuditException("The inferred schema of " + topic + " was not found"
                         + audited.name()
                                 .map(name -> " among the offsets of " + name + ". Check the config's \"name\".")
                                 .orElse(".")
@@ -83,7 +84,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
     }
 
     private static ConnectorOffsets inKafka(
-            Set<String> topics, AuditedConnector audited, Options options, TopicScanner brokers) {
+            Set<String> topics, AuditedConnector audited, Options options, TopicClient kafka) {
         String own = audited.settings()
                 .originalsStrings()
                 .getOrDefault("offsets.storage.topic", "")
@@ -93,7 +94,12 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
                 : topic -> topic.equals(own) || (topic.matches("(?i)(?!__).*offset.*") && !topics.contains(topic));
         Map<Holder, ConnectorOffsets> all =
                 new TreeMap<>(Comparator.comparing(Holder::connector).thenComparing(Holder::offsetsTopic));
-        brokers.read(candidates, record -> take(record, all, topics));
+        TopicCursor cursor = new TopicCursor(kafka);
+        cursor.extend(kafka.topics().stream().filter(candidates).toList());
+        cursor.read(record -> {
+            take(record, all, topics);
+            return true;
+        });
         // Without a name, only a schema for one of the topics shows whose offsets these are.
         all.entrySet()
                 .removeIf(holder -> !audited.name()

@@ -23,12 +23,8 @@ record Digests(boolean typed, boolean flat) {
         } else {
             spell(row, text);
         }
-        return of(text.toString().getBytes(UTF_8));
-    }
-
-    static long of(byte[] bytes) {
         try {
-            return ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(bytes))
+            return ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(text.toString().getBytes(UTF_8)))
                     .getLong();
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);

@@ -28,7 +28,7 @@ public final class Main {
         }
         try {
             Options options = Options.parse(arguments);
-            return new Audit(options, AuditedConnector.read(options.connector()), new Progress(progress)).run(report)
+            return new Audit(options, AuditedConnector.read(options), new Progress(progress)).run(report)
                     ? 0
                     : 1;
         } catch (AuditException | KafkaException e) {

@@ -14,19 +14,20 @@ import org.jspecify.annotations.Nullable;
 /** The command line. */
 record Options(
         Path connector,
-        String brokers,
+        @Nullable String brokers,
         @Nullable Path client,
         @Nullable String offsetsTopic,
         @Nullable Path offsetsFile,
         Duration maxLag) {
     static final String USAGE = """
-            Usage: headwater-audit <connector's config> --bootstrap-server <host:port> [options]
+            Usage: headwater-audit <connector's config> [options]
             Replays the connector's topics, and lists each key that is missing, extra or differing against the database.
             The config is JSON, as it is sent to a worker, or a .properties file.
-              --command-config <file>  Kafka client properties, such as those for TLS and SASL
-              --wait <duration>        how long a difference may be the connector's lag (default 10s)
-              --offsets-topic <name>   where typed schemas are stored (default: any topic with "offset" in its name)
-              --offsets-file <file>    the same, as saved from GET /connectors/<name>/offsets
+              --bootstrap-server <host:port>  the brokers (default: the config's kafka.* settings)
+              --command-config <file>         Kafka client properties, such as those for TLS and SASL
+              --wait <duration>               how long a difference may be the connector's lag (default 10s)
+              --offsets-topic <name>          where typed schemas are stored (default: any topic with "offset" in its name)
+              --offsets-file <file>           the same, as saved from GET /connectors/<name>/offsets
             Exit status: 0 equal, 1 different, 2 not compared.
             """;
     private static final Set<String> NAMES =
@@ -48,13 +49,12 @@ record Options(
                 named.put(parts[0], parts.length == 2 ? parts[1] : rest.next());
             }
         }
-        String brokers = named.get("--bootstrap-server");
-        if (files.size() != 1 || brokers == null) {
-            throw new AuditException("Give one connector's config, and --bootstrap-server.\n" + USAGE);
+        if (files.size() != 1) {
+            throw new AuditException("Give one connector's config.\n" + USAGE);
         }
         return new Options(
                 Path.of(files.get(0)),
-                brokers,
+                named.get("--bootstrap-server"),
                 path(named.get("--command-config")),
                 named.get("--offsets-topic"),
                 path(named.get("--offsets-file")),

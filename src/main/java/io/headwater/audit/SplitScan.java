@@ -33,7 +33,7 @@ final class SplitScan implements AutoCloseable {
             HeadwaterConfig settings,
             RecordFactory records,
             Retry retry,
-            AuditEntryFactory entries,
+            ScannedRows rows,
             Progress progress) {}
 
     private final SplitSource source;
@@ -62,7 +62,7 @@ final class SplitScan implements AutoCloseable {
             String range = ranges.pop();
             Chunk chunk = context.retry.call(() -> source.read(table, range, position.text(), chunkRows, CHUNK_BYTES));
             for (Chunk.Row row : chunk.rows()) {
-                messages(row.change()).forEach(context.entries::row);
+                messages(row.change()).forEach(context.rows::add);
             }
             if (chunk.rest() != null) {
                 ranges.push(chunk.rest().text());
@@ -108,7 +108,7 @@ final class SplitScan implements AutoCloseable {
                             "A table was dropped, renamed or resharded during the audit. Run it again.");
                 }
                 for (Change change : write.changes()) {
-                    messages(change).forEach(context.entries::changed);
+                    messages(change).forEach(context.rows::noteChange);
                     newest = Math.max(newest, change.origin().commitMillis());
                 }
             }

@@ -23,6 +23,11 @@ public record Change(
         @Nullable Delta delta,
         Origin origin,
         int bytes) {
+    /** The delete of the row as it was before this change. */
+    public Change asDelete() {
+        return new Change(table, Operation.DELETE, identity, identityFields, before, null, null, origin, bytes);
+    }
+
     public Change as(Operation other) {
         return new Change(table, other, identity, identityFields, before, after, delta, origin, bytes);
     }

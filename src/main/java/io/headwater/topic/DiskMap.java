@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A hash table from a 64-bit hash to two longs, which start as zero. Once it is large it lies in a memory-mapped
  * temporary file, so the heap that it takes does not depend on its size. Not thread-safe.
  */
-final class DiskMap implements AutoCloseable {
+public final class DiskMap implements AutoCloseable {
     private static final int LONGS_PER_SLOT = 3;
     private static final int MAX_HEAP_BITS = 15;
 
@@ -29,12 +29,12 @@ final class DiskMap implements AutoCloseable {
     private long size;
 
     /** The slot of a key, or -1. A slot is valid until the next call of {@link #findOrAdd}. */
-    long find(long key) {
+    public long find(long key) {
         long slot = probe(key);
         return get(slot, 0) == EMPTY ? -1 : slot;
     }
 
-    long findOrAdd(long key) {
+    public long findOrAdd(long key) {
         if (size > slots() * 3 / 4) {
             grow();
         }
@@ -50,15 +50,15 @@ final class DiskMap implements AutoCloseable {
         return 1L << bits;
     }
 
-    long first(long slot) {
+    public long first(long slot) {
         return get(slot, 1);
     }
 
-    long second(long slot) {
+    public long second(long slot) {
         return get(slot, 2);
     }
 
-    void put(long slot, long first, long second) {
+    public void put(long slot, long first, long second) {
         set(slot, 1, first);
         set(slot, 2, second);
     }

@@ -1,5 +1,6 @@
 package io.headwater.topic;
 
+import java.util.stream.Collectors;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
@@ -17,6 +18,14 @@ public interface TopicClient extends AutoCloseable {
      * transaction, so a read up to it waits for the outcome.
      */
     Map<TopicPartition, Long> endOffsets(Collection<String> topics);
+
+    /** Those of the topics that have ever had a record. */
+    default Set<String> writtenTopics(Collection<String> topics) {
+        return endOffsets(topics).entrySet().stream()
+                .filter(end -> end.getValue() > 0)
+                .map(end -> end.getKey().topic())
+                .collect(Collectors.toSet());
+    }
 
     /**
      * Hands over a partition's committed records from {@code from}, or the earliest that is kept, to just before

@@ -1,5 +1,6 @@
 package io.headwater.topic;
 
+import java.util.OptionalLong;
 import io.headwater.model.value.Hash;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -35,6 +36,7 @@ public final class TopicIndex implements AutoCloseable {
     /** By row: its digest, and the timestamp and partition of its latest record beside the flags. */
     private final DiskMap rows = new DiskMap();
 
+    private long records;
     private boolean closed;
 
     /** Where the hashes that name rows begin. */
@@ -50,6 +52,7 @@ public final class TopicIndex implements AutoCloseable {
         long location = locations.findOrAdd(location(record));
         vacate(location, record);
         locations.put(location, row, record.offset() + 1);
+        records++;
         update(row, record, digest, LIVE);
     }
 
@@ -88,12 +91,22 @@ public final class TopicIndex implements AutoCloseable {
         return closed || (slot >= 0 && (rows.second(slot) & CONFIRMED) != 0);
     }
 
-    /** Whether this very record is the latest at its location, and holds a stale row. */
-    public synchronized boolean isStale(ConsumerRecord<byte[], byte[]> record) {
+    /** The row that this very record holds, if it is the latest at its location. */
+    public synchronized OptionalLong rowOf(ConsumerRecord<byte[], byte[]> record) {
         long location = closed ? -1 : locations.find(location(record));
-        return location >= 0
-                && locations.second(location) == record.offset() + 1
-                && !isConfirmed(locations.first(location));
+        return location >= 0 && locations.second(location) == record.offset() + 1
+                ? OptionalLong.of(locations.first(location))
+                : OptionalLong.empty();
+    }
+
+    public synchronized boolean isStale(ConsumerRecord<byte[], byte[]> record) {
+        OptionalLong row = rowOf(record);
+        return row.isPresent() && !isConfirmed(row.getAsLong());
+    }
+
+    /** How many records hold a row and have not been replaced. */
+    public synchronized long countRecords() {
+        return records;
     }
 
     /** Takes the lock for each slot, so that a large index does not hold up other threads. */
@@ -117,6 +130,7 @@ public final class TopicIndex implements AutoCloseable {
         if (locations.second(location) != 0) {
             update(locations.first(location), next, 0, 0);
             locations.put(location, 0, 0);
+            records--;
         }
     }
 

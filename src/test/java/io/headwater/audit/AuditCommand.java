@@ -34,8 +34,10 @@ public record AuditCommand(int status, List<String> report, String progress) {
                                 : config));
         Path script = Plugins.headwater()
                 .resolve(Plugins.zip().getFileName().toString().replace(".zip", "/bin/headwater-audit"));
-        List<String> command = new ArrayList<>(
-                List.of("bash", script.toString(), file.toString(), "--bootstrap-server", broker.bootstrapServers()));
+        List<String> command = new ArrayList<>(List.of("bash", script.toString(), file.toString()));
+        if (!config.containsKey("kafka.bootstrap.servers")) {
+            command.addAll(List.of("--bootstrap-server", broker.bootstrapServers()));
+        }
         command.addAll(List.of(options));
         List<String> jvm =
                 new ArrayList<>(List.of("-Xmx192m", "-XX:TieredStopAtLevel=1", "-DCOSMOS.DISABLE_IMDS_ACCESS=true"));

@@ -242,6 +242,7 @@ class AuditIT {
                 JsonConverter.class.getName(),
                 "value.converter.schemas.enable",
                 "true"));
+        config.put("kafka.bootstrap.servers", broker.bootstrapServers());
         Path offsets;
         try (TopicReader topic = broker.read(name + ".all");
                 Connector connector = Stack.exactlyOnce().create(name, config)) {

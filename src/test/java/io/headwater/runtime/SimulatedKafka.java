@@ -27,7 +27,7 @@ import org.apache.kafka.connect.json.JsonConverter;
 import org.apache.kafka.connect.source.SourceRecord;
 
 /** Topics in memory, as a worker with JsonConverter writes them. Reads fail at times, also halfway. */
-final class SimulatedKafka implements TopicClient {
+public final class SimulatedKafka implements TopicClient {
     /** Nothing connects to it. */
     static final String ADDRESS = "localhost:9092";
 
@@ -44,7 +44,8 @@ final class SimulatedKafka implements TopicClient {
     private final Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> logs = new LinkedHashMap<>();
     private final Random random;
 
-    SimulatedKafka(Random random, int partitions) {
+    /** @param random null if reads never fail */
+    public SimulatedKafka(Random random, int partitions) {
         this.random = random;
         this.partitions = partitions;
     }
@@ -75,7 +76,7 @@ final class SimulatedKafka implements TopicClient {
         return append(partition, keyOf(record), value, headers, timestamp);
     }
 
-    RecordMetadata append(TopicPartition partition, byte[] key, byte[] value, Headers headers, long timestamp) {
+    public RecordMetadata append(TopicPartition partition, byte[] key, byte[] value, Headers headers, long timestamp) {
         List<ConsumerRecord<byte[], byte[]>> log = logs.computeIfAbsent(partition, absent -> new ArrayList<>());
         int valueSize = value == null ? -1 : value.length;
         log.add(new ConsumerRecord<>(
@@ -126,7 +127,7 @@ final class SimulatedKafka implements TopicClient {
     }
 
     private void failSometimes(int oneIn) {
-        if (random.nextInt(oneIn) == 0) {
+        if (random != null && random.nextInt(oneIn) == 0) {
             throw SourceException.outage("Kafka is down.");
         }
     }

@@ -1,5 +1,6 @@
 package io.headwater.model.value;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
 /** Hashes a value. The order of an object's fields does not count, since a database need not keep it. */
@@ -86,12 +87,13 @@ final class DigestVisitor implements Visitor {
 
     @Override
     public void text(String value) {
-        add('t', Hash.add(0, value));
+        byte[] utf8 = value.getBytes(StandardCharsets.UTF_8);
+        text(utf8, 0, utf8.length);
     }
 
     @Override
     public void text(byte[] utf8, int offset, int length) {
-        add('u', Hash.add(0, utf8, offset, length));
+        add('t', Hash.add(0, utf8, offset, length));
     }
 
     @Override

@@ -120,6 +120,10 @@ final class Reconciliation {
     void sent(Change change) {
         if (listening && tables.contains(change.table())) {
             index.markCurrent(records.key(change).hash(index.seed()));
+            // Under key.fields an update can also delete the key that its row had.
+            if (change.operation() == Operation.UPDATE && change.before() != null) {
+                index.markCurrent(records.key(change.asDelete()).hash(index.seed()));
+            }
         }
     }
 

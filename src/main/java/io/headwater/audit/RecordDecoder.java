@@ -1,0 +1,76 @@
+package io.headwater.audit;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import io.headwater.record.layout.Message;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives the same key and digest for the record that a row should have, and for the one that a topic has. It decodes the
+ * value, and so checks what the row header only claims. A key is the topic, a space, and the record's key as JSON.
+ */
+final class RecordDecoder {
+    /** The digest of a record that stands in for a row that was too large. */
+    static final long REFERENCE = 0;
+
+    private final Codec keys;
+    private final Codec values;
+    private final Digests digests;
+
+    RecordDecoder(AuditedConnector audited) {
+        this.keys = new Codec(audited.settings(), "key.converter");
+        this.values = new Codec(audited.settings(), "value.converter");
+        this.digests = new Digests(audited.records().typed(), audited.records().flat());
+    }
+
+    String key(Message message) {
+        return message.topic() + " " + keys.ofEngine(message.topic(), message.keySchema(), message.key());
+    }
+
+    long digest(Message message) {
+        return digests.of(digests.rowIn(values.ofEngine(message.topic(), message.valueSchema(), message.value())));
+    }
+
+    String key(ConsumerRecord<byte[], byte[]> record) {
+        return record.topic() + " " + decode(keys, record, record.key());
+    }
+
+    JsonNode value(ConsumerRecord<byte[], byte[]> record) {
+        return decode(values, record, record.value());
+    }
+
+    boolean isTruncation(JsonNode value) {
+        return !digests.flat() && value.path("op").asText().equals("t");
+    }
+
+    /** Or a tombstone. */
+    boolean isDelete(JsonNode value) {
+        return value.isNull() || digests.rowIn(value).isNull();
+    }
+
+    long digest(ConsumerRecord<byte[], byte[]> record, JsonNode value) {
+        return record.headers().lastHeader("headwater.oversize") == null ? digests.of(digests.rowIn(value)) : REFERENCE;
+    }
+
+    private static JsonNode decode(Codec codec, ConsumerRecord<byte[], byte[]> record, byte @Nullable [] bytes) {
+        JsonNode node;
+        try {
+            node = bytes == null ? NullNode.getInstance() : codec.ofTopic(record.topic(), record.headers(), bytes);
+        } catch (RuntimeException e) {
+            // A converter's message may quote the record.
+            throw new AuditException(where(record) + " cannot be read by the " + codec.setting() + ", which threw "
+                    + e.getClass().getName() + ". Check that it is the converter that wrote the topic, and that its"
+                    + " options and its registry are right for this machine.");
+        }
+        if (node == null) {
+            throw new AuditException(where(record) + " is not JSON. If the workers' own " + codec.setting()
+                    + " wrote it, add that setting and its options to a copy of the config.");
+        }
+        return node;
+    }
+
+    private static String where(ConsumerRecord<byte[], byte[]> record) {
+        return "The record at offset " + record.offset() + " of " + record.topic() + "-" + record.partition();
+    }
+}
