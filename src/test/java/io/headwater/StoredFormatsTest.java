@@ -8,7 +8,10 @@ import io.headwater.model.Table;
 import io.headwater.mongodb.MongoDbSourceConnector;
 import io.headwater.neo4j.Neo4jSourceConnector;
 import io.headwater.offset.OffsetFormat;
+import io.headwater.offset.ReconcileState.Method;
+import io.headwater.offset.ReconcileState.Request;
 import io.headwater.offset.SnapshotState;
+import io.headwater.offset.WrittenTables;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -66,6 +69,24 @@ class StoredFormatsTest {
             "scope",
             "nodes");
 
+    private static final Map<String, Object> COSMOS_WITH_TIME_1 = Map.of(
+            "version", 1L,
+            "position", "rid=q8pXAJ3xLk0= feed=latest range=-7F80:lsn=412:ts=1767139200 range=7F80-FF:lsn=97",
+            "began", 1767139200000L,
+            "compared", 1767139260000L,
+            "written", "01b51038*");
+
+    private static final Map<String, Object> RENAMED_1 = Map.of(
+            "version", 1L,
+            "position", "{\"_data\": \"82695470B2000000022B0429296E1404\", \"filter\": \"5be0a1c3\"}",
+            "began", 1767139200000L,
+            "renamed", "[{\"table\":{\"database\":\"shop\",\"name\":\"old\"},\"from\":[{\"database\":\"shop\",\"name\":\"orders\"}]}]",
+            "globs", "checked",
+            "written", "672b1cff");
+
+    private static final String RECONCILING_1 =
+            "eJyLrlYqSUzKSVWyqlZKSQQyE4uBbKXijPwCJR2lvMRcEC85saikWKlWRyk3tSQjPwUo4uzj6hgEVJCbWJStZGVeq0OMMflFKalFqOYEh7u6BsDNMTI0MTexMDYzMcNlYHJRLsK8RL0kVEf5+wY4BrnCjTOojQUA31pFCg==";
+
     private static final Map<String, Object> SCHEMA_1 = Map.of(
             "version",
             1L,
@@ -85,6 +106,30 @@ class StoredFormatsTest {
                         .snapshots()
                         .waiting())
                 .containsExactly(new Table("shop", "carts"), new Table("crm", "a.b"));
+    }
+
+    @Test
+    void whatAnOffsetSaysOfItsTopicsOpensWhole() {
+        Table orders = new Table("shop", "orders");
+        for (Map<String, Object> stored : List.of(COSMOS_WITH_TIME_1, RENAMED_1)) {
+            assertThat(OffsetFormat.write(OffsetFormat.read(stored))).isEqualTo(stored);
+        }
+        assertAccepted(new CosmosDbSourceConnector(), Map.of("split", "shop/items"), COSMOS_WITH_TIME_1);
+        assertAccepted(new MongoDbSourceConnector(), Map.of("split", "stream-1-of-1"), RENAMED_1);
+        assertThat(OffsetFormat.read(RENAMED_1).metadata().rules().formerNamesOf(new Table("shop", "old")))
+                .containsExactly(orders);
+        WrittenTables written = OffsetFormat.read(RENAMED_1).reconciliation().written();
+        assertThat(written.contains(orders)).isTrue();
+        assertThat(written.mayContain(new Table("shop", "carts"))).isFalse();
+        // An offset of 0.2.1 does not say which tables have sent rows.
+        assertThat(OffsetFormat.read(NEO4J_1).reconciliation().written().mayContain(orders)).isTrue();
+        assertThat(OffsetFormat.read(Map.of("version", 1L, "position", "p", "reconciling", RECONCILING_1))
+                        .reconciliation()
+                        .pending())
+                .containsExactly(
+                        Map.entry(new Table("shop", "carts"), new Request(Method.CLEAR, 7)),
+                        Map.entry(orders, new Request(Method.SWEEP, 2147483646)),
+                        Map.entry(new Table("crm", "a.b"), new Request(Method.COMPARE, 0)));
     }
 
     @Test

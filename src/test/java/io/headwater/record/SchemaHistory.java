@@ -63,7 +63,7 @@ public final class SchemaHistory {
         }
     }
 
-    private static org.apache.avro.Schema avro(Schema schema, Map<String, Schema> defined) {
+    static org.apache.avro.Schema avro(Schema schema, Map<String, Schema> defined) {
         org.apache.avro.Schema avro = switch (schema.type()) {
             case STRUCT -> record(schema, defined);
             case ARRAY -> org.apache.avro.Schema.createArray(avro(schema.valueSchema(), defined));

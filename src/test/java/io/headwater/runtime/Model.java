@@ -123,6 +123,12 @@ final class Model {
         states.add(next);
     }
 
+    void drop(Table table) {
+        Map<Key, Map<String, Long>> next = new HashMap<>(present());
+        log.add(restructure(next, table, table));
+        states.add(next);
+    }
+
     private Entry restructure(Map<Key, Map<String, Long>> next, Table from, Table to) {
         next.keySet().removeIf(key -> key.table().equals(from) || key.table().equals(to));
         if (from.equals(to)) {

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headwater.model.SourceException;
 import io.headwater.rig.LocalTask;
 import io.headwater.topic.TopicClient;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -94,6 +96,18 @@ public final class SimulatedKafka implements TopicClient {
         return new RecordMetadata(partition, log.size() - 1, 0, timestamp, key.length, valueSize);
     }
 
+    /** Leaves a gap for each row that a later record replaces. */
+    void compact() {
+        logs.forEach((partition, log) -> {
+            Set<ByteBuffer> later = new HashSet<>();
+            for (int i = log.size() - 1; i >= 0 && !partition.topic().endsWith(".status"); i--) {
+                if (log.get(i) != null && !later.add(ByteBuffer.wrap(log.get(i).key()))) {
+                    log.set(i, null);
+                }
+            }
+        });
+    }
+
     private static byte[] keyOf(SourceRecord record) {
         return LocalTask.isRow(record)
                 ? JSON.fromConnectData(record.topic(), record.keySchema(), record.key())
@@ -119,7 +133,8 @@ public final class SimulatedKafka implements TopicClient {
         long next = from;
         while (next < to) {
             failSometimes(20 + 4 * (int) (to - from));
-            if (!reader.test(logs.get(partition).get((int) next++))) {
+            ConsumerRecord<byte[], byte[]> record = logs.get(partition).get((int) next++);
+            if (record != null && !reader.test(record)) {
                 break;
             }
         }

@@ -87,6 +87,9 @@ final class SimulatedRun {
             if (scenario.hasOtherWriters() && oneIn(50)) {
                 writeAsAnother();
             }
+            if (oneIn(150)) {
+                kafka.compact();
+            }
             if (oneIn(200)) {
                 restart();
             }

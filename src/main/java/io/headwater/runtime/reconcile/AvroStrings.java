@@ -29,6 +29,16 @@ final class AvroStrings {
         return branch == 0 ? null : next();
     }
 
+    void skipLong() {
+        do {
+            require(position < bytes.length);
+        } while (bytes[position++] < 0);
+    }
+
+    void skipBoolean() {
+        require(position < bytes.length && (bytes[position++] & ~1) == 0);
+    }
+
     boolean isAtEnd() {
         return position == bytes.length;
     }

@@ -3,7 +3,8 @@ package io.headwater.runtime.reconcile;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.core.JsonParser;
 import io.headwater.model.Table;
 import java.io.IOException;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param connector the kind of connector, as in {@code mongodb}
  */
 record SourceFinder(String connector, String topicPrefix) {
-    private static final JsonFactory JSON = new JsonFactory();
+    private static final ObjectMapper JSON = new ObjectMapper();
     private static final String JSON_FIELD = "\"source\":";
 
     record Source(Table table, boolean isOwn) {}
@@ -32,7 +33,7 @@ record SourceFinder(String connector, String topicPrefix) {
         try {
             names = inHeaders(record);
             names = names.isEmpty() ? inValue(record.value()) : names;
-        } catch (IOException | IllegalArgumentException noSource) {
+        } catch (IOException noSource) {
             return null;
         }
         return names.size() < 4
@@ -42,12 +43,22 @@ record SourceFinder(String connector, String topicPrefix) {
                         names.get(0).equals(connector) && names.get(1).equals(topicPrefix));
     }
 
-    private static List<String> inHeaders(ConsumerRecord<byte[], byte[]> record) {
-        return Stream.of("connector", "name", "db", "table")
+    private static List<String> inHeaders(ConsumerRecord<byte[], byte[]> record) throws IOException {
+        List<String> texts = Stream.of("connector", "name", "db", "table")
                 .map(field -> record.headers().lastHeader("headwater.source." + field))
                 .filter(header -> header != null && header.value() != null)
                 .map(header -> new String(header.value(), UTF_8))
                 .toList();
+        // A kind of connector has no quotes, unless JsonConverter is the header converter.
+        if (texts.isEmpty() || !texts.get(0).contains("\"")) {
+            return texts;
+        }
+        List<String> names = new ArrayList<>();
+        for (String text : texts) {
+            JsonNode json = JSON.readTree(text);
+            names.add((json.isObject() ? json.path("payload") : json).asText());
+        }
+        return names;
     }
 
     private List<String> inValue(byte[] value) throws IOException {
@@ -66,11 +77,24 @@ record SourceFinder(String connector, String topicPrefix) {
             return names;
         }
         // In Avro a short string follows one byte that holds twice its length.
-        int avro = text.lastIndexOf((char) (2 * connector.length()) + connector);
-        AvroStrings in = new AvroStrings(value, avro);
-        while (avro >= 0 && names.size() < 4) {
-            names.add(in.next());
+        String start = (char) (2 * connector.length()) + connector;
+        // A prefix, a database or a user can have the connector's name too, as "neo4j" often does.
+        for (int at = text.lastIndexOf(start); at >= 0 && names.isEmpty(); at = text.lastIndexOf(start, at - 1)) {
+            names = inAvro(new AvroStrings(value, at));
         }
         return names;
+    }
+
+    /** Empty unless the names are followed by what reads as {@code ts_ms}, {@code snapshot} and {@code tx_id}. */
+    private static List<String> inAvro(AvroStrings in) {
+        try {
+            List<String> names = List.of(in.next(), in.next(), in.next(), in.next());
+            in.skipLong();
+            in.skipBoolean();
+            var unused = in.nextOptional();
+            return names.contains("") ? List.of() : names;
+        } catch (IllegalArgumentException noSource) {
+            return List.of();
+        }
     }
 }
