@@ -80,7 +80,8 @@ class StoredFormatsTest {
             "version", 1L,
             "position", "{\"_data\": \"82695470B2000000022B0429296E1404\", \"filter\": \"5be0a1c3\"}",
             "began", 1767139200000L,
-            "renamed", "[{\"table\":{\"database\":\"shop\",\"name\":\"old\"},\"from\":[{\"database\":\"shop\",\"name\":\"orders\"}]}]",
+            "renamed",
+                    "[{\"table\":{\"database\":\"shop\",\"name\":\"old\"},\"from\":[{\"database\":\"shop\",\"name\":\"orders\"}]}]",
             "globs", "checked",
             "written", "672b1cff");
 
@@ -122,7 +123,8 @@ class StoredFormatsTest {
         assertThat(written.contains(orders)).isTrue();
         assertThat(written.mayContain(new Table("shop", "carts"))).isFalse();
         // An offset of 0.2.1 does not say which tables have sent rows.
-        assertThat(OffsetFormat.read(NEO4J_1).reconciliation().written().mayContain(orders)).isTrue();
+        assertThat(OffsetFormat.read(NEO4J_1).reconciliation().written().mayContain(orders))
+                .isTrue();
         assertThat(OffsetFormat.read(Map.of("version", 1L, "position", "p", "reconciling", RECONCILING_1))
                         .reconciliation()
                         .pending())

@@ -1,10 +1,7 @@
 package io.headwater.audit;
 
-import io.headwater.config.ReconcileConfig;
-import io.headwater.topic.KafkaTopicClient;
-import io.headwater.topic.TopicClient;
-import io.headwater.topic.TopicIndex;
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.ReconcileConfig;
 import io.headwater.config.Start;
 import io.headwater.model.Table;
 import io.headwater.record.RecordFactory;
@@ -12,6 +9,9 @@ import io.headwater.runtime.schedule.Retry;
 import io.headwater.spi.Database;
 import io.headwater.spi.Meters;
 import io.headwater.spi.Split;
+import io.headwater.topic.KafkaTopicClient;
+import io.headwater.topic.TopicClient;
+import io.headwater.topic.TopicIndex;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package io.headwater.audit;
 
-import io.headwater.config.ReconcileConfig;
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.ReconcileConfig;
 import io.headwater.connect.ConnectorConfigs;
 import io.headwater.connect.HeadwaterConnector;
 import io.headwater.model.Operation;
@@ -29,7 +29,8 @@ record AuditedConnector(DatabaseType type, HeadwaterConfig settings, RecordConfi
         DatabaseType type = type(config.getOrDefault("connector.class", "").strip());
         Set<String> ours = ConnectorConfigs.definition(type).names();
         config.forEach((name, value) -> {
-            if (ConfigFiles.isUnresolved(value) && (ours.contains(name) || ReconcileConfig.isKafkaSetting(name) || name.contains(".converter."))) {
+            if (ConfigFiles.isUnresolved(value)
+                    && (ours.contains(name) || ReconcileConfig.isKafkaSetting(name) || name.contains(".converter."))) {
                 throw new AuditException(
                         name + " has a placeholder that cannot be resolved here. The audit knows the providers"
                                 + " env, file and dir: set the variable or the file, or use one of these in a copy of the config.");

@@ -1,7 +1,7 @@
 package io.headwater.audit;
 
-import io.headwater.config.EnumValidator;
 import io.headwater.audit.ScannedRows.ScannedRow;
+import io.headwater.config.EnumValidator;
 import io.headwater.model.value.Hash;
 import io.headwater.topic.DiskMap;
 import io.headwater.topic.TopicIndex;

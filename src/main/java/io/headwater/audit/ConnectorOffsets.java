@@ -1,7 +1,5 @@
 package io.headwater.audit;
 
-import io.headwater.topic.TopicClient;
-import io.headwater.topic.TopicCursor;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -10,6 +8,8 @@ import io.headwater.offset.OffsetFormat;
 import io.headwater.offset.RuleHistory;
 import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
+import io.headwater.topic.TopicClient;
+import io.headwater.topic.TopicCursor;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -24,7 +24,8 @@ record Digests(boolean typed, boolean flat) {
             spell(row, text);
         }
         try {
-            return ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(text.toString().getBytes(UTF_8)))
+            return ByteBuffer.wrap(MessageDigest.getInstance("SHA-256")
+                            .digest(text.toString().getBytes(UTF_8)))
                     .getLong();
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);

@@ -28,9 +28,7 @@ public final class Main {
         }
         try {
             Options options = Options.parse(arguments);
-            return new Audit(options, AuditedConnector.read(options), new Progress(progress)).run(report)
-                    ? 0
-                    : 1;
+            return new Audit(options, AuditedConnector.read(options), new Progress(progress)).run(report) ? 0 : 1;
         } catch (AuditException | KafkaException e) {
             progress.println("Nothing was compared. " + e.getMessage());
         } catch (IOException | UncheckedIOException e) {

@@ -24,10 +24,13 @@ final class Truncations {
     }
 
     private static List<String> tableOf(JsonNode value) {
-        return List.of(value.at("/source/db").asText(), value.at("/source/table").asText());
+        return List.of(
+                value.at("/source/db").asText(), value.at("/source/table").asText());
     }
 
     private static boolean isAfter(ConsumerRecord<?, ?> one, ConsumerRecord<?, ?> other) {
-        return one.partition() == other.partition() ? one.offset() > other.offset() : one.timestamp() > other.timestamp();
+        return one.partition() == other.partition()
+                ? one.offset() > other.offset()
+                : one.timestamp() > other.timestamp();
     }
 }

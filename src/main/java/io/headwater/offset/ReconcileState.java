@@ -1,6 +1,7 @@
 package io.headwater.offset;
 
 import io.headwater.model.Table;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiPredicate;
@@ -68,6 +69,10 @@ public record ReconcileState(Map<Table, Request> pending, long comparedMillis, W
 
     public ReconcileState comparedAt(long millis) {
         return new ReconcileState(pending, millis, written);
+    }
+
+    public ReconcileState withWritten(Collection<Table> tables) {
+        return written.equals(WrittenTables.UNKNOWN) ? this : with(written.withAll(tables));
     }
 
     public ReconcileState with(WrittenTables next) {

@@ -4,6 +4,7 @@ import io.headwater.spi.Position;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,6 +83,26 @@ public record SplitOffset(
         Map<String, String> positions = new TreeMap<>();
         children.forEach((split, start) -> positions.put(split, start.text()));
         return new SplitOffset(position, partial, metadata, snapshots, reconciliation, positions);
+    }
+
+    /** A snapshot can have sent rows after this offset was stored, also of tables that are gone by now. */
+    public SplitOffset afterRestart() {
+        return with(reconciliation.withWritten(snapshots.tables()));
+    }
+
+    /**
+     * For a division that may never be stored although its successors' offsets are. They inherit the generation, so
+     * those of a later division can tell that these offsets are not theirs.
+     */
+    public SplitOffset inRandomGeneration() {
+        long generation = ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE);
+        Metadata next = new Metadata(metadata.scope, metadata.tags, generation, metadata.beganMillis, metadata.rules);
+        return new SplitOffset(position, partial, next, snapshots, reconciliation, successors);
+    }
+
+    /** False for an offset that is left from another division of the same split. One that a user wrote always counts. */
+    public boolean descendsFrom(SplitOffset parent) {
+        return metadata.generation == 0 || metadata.generation == parent.metadata.generation;
     }
 
     /** The position of the newest change of which any record was sent. */

@@ -1,7 +1,7 @@
 package io.headwater.topic;
 
-import java.util.OptionalLong;
 import io.headwater.model.value.Hash;
+import java.util.OptionalLong;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 

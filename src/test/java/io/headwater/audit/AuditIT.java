@@ -146,7 +146,8 @@ class AuditIT {
                 TopicReader topic = broker.read(name + "." + database.name() + ".rows")) {
             TestContainer rows = database.container("rows", 16, "/id");
             rows.upsert("{'id':'last'}");
-            Map<String, String> config = database.config("topic.prefix=" + name);
+            Map<String, String> config =
+                    database.config("topic.prefix=" + name, "kafka.bootstrap.servers=" + broker.bootstrapServers());
             try (Connector connector = Stack.exactlyOnce().create(name, config)) {
                 connector.await("the snapshot", () -> topic.messages().size() == 1);
                 connector.pause();

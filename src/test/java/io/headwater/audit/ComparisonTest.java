@@ -3,9 +3,9 @@ package io.headwater.audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.record.layout.Message;
 import io.headwater.rig.Scratch;
 import io.headwater.runtime.SimulatedKafka;
-import io.headwater.record.layout.Message;
 import io.headwater.topic.TopicIndex;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -50,7 +50,8 @@ class ComparisonTest {
         try (TopicIndex index = new TopicIndex();
                 ScannedRows scanned = new ScannedRows(decoder, index.seed())) {
             for (String row : rows == null ? new String[0] : rows.split(" ", -1)) {
-                scanned.add(new Message("t", null, "{\"id\":1}".getBytes(UTF_8), null, value(row), null, null, null, 0));
+                scanned.add(
+                        new Message("t", null, "{\"id\":1}".getBytes(UTF_8), null, value(row), null, null, null, 0));
             }
             Progress silent = new Progress(new PrintStream(OutputStream.nullOutputStream(), true, UTF_8));
             ReplayedTopics topics = new ReplayedTopics(Set.of("t"), kafka, index, decoder, silent);

@@ -43,7 +43,8 @@ class RefusalsTest {
         String noBrokers = "connector.class=MongoDbSource\nmongodb.uri=mongodb://127.0.0.1:%d\ntopic.prefix=p\n"
                 .formatted(Ports.free());
         assertThat(refusal()).contains("one connector's config", "Usage");
-        assertThat(refusal(file("c.properties", noBrokers))).contains("Give --bootstrap-server", "kafka.bootstrap.servers");
+        assertThat(refusal(file("c.properties", noBrokers)))
+                .contains("Give --bootstrap-server", "kafka.bootstrap.servers");
         assertThat(refusal(file("c.properties", noBrokers + "kafka.ssl.truststore.location=${vault:store}")))
                 .contains("kafka.ssl.truststore.location has a placeholder");
         assertThat(refusal(broken, "--brokers", "x")).contains("no option --brokers");

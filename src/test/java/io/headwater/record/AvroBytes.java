@@ -32,7 +32,8 @@ public final class AvroBytes {
 
     private static GenericRecord record(Struct struct) {
         org.apache.avro.Schema schema = SchemaHistory.avro(struct.schema(), new HashMap<>());
-        GenericRecord record = new GenericData.Record(schema.isUnion() ? schema.getTypes().get(1) : schema);
+        GenericRecord record =
+                new GenericData.Record(schema.isUnion() ? schema.getTypes().get(1) : schema);
         struct.schema()
                 .fields()
                 .forEach(field -> record.put(

@@ -77,8 +77,10 @@ class RowHeaderTest {
 
     @Test
     void damagedTextIsNoHeader() {
-        assertThat(List.of("", "hw2/1/a/b//", "hw1/", "hw1/x/a/b//", "hw1/1/~/b//", "hw1/1/a/b//;%0", "hw1/1/a/b//;1;k"))
-                .allSatisfy(text -> assertThat(RowHeader.parse(text.getBytes(UTF_8))).isNull());
+        assertThat(List.of(
+                        "", "hw2/1/a/b//", "hw1/", "hw1/x/a/b//", "hw1/1/~/b//", "hw1/1/a/b//;%0", "hw1/1/a/b//;1;k"))
+                .allSatisfy(text ->
+                        assertThat(RowHeader.parse(text.getBytes(UTF_8))).isNull());
     }
 
     @ParameterizedTest
@@ -95,7 +97,8 @@ class RowHeaderTest {
             false | {'a':'ab','b':''}         | {'a':'a','b':'b'}
             """)
     void aDigestFollowsEveryValueButNotTheOrderOfFields(boolean equal, String first, String second) {
-        assertThat(Documents.parse(first).digest() == Documents.parse(second).digest()).isEqualTo(equal);
+        assertThat(Documents.parse(first).digest() == Documents.parse(second).digest())
+                .isEqualTo(equal);
     }
 
     /** A feed and a scan may hand the same text over in different ways. */
@@ -129,11 +132,15 @@ class RowHeaderTest {
     }
 
     private List<String> parts(int count) {
-        return Stream.generate(() -> random.nextInt(5) == 0 ? null : awkward()).limit(count).toList();
+        return Stream.generate(() -> random.nextInt(5) == 0 ? null : awkward())
+                .limit(count)
+                .toList();
     }
 
     private String awkward() {
-        return random.ints(random.nextInt(4), 0, AWKWARD.size()).mapToObj(AWKWARD::get).collect(Collectors.joining());
+        return random.ints(random.nextInt(4), 0, AWKWARD.size())
+                .mapToObj(AWKWARD::get)
+                .collect(Collectors.joining());
     }
 
     private static HeaderConverter json(boolean schemas) {

@@ -20,13 +20,15 @@ class TopicIndexTest {
     /** The keys are enough for the map to leave the heap, and to move from one file to the next. */
     @Test
     void aDiskMapKeepsEveryEntryAsItGrows() {
-        long[] keys = LongStream.concat(LongStream.of(0, -1, -3, Long.MIN_VALUE), random.longs(120_000)).toArray();
+        long[] keys = LongStream.concat(LongStream.of(0, -1, -3, Long.MIN_VALUE), random.longs(120_000))
+                .toArray();
         try (DiskMap map = new DiskMap()) {
             for (long key : keys) {
                 map.put(map.findOrAdd(key), key, ~key);
             }
 
-            assertThat(LongStream.of(keys).filter(key -> map.first(map.find(key)) != key || map.second(map.find(key)) != ~key))
+            assertThat(LongStream.of(keys)
+                            .filter(key -> map.first(map.find(key)) != key || map.second(map.find(key)) != ~key))
                     .isEmpty();
             assertThat(random.longs(1000).map(map::find)).containsOnly(-1L);
         }
@@ -54,7 +56,8 @@ class TopicIndexTest {
             for (int id = 0; id < 1000; id += 2) {
                 ConsumerRecord<byte[], byte[]> latest = replayed.remove(id);
                 assertThat(index.compare(row(id), -1)).isEqualTo(latest == null ? Verdict.MISSING : Verdict.DIFFERING);
-                assertThat(latest == null || index.compare(row(id), latest.offset()) == Verdict.EQUAL).isTrue();
+                assertThat(latest == null || index.compare(row(id), latest.offset()) == Verdict.EQUAL)
+                        .isTrue();
             }
 
             assertThat(index.countStale()).isEqualTo(replayed.size());

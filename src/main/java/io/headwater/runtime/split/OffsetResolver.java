@@ -136,10 +136,12 @@ final class OffsetResolver {
         Map<String, SplitOffset> stored = offsets.splits(
                 Stream.concat(Stream.of(split.id(), split.parent()).filter(Objects::nonNull), predecessors.stream())
                         .toList());
+        stored.replaceAll((id, offset) -> offset.afterRestart());
         SplitOffset storedParent = stored.remove(split.parent());
         SplitOffset parent = knownParent == null ? storedParent : knownParent;
         String start = parent == null ? null : parent.successors().get(split.id());
         if (parent != null && start != null) {
+            stored.computeIfPresent(split.id(), (id, own) -> own.descendsFrom(parent) ? own : null);
             stored.putIfAbsent(
                     split.id(),
                     new SplitOffset(
@@ -169,7 +171,9 @@ final class OffsetResolver {
                 .filter(table -> start instanceof Start.Snapshot || isRequested(table, List.of()))
                 .toList();
         // A sweep whose snapshot is abandoned knows nothing, so only a clear outlives a gap.
-        ReconcileState reconciliation = former.retaining((table, method) -> method == Method.CLEAR);
+        ReconcileState reconciliation = former.retaining((table, method) -> method == Method.CLEAR)
+                // Any table may have sent rows after the position that is lost, and before a crash.
+                .withWritten(gap == null ? List.of() : waiting);
         reconciliation = gap == null
                 ? staleRows.request(reconciliation, waiting, Method.SWEEP)
                 : staleRows.require(reconciliation, waiting, Method.SWEEP, gap, StaleRowPolicy.KEEP);
@@ -177,6 +181,9 @@ final class OffsetResolver {
                 position, null, metadata, new SnapshotState(waiting, Map.of()), reconciliation, Map.of());
         if (source instanceof Divisible divisible) {
             offset = offset.dividedInto(divisible.successors(position));
+            if (offset.isDivided() && gap == null) {
+                offset = offset.inRandomGeneration();
+            }
         }
         // A schema stored before its first row cannot come out another way after a crash.
         List<Table> inferredTables =

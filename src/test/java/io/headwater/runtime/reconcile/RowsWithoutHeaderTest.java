@@ -73,17 +73,20 @@ class RowsWithoutHeaderTest {
             String prefix = oneOf(NAMES);
             Table table = new Table(oneOf(NAMES), oneOf(NAMES));
             boolean merged = random.nextBoolean();
-            Identity identity = new Identity(Stream.generate(this::keyPart).limit(DIALECT.keyFields().size()).toList());
+            Identity identity = new Identity(Stream.generate(this::keyPart)
+                    .limit(DIALECT.keyFields().size())
+                    .toList());
             Map<String, String> settings = new HashMap<>(Map.of("mongodb.uri", "mongodb://127.0.0.1"));
             settings.put("topic.prefix", prefix);
             settings.put("topic.template", merged ? "all" : "");
             settings.put("record.shape", oneOf(List.of("envelope", "envelope", "row")));
-            ConsumerRecord<byte[], byte[]> record =
-                    encode(new Recorder(TYPE, settings).write(create(table, identity)).get(0), encoding);
+            ConsumerRecord<byte[], byte[]> record = encode(
+                    new Recorder(TYPE, settings).write(create(table, identity)).get(0), encoding);
 
             assertThat(recognizer(prefix, table, merged).recognize(record))
                     .as("%s in %s", table, settings)
-                    .isEqualTo(new TopicRow.Own(new RowKey(table, DIALECT.keyFields(), identity.parts()), identity, 0, 0));
+                    .isEqualTo(
+                            new TopicRow.Own(new RowKey(table, DIALECT.keyFields(), identity.parts()), identity, 0, 0));
             assertThat(recognizer("another", table, merged).recognize(record)).isEqualTo(TopicRow.Other.FOREIGN);
             assertThat(recognizer(prefix, new Table("other", "rows"), merged).recognize(record))
                     .isEqualTo(TopicRow.Other.NO_ROW);
@@ -136,8 +139,12 @@ class RowsWithoutHeaderTest {
         ConsumerRecord<byte[], byte[]> record =
                 new ConsumerRecord<>("t", 0, 0, encoding.of(message.key()), encoding.of(message.value()));
         HeaderConverter converter = random.nextBoolean() ? new SimpleHeaderConverter() : encoding.json();
-        message.headers().remove(RowHeader.NAME).forEach(header -> record.headers()
-                .add(header.key(), converter.fromConnectHeader("t", header.key(), header.schema(), header.value())));
+        message.headers()
+                .remove(RowHeader.NAME)
+                .forEach(header -> record.headers()
+                        .add(
+                                header.key(),
+                                converter.fromConnectHeader("t", header.key(), header.schema(), header.value())));
         return record;
     }
 
