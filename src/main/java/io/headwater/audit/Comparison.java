@@ -15,7 +15,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Counts each key once, by how the topics' index compares with the database, and names those that differ. */
 final class Comparison {
-    enum Finding {
+    enum KeyOutcome {
         EQUAL,
         MISSING,
         EXTRA,
@@ -26,13 +26,14 @@ final class Comparison {
         REFERENCED
     }
 
-    private static final Set<Finding> DIFFERENCES = EnumSet.of(Finding.MISSING, Finding.EXTRA, Finding.DIFFERING);
+    private static final Set<KeyOutcome> DIFFERENCES =
+            EnumSet.of(KeyOutcome.MISSING, KeyOutcome.EXTRA, KeyOutcome.DIFFERING);
 
     private final ScannedRows rows;
     private final ReplayedTopics topics;
     private final TopicIndex index;
     private final Consumer<String> differences;
-    private final Map<Finding, Long> counts = new EnumMap<>(Finding.class);
+    private final Map<KeyOutcome, Long> counts = new EnumMap<>(KeyOutcome.class);
     private long rowsInBoth;
 
     Comparison(ScannedRows rows, ReplayedTopics topics, TopicIndex index, Consumer<String> differences)
@@ -51,7 +52,10 @@ final class Comparison {
             rows.forEach(row -> {
                 long slot = spellings.find(row.hash());
                 // To a consumer such a row is there twice, and its delete would remove only one.
-                note(slot >= 0 && spellings.second(slot) != 0 ? Finding.EXTRA : findingOf(row), row.key(), row.hash());
+                note(
+                        slot >= 0 && spellings.second(slot) != 0 ? KeyOutcome.EXTRA : outcomeOf(row),
+                        row.key(),
+                        row.hash());
             });
         }
     }
@@ -63,17 +67,17 @@ final class Comparison {
     String summary() {
         String summary = "%s equal, %s missing, %s extra, %s differing; %s changed during the audit"
                 .formatted(
-                        count(Finding.EQUAL),
-                        count(Finding.MISSING),
-                        count(Finding.EXTRA),
-                        count(Finding.DIFFERING),
-                        count(Finding.CHANGED));
-        return count(Finding.REFERENCED) == 0
+                        count(KeyOutcome.EQUAL),
+                        count(KeyOutcome.MISSING),
+                        count(KeyOutcome.EXTRA),
+                        count(KeyOutcome.DIFFERING),
+                        count(KeyOutcome.CHANGED));
+        return count(KeyOutcome.REFERENCED) == 0
                 ? summary + "."
-                : summary + "; " + count(Finding.REFERENCED) + " sent by reference.";
+                : summary + "; " + count(KeyOutcome.REFERENCED) + " sent by reference.";
     }
 
-    private long count(Finding verdict) {
+    private long count(KeyOutcome verdict) {
         return counts.getOrDefault(verdict, 0L);
     }
 
@@ -88,7 +92,7 @@ final class Comparison {
         }
         if (!rows.contains(row)) {
             if (slot < 0) {
-                note(Finding.EXTRA, topics.key(record), row);
+                note(KeyOutcome.EXTRA, topics.key(record), row);
             }
         } else if (index.compare(row, 0) == TopicIndex.Verdict.MISSING) {
             // The row's latest record deleted another spelling of its key, and this one still stands.
@@ -96,19 +100,19 @@ final class Comparison {
         }
     }
 
-    private Finding findingOf(ScannedRow row) {
+    private KeyOutcome outcomeOf(ScannedRow row) {
         return switch (index.compare(row.hash(), row.digest())) {
-            case MISSING -> Finding.MISSING;
-            case EQUAL -> row.shared() ? Finding.DIFFERING : Finding.EQUAL;
+            case MISSING -> KeyOutcome.MISSING;
+            case EQUAL -> row.shared() ? KeyOutcome.DIFFERING : KeyOutcome.EQUAL;
             case DIFFERING ->
                 index.compare(row.hash(), RecordDecoder.REFERENCE) == TopicIndex.Verdict.EQUAL
-                        ? Finding.REFERENCED
-                        : Finding.DIFFERING;
+                        ? KeyOutcome.REFERENCED
+                        : KeyOutcome.DIFFERING;
         };
     }
 
-    private void note(Finding finding, String key, long row) {
-        Finding counted = DIFFERENCES.contains(finding) && rows.hasChanged(row) ? Finding.CHANGED : finding;
+    private void note(KeyOutcome outcome, String key, long row) {
+        KeyOutcome counted = DIFFERENCES.contains(outcome) && rows.hasChanged(row) ? KeyOutcome.CHANGED : outcome;
         if (DIFFERENCES.contains(counted)) {
             differences.accept(EnumValidator.spelling(counted) + " " + key);
         }

@@ -14,7 +14,7 @@ import org.apache.kafka.connect.data.Struct;
 public final class AvroBytes {
     private AvroBytes() {}
 
-    /** @param prefix how many bytes a registry's converter puts in front: a zero, and the schema's id */
+    /** The prefix is how many bytes a registry's converter puts in front: a zero, and the schema's id. */
     public static byte[] of(Struct struct, int prefix) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         for (int i = 1; i <= prefix; i++) {
