@@ -1,5 +1,5 @@
-# Headwater on Kubernetes, with Strimzi. Fill in your brokers, an image name that you can push to and where you keep
-# the zip, and create the secret:
+# Headwater on Kubernetes, with Strimzi. Fill in your brokers (twice), an image name that you can push to and where
+# you keep the zip, and create the secret:
 #   kubectl create secret generic mongodb --from-literal=uri='mongodb://...'
 # Untested: this has not been applied to a cluster.
 apiVersion: kafka.strimzi.io/v1
@@ -48,6 +48,7 @@ spec:
   config:
     mongodb.uri: ${env:MONGODB_URI}
     mongodb.include: shop.*
+    kafka.bootstrap.servers: my-cluster-kafka-bootstrap:9092
     topic.prefix: sales
     exactly.once.support: required
     key.converter: org.apache.kafka.connect.json.JsonConverter

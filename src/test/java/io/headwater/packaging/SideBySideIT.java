@@ -82,7 +82,7 @@ class SideBySideIT {
             List<Connector> connectors = runSideBySide(
                     worker,
                     sources.stream()
-                            .map(source -> example(source.id() + "-production").forOneBroker())
+                            .map(source -> example(source.id() + "-production"))
                             .toList());
 
             for (Connector connector : connectors) {
@@ -149,6 +149,6 @@ class SideBySideIT {
     }
 
     private static ConnectorFile example(String name) {
-        return ConnectorFile.read(Path.of("config", name + ".json"));
+        return ConnectorFile.read(Path.of("config", name + ".json")).on(Stack.broker());
     }
 }

@@ -42,9 +42,11 @@ public record ConnectorFile(String name, Map<String, String> config) {
         return new ConnectorFile(name, changed);
     }
 
-    /** With the topics' replication cut down to what the rig's single broker can give. */
-    public ConnectorFile forOneBroker() {
+    /** With this broker in place of the file's cluster, and the topics' replication cut down to what it can give. */
+    public ConnectorFile on(Broker broker) {
         Map<String, String> changed = new LinkedHashMap<>(config);
+        changed.keySet().removeIf(key -> key.startsWith("kafka."));
+        changed.put("kafka.bootstrap.servers", broker.bootstrapServers());
         changed.replaceAll(
                 (key, value) -> key.matches("topic\\.creation\\..*\\.(replication\\.factor|min\\.insync\\.replicas)")
                                 && !"-1".equals(value)

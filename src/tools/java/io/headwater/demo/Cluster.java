@@ -33,7 +33,7 @@ final class Cluster {
     /** Throws with each refused setting and the reason for it. */
     Connector post(ConnectorFile file) {
         return Console.step("POST " + worker.rest().url() + "/connectors: " + file.name(), () -> {
-            Map<String, String> config = file.forOneBroker().config();
+            Map<String, String> config = file.on(broker).config();
             Map<String, List<String>> errors = worker.validate(config);
             if (!errors.isEmpty()) {
                 throw new IllegalArgumentException(errors.entrySet().stream()

@@ -76,6 +76,7 @@ final class Show {
     }
 
     private void follow(Cluster cluster, ConnectorFile file) {
+        shownConfig = withoutSecrets(file.on(cluster.broker).config());
         Connector connector = cluster.post(file);
         Pattern rows = Pattern.compile(Pattern.quote(file.config().get("topic.prefix")) + "\\.(?!status$).*");
         try (TopicReader topics = cluster.broker.read(rows)) {

@@ -71,6 +71,7 @@ final class Lane implements AutoCloseable {
                 "3",
                 "topic.creation.default.replication.factor",
                 "1"));
+        config.put("kafka.bootstrap.servers", broker.bootstrapServers());
         // A slow snapshot is still under way during the first faults.
         Map<String, String> slow = new HashMap<>(config);
         slow.put("snapshot.max.rows.per.second", Integer.toString(SNAPSHOT_RATE));
