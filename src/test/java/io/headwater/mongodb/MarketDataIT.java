@@ -66,7 +66,8 @@ class MarketDataIT {
         MongoDatabase database = mongo.client().getDatabase(name);
         MongoCollection<Document> collection = database.getCollection("bars");
         collection.insertMany(documents.subList(0, half));
-        ConnectorFile file = ConnectorFile.read(Path.of("config/mongodb.json")).on(Stack.broker())
+        ConnectorFile file = ConnectorFile.read(Path.of("config/mongodb.json"))
+                .on(Stack.broker())
                 .with(Map.of("mongodb.uri", mongo.uri(), "mongodb.include", name + ".bars"));
 
         try (Connector connector = Stack.exactlyOnce().create(name, file.config());
