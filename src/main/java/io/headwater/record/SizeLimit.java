@@ -1,5 +1,7 @@
 package io.headwater.record;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.record.layout.Payload;
@@ -33,6 +35,7 @@ final class SizeLimit {
     final int maxBytes;
     final Encoding valueEncoding;
     private final Encoding keyEncoding;
+    private final boolean plainHeaders;
     private final boolean producerDecides;
     private final boolean transformed;
     private final boolean references;
@@ -42,6 +45,7 @@ final class SizeLimit {
         maxBytes = settings.maxBytes();
         keyEncoding = encoding(settings, "key.converter");
         valueEncoding = encoding(settings, "value.converter");
+        plainHeaders = settings.original("header.converter").matches("(.*\\.)?Simple(Header)?(Converter)?");
         producerDecides = settings.original(RecordConfig.RECORD_MAX_BYTES).isEmpty()
                 && !settings.original("errors.tolerance").equalsIgnoreCase("all");
         transformed = !settings.original("transforms").isEmpty();
@@ -70,8 +74,10 @@ final class SizeLimit {
                 .plus(valueEncoding.size(payload.value()).withLength());
         if (headers != null) {
             for (Header header : headers) {
-                SizeRange text = new SizeRange(
-                        String.valueOf(header.value()).length(), Sizes.of(header.value()) + HEADER_SCHEMA_BYTES);
+                String value = String.valueOf(header.value());
+                SizeRange text = plainHeaders
+                        ? SizeRange.exactly(value.getBytes(UTF_8).length)
+                        : new SizeRange(value.length(), Sizes.of(header.value()) + HEADER_SCHEMA_BYTES);
                 size = size.plus(SizeRange.exactly(header.key().length()).withLength())
                         .plus(text.withLength());
             }

@@ -12,10 +12,13 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.StreamSupport;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.record.internal.AbstractRecords;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.record.internal.RecordBatch;
+import org.apache.kafka.connect.storage.SimpleHeaderConverter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -115,7 +118,8 @@ class OversizeTest {
                 "value.converter=JsonConverter",
                 "value.converter.schemas.enable=" + schemas,
                 "schema.types=r0.b:map,r1.b:map(timestamp)",
-                "record.max.bytes=1000000"
+                "record.max.bytes=1000000",
+                "header.converter=org.apache.kafka.connect.storage.SimpleHeaderConverter"
             };
             int size = sizeToProducer(Recorder.of(settings).create(row), schemas);
             settings[5] = "record.max.bytes=" + size;
@@ -139,6 +143,12 @@ class OversizeTest {
                 CompressionType.NONE,
                 Recorder.key(message).getBytes(UTF_8),
                 Recorder.bytes(message, schemas),
-                new Header[0]);
+                StreamSupport.stream(message.headers().spliterator(), false)
+                        .map(header -> new RecordHeader(
+                                header.key(),
+                                new SimpleHeaderConverter()
+                                        .fromConnectHeader(
+                                                message.topic(), header.key(), header.schema(), header.value())))
+                        .toArray(Header[]::new));
     }
 }
