@@ -45,6 +45,9 @@ public sealed interface Event {
             long commitMillis)
             implements Event {}
 
+    /** The feed has not reported a table's changes up to here, for a {@code cause} that is a sentence. It gets a snapshot. */
+    record Gap(Position position, Table table, String cause) implements Event {}
+
     /** A table's rows have other identities from here on, for a {@code cause} such as "was sharded". */
     record Rekey(Position position, Table table, String cause, long commitMillis) implements Event {}
 }

@@ -84,6 +84,8 @@ public final class EventDispatcher {
                     created.table());
         } else if (event instanceof Event.Rekey rekey) {
             rekey(rekey);
+        } else if (event instanceof Event.Gap gap) {
+            snapshotAgain(gap, gap.table(), Method.SWEEP, "gap", gap.cause());
         } else if (event instanceof Event.Notice notice) {
             Message status = tracker.status(notice.kind(), notice.table(), notice.message());
             tracker.sendEvent(
@@ -170,13 +172,17 @@ public final class EventDispatcher {
     private void rekey(Event.Rekey rekey) {
         Table table = rekey.table();
         String what = "Table " + table + " " + rekey.cause() + ", which changes the keys of its records.";
+        snapshotAgain(rekey, table, Method.CLEAR, "rekey", what);
+    }
+
+    private void snapshotAgain(Event event, Table table, Method method, String kind, String what) {
         SplitOffset before = tracker.offset();
         ReconcileState reconciliation =
-                staleRows.require(before.reconciliation(), List.of(table), Method.CLEAR, what, StaleRowPolicy.KEEP);
-        Message notice = tracker.status("rekey", table, what);
+                staleRows.require(before.reconciliation(), List.of(table), method, what, StaleRowPolicy.KEEP);
+        Message notice = tracker.status(kind, table, what);
         snapshot.cancel(table::equals);
         tracker.sendEvent(
-                rekey.position(),
+                event.position(),
                 () -> List.of(notice),
                 before.snapshots().restarted(table),
                 reconciliation,
