@@ -12,6 +12,8 @@ import io.headwater.runtime.schedule.BackgroundExecutor;
 import io.headwater.runtime.schedule.WakeupClock;
 import io.headwater.spi.Database;
 import io.headwater.spi.Split;
+import io.headwater.spi.optional.OwnFieldRules;
+import io.headwater.spi.optional.OwnFieldRules.OwnRule;
 import io.headwater.spi.optional.ServerSideFilter;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class UnmatchedRules {
     private static final int MOST_TABLES_SAMPLED = 100;
     private static final long LONGEST_PAUSE_MILLIS = 600_000;
+    private static final String NO_FIELD = " matches no field in a sample of the rows.";
 
     private record RuleEntry(String setting, FieldRule rule) {
         List<List<String>> pathsIn(List<Table> names) {
@@ -47,7 +50,7 @@ final class UnmatchedRules {
     }
 
     /** @param undecided entries whose tables have no rows yet */
-    private record Findings(List<String> unmatched, List<RuleEntry> undecided) {}
+    private record Findings(List<String> unmatched, List<RuleEntry> undecided, List<OwnRule> undecidedOwn) {}
 
     private final RecordConfig settings;
     private final Database database;
@@ -57,6 +60,7 @@ final class UnmatchedRules {
     private final WakeupClock clock;
     private final List<String> unmatched = new ArrayList<>();
     private List<RuleEntry> undecided = new ArrayList<>();
+    private List<OwnRule> undecidedOwn;
     private @Nullable Status warning;
     private long pause = 1000;
     private long checkAt;
@@ -76,17 +80,20 @@ final class UnmatchedRules {
         this.background = background;
         this.clock = clock;
         this.checkAt = clock.now();
+        this.undecidedOwn = database instanceof OwnFieldRules own ? own.fieldRules() : List.of();
         settings.fieldRules()
                 .forEach((setting, rules) -> rules.forEach(rule -> undecided.add(new RuleEntry(setting, rule))));
     }
 
     /** On the poll thread. Each warning is returned once, and names all that earlier ones did, which it replaces. */
     List<Status> takeWarnings() {
-        if (!checking && !undecided.isEmpty() && clock.now() >= checkAt) {
+        if (!checking && !(undecided.isEmpty() && undecidedOwn.isEmpty()) && clock.now() >= checkAt) {
             checking = true;
             List<RuleEntry> entries = undecided;
+            List<OwnRule> own = undecidedOwn;
             // A warning is no reason to stop the task. A real fault also fails the feed.
-            background.run(() -> check(entries), this::note, failure -> note(new Findings(List.of(), entries)));
+            background.run(
+                    () -> check(entries, own), this::note, failure -> note(new Findings(List.of(), entries, own)));
         }
         Status taken = warning;
         warning = null;
@@ -96,6 +103,7 @@ final class UnmatchedRules {
     private void note(Findings findings) {
         checking = false;
         undecided = findings.undecided;
+        undecidedOwn = findings.undecidedOwn;
         checkAt = clock.now() + pause;
         pause = Math.min(LONGEST_PAUSE_MILLIS, 2 * pause);
         if (unmatched.addAll(findings.unmatched)) {
@@ -106,17 +114,17 @@ final class UnmatchedRules {
     }
 
     /** Blocks. */
-    private Findings check(List<RuleEntry> entries) {
+    private Findings check(List<RuleEntry> entries, List<OwnRule> ownRules) {
         List<Split> splits = database.splits();
         if (splits.isEmpty()) {
-            return new Findings(List.of(), entries);
+            return new Findings(List.of(), entries, ownRules);
         }
         // Only the task of the first split checks. The successors of a divided split may each have a task.
         Split first = splits.get(0);
         if (assigned.stream()
                 .noneMatch(own -> own.id().equals(first.id())
                         || (own.table() != null && own.table().equals(first.table())))) {
-            return new Findings(List.of(), List.of());
+            return new Findings(List.of(), List.of(), List.of());
         }
         RuleHistory history = RuleHistory.of(
                 offsets.splits(splits.stream().map(Split::id).toList()).values());
@@ -146,10 +154,17 @@ final class UnmatchedRules {
                 open.removeAll(matched(applying, names, rows));
             }
         }
-        Findings findings = new Findings(new ArrayList<>(), new ArrayList<>());
+        Findings findings = new Findings(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        for (OwnRule rule : ownRules) {
+            switch (rule.lookFor(settings.sampleRows())) {
+                case NOT_FOUND -> findings.unmatched.add(rule.label() + NO_FIELD);
+                case NO_ROWS -> findings.undecidedOwn.add(rule);
+                case FOUND -> {}
+            }
+        }
         for (RuleEntry entry : open) {
             if (withRows.contains(entry)) {
-                findings.unmatched.add(entry + " matches no field in a sample of the rows.");
+                findings.unmatched.add(entry + NO_FIELD);
             } else if (entry.rule.table() != null && !withTable.contains(entry)) {
                 findings.unmatched.add(entry + " matches no captured table.");
             } else {
