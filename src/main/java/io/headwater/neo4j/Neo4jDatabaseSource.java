@@ -1,19 +1,27 @@
 package io.headwater.neo4j;
 
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.model.Identity;
 import io.headwater.model.Table;
+import io.headwater.model.value.Value;
 import io.headwater.neo4j.client.Neo4jConnection;
+import io.headwater.neo4j.config.FeedMode;
 import io.headwater.neo4j.config.Neo4jConfig;
 import io.headwater.neo4j.config.Neo4jConnectionConfig;
 import io.headwater.neo4j.config.Selection;
+import io.headwater.neo4j.value.Neo4jRow;
 import io.headwater.spi.Database;
 import io.headwater.spi.Split;
+import io.headwater.spi.optional.IdentityDecoder;
+import io.headwater.spi.optional.IncompleteFeed;
+import io.headwater.spi.optional.OwnFieldRules;
 import io.headwater.spi.optional.SnapshotOrder;
 import io.headwater.spi.optional.TableScope;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.neo4j.driver.AccessMode;
 import org.neo4j.driver.Driver;
@@ -21,7 +29,10 @@ import org.neo4j.driver.Session;
 import org.neo4j.driver.SessionConfig;
 
 /** A server or a cluster. Each of its chosen databases is a split, and has every selection as a table. */
-final class Neo4jDatabaseSource implements Database, TableScope, SnapshotOrder {
+final class Neo4jDatabaseSource
+        implements Database, TableScope, SnapshotOrder, IdentityDecoder, IncompleteFeed, OwnFieldRules {
+    private static final Duration INTERVAL_WITHOUT_FEED = Duration.ofMinutes(1);
+
     private final HeadwaterConfig settings;
     private final List<Selection> selections;
     private final Driver driver;
@@ -74,8 +85,26 @@ final class Neo4jDatabaseSource implements Database, TableScope, SnapshotOrder {
     }
 
     @Override
+    public Function<Identity, Value> identityFields(Table table) {
+        return identity -> Neo4jRow.identity(Neo4jRow.elementId(identity));
+    }
+
+    @Override
+    public Optional<Duration> defaultReconcileInterval() {
+        return FeedMode.of(settings) == FeedMode.NONE ? Optional.of(INTERVAL_WITHOUT_FEED) : Optional.empty();
+    }
+
+    @Override
+    public List<OwnRule> fieldRules() {
+        return selections.stream()
+                .flatMap(selection -> PatternRule.of(
+                        selection, () -> names().stream().map(this::connection).toList()))
+                .toList();
+    }
+
+    @Override
     public Neo4jSplitSource open(String split) {
-        return new Neo4jSplitSource(connection(split), split, selections, settings);
+        return new Neo4jSplitSource(connection(split), connection("system"), split, selections, settings);
     }
 
     @Override

@@ -1,21 +1,27 @@
 package io.headwater.neo4j;
 
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.ReconcileConfig;
 import io.headwater.config.Start;
 import io.headwater.model.Change;
+import io.headwater.model.Operation;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
 import io.headwater.neo4j.client.Neo4jConnection;
 import io.headwater.neo4j.client.ReadFence;
+import io.headwater.neo4j.client.ReadPrivileges;
+import io.headwater.neo4j.config.FeedMode;
 import io.headwater.neo4j.config.Selection;
 import io.headwater.neo4j.position.Neo4jPosition;
 import io.headwater.neo4j.position.Neo4jStartPosition;
 import io.headwater.neo4j.snapshot.Neo4jSnapshotReader;
 import io.headwater.neo4j.stream.ChangeScan;
+import io.headwater.neo4j.stream.FeedAfterSilence;
 import io.headwater.neo4j.stream.Neo4jEventReader;
 import io.headwater.neo4j.stream.Neo4jFeed;
 import io.headwater.neo4j.stream.Selectors;
+import io.headwater.neo4j.stream.SilentFeed;
 import io.headwater.neo4j.value.Neo4jEvent;
 import io.headwater.record.RecordConfig;
 import io.headwater.spi.Chunk;
@@ -29,18 +35,27 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
-/** One database: its feed, and a snapshot reader for each table. A position is a change identifier. */
+/** One database: its feed, and a snapshot reader for each table. A position is a change identifier, if there is a feed. */
 final class Neo4jSplitSource implements SplitSource, RowLookup {
     private final Neo4jConnection connection;
+    private final Neo4jConnection system;
     private final ReadFence fence;
+    private final FeedMode feedMode;
     private final boolean uniqueKeys;
     private final List<Neo4jEventReader> eventReaders = new ArrayList<>();
     private final Map<Table, Neo4jSnapshotReader> snapshotReaders = new HashMap<>();
 
     Neo4jSplitSource(
-            Neo4jConnection connection, String database, List<Selection> selections, HeadwaterConfig settings) {
+            Neo4jConnection connection,
+            Neo4jConnection system,
+            String database,
+            List<Selection> selections,
+            HeadwaterConfig settings) {
         this.connection = connection;
+        this.system = system;
+        this.feedMode = FeedMode.of(settings);
         this.fence = new ReadFence(connection, Selectors.of(selections));
         RecordConfig records = new RecordConfig(settings);
         uniqueKeys = records.keyUnique();
@@ -53,6 +68,10 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
 
     @Override
     public Position start(Start start) {
+        return feedMode == FeedMode.NONE ? SilentFeed.POSITION : positionAt(start);
+    }
+
+    private Neo4jPosition positionAt(Start start) {
         String id;
         if (start instanceof Start.Pasted token) {
             id = Neo4jStartPosition.parse(token.text());
@@ -72,8 +91,12 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
     void probe(boolean snapshots) {
         List<Map<String, Object>> selectors = Selectors.of(
                 eventReaders.stream().map(Neo4jEventReader::selection).toList());
-        connection.read(tx -> tx.all(
-                ChangeScan.QUERY + " LIMIT 1", Map.of("from", tx.current(), "selectors", selectors), Neo4jEvent::of));
+        if (feedMode == FeedMode.CDC) {
+            connection.read(tx -> tx.all(
+                    ChangeScan.QUERY + " LIMIT 1",
+                    Map.of("from", tx.current(), "selectors", selectors),
+                    Neo4jEvent::of));
+        }
         if (snapshots) {
             snapshotReaders.values().forEach(Neo4jSnapshotReader::probe);
         }
@@ -81,6 +104,15 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
 
     @Override
     public Feed openFeed(String position) {
+        if (feedMode == FeedMode.NONE) {
+            return new SilentFeed(connection);
+        }
+        if (position.equals(SilentFeed.POSITION.text())) {
+            Neo4jPosition present = positionAt(new Start.Now());
+            List<Table> tables =
+                    eventReaders.stream().map(Neo4jEventReader::table).toList();
+            return new FeedAfterSilence(tables, present, openFeed(present.text()));
+        }
         Neo4jPosition parsed = Neo4jPosition.parse(position)
                 .orElseThrow(() -> SourceException.positionLost("The stored position is not a change identifier."));
         return new Neo4jFeed(connection, fence, eventReaders, uniqueKeys, parsed);
@@ -103,7 +135,36 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
 
     @Override
     public List<Change> readAgain(Table table, List<Change> rows, String position) {
-        return snapshotReader(table).readAgain(rows);
+        if (rows.stream().anyMatch(row -> row.operation() != Operation.DELETE)) {
+            return snapshotReader(table).readAgain(rows);
+        }
+        // A row that is not found will be deleted, and Neo4j hides rows without an error. Privileges can change at any
+        // time.
+        requireVisible(table);
+        List<Change> found = snapshotReader(table).readAgain(rows);
+        requireVisible(table);
+        return found;
+    }
+
+    /** Why the user may not see all rows of a table, with the fix; usually nothing. */
+    Optional<String> whyHidden(Table table) {
+        Neo4jEventReader view = eventReaders.stream()
+                .filter(reader -> reader.table().equals(table))
+                .findFirst()
+                .orElseThrow();
+        return ReadPrivileges.load(system, table.database())
+                .flatMap(privileges -> privileges.obstacle(view.selection(), view.keyPaths()))
+                .map(obstacle ->
+                        "The user may not see all rows of " + table + ": " + obstacle + ". Hidden rows would be"
+                                + " taken for deleted ones. Run GRANT MATCH {*} ON GRAPH <database> TO <role>, and revoke any DENY"
+                                + " of TRAVERSE, MATCH or READ there.");
+    }
+
+    private void requireVisible(Table table) {
+        whyHidden(table).ifPresent(cause -> {
+            throw SourceException.fatal(
+                    cause + (feedMode == FeedMode.CDC ? " Or set " + ReconcileConfig.ON_STALE_ROWS + "=keep." : ""));
+        });
     }
 
     private Neo4jSnapshotReader snapshotReader(Table table) {

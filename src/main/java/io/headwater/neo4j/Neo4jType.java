@@ -10,6 +10,7 @@ import io.headwater.neo4j.config.Neo4jConnectionConfig;
 import io.headwater.neo4j.position.Neo4jPosition;
 import io.headwater.neo4j.snapshot.Neo4jSnapshotReader;
 import io.headwater.neo4j.snapshot.StartRange;
+import io.headwater.neo4j.stream.SilentFeed;
 import io.headwater.neo4j.value.Neo4jEvent;
 import io.headwater.neo4j.value.Neo4jRow;
 import io.headwater.spi.Database;
@@ -50,9 +51,9 @@ public final class Neo4jType implements DatabaseType, ConfigValidation, OffsetVa
 
     @Override
     public void checkOffset(String split, String position) {
-        if (Neo4jPosition.parse(position).isEmpty()) {
+        if (Neo4jPosition.parse(position).isEmpty() && !position.equals(SilentFeed.POSITION.text())) {
             throw new IllegalArgumentException(
-                    "The position must be a change identifier, as db.cdc.current() gives one.");
+                    "The position must be a change identifier, as db.cdc.current() gives one, or none.");
         }
     }
 

@@ -2,12 +2,14 @@ package io.headwater.neo4j;
 
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.ReconcileConfig;
 import io.headwater.config.Start;
 import io.headwater.model.Operation;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.neo4j.client.Neo4jConnection;
 import io.headwater.neo4j.client.Neo4jErrors;
+import io.headwater.neo4j.config.FeedMode;
 import io.headwater.neo4j.config.Neo4jConfig;
 import io.headwater.neo4j.config.Neo4jConnectionConfig;
 import io.headwater.neo4j.config.Selection;
@@ -27,10 +29,12 @@ final class Neo4jValidator {
 
     private final HeadwaterConfig settings;
     private final List<ConfigProblem> problems = new ArrayList<>();
+    private final boolean hasFeed;
     private boolean outage;
 
     private Neo4jValidator(HeadwaterConfig settings) {
         this.settings = settings;
+        this.hasFeed = FeedMode.of(settings) == FeedMode.CDC;
     }
 
     static List<ConfigProblem> run(HeadwaterConfig settings) {
@@ -65,7 +69,7 @@ final class Neo4jValidator {
         List<String> inDiffMode =
                 names(system, "SHOW DATABASES YIELD name, options WHERE options.txLogEnrichment = 'DIFF' RETURN name");
         for (String name : server.names()) {
-            boolean diff = inDiffMode.contains(name);
+            boolean diff = hasFeed && inDiffMode.contains(name);
             if (diff
                     && settings.updates() == HeadwaterConfig.Updates.WHOLE
                     && settings.operations().contains(Operation.UPDATE)) {
@@ -76,7 +80,14 @@ final class Neo4jValidator {
             }
             checkKeys(server.connection(name), name, diff);
         }
-        if (settings.start() instanceof Start.Snapshot) {
+        if (new ReconcileConfig(settings)
+                .interval(server.defaultReconcileInterval())
+                .isPresent()) {
+            server.tables().stream()
+                    .flatMap(table -> server.open(table.database()).whyHidden(table).stream())
+                    .findFirst()
+                    .ifPresent(cause -> problems.add(new ConfigProblem(Neo4jConnectionConfig.USERNAME, cause)));
+        } else if (settings.start() instanceof Start.Snapshot) {
             List<String> actions = names(
                     system,
                     "SHOW USER PRIVILEGES YIELD access, action WHERE access = 'GRANTED' RETURN DISTINCT action");
@@ -100,7 +111,9 @@ final class Neo4jValidator {
             Neo4jKeyCheck check =
                     new Neo4jKeyCheck(selection, records.keyFields(new Table(database, selection.name())));
             check.hidden().forEach(problems::add);
-            check.unreported(constraints, diff).forEach(problems::add);
+            if (hasFeed) {
+                check.unreported(constraints, diff).forEach(problems::add);
+            }
         }
     }
 

@@ -9,15 +9,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.headwater.model.Change;
+import io.headwater.model.Identity;
+import io.headwater.model.Operation;
 import io.headwater.model.SourceException;
 import io.headwater.model.value.JsonText;
 import io.headwater.neo4j.standin.Neo4jServer;
 import io.headwater.neo4j.standin.Neo4jServer.Mode;
 import io.headwater.neo4j.standin.StandIn;
+import io.headwater.neo4j.value.Neo4jRow;
+import io.headwater.rig.Json;
 import io.headwater.spi.Batch;
 import io.headwater.spi.Chunk;
 import io.headwater.spi.Feed;
 import io.headwater.spi.Position;
+import io.headwater.spi.optional.RowLookup;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -199,6 +204,34 @@ class Neo4jServerTraitsIT {
                 .containsExactlyInAnyOrderElementsOf(List.of(3, 4, 5, 6, 7, 8, 15, 16, 17, 18, 19).stream()
                         .map(i -> stored.get(i).get(1).asString())
                         .toList());
+    }
+
+    @Test
+    void aStaleRowIsLookedUpByItsWholePatternAndOnlyIfTheUserSeesAll() {
+        neo4j.run("""
+                CREATE (:Person {n: 1, open: true})-[:R {n: 2}]->(:Company)<-[:R {n: 3}]-(:Robot {n: 4, open: true}),
+                       (:Person {n: 5, open: false})
+                """);
+        TappedSplit split = new TappedSplit("(:Person {open: true}), (:Person)-[:R]->(:Company)", "whole");
+        List<String> ids = new ArrayList<>(List.of("4:" + UUID.randomUUID() + ":0", "no element id"));
+        neo4j.run("MATCH (e) RETURN elementId(e) AS id UNION MATCH ()-[e]->() RETURN elementId(e) AS id")
+                .forEach(row -> ids.add(row.get(0).asString()));
+        List<Change> deletes = ids.stream()
+                .map(id -> new Change(
+                        TABLE, Operation.DELETE, Identity.of(id), Neo4jRow.identity(id), null, null, null, null, 0))
+                .toList();
+        assertThat(((RowLookup) split.source).readAgain(TABLE, deletes, split.start))
+                .extracting(
+                        row -> Json.parse(JsonText.of(row.after())).path("n").asInt())
+                .containsExactlyInAnyOrder(1, 2);
+
+        // Community has no privileges, so its two databases stand for the rows that Enterprise would show.
+        split.member = (mode, query) -> !query.startsWith("SHOW USER PRIVILEGES") ? query : """
+                SHOW DATABASES YIELD name RETURN CASE name WHEN 'system' THEN 'DENIED' ELSE 'GRANTED' END AS access,
+                'match' AS action, 'all_properties' AS resource, 'HOME' AS graph, 'NODE(Person)' AS segment
+                """;
+        assertThatThrownBy(() -> ((RowLookup) split.source).readAgain(TABLE, deletes, split.start))
+                .hasMessageContainingAll("neo4j.t", "TRAVERSE is denied", "GRANT MATCH", "on.stale.rows=keep");
     }
 
     private static List<String> ids(List<Chunk.Row> rows) {

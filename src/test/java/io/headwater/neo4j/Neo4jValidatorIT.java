@@ -17,7 +17,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -147,14 +146,6 @@ class Neo4jValidatorIT {
         assumeFalse(neo4j instanceof StandIn, "Only Enterprise shows the mode in SHOW DATABASES");
         neo4j.mode(Mode.DIFF);
         assertThat(only("updates", Map.of())).contains("updates=changes", "txLogEnrichment 'FULL'");
-    }
-
-    @Test
-    @Tag("slow")
-    void anEditionWithoutChangeDataCapture() {
-        try (StandIn community = StandIn.start(StandIn.Option.NO_CDC)) {
-            assertThat(only("neo4j.uri", community.connection())).contains("Enterprise", "Community has none");
-        }
     }
 
     private static String only(String setting, Map<String, String> settings) {

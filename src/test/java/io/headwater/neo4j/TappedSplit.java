@@ -48,7 +48,11 @@ final class TappedSplit {
                 new Neo4jType(), Followed.config(Map.of("neo4j.select.t", patterns, "updates", updates)));
         Driver tapped = proxy(Driver.class, (proxy, method, arguments) -> session((SessionConfig) arguments[1]));
         source = new Neo4jSplitSource(
-                new Neo4jConnection(tapped, "neo4j"), "neo4j", new Neo4jConfig(settings).all(), settings);
+                new Neo4jConnection(tapped, "neo4j"),
+                new Neo4jConnection(tapped, "system"),
+                "neo4j",
+                new Neo4jConfig(settings).all(),
+                settings);
         start = source.start(new Start.Now()).text();
     }
 

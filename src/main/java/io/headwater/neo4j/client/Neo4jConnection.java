@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -139,6 +140,11 @@ public final class Neo4jConnection {
         } finally {
             close(session);
         }
+    }
+
+    /** Later transactions no longer wait for what earlier ones saw. */
+    public void forgetBookmarks() {
+        bookmarks.updateBookmarks(bookmarks.getBookmarks(), Set.of());
     }
 
     private ReactiveSession session(AccessMode route) {

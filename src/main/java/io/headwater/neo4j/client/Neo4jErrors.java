@@ -6,8 +6,10 @@ import static io.headwater.neo4j.config.Neo4jConnectionConfig.PASSWORD;
 import static io.headwater.neo4j.config.Neo4jConnectionConfig.URI_SETTING;
 import static io.headwater.neo4j.config.Neo4jConnectionConfig.USERNAME;
 
+import io.headwater.config.ReconcileConfig;
 import io.headwater.model.SourceException;
 import io.headwater.neo4j.config.BearerTokens;
+import io.headwater.neo4j.config.FeedMode;
 import java.io.IOException;
 import java.security.cert.CertificateException;
 import java.util.List;
@@ -72,9 +74,11 @@ public final class Neo4jErrors {
                     "52N39"),
             lost(SCAN_FAILED, "ChangeDataCapture.ScanFailure"),
             fatal(
-                    URI_SETTING,
+                    FeedMode.SETTING,
                     "This server has no db.cdc procedures. Change data capture needs Neo4j 5.23 or later, in the "
-                            + "Enterprise edition or an Aura tier that has it; Community has none.",
+                            + "Enterprise edition or an Aura tier that has it; Community has none. There, set "
+                            + FeedMode.SETTING + "=none and " + ReconcileConfig.BOOTSTRAP_SERVERS
+                            + ", which finds changes by comparing the graph with the topics.",
                     "Procedure.ProcedureNotFound"),
             fatal(USERNAME, "The user lacks a privilege. Run: " + GRANTS + ".", "Security.Forbidden"),
             fatal(

@@ -63,6 +63,15 @@ public final class Neo4jConfig {
         return problems;
     }
 
+    /** The settings that filter a table's changes. */
+    public List<String> filterSettings() {
+        return given.entrySet().stream()
+                .filter(setting -> isFilter(setting.getKey(), setting.getValue())
+                        && !setting.getValue().isBlank())
+                .map(setting -> PREFIX + setting.getKey())
+                .toList();
+    }
+
     private static boolean isFilter(String key, String value) {
         return tableOf(key).isPresent() && !value.strip().startsWith("(");
     }

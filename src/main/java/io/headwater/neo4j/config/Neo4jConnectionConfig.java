@@ -45,6 +45,9 @@ public record Neo4jConnectionConfig(HeadwaterConfig settings) {
                 .text(DATABASE, "", Importance.HIGH, "Databases")
                 .doc(
                         "The databases to follow, separated by commas; by default the user's home database. Their tables are `nodes` and `relationships`, unless settings `neo4j.select.<table>` give patterns such as `(:Person)`.")
+                .choice(FeedMode.SETTING, FeedMode.CDC, Importance.HIGH, "Change feed")
+                .doc(
+                        "`cdc` follows change data capture, which needs Enterprise or Aura. `none` works on any edition: it compares each table with its topic every `reconcile.interval`, by default every minute, and needs `kafka.bootstrap.servers`.")
                 .password(BEARER_TOKEN, "", Importance.LOW, "Bearer token")
                 .doc("A token from the identity provider, in place of a password.")
                 .password(KERBEROS_TICKET, "", Importance.LOW, "Kerberos ticket")

@@ -12,6 +12,7 @@ import io.headwater.neo4j.client.ReadFence;
 import io.headwater.neo4j.config.Selection;
 import io.headwater.neo4j.config.pattern.Pattern;
 import io.headwater.neo4j.stream.Neo4jFeed;
+import io.headwater.neo4j.stream.SilentFeed;
 import io.headwater.neo4j.value.Entity;
 import io.headwater.neo4j.value.Neo4jEvent;
 import io.headwater.neo4j.value.Neo4jRow;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,10 +47,12 @@ public final class Neo4jSnapshotReader {
     private final ReadFence fence;
     private final Table table;
     private final Selection selection;
+    private final List<EntityKind> kinds;
     private final List<String> ends;
     private final Map<EntityKind, IdMap> maps = new ConcurrentHashMap<>();
     private final RelationshipIds relationshipIds;
     private final PageSize pageSize = Neo4jConnection.pageSize();
+    private final AtomicBoolean planned = new AtomicBoolean();
 
     /** A range of nodes. Both ids are included. Its text is like {@code nodes 0 4095}. */
     public record Range(long first, long last) implements Position {
@@ -77,6 +81,11 @@ public final class Neo4jSnapshotReader {
         this.fence = fence;
         this.table = table;
         this.selection = selection;
+        this.kinds = selection.patterns().stream()
+                .map(EntityKind::of)
+                .distinct()
+                .sorted()
+                .toList();
         this.ends = selection.endProperties();
         this.relationshipIds = new RelationshipIds(patterns(EntityKind.RELATIONSHIPS));
     }
@@ -110,11 +119,6 @@ public final class Neo4jSnapshotReader {
     }
 
     public SnapshotPlan plan(int parts) {
-        List<EntityKind> kinds = selection.patterns().stream()
-                .map(EntityKind::of)
-                .distinct()
-                .sorted()
-                .toList();
         List<String> ranges = new ArrayList<>();
         long rows = 0;
         maps.clear();
@@ -131,7 +135,8 @@ public final class Neo4jSnapshotReader {
             }
             rows += map.rows();
         }
-        if (rows == 0) {
+        // Each comparison plans again.
+        if (!planned.getAndSet(true) && rows == 0) {
             LOG.warn(
                     "The patterns of {} match nothing yet. If you expected rows, check the labels and types, which are case-sensitive, and that the user may read them.",
                     table);
@@ -158,7 +163,7 @@ public final class Neo4jSnapshotReader {
                 new HashMap<>(Map.of("spans", List.of(), "numbers", List.of(), "patterns", List.of(), "ends", ends));
         List.of("node", "after", "least", "greatest", "limit").forEach(number -> nothing.put(number, 0));
         Stream<String> queries = Stream.concat(
-                selection.patterns().stream().map(EntityKind::of).distinct().map(Neo4jSnapshotReader::query),
+                kinds.stream().map(Neo4jSnapshotReader::query),
                 selection.hasRelationships()
                         ? Stream.of(RelationshipIds.query(patterns(EntityKind.RELATIONSHIPS)))
                         : Stream.of());
@@ -242,20 +247,29 @@ public final class Neo4jSnapshotReader {
             }
         }
         long nanos = read.nanos();
-        return new Chunk(rows, rest, end -> end instanceof Neo4jFeed.Neo4jBatchEnd feed && feed.passed(nanos));
+        return new Chunk(
+                rows,
+                rest,
+                end -> end instanceof Neo4jFeed.Neo4jBatchEnd feed
+                        ? feed.passed(nanos)
+                        : end.equals(SilentFeed.POSITION));
     }
 
-    /** Takes rows that {@link #read} or this method gave. */
+    /** Those of the rows whose entities match a pattern now. An element id is opaque, so it is sought as each kind. */
     public List<Change> readAgain(List<Change> rows) {
-        List<Neo4jLookup.Wanted> entities = rows.stream()
-                .map(change -> Neo4jLookup.Wanted.of(((Neo4jRow) Objects.requireNonNull(change.after())).entity()))
+        List<String> ids = rows.stream()
+                .map(row -> Neo4jRow.elementId(row.identity()))
+                .distinct()
+                .toList();
+        List<Neo4jLookup.Wanted> entities = kinds.stream()
+                .flatMap(kind -> ids.stream().map(id -> new Neo4jLookup.Wanted(kind, id)))
                 .toList();
         return fence.graph().read(tx -> {
             Map<String, Entity> found = new HashMap<>();
             new Neo4jLookup(List.of(selection)).find(tx, entities, found, Integer.MAX_VALUE);
             Origin origin = origin(tx.value(SERVER_MILLIS).asLong());
-            return entities.stream()
-                    .map(entity -> selection.row(found.get(entity.id())))
+            return ids.stream()
+                    .map(id -> selection.row(found.get(id)))
                     .filter(Objects::nonNull)
                     .map(row -> row.arrives(
                             table, Operation.READ, origin, row.entity().bytes()))

@@ -35,6 +35,15 @@ public record Neo4jRow(Entity entity, Projection projection) implements Value {
         };
     }
 
+    /** Throws {@link IllegalArgumentException} unless the identity is one text, as an element id is. */
+    public static String elementId(Identity identity) {
+        String id = identity.parts().size() == 1 ? identity.parts().get(0) : null;
+        if (id == null) {
+            throw new IllegalArgumentException("This is no element id.");
+        }
+        return id;
+    }
+
     /** A change that carries this row as its whole new state. */
     public Change arrives(Table table, Operation operation, Origin origin, int bytes) {
         String id = entity.id();

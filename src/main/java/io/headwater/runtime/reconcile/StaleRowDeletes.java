@@ -62,7 +62,6 @@ final class StaleRowDeletes {
                 .filter(change -> !change.identityFields().equals(NO_FIELDS))
                 .toList();
         return target.request().method() != ReconcileState.Method.CLEAR
-                        && !known.isEmpty()
                         && target.split().source instanceof RowLookup lookup
                 ? lookup.readAgain(target.table(), known, position)
                 : List.of();
