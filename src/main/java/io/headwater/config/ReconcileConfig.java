@@ -14,7 +14,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.config.ConfigDef.Importance;
 
 /** The settings that let a connector read its own topics, and say how it keeps them equal to the database. */
 public record ReconcileConfig(HeadwaterConfig config) {
@@ -35,13 +34,18 @@ public record ReconcileConfig(HeadwaterConfig config) {
             "socket.connection.setup.timeout.ms",
             "socket.connection.setup.timeout.max.ms");
 
+    private static final String RUNS_A_PROGRAM = "sasl.kerberos.kinit.cmd";
+
+    /** Empty turns the check of host names off. Any other setting that is empty counts as not given. */
+    private static final String HOST_NAME_CHECK = "kafka.ssl.endpoint.identification.algorithm";
+
     enum OnStaleRows {
         DELETE,
         KEEP
     }
 
     public static void define(ConfigDef definition) {
-        new ConfigGroup(definition, "Reconciliation")
+        ConfigGroup group = new ConfigGroup(definition, "Reconciliation")
                 .text(BOOTSTRAP_SERVERS, "", HIGH, "Kafka brokers")
                 .doc(
                         "The brokers that the worker writes to. They let the connector read its own topics, and so delete rows that the database no longer has. Kafka's `security.protocol`, `sasl.*` and `ssl.*` go under `kafka.` too.")
@@ -57,8 +61,8 @@ public record ReconcileConfig(HeadwaterConfig config) {
                 .filter(key -> key.type == ConfigDef.Type.PASSWORD)
                 .map(key -> key.name)
                 .sorted()
-                .forEach(name ->
-                        definition.defineInternal(KAFKA_PREFIX + name, ConfigDef.Type.PASSWORD, null, Importance.LOW));
+                .forEach(name -> group.password(KAFKA_PREFIX + name, null, LOW, "Kafka's " + name)
+                        .doc("As `" + name + "` of a Kafka client."));
     }
 
     /** Whether this is one of Kafka's connection or security settings, behind {@code kafka.}. */
@@ -66,7 +70,8 @@ public record ReconcileConfig(HeadwaterConfig config) {
         String name = setting.startsWith(KAFKA_PREFIX) ? setting.substring(KAFKA_PREFIX.length()) : "";
         return CONNECTION.contains(name)
                 || ((name.startsWith("sasl.") || name.startsWith("ssl."))
-                        && ConsumerConfig.configNames().contains(name));
+                        && ConsumerConfig.configNames().contains(name)
+                        && !name.equals(RUNS_A_PROGRAM));
     }
 
     public boolean readsTopics() {
@@ -76,10 +81,14 @@ public record ReconcileConfig(HeadwaterConfig config) {
     public Map<String, Object> kafkaConnection() {
         Map<String, Object> connection = new HashMap<>();
         config.originals().forEach((setting, value) -> {
-            if (value != null && isKafkaSetting(setting)) {
+            if (value != null
+                    && isKafkaSetting(setting)
+                    && (!value.toString().isBlank() || setting.equals(HOST_NAME_CHECK))) {
                 connection.put(setting.substring(KAFKA_PREFIX.length()), value);
             }
         });
+        connection.computeIfPresent(
+                "sasl.mechanism", (name, value) -> value.toString().toUpperCase(Locale.ROOT));
         List<String> servers = List.of(config.text(BOOTSTRAP_SERVERS).split("[\\s,]+"));
         connection.put(
                 "bootstrap.servers",

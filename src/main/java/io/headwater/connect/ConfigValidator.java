@@ -74,8 +74,12 @@ final class ConfigValidator {
             if (values.values().stream().allMatch(value -> value.errorMessages().isEmpty())) {
                 HeadwaterConfig settings = ConnectorConfigs.parse(type, properties);
                 problems.addAll(problems(settings));
-                if (problems.isEmpty() && type instanceof ConfigValidation validation) {
-                    problems.addAll(probe(validation, settings));
+                if (problems.isEmpty()) {
+                    KafkaProbe kafka = KafkaProbe.start(settings);
+                    if (type instanceof ConfigValidation validation) {
+                        problems.addAll(probe(validation, settings));
+                    }
+                    problems.addAll(kafka.problems());
                 }
             }
         } catch (RuntimeException | StackOverflowError e) {
@@ -103,6 +107,8 @@ final class ConfigValidator {
             problems.addAll(validation.check(settings));
         }
         problems.addAll(new RecordConfig(settings).problems());
+        problems.addAll(new KafkaConfigCheck(settings).problems());
+        problems.addAll(new ReconcileConfigCheck(settings).problems());
         return problems;
     }
 

@@ -45,6 +45,10 @@ final class UnknownConfigCheck {
                 continue;
             }
             String clean = name.strip().toLowerCase(Locale.ROOT).replaceAll("[_-]", ".");
+            if (clean.startsWith(ReconcileConfig.KAFKA_PREFIX)) {
+                problems.add(new ConfigProblem(name, KafkaConfigCheck.refusalOf(clean)));
+                continue;
+            }
             String nearest = Collections.min(
                     known,
                     Comparator.<String>comparingInt(real -> distance(clean, real))
