@@ -63,11 +63,28 @@ groups:
         expr: >-
           headwater_snapshot_tables_remaining > 0 and changes(headwater_snapshot_rows_done[15m]) == 0
           and changes(headwater_events_read_total[15m]) == 0
+          unless changes(headwater_reconcile_records_read_total[15m]) > 0
+          unless changes(headwater_reconcile_deletes_total[15m]) > 0
           unless on (connector, task) kafka_connect_task_status{status="paused"}
         for: 15m
         labels: {severity: warning}
         annotations:
           summary: "The snapshot of {{ $labels.connector }} does not advance."
+      - alert: HeadwaterReconcileStalled
+        expr: >-
+          headwater_reconcile_tables_remaining > 0 and changes(headwater_reconcile_records_read_total[15m]) == 0
+          and changes(headwater_reconcile_deletes_total[15m]) == 0
+          unless headwater_snapshot_tables_remaining > 0
+          unless on (connector, task) kafka_connect_task_status{status="paused"}
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The reconciliation of {{ $labels.connector }} does not advance, so its topics may hold stale rows."
+      - alert: HeadwaterTopicsRepaired
+        expr: increase(headwater_reconcile_deletes_total[1h]) + increase(headwater_reconcile_rows_total[1h]) > 0
+        labels: {severity: info}
+        annotations:
+          summary: "Topics of {{ $labels.connector }} differed from their tables, and were repaired. The status topic names them."
       - alert: HeadwaterSchemaConflicts
         expr: increase(headwater_schema_conflicts_total[1h]) > 0
         labels: {severity: info}

@@ -134,3 +134,40 @@ tests:
           - exp_labels: {connector: shop, task: "0", severity: info}
             exp_annotations:
               summary: "Values of shop do not fit their fields, and go to sibling fields. The status topic names them."
+  - interval: 1m
+    input_series:
+      - {series: 'headwater_reconcile_tables_remaining{connector="shop",task="0"}', values: '1x90'}
+      - {series: 'headwater_reconcile_records_read_total{connector="shop",task="0"}', values: '0+10x30 300x60'}
+      - {series: 'headwater_reconcile_deletes_total{connector="shop",task="0"}', values: '0x90'}
+      - {series: 'headwater_snapshot_tables_remaining{connector="shop",task="0"}', values: '0x90'}
+      # A sweep waits for its snapshot.
+      - {series: 'headwater_reconcile_tables_remaining{connector="sweeping",task="0"}', values: '1x90'}
+      - {series: 'headwater_reconcile_records_read_total{connector="sweeping",task="0"}', values: '0x90'}
+      - {series: 'headwater_reconcile_deletes_total{connector="sweeping",task="0"}', values: '0x90'}
+      - {series: 'headwater_snapshot_tables_remaining{connector="sweeping",task="0"}', values: '1x90'}
+      # A snapshot waits for the deletes of a drop.
+      - {series: 'headwater_snapshot_tables_remaining{connector="clearing",task="0"}', values: '1x90'}
+      - {series: 'headwater_snapshot_rows_done{connector="clearing",task="0"}', values: '0x90'}
+      - {series: 'headwater_events_read_total{connector="clearing",task="0"}', values: '0x90'}
+      - {series: 'headwater_reconcile_deletes_total{connector="clearing",task="0"}', values: '0+10x90'}
+    alert_rule_test:
+      - {eval_time: 70m, alertname: HeadwaterSnapshotStalled}
+      - {eval_time: 40m, alertname: HeadwaterReconcileStalled}
+      - eval_time: 70m
+        alertname: HeadwaterReconcileStalled
+        exp_alerts:
+          - exp_labels: {connector: shop, task: "0", severity: warning}
+            exp_annotations:
+              summary: "The reconciliation of shop does not advance, so its topics may hold stale rows."
+  - interval: 1m
+    input_series:
+      - {series: 'headwater_reconcile_deletes_total{connector="shop",task="0"}', values: '0x20 5x20'}
+      - {series: 'headwater_reconcile_rows_total{connector="shop",task="0"}', values: '0x41'}
+    alert_rule_test:
+      - {eval_time: 20m, alertname: HeadwaterTopicsRepaired}
+      - eval_time: 30m
+        alertname: HeadwaterTopicsRepaired
+        exp_alerts:
+          - exp_labels: {connector: shop, task: "0", severity: info}
+            exp_annotations:
+              summary: "Topics of shop differed from their tables, and were repaired. The status topic names them."

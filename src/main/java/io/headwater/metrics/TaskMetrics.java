@@ -60,6 +60,10 @@ public final class TaskMetrics implements Meters, AutoCloseable {
                 "reconcile-tables-remaining",
                 "Tables that wait to be reconciled, or are being",
                 () -> activity.tablesToReconcile);
+        add(
+                "reconcile-records-read-total",
+                "Records that reconciliation has read from topics",
+                activity.reconcileRecordsRead::get);
         add("reconcile-deletes-total", "Stale rows that reconciliation deleted", activity.reconciledDeletes::get);
         add(
                 "reconcile-rows-total",

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 public final class TaskActivity {
     public final AtomicLong reconciledDeletes = new AtomicLong();
     public final AtomicLong reconciledRows = new AtomicLong();
+    public final AtomicLong reconcileRecordsRead = new AtomicLong();
     public volatile long tablesToReconcile;
 
     private final Map<Operation, AtomicLong> sent = new EnumMap<>(Operation.class);

@@ -25,6 +25,7 @@ final class ReconcileProgress {
     private final WakeupClock.Wakeup clock;
     private final Map<Table, Long> rows = new HashMap<>();
     private final Map<Table, Long> deletes = new HashMap<>();
+    private long recordsRead;
     private long progressAt;
 
     ReconcileProgress(
@@ -46,6 +47,8 @@ final class ReconcileProgress {
     }
 
     void indexed(long read, long left) {
+        activity.reconcileRecordsRead.addAndGet(read - recordsRead);
+        recordsRead = read;
         if (clock.now() >= progressAt) {
             progressAt = clock.now() + EVERY_MILLIS;
             OffsetTracker tracker = targets.get(0).split().tracker;
