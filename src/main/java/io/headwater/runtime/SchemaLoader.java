@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SchemaLoader {
     private final StoredOffsets offsets;
+    private final SchemaJournal journal;
     private final RecordFactory records;
 
     /** Stored schemas that were read at the start. Each is used once, since it is stale from then on. */
@@ -32,7 +33,8 @@ public final class SchemaLoader {
     /** A sample is as large as a chunk, and every split may want one at the same moment. */
     private final Semaphore sampling;
 
-    public SchemaLoader(HeadwaterConfig settings, StoredOffsets offsets) {
+    public SchemaLoader(HeadwaterConfig settings, StoredOffsets offsets, SchemaJournal journal) {
+        this.journal = journal;
         this.sampling = new Semaphore(settings.snapshotThreads(), true);
         this.offsets = offsets;
         this.records = new RecordFactory(settings, settings.dialect(), this::stored);
@@ -47,7 +49,11 @@ public final class SchemaLoader {
         tables.forEach(records::claim);
         // A frozen schema can be stored by another task later on, so it is read when it is needed.
         if (records.typed()) {
-            List<String> topics = tables.stream().map(records::topic).toList();
+            journal.readBack(records.statusTopic(), offsets);
+            List<String> topics = tables.stream()
+                    .map(records::topic)
+                    .filter(topic -> journal.unstored(topic) == null)
+                    .toList();
             Map<String, Map<String, Object>> found = offsets.schemas(topics);
             topics.stream()
                     .filter(topic -> found.containsKey(topic) || records.schemasGrow())
@@ -87,9 +93,17 @@ public final class SchemaLoader {
     }
 
     private @Nullable Map<String, ?> stored(String topic) {
+        Map<String, ?> readBack = journal.unstored(topic);
+        if (readBack != null) {
+            return readBack;
+        }
         Optional<Map<String, Object>> known = fetched.remove(topic);
-        return known != null
+        Map<String, ?> stored = known != null
                 ? known.orElse(null)
                 : offsets.schemas(List.of(topic)).get(topic);
+        if (stored != null) {
+            journal.foundInOffsets(topic);
+        }
+        return stored;
     }
 }

@@ -2,6 +2,7 @@ package io.headwater.record.layout;
 
 import java.util.Map;
 import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.header.ConnectHeaders;
 import org.apache.kafka.connect.header.Headers;
 import org.jspecify.annotations.Nullable;
 
@@ -24,4 +25,18 @@ public record Message(
         long heapBytes) {
     /** Covers what every message has: an envelope, its source, and the record and offset that are made of it. */
     public static final int BASE_HEAP_BYTES = 512;
+
+    public Message withHeader(String name, String text) {
+        Headers more = new ConnectHeaders(headers).addString(name, text);
+        return new Message(
+                topic,
+                keySchema,
+                key,
+                valueSchema,
+                value,
+                more,
+                topicOfSchema,
+                schemaOffset,
+                heapBytes + text.length());
+    }
 }

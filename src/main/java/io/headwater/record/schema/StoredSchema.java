@@ -11,9 +11,11 @@ import io.headwater.model.value.Visitor;
 import java.util.AbstractMap;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -86,6 +88,18 @@ final class StoredSchema extends AbstractMap<String, Object> {
             throw new IllegalArgumentException("its fields are not a list of [parent, key, type]", e);
         }
         return stored;
+    }
+
+    static boolean continues(Map<String, ?> later, Map<String, ?> earlier) {
+        try {
+            List<?> all = JSON.readValue(String.valueOf(later.get("fields")), List.class);
+            List<?> first = JSON.readValue(String.valueOf(earlier.get("fields")), List.class);
+            return Objects.equals(later.get("version"), earlier.get("version"))
+                    && first != null
+                    && Collections.indexOfSubList(all, first) == 0;
+        } catch (JsonProcessingException damaged) {
+            return false;
+        }
     }
 
     @Override

@@ -84,6 +84,11 @@ public final class TopicSchema {
         return schema;
     }
 
+    /** Whether one stored schema has all the fields of another, and perhaps more after them. */
+    public static boolean continues(Map<String, ?> later, Map<String, ?> earlier) {
+        return StoredSchema.continues(later, earlier);
+    }
+
     /** Grows to hold a further sample. */
     public void infer(List<Value> rows) {
         inferFrom(rows);

@@ -24,7 +24,7 @@ public final class OutgoingRecord extends SourceRecord {
     private final long heapBytes;
     private boolean offsetWasRead;
     private @Nullable Acknowledgements run;
-    private @Nullable RecordMetadata metadata;
+    private volatile @Nullable RecordMetadata metadata;
 
     OutgoingRecord(Map<String, ?> partition, @Nullable Map<String, ?> offset, Message message, Role role) {
         this(partition, offset, message, role, null);
@@ -63,7 +63,6 @@ public final class OutgoingRecord extends SourceRecord {
     /** Called from the worker's threads, with where the record was written, or null if it was dropped. */
     public void settle(@Nullable RecordMetadata written) {
         metadata = written;
-        // The atomic count publishes the metadata to the poll thread.
         requireNonNull(run).settleOne();
     }
 

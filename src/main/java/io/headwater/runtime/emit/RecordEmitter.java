@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.headwater.model.Change;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
-import io.headwater.offset.StoredOffsets;
 import io.headwater.record.RecordFactory;
 import io.headwater.record.Status;
 import io.headwater.record.layout.Message;
@@ -127,6 +126,13 @@ public final class RecordEmitter {
         records.announce(table).forEach(this::addSchema);
     }
 
+    /** Emits again the schema that was read back for a table's topic, so that the worker stores it after all. */
+    public void announceUnstored(Table table, Map<String, ?> schema) {
+        String topic = records.topic(table);
+        Status notice = new Status("schema", topic, table, "Read back from the status topic.", null, null);
+        barrier.send(topic, schema, records.status(notice), this::add);
+    }
+
     /**
      * Infers from a change ahead of its turn, so that one commit stores its new fields too. Its records are discarded.
      */
@@ -209,10 +215,7 @@ public final class RecordEmitter {
     }
 
     private void addSchema(Message notice) {
-        String topic = requireNonNull(notice.topicOfSchema());
-        Map<String, ?> schema = requireNonNull(notice.schemaOffset());
-        add(new OutgoingRecord(Map.of(StoredOffsets.SCHEMA, topic), schema, notice, OutgoingRecord.Role.STATE));
-        barrier.schemaSent(topic, schema);
+        barrier.send(requireNonNull(notice.topicOfSchema()), requireNonNull(notice.schemaOffset()), notice, this::add);
     }
 
     private void add(OutgoingRecord record) {

@@ -14,25 +14,18 @@ import io.headwater.spi.optional.SharedTables;
 import io.headwater.topic.TopicClient;
 import io.headwater.topic.TopicCursor;
 import io.headwater.topic.TopicIndex;
-import java.time.Duration;
-import java.util.ArrayList;
+import io.headwater.topic.WrittenRecords;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /** Finds the topics that hold some tables' rows, and makes sure that they are the worker's. Runs in the background. */
 record TopicScanFactory(HeadwaterConfig settings, Database database, RecordFactory records, TopicRoutes routes) {
-    /** A broker hears of a new topic a moment after its leader has taken the first record. */
-    private static final int METADATA_ATTEMPTS = 20;
-
-    private static final Duration METADATA_PAUSE = Duration.ofMillis(250);
 
     /**
      * @param barrier where the worker has just written a record
@@ -82,19 +75,9 @@ record TopicScanFactory(HeadwaterConfig settings, Database database, RecordFacto
         return routed.isEmpty() ? Set.of(own) : routed;
     }
 
-    /** Another cluster can have topics of the same names, but not the very record that the worker has just written. */
     private static void requireWorkersCluster(TopicClient client, RecordMetadata barrier) {
         TopicPartition partition = new TopicPartition(barrier.topic(), barrier.partition());
-        long end = 0;
-        for (int attempt = 0; attempt < METADATA_ATTEMPTS && end <= barrier.offset(); attempt++) {
-            LockSupport.parkNanos(attempt == 0 ? 0 : METADATA_PAUSE.toNanos());
-            end = client.endOffsets(List.of(barrier.topic())).getOrDefault(partition, 0L);
-        }
-        List<ConsumerRecord<byte[], byte[]>> found = new ArrayList<>();
-        client.read(partition, barrier.offset(), Math.min(end, barrier.offset() + 1), found::add);
-        if (found.isEmpty()
-                || found.get(0).timestamp() != barrier.timestamp()
-                || found.get(0).serializedValueSize() != barrier.serializedValueSize()) {
+        if (WrittenRecords.find(client, barrier).isEmpty()) {
             throw SourceException.fatal(ReconcileConfig.BOOTSTRAP_SERVERS + " is not the cluster that the worker writes"
                     + " to: it lacks the record that was just written to " + partition + ". Nothing was deleted. Set it"
                     + " to the worker's bootstrap.servers.");

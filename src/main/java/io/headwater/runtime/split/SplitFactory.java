@@ -10,6 +10,7 @@ import io.headwater.runtime.emit.RecordEmitter;
 import io.headwater.runtime.emit.SplitQueue;
 import io.headwater.runtime.reconcile.ReconciledSplit;
 import io.headwater.runtime.reconcile.Reconciler;
+import io.headwater.runtime.reconcile.TruncateCheck;
 import io.headwater.runtime.schedule.ReadBudget;
 import io.headwater.runtime.schedule.SplitScheduler;
 import io.headwater.runtime.schedule.WakeupClock;
@@ -32,6 +33,7 @@ record SplitFactory(
         RecordEmitter emitter,
         ReadBudget budget,
         Reconciler reconciler,
+        TruncateCheck truncates,
         long beganMillis) {
 
     /** The parts that work from one position, until the split is divided or the position is lost. */
@@ -78,7 +80,7 @@ record SplitFactory(
             IncrementalSnapshot snapshot = new IncrementalSnapshot(
                     settings.connectorName(), source, order, tracker, schemas, activity, scheduler);
             EventDispatcher events = new EventDispatcher(settings, tracker, snapshot, schemas.records(), emitter);
-            FeedCursor cursor = new FeedCursor(settings, source, tracker.offset(), schemas);
+            FeedCursor cursor = new FeedCursor(settings, source, tracker.offset(), schemas, truncates::require);
             StreamReader stream =
                     new StreamReader(settings, cursor, events, snapshot, tracker, activity, scheduler, positionLost);
             return new Streaming(
@@ -92,7 +94,7 @@ record SplitFactory(
 
         /** On a source of its own, since a source's snapshot reads depend on how far its feed has read. */
         private FeedCursor secondFeed(SplitOffset from) {
-            return new FeedCursor(settings, database.open(id), from, schemas);
+            return new FeedCursor(settings, database.open(id), from, schemas, truncates::require);
         }
     }
 }

@@ -2,10 +2,12 @@ package io.headwater.runtime.split;
 
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ReconcileConfig;
+import io.headwater.model.Table;
 import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.record.RecordConfig;
 import io.headwater.record.Status;
+import io.headwater.runtime.SchemaJournal;
 import io.headwater.runtime.SchemaLoader;
 import io.headwater.runtime.TaskActivity;
 import io.headwater.runtime.emit.OffsetCommitBarrier;
@@ -15,12 +17,14 @@ import io.headwater.runtime.emit.SchemaBarrier;
 import io.headwater.runtime.reconcile.ComparisonSchedule;
 import io.headwater.runtime.reconcile.Reconciler;
 import io.headwater.runtime.reconcile.TopicRoutes;
+import io.headwater.runtime.reconcile.TruncateCheck;
 import io.headwater.runtime.schedule.BackgroundExecutor;
 import io.headwater.runtime.schedule.ReadBudget;
 import io.headwater.runtime.schedule.WakeupClock;
 import io.headwater.spi.Database;
 import io.headwater.topic.TopicClient;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +42,7 @@ public final class SplitReaders implements AutoCloseable {
             Supplier<TopicClient> topics) {}
 
     private final Host host;
+    private final SchemaJournal journal;
     private final SchemaLoader schemas;
     private final OffsetCommitBarrier commitBarrier;
     private final RecordEmitter emitter;
@@ -58,10 +63,11 @@ public final class SplitReaders implements AutoCloseable {
             Host host) {
 
         this.host = host;
-        schemas = new SchemaLoader(settings, host.offsets());
+        journal = new SchemaJournal(settings, host.topics());
+        schemas = new SchemaLoader(settings, host.offsets(), journal);
         commitBarrier = new OffsetCommitBarrier(host.offsets(), host.background(), host.clock());
         SchemaBarrier barrier =
-                new SchemaBarrier(commitBarrier, schemas.records().schemasGrow());
+                new SchemaBarrier(commitBarrier, journal, schemas.records(), host.background(), host.clock());
         emitter = new RecordEmitter(settings.connectorName(), schemas.records(), barrier);
         budget = new ReadBudget(settings, host.clock());
         routes = new TopicRoutes(new ReconcileConfig(settings), host.offsets());
@@ -79,13 +85,16 @@ public final class SplitReaders implements AutoCloseable {
         if (ComparisonSchedule.interval(settings, database).isPresent()) {
             schemas.records().includeDigests();
         }
-        factory = new SplitFactory(settings, database, host, schemas, emitter, budget, reconciler, beganMillis);
+        TruncateCheck truncates = new TruncateCheck(settings, schemas.records(), routes, host.topics());
+        factory = new SplitFactory(
+                settings, database, host, schemas, emitter, budget, reconciler, truncates, beganMillis);
         unmatchedRules = new UnmatchedRules(
                 new RecordConfig(settings), database, splits, host.offsets(), host.background(), host.clock());
         evictAt = host.clock().now() + IDLE_TABLE_MILLIS;
         host.background()
                 .run(() -> StartupScan.take(database, schemas, host.offsets(), knownSplitIds, beganMillis), scan -> {
                     scan.report(settings, emitter);
+                    scan.tables().forEach(table -> storeReadBack(table, splits, database));
                     start(splits, null);
                 });
     }
@@ -158,6 +167,14 @@ public final class SplitReaders implements AutoCloseable {
             failure = cause;
         }
         emitter.close();
+    }
+
+    /** Only a task that writes to a topic may store its schema: another's could replace a later one. */
+    private void storeReadBack(Table table, List<AssignedSplit> splits, Database database) {
+        Map<String, ?> schema = journal.unstored(schemas.records().topic(table));
+        if (schema != null && splits.stream().anyMatch(split -> database.owns(split.id(), table))) {
+            emitter.announceUnstored(table, schema);
+        }
     }
 
     private void start(List<AssignedSplit> splits, @Nullable SplitOffset parent) {

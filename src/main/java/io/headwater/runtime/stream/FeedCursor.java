@@ -17,6 +17,7 @@ import io.headwater.spi.optional.Divisible;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,13 +29,21 @@ public final class FeedCursor {
     private final SplitSource source;
     private final SchemaLoader schemas;
     private final boolean truncates;
+    private final Consumer<Table> truncateCheck;
     private final RuleInheritance inheritance;
     private Position position;
     private RuleHistory rules;
     private @Nullable Feed feed;
     private boolean failed;
 
-    public FeedCursor(HeadwaterConfig settings, SplitSource source, SplitOffset from, SchemaLoader schemas) {
+    /** @param truncateCheck throws if a dropped table must not get a truncate record */
+    public FeedCursor(
+            HeadwaterConfig settings,
+            SplitSource source,
+            SplitOffset from,
+            SchemaLoader schemas,
+            Consumer<Table> truncateCheck) {
+        this.truncateCheck = truncateCheck;
         this.source = source;
         this.schemas = schemas;
         this.truncates = settings.onDrop() == HeadwaterConfig.OnDrop.TRUNCATE;
@@ -67,6 +76,7 @@ public final class FeedCursor {
                         }
                     }
                 } else if (truncates) {
+                    TableDrops.of(event).forEach(truncateCheck);
                     TableDrops.of(event).forEach(table -> schemas.prepare(source, table, Stream::empty));
                 }
             }
