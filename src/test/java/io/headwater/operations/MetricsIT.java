@@ -2,6 +2,7 @@ package io.headwater.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.reconciliation.Shop;
 import io.headwater.rig.Connector;
 import io.headwater.rig.Program;
 import io.headwater.rig.Requirements;
@@ -54,6 +55,39 @@ class MetricsIT {
                             .containsEntry("headwater_snapshot_rows_done", metrics.get("headwater_events_read_total"));
                 });
             }
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void repairsShowInTheMetricsAndInTheStatusTopic() {
+        Watched watched = Watched.shared();
+        try (Shop shop = new Shop()) {
+            shop.insert("rows", 1, 2, 3);
+            Connector connector = shop.start(watched.worker(), "reconcile.interval=1s");
+            shop.awaitLive(connector, shop.topic("rows"), 1, 2, 3);
+            try (KafkaProducer<String, String> producer = new KafkaProducer<>(
+                    Map.of("bootstrap.servers", Stack.broker().bootstrapServers()),
+                    new StringSerializer(),
+                    new StringSerializer())) {
+                String key = shop.messages(shop.topic("rows")).get(0).key();
+                var unused = producer.send(new ProducerRecord<>(shop.topic("rows"), key, null));
+            }
+            connector.await("the lost row", () -> watched.metric(connector, "reconcile_rows_total") == 1);
+            connector.await(
+                    "its report", () -> shop.status("reconcile-done").toString().contains("1 rows sent"));
+            shop.table("rows").drop();
+            connector.awaitAsserted("the deletes", () -> {
+                assertThat(watched.metrics(connector))
+                        .containsEntry("headwater_reconcile_deletes_total", 3.0)
+                        .containsEntry("headwater_reconcile_tables_remaining", 0.0)
+                        .hasEntrySatisfying(
+                                "headwater_reconcile_records_read_total",
+                                read -> assertThat(read).isGreaterThan(3));
+                assertThat(shop.status("reconcile-done").toString()).contains("3 stale rows deleted");
+            });
+            assertThat(shop.status("reconcile-started")).isNotEmpty();
+            assertThat(shop.status("reconcile-progress")).isNotEmpty();
         }
     }
 

@@ -7,6 +7,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -31,7 +32,7 @@ public final class Artifacts {
                 var unused = lock.lock();
                 if (!Files.exists(listing)) {
                     Files.writeString(folder.resolve("pom.xml"), pom(coordinates));
-                    runMaven(folder, listing);
+                    runMaven(folder, "build-classpath", "-Dmdep.outputFile=" + listing);
                 }
             }
             return Arrays.stream(Files.readString(listing).strip().split(File.pathSeparator))
@@ -47,15 +48,34 @@ public final class Artifacts {
         return resolve(coordinates).stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
     }
 
-    private static void runMaven(Path folder, Path listing) throws IOException {
+    /** The one file of {@code group:artifact:version:type:classifier}, such as a server's archive. */
+    public static synchronized Path file(String coordinate) {
+        Path folder = Path.of("target", "classpaths", Integer.toHexString(coordinate.hashCode()))
+                .toAbsolutePath();
+        String[] parts = coordinate.split(":", 5);
+        Path file = folder.resolve("%s-%s-%s.%s".formatted(parts[1], parts[2], parts[4], parts[3]));
+        try {
+            if (!Files.exists(file)) {
+                Files.createDirectories(folder);
+                Files.writeString(folder.resolve("pom.xml"), pom());
+                runMaven(folder, "copy", "-Dartifact=" + coordinate, "-DoutputDirectory=" + folder);
+            }
+            return file;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static void runMaven(Path folder, String goal, String... options) throws IOException {
         Path log = folder.resolve("maven.log");
-        Process maven = new ProcessBuilder(
-                        "./mvnw",
-                        "-B",
-                        "-f",
-                        folder.resolve("pom.xml").toString(),
-                        "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:build-classpath",
-                        "-Dmdep.outputFile=" + listing)
+        List<String> command = new ArrayList<>(List.of(
+                "./mvnw",
+                "-B",
+                "-f",
+                folder.resolve("pom.xml").toString(),
+                "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:" + goal));
+        command.addAll(List.of(options));
+        Process maven = new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();

@@ -25,7 +25,8 @@ public final class Broker implements AutoCloseable {
     private final Map<String, String> settings = settings();
 
     /** Starts one, with these settings over the rig's. It comes up in the background: see {@link #awaitReady}. */
-    public Broker(Map<String, String> overrides) {
+    public Broker(Map<String, String> overrides, String... moreListeners) {
+        List.of(moreListeners).forEach(listener -> settings.merge("listeners", "," + listener, String::concat));
         settings.putAll(overrides);
         String file =
                 Scratch.write(folder.resolve("server.properties"), settings).toString();
