@@ -40,6 +40,9 @@ final class CosmosConfigCheck {
         credentials();
         start();
         changes();
+        if (problems.isEmpty()) {
+            new DeletesCheck(config).ofAnyContainer().ifPresent(problems::add);
+        }
         return problems;
     }
 

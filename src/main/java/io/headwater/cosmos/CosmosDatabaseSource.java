@@ -8,19 +8,28 @@ import io.headwater.cosmos.config.CosmosConfig;
 import io.headwater.cosmos.position.CosmosPosition;
 import io.headwater.cosmos.position.CosmosSplitId;
 import io.headwater.cosmos.position.HashRange;
+import io.headwater.cosmos.value.CosmosRow;
+import io.headwater.cosmos.value.ItemIdentity;
+import io.headwater.cosmos.value.PartitionKey;
+import io.headwater.model.Identity;
 import io.headwater.model.Table;
+import io.headwater.model.value.Value;
 import io.headwater.spi.Database;
 import io.headwater.spi.Split;
 import io.headwater.spi.SplitSource;
 import io.headwater.spi.optional.DynamicSplits;
+import io.headwater.spi.optional.IdentityDecoder;
+import io.headwater.spi.optional.IncompleteFeed;
+import io.headwater.spi.optional.SharedTables;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The captured containers of one database. Each starts as its own split, so a newly included one has no offset yet. */
-final class CosmosDatabaseSource implements Database, DynamicSplits {
+final class CosmosDatabaseSource implements Database, DynamicSplits, SharedTables, IdentityDecoder, IncompleteFeed {
     private final CosmosConnection connection;
     private final CosmosConfig config;
     private final CapturedContainers containers;
@@ -58,7 +67,7 @@ final class CosmosDatabaseSource implements Database, DynamicSplits {
 
     @Override
     public boolean isPastDrop(String position) {
-        return !CosmosPosition.parse(position).announcesDrop();
+        return CosmosPosition.parse(position).isDropped();
     }
 
     /** A container's timestamp also changes when its definition is edited, which at worst causes an extra snapshot. */
@@ -66,9 +75,9 @@ final class CosmosDatabaseSource implements Database, DynamicSplits {
     public boolean createdAfter(String split, Instant connectorBegan) {
         return connection
                 .container(CosmosSplitId.parse(split).table().name())
-                .describe()
-                .modified()
-                .isAfter(connectorBegan);
+                .find()
+                .filter(found -> found.modified().isAfter(connectorBegan))
+                .isPresent();
     }
 
     @Override
@@ -82,6 +91,28 @@ final class CosmosDatabaseSource implements Database, DynamicSplits {
     @Override
     public boolean owns(String split, Table table) {
         return CosmosSplitId.parse(split).table().equals(table);
+    }
+
+    @Override
+    public RowOwners rowOwners(Table table, List<String> splits) {
+        return new RangeOwners(connection.container(table.name()), splits);
+    }
+
+    /** The names of the partition key's fields go with their container. */
+    @Override
+    public Function<Identity, Value> identityFields(Table table) {
+        PartitionKey key = PartitionKey.of(connection
+                .container(table.name())
+                .find()
+                .map(ContainerMetadata::keyPaths)
+                .orElse(List.of()));
+        return identity ->
+                new CosmosRow(key.identityFields(ItemIdentity.of(identity)).toString());
+    }
+
+    @Override
+    public Optional<Duration> defaultReconcileInterval() {
+        return config.defaultReconcileInterval();
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.headwater.cosmos;
 
-import io.headwater.config.EnumValidator;
 import io.headwater.config.Start;
 import io.headwater.cosmos.client.ContainerClient;
 import io.headwater.cosmos.client.ContainerMetadata;
@@ -15,9 +14,7 @@ import io.headwater.cosmos.position.Segment;
 import io.headwater.cosmos.snapshot.CosmosSnapshotReader;
 import io.headwater.cosmos.stream.CosmosEventReader;
 import io.headwater.cosmos.stream.CosmosFeed;
-import io.headwater.cosmos.stream.DroppedContainerFeed;
-import io.headwater.cosmos.stream.RestoreCheck;
-import io.headwater.cosmos.value.PartitionKey;
+import io.headwater.cosmos.stream.NewestLsns;
 import io.headwater.model.Operation;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
@@ -28,11 +25,9 @@ import io.headwater.spi.Position;
 import io.headwater.spi.SnapshotPlan;
 import io.headwater.spi.SplitSource;
 import io.headwater.spi.optional.Divisible;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -41,6 +36,7 @@ final class CosmosSplitSource implements SplitSource, Divisible {
     private final ContainerClient container;
     private final HashRange range;
     private final CosmosConfig config;
+    private final NewestLsns scanned = new NewestLsns();
     private final CosmosSnapshotReader snapshotReader;
     private final Map<String, CosmosEventReader> readersByRid = new ConcurrentHashMap<>();
 
@@ -51,46 +47,35 @@ final class CosmosSplitSource implements SplitSource, Divisible {
         Set<Operation> sent = config.settings().operations();
         // The latest-version feed reports a create as an update.
         boolean sendsCreates = config.feed() == FeedMode.LATEST || sent.contains(Operation.CREATE);
-        this.snapshotReader = new CosmosSnapshotReader(container, sendsCreates && sent.contains(Operation.UPDATE));
+        this.snapshotReader =
+                new CosmosSnapshotReader(container, sendsCreates && sent.contains(Operation.UPDATE), scanned);
     }
 
     @Override
     public Position start(Start start) {
-        ContainerMetadata found = container.describe();
-        String rid = found.rid();
         FeedMode feed = config.feed();
+        ContainerMetadata found = container.find().orElse(null);
+        if (found == null) {
+            return CosmosPosition.ofMissing(feed, range);
+        }
+        String rid = found.rid();
         if (start instanceof Start.Pasted token) {
             return pasted(rid, CosmosStartPosition.parse(token.text()));
         }
-        List<Segment> present = container.currentPositions(rid, feed, range);
+        CosmosPosition present = container.presentPosition(found, feed, range);
         if (start instanceof Start.Snapshot || start instanceof Start.Now) {
-            long now = Math.max(Instant.now().getEpochSecond(), found.modified().getEpochSecond());
-            return new CosmosPosition(
-                    rid,
-                    feed,
-                    0,
-                    present.stream().map(part -> part.at(part.cursor(), now)).toList());
+            return present;
         }
         long since = start instanceof Start.Time time ? time.instant().toEpochMilli() : 0;
-        List<Segment> unread =
-                present.stream().map(part -> Segment.after(part.range(), 0)).toList();
+        List<Segment> unread = present.segments().stream()
+                .map(part -> Segment.after(part.range(), 0))
+                .toList();
         return new CosmosPosition(rid, feed, Math.max(0, since), unread);
     }
 
     @Override
     public Feed openFeed(String position) {
-        CosmosPosition parsed = CosmosPosition.parse(position);
-        Optional<ContainerMetadata> found = container.find(parsed.rid());
-        if (found.isEmpty() || parsed.isDropped()) {
-            return new DroppedContainerFeed(container, parsed);
-        }
-        if (parsed.feed() != config.feed()) {
-            throw SourceException.positionLost(
-                    "The stored position of " + container.table() + " was read with cosmos.feed="
-                            + EnumValidator.spelling(parsed.feed()) + ", and the other feed can't resume from it.");
-        }
-        new RestoreCheck(container).onOpen(parsed, found.get());
-        return new CosmosFeed(container, reader(found.get()), parsed);
+        return new CosmosFeed(container, range, config, scanned, CosmosPosition.parse(position));
     }
 
     @Override
@@ -120,26 +105,30 @@ final class CosmosSplitSource implements SplitSource, Divisible {
         return container
                 .find()
                 .map(found -> snapshotReader.plan(found.rid(), range, ranges))
-                .orElse(new SnapshotPlan(List.of(), 0));
+                .orElse(new SnapshotPlan(
+                        List.of(CosmosPosition.ofMissing(FeedMode.LATEST, range).text()), -1));
     }
 
     @Override
     public Chunk read(Table table, String rest, String position, int maxRows, int maxBytes) {
         CosmosPosition snapshot = CosmosPosition.parse(rest);
-        return Optional.ofNullable(readersByRid.get(snapshot.rid()))
-                .or(() -> container.find(snapshot.rid()).map(this::reader))
-                .map(reader -> snapshotReader.read(reader, snapshot, CosmosPosition.parse(position), maxRows, maxBytes))
-                .orElse(CosmosSnapshotReader.ENDED);
-    }
-
-    private CosmosEventReader reader(ContainerMetadata found) {
-        Table table = container.table();
-        return readersByRid.computeIfAbsent(
-                found.rid(),
-                rid -> new CosmosEventReader(
-                        table,
-                        PartitionKey.of(found.keyPaths()),
-                        config.deleteMarks().of(table)));
+        CosmosPosition stream = CosmosPosition.parse(position);
+        if (stream.isDropped()) {
+            return new Chunk(List.of(), null, any -> true);
+        }
+        CosmosEventReader reader = readersByRid.computeIfAbsent(
+                stream.rid(),
+                rid -> CosmosEventReader.of(container.find(rid).orElseThrow(snapshotReader::gone), config));
+        if (!snapshot.rid().equals(stream.rid())) {
+            // It was planned while the stream's container seemed gone.
+            String rid = container
+                    .find(stream.rid())
+                    .orElseThrow(snapshotReader::gone)
+                    .rid();
+            String whole = snapshotReader.plan(rid, range, 1).ranges().get(0);
+            return new Chunk(List.of(), () -> whole, any -> true);
+        }
+        return snapshotReader.read(reader, snapshot, stream, maxRows, maxBytes);
     }
 
     private CosmosPosition pasted(String rid, CosmosStartPosition all) {

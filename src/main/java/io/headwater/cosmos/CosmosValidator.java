@@ -115,6 +115,10 @@ final class CosmosValidator {
             problems.addAll(keys.problems(
                     new Table(config.database(), container.name()), PartitionKey.of(container.keyPaths())));
         }
+        tables.stream()
+                .flatMap(table -> new DeletesCheck(config).of(table).stream())
+                .findFirst()
+                .ifPresent(problems::add);
         if (settings.start() instanceof Start.Pasted token) {
             CosmosStartPosition pasted = CosmosStartPosition.parse(token.text());
             String host = new CosmosConnectionConfig(settings).host();

@@ -23,7 +23,12 @@ public sealed interface Event {
     /** A change that can have no record. The log and the status topic get {@code message}, under {@code kind}. */
     record Notice(Position position, Table table, String kind, String message) implements Event {}
 
-    record Drop(Position position, Table table, long commitMillis) implements Event {}
+    /** Of the splits that share a table, only one {@code announces} its drop. The others just clear their rows. */
+    record Drop(Position position, Table table, long commitMillis, boolean announces) implements Event {
+        public Drop(Position position, Table table, long commitMillis) {
+            this(position, table, commitMillis, true);
+        }
+    }
 
     /** A table exists again after its drop, with rows that the feed will not report. It gets a snapshot. */
     record Recreate(Position position, Table table) implements Event {}

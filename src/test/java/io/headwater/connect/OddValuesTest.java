@@ -74,7 +74,9 @@ class OddValuesTest {
                                 "cosmos.key",
                                 "AAAA",
                                 "cosmos.database",
-                                "db")),
+                                "db",
+                                "cosmos.delete.when",
+                                "ttl")),
                 Arguments.of(
                         new Neo4jSourceConnector(),
                         Map.of(

@@ -107,24 +107,6 @@ class CosmosContainersIT {
     }
 
     @Test
-    void aContainerThatIsRecreatedWhileItIsFollowedStopsTheTaskUntilItMayBeSnapshottedAgain() {
-        TestContainer items = withItem("items", "old");
-        try (Followed followed = new Followed(Stack.exactlyOnce(), database)) {
-            followed.await(1);
-            items.drop();
-            database.container("items", 3, "/id").upsert("{'id':'new'}");
-
-            assertThat(followed.connector.awaitFailure()).contains("re-created", "on.position.lost");
-            assertThat(followed.rows.messages()).hasSize(1);
-
-            followed.connector.stop();
-            followed.connector.patch(Map.of("on.position.lost", "snapshot"));
-            followed.connector.resume();
-            assertThat(summary(followed.await(2))).containsExactly("r old", "r new");
-        }
-    }
-
-    @Test
     void aDropIsAnnouncedOnceAndTheOtherContainersGoOn() {
         TestContainer doomed = withItem("doomed", "a");
         TestContainer kept = withItem("kept", "b");
@@ -137,7 +119,7 @@ class CosmosContainersIT {
                     () -> !followed.connector.taskConfigs().toString().contains("doomed"));
             kept.upsert("{'id':'c'}");
 
-            assertThat(summary(followed.await(3))).containsExactlyInAnyOrder("r a", "r b", "u c");
+            followed.awaitReplayEquals(kept);
             assertThat(followed.notices("drop")).containsExactly("doomed");
         }
     }
@@ -180,9 +162,9 @@ class CosmosContainersIT {
     }
 
     @Test
-    void aDropDuringTheRecoveryFromAGapIsAnnounced() {
+    void aSuccessorThatIsDroppedBeforeItsStartIsPinnedLeavesNoRows() {
         TestContainer first = withItem("items", "old");
-        try (Followed followed = new Followed(Stack.exactlyOnce(), database, "on.position.lost=snapshot")) {
+        try (Followed followed = new Followed(Stack.exactlyOnce(), database)) {
             followed.await(1);
             followed.connector.stop();
             first.drop();
@@ -194,6 +176,7 @@ class CosmosContainersIT {
             }
 
             followed.connector.await("the drop", () -> followed.notices("drop").contains("items"));
+            followed.connector.await("the deletes", () -> followed.rows.replay().isEmpty());
         }
     }
 

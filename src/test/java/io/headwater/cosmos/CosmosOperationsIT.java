@@ -142,6 +142,7 @@ class CosmosOperationsIT {
     private Map<String, List<String>> validate(String... settings) {
         Map<String, String> config = database.config(settings);
         config.putAll(Map.of("name", "validated", "topic.prefix", "validated"));
+        config.put("kafka.bootstrap.servers", Stack.broker().bootstrapServers());
         return worker.validate(config);
     }
 

@@ -29,6 +29,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Mono;
 
 /** Each mistake is reported on its own setting, with its fix. No test here asks Entra ID for a token. */
@@ -66,6 +67,9 @@ class CosmosValidatorTest {
             updates=changes                                     | updates              | updates=whole
             operations=create,delete                            | operations           | all-versions
             operations=delete                                   | operations           | cosmos.delete.when
+            kafka.bootstrap.servers=                            | kafka.bootstrap.servers | operations=create,update
+            reconcile.interval=off                              | reconcile.interval   | cosmos.feed=all-versions
+            on.stale.rows=keep                                  | on.stale.rows        | cosmos.delete.when
             """)
     void withoutConnecting(String settings, String key, String fix) {
         CosmosType type = new CosmosType();
@@ -114,6 +118,7 @@ class CosmosValidatorTest {
         config.put("cosmos.include", "shops");
         assertOne(problems(config), key, phrase);
         config.putAll(Map.of("fields.include", "address.city", "fields.exclude", "", "key.fields", "address.city,id"));
+        config.put("key.unique", "true");
         assertThat(problems(config)).isEmpty();
     }
 
@@ -122,6 +127,22 @@ class CosmosValidatorTest {
         assertOne(problems(database.config("cosmos.delete.when=status:deleted")), "cosmos.delete.when", "'status'");
         assertThat(problems(database.config("cosmos.delete.when=items:gone, later*:gone, ttl")))
                 .isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"operations=create,update", "cosmos.feed=all-versions", "cosmos.delete.when=ttl"})
+    void eachOtherFixForUnseenDeletesNeedsNoKafka(String fix) {
+        assertThat(problems(database.config("kafka.bootstrap.servers=", fix))).isEmpty();
+    }
+
+    @Test
+    void aContainerWhoseDeletesNothingWouldShow() {
+        database.container("unmarked", 1, "/id");
+        assertOne(
+                problems(database.config("kafka.bootstrap.servers=", "cosmos.delete.when=items:ttl")),
+                "kafka.bootstrap.servers",
+                ".unmarked would stay");
+        assertOne(problems(database.config("key.fields=sku")), "key.fields", "operations=create,update");
     }
 
     @Test

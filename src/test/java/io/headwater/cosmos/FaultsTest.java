@@ -10,6 +10,7 @@ import io.headwater.cosmos.gateway.Gateway.Served;
 import io.headwater.cosmos.gateway.Request;
 import io.headwater.model.SourceException;
 import io.headwater.model.SourceException.Kind;
+import io.headwater.spi.Chunk;
 import io.headwater.spi.Event;
 import io.headwater.spi.Feed;
 import io.netty.handler.timeout.ReadTimeoutException;
@@ -130,6 +131,24 @@ class FaultsTest {
         }
     }
 
+    @Test
+    void theScanOfASnapshotOrAComparisonCostsLittleMoreThanItsBytes() {
+        IntStream.range(0, 10_000).forEach(i -> items.upsert("{'id':'" + i + "','pad':'" + "x".repeat(797) + "'}"));
+        try (OpenSource source = new OpenSource(database.config())) {
+            String start = source.start();
+            long bytes = 0;
+            for (String rest = source.split.plan(source.table, 1).ranges().get(0); rest != null; ) {
+                Chunk chunk = source.split.read(source.table, rest, start, 1000, OpenSource.BYTES);
+                bytes += chunk.rows().stream()
+                        .mapToLong(row -> row.change().bytes())
+                        .sum();
+                rest = chunk.rest() == null ? null : chunk.rest().text();
+            }
+
+            assertThat(source.meters.get("request-units-total")).isBetween(bytes / 1024.0, 1.01 * bytes / 1024);
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {1, 4})
     void aContainerThatIsRecreatedUnderARunningFeedIsNeverReadWithTheOldPosition(int partitions) {
@@ -141,21 +160,16 @@ class FaultsTest {
             TestContainer successor = database.container("items", partitions, "/id");
             IntStream.range(0, 20).forEach(i -> successor.upsert("{'id':'new" + i + "'}"));
 
-            for (SourceException error :
-                    List.of(failure(() -> feed.poll(OpenSource.BYTES)), failure(() -> source.drain(position)))) {
-                assertThat(error.kind()).isEqualTo(Kind.POSITION_LOST);
-                assertThat(error).hasMessageContaining("re-created");
-            }
-
-            // The same client can start again, as on.position.lost=snapshot has it do.
-            String again = source.start();
+            assertThat(feed.poll(OpenSource.BYTES).events()).singleElement().isInstanceOf(Event.Drop.class);
+            assertThat(feed.poll(OpenSource.BYTES).events()).singleElement().isInstanceOf(Event.Recreate.class);
+            String again = source.drainToSuccessor(position);
             successor.upsert("{'id':'newest'}");
             assertThat(source.drain(again).ids()).containsExactly("newest");
         }
     }
 
     @Test
-    void aDropIsAnnouncedOnceAndASuccessorStopsTheFeed() {
+    void aDropIsReportedOnceAndThenItsSuccessor() {
         try (OpenSource source = new OpenSource(database.config())) {
             String start = source.start();
             Feed feed = source.split.openFeed(start);
@@ -168,22 +182,38 @@ class FaultsTest {
             assertThat(source.drain(afterRestart.end()).events()).isEmpty();
 
             database.container("items", 1, "/id");
-            assertThat(failure(() -> feed.poll(OpenSource.BYTES))).hasMessageContaining("re-created");
+            assertThat(feed.poll(OpenSource.BYTES).events()).singleElement().isInstanceOf(Event.Recreate.class);
         }
     }
 
     @Test
-    void aContainerThatOnlySeemedDroppedStopsTheFeedRatherThanGoSilent() {
+    void aContainerThatOnlySeemedDroppedIsANewTable() {
         try (OpenSource source = new OpenSource(database.config())) {
             String start = source.start();
             Fault missing = database.inject(Fault.status(404, 1003));
             String dropped = source.drain(start).end();
             missing.close();
 
-            SourceException error = failure(() -> source.drain(dropped));
+            assertThat(source.drain(dropped).events()).singleElement().isInstanceOf(Event.Recreate.class);
+        }
+    }
 
-            assertThat(error.kind()).isEqualTo(Kind.POSITION_LOST);
-            assertThat(error).hasMessageContaining("is back");
+    @Test
+    void aSnapshotThatAloneFindsItsContainerMissingDoesNotEnd() {
+        items.upsert("{'id':'a'}");
+        try (OpenSource source = new OpenSource(database.config())) {
+            String start = source.start();
+            String range = source.split.plan(source.table, 1).ranges().get(0);
+            assertThat(source.snapshot(range, start)).hasSize(1);
+            Fault missing = database.inject(Fault.status(404, 1003));
+            String plannedMeanwhile =
+                    source.split.plan(source.table, 1).ranges().get(0);
+
+            for (String rest : List.of(range, plannedMeanwhile)) {
+                assertThat(failure(() -> source.snapshot(rest, start)).kind()).isEqualTo(Kind.POSITION_LOST);
+            }
+            missing.close();
+            assertThat(source.snapshot(plannedMeanwhile, start)).hasSize(1);
         }
     }
 
@@ -242,9 +272,8 @@ class FaultsTest {
             items.drop();
             TestContainer successor = database.container("items", 1, "/id");
             successor.standIn().withoutContentPath();
-            assertThat(failure(() -> feed.poll(OpenSource.BYTES))).hasMessageContaining("re-created");
             IntStream.range(0, 20).forEach(i -> successor.upsert("{'id':'new" + i + "'}"));
-            assertThat(failure(() -> feed.poll(OpenSource.BYTES))).hasMessageContaining("re-created");
+            assertThat(feed.poll(OpenSource.BYTES).events()).singleElement().isInstanceOf(Event.Drop.class);
         }
     }
 

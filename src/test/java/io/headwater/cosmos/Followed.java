@@ -26,6 +26,7 @@ final class Followed implements AutoCloseable {
         config.put("topic.prefix", prefix);
         config.put("topic.creation.default.partitions", "1");
         config.put("topic.creation.default.replication.factor", "1");
+        config.putIfAbsent("kafka.bootstrap.servers", Stack.broker().bootstrapServers());
         config.putIfAbsent("discovery.interval", "1s");
         config.putIfAbsent("poll.interval", "200ms");
         if (List.of(settings).contains(JSON)) {

@@ -1,5 +1,7 @@
 package io.headwater.cosmos;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.connect.ConnectorConfigs;
 import io.headwater.model.Change;
@@ -25,7 +27,7 @@ final class OpenSource implements AutoCloseable {
     final Table table;
     final SplitSource split;
     private final HeadwaterConfig settings;
-    private final Database database;
+    final Database database;
 
     OpenSource(Map<String, String> config) {
         this(new CosmosType(), config);
@@ -41,6 +43,8 @@ final class OpenSource implements AutoCloseable {
     static HeadwaterConfig settings(CosmosType type, Map<String, String> config) {
         Map<String, String> whole = new HashMap<>(config);
         whole.put("topic.prefix", "test");
+        // Only the engine connects to it, and these tests run none.
+        whole.putIfAbsent("kafka.bootstrap.servers", "127.0.0.1:1");
         return ConnectorConfigs.parse(type, whole);
     }
 
@@ -79,6 +83,13 @@ final class OpenSource implements AutoCloseable {
             } while (!batch.pause());
             return new Read(events, batch.end().text());
         }
+    }
+
+    /** Checks that a drop and a new table are all that follows a position, and returns the position after them. */
+    String drainToSuccessor(String position) {
+        Read read = drain(position);
+        assertThat(read.events()).hasExactlyElementsOfTypes(Event.Drop.class, Event.Recreate.class);
+        return read.end();
     }
 
     /** All that is left of a snapshot's range. */

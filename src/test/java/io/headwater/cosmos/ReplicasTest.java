@@ -7,12 +7,13 @@ import io.headwater.cosmos.gateway.Container;
 import io.headwater.cosmos.gateway.Database;
 import io.headwater.cosmos.gateway.Fault;
 import io.headwater.cosmos.gateway.Gateway;
-import io.headwater.model.SourceException;
 import io.headwater.model.SourceException.Kind;
 import io.headwater.rig.TestCertificates;
+import io.headwater.spi.Batch;
 import io.headwater.spi.Chunk;
 import io.headwater.spi.Event;
 import io.headwater.spi.Feed;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,8 +93,7 @@ class ReplicasTest {
 
     @ParameterizedTest
     @CsvSource({"latest,0", "latest,50", "all-versions,0", "all-versions,50"})
-    void aPositionFromBeforeARestoreIsLostHoweverFarTheNewLogHasCome(String feed, int writes)
-            throws InterruptedException {
+    void aRestoreIsADropAndANewTableHoweverFarTheNewLogHasCome(String feed, int writes) throws InterruptedException {
         config.put("cosmos.feed", feed);
         try (OpenSource source = new OpenSource(config)) {
             String start = source.start();
@@ -103,11 +103,7 @@ class ReplicasTest {
             items = shop.restoreContainer("items");
             write("new", writes);
 
-            SourceException error = failure(() -> source.drain(position));
-
-            assertThat(error.kind()).isEqualTo(Kind.POSITION_LOST);
-            assertThat(error).hasMessageContaining("restored");
-            String again = source.start();
+            String again = source.drainToSuccessor(position);
             write("newest", 1);
             assertThat(source.drain(again).ids()).containsExactly("newest0");
         }
@@ -122,6 +118,36 @@ class ReplicasTest {
             String position = source.start().replaceFirst("lsn=.*", "lsn=5000");
 
             assertThat(failure(() -> source.drain(position)).kind()).isEqualTo(Kind.POSITION_LOST);
+        }
+    }
+
+    @Test
+    void aRestoreOfItemsThatWereNeverReadIsFoundThoughItsLogIsNoShorter() throws InterruptedException {
+        write("read", 5);
+        try (OpenSource source = new OpenSource(config)) {
+            String anHourAgo = source.start()
+                    .replaceFirst("ts=\\d+", "ts=" + (Instant.now().getEpochSecond() - 3600));
+            write("unread", 50);
+            items = shop.restoreContainer("items");
+
+            source.drainToSuccessor(anHourAgo);
+        }
+    }
+
+    @Test
+    void aStreamIsNotCaughtUpOnAReplicaThatLacksWhatAScanSaw() {
+        write("old", 5);
+        try (OpenSource source = new OpenSource(config);
+                Feed feed = source.split.openFeed(source.start())) {
+            String start = source.start();
+            String range = source.split.plan(source.table, 1).ranges().get(0);
+            write("old", 1);
+            assertThat(source.snapshot(range, start)).hasSize(4);
+            items.lag(1, 1);
+
+            assertThat(feed.poll(OpenSource.BYTES).readUpToMillis()).isNotEqualTo(Batch.CAUGHT_UP);
+            assertThat(feed.poll(OpenSource.BYTES).events()).hasSize(1);
+            assertThat(feed.poll(OpenSource.BYTES).readUpToMillis()).isEqualTo(Batch.CAUGHT_UP);
         }
     }
 

@@ -48,10 +48,14 @@ public final class TestDatabase implements AutoCloseable {
 
     /** Items with a {@code ttl} expire in it. */
     public TestContainer container(String container, int partitions, String... keyPaths) {
+        return container(container, partitions, PartitionKeyDefinitionVersion.V2, keyPaths);
+    }
+
+    TestContainer container(String container, int partitions, PartitionKeyDefinitionVersion hash, String... keyPaths) {
         PartitionKeyDefinition key = new PartitionKeyDefinition()
                 .setPaths(List.of(keyPaths))
                 .setKind(keyPaths.length > 1 ? PartitionKind.MULTI_HASH : PartitionKind.HASH)
-                .setVersion(PartitionKeyDefinitionVersion.V2);
+                .setVersion(hash);
         var database = account.client().getDatabase(name);
         database.createContainer(
                 new CosmosContainerProperties(container, key).setDefaultTimeToLiveInSeconds(-1),

@@ -49,7 +49,9 @@ final class IdleRuns {
                     new Idler(
                             DATABASES.get(1),
                             launch(broker),
-                            contender.headwater(CosmosDbSourceConnector.class, StandInRuns.connection(cosmos)),
+                            contender.headwater(
+                                    CosmosDbSourceConnector.class,
+                                    StandInRuns.connection(cosmos, broker.bootstrapServers())),
                             () -> cosmos.log(request -> true).size()),
                     new Idler(
                             DATABASES.get(2),

@@ -41,7 +41,8 @@ final class StandInRuns {
                 order.put("placed", order.getDate("placed").toInstant().toString());
                 orders.upsert(Json.print(order));
             }
-            measure(bench, COSMOS, "cosmos", CosmosDbSourceConnector.class, connection(gateway));
+            // Rows carry their digests, as by default. No comparison falls due, so nothing connects to this address.
+            measure(bench, COSMOS, "cosmos", CosmosDbSourceConnector.class, connection(gateway, "127.0.0.1:1"));
         }
     }
 
@@ -58,8 +59,10 @@ final class StandInRuns {
         return gateway.createDatabase(Contender.DATABASE).createContainer("orders", 1, "/state");
     }
 
-    static Map<String, String> connection(Gateway gateway) {
+    static Map<String, String> connection(Gateway gateway, String brokers) {
         return Map.of(
+                "kafka.bootstrap.servers",
+                brokers,
                 "cosmos.endpoint",
                 gateway.endpoint(),
                 "cosmos.key",

@@ -18,9 +18,9 @@ import io.headwater.cosmos.position.Segment;
 import io.headwater.cosmos.value.FeedBody;
 import io.headwater.cosmos.value.FeedItem;
 import io.headwater.cosmos.value.ItemProjection;
-import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -88,17 +88,10 @@ public final class ContainerClient {
         }
     }
 
-    public ContainerMetadata describe() {
-        return find().orElseThrow(() -> CosmosErrors.dropped(table));
-    }
-
-    /** Like {@link #find()}, but throws a lost position if the container no longer has this resource id (rid). */
+    /** Like {@link #find()}, but empty too if the container was re-created, and so has another resource id (rid). */
     public Optional<ContainerMetadata> find(String rid) {
-        Optional<ContainerMetadata> found = find();
-        if (found.isPresent() && !found.get().rid().equals(rid)) {
-            throw SourceException.positionLost("Container " + table + " was dropped and re-created: its resource id is "
-                    + found.get().rid() + ", and the stored position belongs to " + rid + ".");
-        }
+        Optional<ContainerMetadata> found =
+                find().filter(container -> container.rid().equals(rid));
         if (found.isPresent()) {
             ownerCheckedNanos = System.nanoTime();
         }
@@ -142,6 +135,17 @@ public final class ContainerClient {
                     .toList();
         }
         throw CosmosErrors.dropped(table);
+    }
+
+    /** The position from which only later writes are read. */
+    public CosmosPosition presentPosition(ContainerMetadata found, FeedMode feed, HashRange range) {
+        List<Segment> present = currentPositions(found.rid(), feed, range);
+        long now = Math.max(Instant.now().getEpochSecond(), found.modified().getEpochSecond());
+        return new CosmosPosition(
+                found.rid(),
+                feed,
+                0,
+                present.stream().map(part -> part.at(part.cursor(), now)).toList());
     }
 
     /** Throws if the account or the credentials don't allow this feed. */
@@ -195,8 +199,10 @@ public final class ContainerClient {
                                     .queryChangeFeed(options, JsonNode.class)
                                     .byPage()
                                     .next(),
-                            () -> find(rid)));
+                            () -> requirePresent(rid)));
             failed = false;
+        } catch (ContainerGone e) {
+            return new FeedPage.Dropped();
         } catch (CosmosException e) {
             failed = true;
             if ((CosmosErrors.isMissing(e) || CosmosErrors.isRefusal(e))
@@ -219,6 +225,12 @@ public final class ContainerClient {
         return trusted || rid.equals(owner) || find(rid).isPresent() ? page : new FeedPage.Dropped();
     }
 
+    private void requirePresent(String rid) {
+        if (find(rid).isEmpty()) {
+            throw new ContainerGone();
+        }
+    }
+
     private FeedPage page(FeedResponse<JsonNode> response, List<FeedItem> items) {
         ContinuationToken next = ContinuationToken.parse(response.getContinuationToken());
         if (next.ranges().size() > 1) {
@@ -237,6 +249,11 @@ public final class ContainerClient {
             unitsPerItem = Math.max(0.001, response.getRequestCharge() / items.size());
         }
         return page;
+    }
+
+    /** Ends the wait for a request that the SDK would retry without end. */
+    private static final class ContainerGone extends RuntimeException {
+        private static final long serialVersionUID = 1L;
     }
 
     private static long newest(@Nullable String sessionToken) {

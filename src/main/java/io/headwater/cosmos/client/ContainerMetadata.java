@@ -1,6 +1,7 @@
 package io.headwater.cosmos.client;
 
 import com.azure.cosmos.models.CosmosContainerProperties;
+import com.azure.cosmos.models.PartitionKeyDefinition;
 import java.time.Instant;
 import java.util.List;
 
@@ -10,12 +11,16 @@ import java.util.List;
  * @param rid its internal id, which is new when it is re-created
  * @param modified when it was created, or its definition last changed
  */
-public record ContainerMetadata(String name, String rid, List<String> keyPaths, Instant modified) {
+public record ContainerMetadata(
+        String name, String rid, List<String> keyPaths, PartitionKeyHash keyHash, Instant modified) {
     static ContainerMetadata of(CosmosContainerProperties container) {
         // Containers from before partitioning have no key.
-        List<String> paths = container.getPartitionKeyDefinition() == null
-                ? List.of()
-                : container.getPartitionKeyDefinition().getPaths();
-        return new ContainerMetadata(container.getId(), container.getResourceId(), paths, container.getTimestamp());
+        PartitionKeyDefinition key = container.getPartitionKeyDefinition();
+        return new ContainerMetadata(
+                container.getId(),
+                container.getResourceId(),
+                key == null ? List.of() : key.getPaths(),
+                key == null ? PartitionKeyHash.VERSION_2 : PartitionKeyHash.of(key),
+                container.getTimestamp());
     }
 }

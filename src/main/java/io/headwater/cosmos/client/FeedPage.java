@@ -47,6 +47,6 @@ public sealed interface FeedPage {
     /** The range now spans several physical partitions, each with an LSN of its own: read them one by one. */
     record PartitionSplit(List<HashRange> parts) implements FeedPage {}
 
-    /** The container does not exist any more. */
+    /** The container does not exist any more, though another may have its name. */
     record Dropped() implements FeedPage {}
 }

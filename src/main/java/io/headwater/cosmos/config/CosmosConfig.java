@@ -7,6 +7,8 @@ import io.headwater.config.ParsingValidator;
 import io.headwater.config.TableMatcher;
 import io.headwater.cosmos.position.FeedMode;
 import io.headwater.model.Table;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
@@ -34,7 +36,7 @@ public record CosmosConfig(HeadwaterConfig settings) {
                 .doc("Globs for containers to leave out, such as `*leases`.")
                 .choice(FEED, FeedMode.LATEST, Importance.HIGH, "Change feed")
                 .doc(
-                        "`latest` gives each item's newest state, and no deletes. `all-versions` gives every create, replace and delete, and needs continuous backup.")
+                        "`latest` gives each item's newest state; deletes are found by comparing containers with their topics, every 24 h by default. `all-versions` gives every create, replace and delete, and needs continuous backup.")
                 .text(DELETE_WHEN, "", Importance.MEDIUM, "Delete when")
                 .valid(new ParsingValidator("[<container>:]<field>[=<value>], separated by commas", DeleteMarks::parse))
                 .doc(
@@ -61,6 +63,11 @@ public record CosmosConfig(HeadwaterConfig settings) {
 
     public FeedMode feed() {
         return settings.choice(FEED, FeedMode.class);
+    }
+
+    /** The latest-version feed reports no deletes. */
+    public Optional<Duration> defaultReconcileInterval() {
+        return feed() == FeedMode.LATEST ? Optional.of(Duration.ofHours(24)) : Optional.empty();
     }
 
     public DeleteMarks deleteMarks() {

@@ -52,6 +52,11 @@ public record CosmosPosition(String rid, FeedMode feed, long since, List<Segment
                 List.copyOf(segments));
     }
 
+    /** For a container that was gone before it was first read. No container has this rid. */
+    public static CosmosPosition ofMissing(FeedMode feed, HashRange range) {
+        return new CosmosPosition("none", feed, 0, List.of(Segment.after(range, 0)));
+    }
+
     public CosmosPosition with(List<Segment> others) {
         return new CosmosPosition(rid, feed, since, others);
     }
@@ -78,21 +83,9 @@ public record CosmosPosition(String rid, FeedMode feed, long since, List<Segment
         return segments.isEmpty();
     }
 
-    /** A drop is one event, so of a container's splits only that of the lowest hashes sends it. */
-    public boolean announcesDrop() {
-        return !isDropped() && segments.get(0).range().min().isEmpty();
-    }
-
     /** Whether its segments are exactly this range, with no gap. */
     public boolean covers(HashRange range) {
-        String reached = range.min();
-        for (Segment segment : segments) {
-            if (!segment.range().min().equals(reached)) {
-                return false;
-            }
-            reached = segment.range().max();
-        }
-        return reached.equals(range.max());
+        return range.isMadeUpOf(segments.stream().map(Segment::range).toList());
     }
 
     /** The LSN that all of a range has reached. A dropped container has no more changes to wait for. */

@@ -1,5 +1,7 @@
 package io.headwater.cosmos.position;
 
+import java.util.List;
+
 /** The partition keys whose hashes lie from {@code min} up to, but without, {@code max}. Bounds compare as text. */
 public record HashRange(String min, String max) {
     public static final HashRange ALL = new HashRange("", "FF");
@@ -14,6 +16,22 @@ public record HashRange(String min, String max) {
     public static HashRange parse(String text) {
         int dash = text.indexOf('-');
         return new HashRange(dash < 0 ? text : text.substring(0, dash), dash < 0 ? "" : text.substring(dash + 1));
+    }
+
+    public boolean contains(String hash) {
+        return min.compareTo(hash) <= 0 && hash.compareTo(max) < 0;
+    }
+
+    /** Whether these ranges, in their order, are exactly this one, with no gap. */
+    public boolean isMadeUpOf(List<HashRange> parts) {
+        String reached = min;
+        for (HashRange part : parts) {
+            if (!part.min.equals(reached)) {
+                return false;
+            }
+            reached = part.max;
+        }
+        return reached.equals(max);
     }
 
     public boolean overlaps(HashRange other) {

@@ -9,6 +9,8 @@ import io.headwater.cosmos.position.LsnCursor;
 import io.headwater.cosmos.position.Segment;
 import io.headwater.cosmos.stream.CosmosEvent;
 import io.headwater.cosmos.stream.CosmosEventReader;
+import io.headwater.cosmos.stream.NewestLsns;
+import io.headwater.cosmos.stream.RestoreCheck;
 import io.headwater.cosmos.value.FeedItem;
 import io.headwater.cosmos.value.ItemProjection;
 import io.headwater.model.Operation;
@@ -28,9 +30,7 @@ import java.util.stream.IntStream;
  * @param streamSendsWrites whether the stream sends creates and updates. If not, the snapshot reads on until it has
  *     caught up
  */
-public record CosmosSnapshotReader(ContainerClient container, boolean streamSendsWrites) {
-    public static final Chunk ENDED = new Chunk(List.of(), null, stream -> true);
-
+public record CosmosSnapshotReader(ContainerClient container, boolean streamSendsWrites, NewestLsns scanned) {
     private static final int SAMPLE_BYTES = 8 << 20;
 
     public SnapshotPlan plan(String rid, HashRange range, int ranges) {
@@ -57,7 +57,7 @@ public record CosmosSnapshotReader(ContainerClient container, boolean streamSend
             return new Chunk(List.of(), planned.replacing(0, first.dividedInto(divided.parts())), any -> true);
         }
         if (!(page instanceof FeedPage.ItemPage items)) {
-            return ENDED;
+            throw gone();
         }
         long streamed = stream.greatestLsn(first.range());
         // A lagging replica may have put the snapshot's end below the stream's start, so that neither would read the
@@ -74,9 +74,16 @@ public record CosmosSnapshotReader(ContainerClient container, boolean streamSend
         long until = segment.until() == Segment.ENDLESS ? newest : segment.until();
         // Under eventual consistency a replica can answer with states older than the stream has sent.
         if (newest < Math.max(until, streamed)) {
+            if (container
+                    .find(stream.rid())
+                    .map(found -> new RestoreCheck(container).wasRestored(stream, found))
+                    .orElse(true)) {
+                throw gone();
+            }
             throw SourceException.outage("A replica of " + container.table() + " lags behind the stream.");
         }
         requireProgress(segment, items);
+        scanned.note(segment.range(), items);
         List<CosmosEvent> entries = new ArrayList<>(items.items().size());
         for (FeedItem item : items.items()) {
             entries.add(reader.latest(item, Operation.READ));
@@ -98,6 +105,14 @@ public record CosmosSnapshotReader(ContainerClient container, boolean streamSend
                 rows,
                 rest.segments().isEmpty() ? null : rest,
                 position -> CosmosPosition.parse(position.text()).leastLsn(segment.range()) >= seen);
+    }
+
+    /**
+     * Has the chunk read again unless the stream finds the drop too. If the snapshot just ended, a passing error would
+     * make its unread rows look deleted.
+     */
+    public SourceException gone() {
+        return SourceException.positionLost("Container " + container.table() + " was dropped during its snapshot.");
     }
 
     /** The oldest items of the whole container, so that every task infers the same schema. */

@@ -1,6 +1,8 @@
 package io.headwater.cosmos.stream;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.cosmos.client.ContainerMetadata;
+import io.headwater.cosmos.config.CosmosConfig;
 import io.headwater.cosmos.config.DeleteMarks;
 import io.headwater.cosmos.value.CosmosRow;
 import io.headwater.cosmos.value.FeedItem;
@@ -33,6 +35,14 @@ public record CosmosEventReader(Table table, PartitionKey key, DeleteMarks marks
                     new SourceField("etag", Dialect.Type.TEXT),
                     new SourceField("ttl_expired", Dialect.Type.BOOLEAN)),
             true);
+
+    public static CosmosEventReader of(ContainerMetadata container, CosmosConfig config) {
+        Table table = new Table(config.database(), container.name());
+        return new CosmosEventReader(
+                table,
+                PartitionKey.of(container.keyPaths()),
+                config.deleteMarks().of(table));
+    }
 
     /** The fields that this reader looks at. */
     public ItemProjection projection() {

@@ -1,126 +1,132 @@
 package io.headwater.cosmos.stream;
 
+import io.headwater.config.EnumValidator;
+import io.headwater.config.HeadwaterConfig;
 import io.headwater.cosmos.client.ContainerClient;
-import io.headwater.cosmos.client.FeedPage;
+import io.headwater.cosmos.client.ContainerMetadata;
+import io.headwater.cosmos.client.PartitionKeyHash;
+import io.headwater.cosmos.config.CosmosConfig;
 import io.headwater.cosmos.position.CosmosPosition;
-import io.headwater.cosmos.position.FeedMode;
 import io.headwater.cosmos.position.HashRange;
-import io.headwater.cosmos.position.LsnCursor;
-import io.headwater.cosmos.position.Segment;
-import io.headwater.cosmos.value.FeedItem;
-import io.headwater.cosmos.value.ItemProjection;
-import io.headwater.model.Operation;
+import io.headwater.model.SourceException;
 import io.headwater.spi.Batch;
 import io.headwater.spi.Event;
 import io.headwater.spi.Feed;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.atomic.LongAccumulator;
 import org.jspecify.annotations.Nullable;
 
-/** Pulls a range's change feed, a page at a time. Until the engine divides it, its segments take turns. */
+/**
+ * Follows a range through every container that has its name. A container that is re-created or restored is a drop, and
+ * then a new table. The range keeps its bounds, and is divided further where the new container's partitions cut it.
+ */
 public final class CosmosFeed implements Feed {
+    /** After a longer pause, a whole restore may have passed unseen. */
+    private static final Duration LONGEST_UNCHECKED_PAUSE = Duration.ofMinutes(1);
+
+    /** The time that a container's other ranges get, beyond their poll interval, to be done with its predecessor. */
+    private static final Duration TIME_FOR_OTHER_RANGES = Duration.ofSeconds(10);
+
     private final ContainerClient container;
-    private final CosmosEventReader reader;
-    private final ItemProjection projection;
-
-    /** The commit time that each segment has been read up to. */
-    private final Map<HashRange, Long> readUpTo = new HashMap<>();
-
-    /** The segments whose partitions were asked, and had reached their cursors. */
-    private final Set<HashRange> reached = new HashSet<>();
-
+    private final HashRange range;
+    private final CosmosConfig config;
+    private final NewestLsns scanned;
     private CosmosPosition position;
-    private int turn;
-    private int idleTurns;
+    private @Nullable ContainerFeed open;
+    private long polledNanos;
+    private @Nullable Long successorSeenNanos;
 
-    public CosmosFeed(ContainerClient container, CosmosEventReader reader, CosmosPosition position) {
+    public CosmosFeed(
+            ContainerClient container,
+            HashRange range,
+            CosmosConfig config,
+            NewestLsns scanned,
+            CosmosPosition position) {
         this.container = container;
-        this.reader = reader;
-        this.projection = reader.projection();
+        this.range = range;
+        this.config = config;
+        this.scanned = scanned;
         this.position = position;
     }
 
     @Override
     public Batch poll(int maxBytes) {
         if (position.isDropped()) {
-            return new DroppedContainerFeed(container, position).poll(maxBytes);
+            return successor();
         }
-        int index = turn % position.segments().size();
-        turn = index + 1;
-        Segment segment = position.segments().get(index);
-        FeedPage page = container.read(position, segment, projection, Integer.MAX_VALUE, maxBytes);
-        if (page instanceof FeedPage.ItemPage items) {
-            if (mayBeBehind(segment, items)) {
-                new RestoreCheck(container).requireReached(position, segment);
-                reached.add(segment.range());
-            }
-            return batch(index, segment, items);
+        if (open == null || System.nanoTime() - polledNanos > LONGEST_UNCHECKED_PAUSE.toNanos()) {
+            open = openContainer();
         }
-        if (page instanceof FeedPage.PartitionSplit divided) {
-            position = position.replacing(index, segment.dividedInto(divided.parts()));
-            turn = index;
-            idleTurns = 0;
-            long parent = stillBehind(readUpTo.remove(segment.range()));
-            divided.parts().forEach(part -> readUpTo.put(part, parent));
-            return new Batch(List.of(), position, false, Collections.min(readUpTo.values()));
+        Batch batch = open == null ? null : open.poll(maxBytes);
+        polledNanos = System.nanoTime();
+        if (open == null || batch == null) {
+            return drop();
         }
-        Batch drop = new DroppedContainerFeed(container, position).poll(maxBytes);
-        position = position.dropped();
-        return drop;
+        position = open.position();
+        return batch;
     }
 
     @Override
     public void close() {}
 
-    /** A cursor beyond the end of the log reads nothing, without an error. If a reply doesn't tell that end, ask once. */
-    private boolean mayBeBehind(Segment segment, FeedPage.ItemPage page) {
-        long lsn = segment.cursor().lsn();
-        boolean doubtful =
-                page.newest() == FeedPage.ItemPage.UNKNOWN ? !reached.contains(segment.range()) : page.newest() < lsn;
-        return page.items().isEmpty() && (doubtful || page.end() < lsn);
+    /** Null if the position's container is gone. */
+    private @Nullable ContainerFeed openContainer() {
+        ContainerMetadata found = container.find(position.rid()).orElse(null);
+        if (found == null) {
+            return null;
+        }
+        if (position.feed() != config.feed()) {
+            throw SourceException.positionLost(
+                    "The stored position of " + container.table() + " was read with cosmos.feed="
+                            + EnumValidator.spelling(position.feed()) + ", and the other feed can't resume from it.");
+        }
+        return new RestoreCheck(container).wasRestored(position, found)
+                ? null
+                : new ContainerFeed(container, CosmosEventReader.of(found, config), scanned, position);
     }
 
-    private Batch batch(int index, Segment segment, FeedPage.ItemPage page) {
-        CosmosPosition start = position;
-        List<CosmosEvent> entries = new ArrayList<>(page.items().size());
-        for (FeedItem item : page.items()) {
-            entries.add(start.feed() == FeedMode.LATEST ? reader.latest(item, Operation.UPDATE) : reader.version(item));
-        }
-        List<Event> events = new ArrayList<>(entries.size());
-        // With several write regions, times are not in the order of LSNs.
-        LongAccumulator latestCommit = new LongAccumulator(Math::max, 0);
-        CosmosEvent.forEachAfter(segment.cursor(), entries, (entry, cursor) -> {
-            latestCommit.accumulate(entry.change().origin().commitMillis() / 1000);
-            events.add(new Event.Write(start.movedTo(index, cursor, latestCommit.get()), List.of(entry.change())));
-        });
-        LsnCursor end = segment.cursor().advancedTo(LsnCursor.after(page.end()));
-        position = start.replacing(index, List.of(segment.at(end, latestCommit.get())));
-        readUpTo.put(segment.range(), readUpTo(segment.range(), page));
-        boolean idle = page.caughtUp() || (events.isEmpty() && end.equals(segment.cursor()));
-        idleTurns = idle ? idleTurns + 1 : 0;
-        boolean allIdle = idleTurns >= position.segments().size();
-        if (allIdle) {
-            idleTurns = 0;
-        }
-        return new Batch(events, position, allIdle, Collections.min(readUpTo.values()));
+    /** Every range clears its own rows, but only that of the lowest hashes announces the drop. */
+    private Batch drop() {
+        open = null;
+        position = position.dropped();
+
+        Event drop = new Event.Drop(
+                position,
+                container.table(),
+                System.currentTimeMillis(),
+                range.min().isEmpty());
+        return new Batch(List.of(drop), position, false);
     }
 
-    private long readUpTo(HashRange range, FeedPage.ItemPage page) {
-        List<FeedItem> items = page.items();
-        if (!items.isEmpty()) {
-            return items.get(items.size() - 1).commitSeconds() * 1000;
+    private Batch successor() {
+        ContainerMetadata found = container.find().orElse(null);
+        if (found == null) {
+            successorSeenNanos = null;
         }
-        return page.caughtUp() ? Batch.CAUGHT_UP : stillBehind(readUpTo.get(range));
+        if (found == null || waitsForOtherRanges(found)) {
+            return new Batch(List.of(), position, true);
+        }
+        scanned.forget();
+        position = container.presentPosition(found, config.feed(), range);
+        successorSeenNanos = null;
+        return new Batch(List.of(new Event.Recreate(position, container.table())), position, false);
     }
 
-    /** For a read that gave nothing though more may follow. With no commit time to go by, lag counts from now. */
-    private static long stillBehind(@Nullable Long before) {
-        return before == null || before == Batch.CAUGHT_UP ? System.currentTimeMillis() : before;
+    /**
+     * Tasks can't talk, so new rows wait where another range could still erase them: by its truncate record, or by a
+     * delete that it decided on while the container was gone, and rows were shared out by another hash.
+     */
+    private boolean waitsForOtherRanges(ContainerMetadata found) {
+        HeadwaterConfig settings = config.settings();
+        boolean erasable = settings.onDrop() == HeadwaterConfig.OnDrop.TRUNCATE
+                || (settings.taskCount() > 1 && !found.keyHash().equals(PartitionKeyHash.VERSION_2));
+        if (!erasable || range.equals(HashRange.ALL)) {
+            return false;
+        }
+        if (successorSeenNanos == null) {
+            successorSeenNanos = System.nanoTime();
+        }
+        return System.nanoTime() - successorSeenNanos
+                < TIME_FOR_OTHER_RANGES.plus(settings.pollInterval()).toNanos();
     }
 }

@@ -2,14 +2,26 @@ package io.headwater.cosmos.value;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.headwater.model.value.Hash;
 import io.headwater.model.value.Value;
 import io.headwater.model.value.Visitor;
 import java.io.IOException;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** An item without its system properties, walked straight from its JSON. */
-public record CosmosRow(String json) implements Value {
+public record CosmosRow(String json, @Nullable String etag) implements Value {
     private static final Set<String> SYSTEM = Set.of("_rid", "_self", "_etag", "_attachments", "_ts", "_lsn");
+
+    public CosmosRow(String json) {
+        this(json, null);
+    }
+
+    /** Each write gives an item a new etag, which its record shows anyway. So the item needn't be parsed again. */
+    @Override
+    public long digest() {
+        return etag == null ? Value.super.digest() : Hash.add(0, etag);
+    }
 
     @Override
     public void walk(Visitor visitor) {

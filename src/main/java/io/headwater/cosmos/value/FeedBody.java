@@ -75,6 +75,7 @@ public record FeedBody(@Nullable String rid, List<FeedItem> items) {
         int start = (int) parser.currentLocation().getCharOffset() - 1;
         JsonNode fields = projection.read(parser);
         int end = (int) parser.currentLocation().getCharOffset();
-        return new ItemState(new CosmosRow(body.substring(start, end)), fields);
+        return new ItemState(
+                new CosmosRow(body.substring(start, end), fields.path("_etag").textValue()), fields);
     }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.io.NumberOutput;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.headwater.model.SourceException;
 import java.util.List;
 import java.util.StringJoiner;
@@ -56,6 +57,16 @@ public record PartitionKey(List<List<String>> paths) {
     /** The part of an item that identifies it. */
     public ObjectNode identityFields(JsonNode item) {
         return fields(item.path("id"), path -> at(item, path));
+    }
+
+    /** The same, from an identity. One with another number of levels is of an earlier container, and gives the id alone. */
+    public ObjectNode identityFields(ItemIdentity identity) {
+        List<JsonNode> levels = identity.partitionKey();
+        return fields(
+                TextNode.valueOf(identity.id()),
+                path -> levels.size() == paths.size() && !path.get(0).equals("id")
+                        ? levels.get(paths.indexOf(path))
+                        : JsonNodeFactory.instance.missingNode());
     }
 
     /**

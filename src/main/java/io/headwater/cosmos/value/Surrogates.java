@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -14,6 +15,8 @@ import java.util.regex.Pattern;
 public final class Surrogates {
     private static final char STRAY_BYTES = '\uDC00';
     private static final Pattern ESCAPE = Pattern.compile("\\\\(?:\\\\|u([dD][89a-fA-F]\\p{XDigit}{2}))");
+
+    private static final Pattern ID_ESCAPE = Pattern.compile("\\\\u(\\p{XDigit}{4})");
 
     private Surrogates() {}
 
@@ -32,7 +35,7 @@ public final class Surrogates {
         return out.flip().toString();
     }
 
-    static boolean areIn(String text) {
+    public static boolean areIn(String text) {
         for (int i = 0; i < text.length(); i++) {
             if (Character.isSurrogate(text.charAt(i))) {
                 return text.codePoints().anyMatch(Surrogates::isHalf);
@@ -61,6 +64,14 @@ public final class Surrogates {
     /** The service's limits forbid a backslash in an id. Should one get in, it still can't pass for an escape. */
     public static String escapeId(String id) {
         return escape(id.replace("\\u", "\\u005Cu"));
+    }
+
+    /** Undoes {@link #escapeId}. */
+    static String unescapeId(String escaped) {
+        return ID_ESCAPE
+                .matcher(escaped)
+                .replaceAll(
+                        escape -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(escape.group(1), 16))));
     }
 
     private static boolean isHalf(int codePoint) {

@@ -18,7 +18,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -192,7 +195,7 @@ final class Reconciliation {
     }
 
     private void deleteStale() {
-        steps.inBackground(index::countStale, stale -> {
+        whileOwning(index::countStale, stale -> {
             if (stale == 0) {
                 finish();
                 return;
@@ -218,7 +221,7 @@ final class Reconciliation {
                 target -> positions.put(target, target.split().tracker.offset().newest()));
         // The list outlives an attempt that fails, since the pass does not go back.
         List<TopicScan.StaleRow> stale = new ArrayList<>();
-        steps.inBackground(
+        whileOwning(
                 () -> {
                     requireNonNull(scan).findStale(pass, stale);
                     return deletes.of(
@@ -229,6 +232,14 @@ final class Reconciliation {
                     found.forEach(this::queue);
                     steps.afterEmitted(() -> deleteNext(pass));
                 });
+    }
+
+    /** If rows have other owners by the end of the work, it is abandoned, and the requests are met anew. */
+    private <T> void whileOwning(Supplier<T> work, Consumer<T> then) {
+        steps.inBackground(
+                () -> Optional.of(work.get())
+                        .filter(result -> requireNonNull(scan).ownersAreCurrent()),
+                result -> result.ifPresentOrElse(then, steps::end));
     }
 
     private void queue(StaleRowDeletes.Deletes batch) {

@@ -82,6 +82,10 @@ final class TopicScan {
         return cursor.remaining();
     }
 
+    boolean ownersAreCurrent() {
+        return owners.values().stream().allMatch(SharedTables.RowOwners::isCurrent);
+    }
+
     long recordsRead() {
         return recordsRead;
     }

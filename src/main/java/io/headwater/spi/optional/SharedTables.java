@@ -17,5 +17,10 @@ public interface SharedTables {
 
         /** Whether together they own every row of the table. */
         boolean ownAll();
+
+        /** False once rows are shared out in another way, as after the table was re-created. May block. */
+        default boolean isCurrent() {
+            return true;
+        }
     }
 }

@@ -54,7 +54,8 @@ final class ChangeFeed {
                 continue;
             }
             // A transaction stays in one page, whatever the hint says.
-            if (version.lsn != last && ((hint > 0 && count >= hint) || page.size() >= MAX_PAGE_BYTES)) {
+            if ((version.lsn != last || container.cutsTransactions)
+                    && ((hint > 0 && count >= hint) || page.size() >= MAX_PAGE_BYTES)) {
                 end = last;
                 break;
             }

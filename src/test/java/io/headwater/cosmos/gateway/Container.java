@@ -33,17 +33,18 @@ public final class Container {
     boolean allVersions = true;
     boolean previousImages;
     boolean emptyPages;
+    boolean cutsTransactions;
     boolean contentPath = true;
     String sessionTokenFormat = "%d:-1#%d";
     private long lag;
     private int laggingReads;
 
-    Container(Database database, String name, String rid, int partitionCount, List<String> keyPaths) {
+    Container(Database database, String name, String rid, int partitionCount, KeyPaths key) {
         this.database = database;
         this.name = name;
         this.rid = rid;
-        this.key = new KeyPaths(keyPaths);
-        this.partitions = new Partitions(partitionCount);
+        this.key = key;
+        this.partitions = new Partitions(partitionCount, key.hashVersion());
     }
 
     public String name() {
@@ -71,6 +72,12 @@ public final class Container {
     /** Lets a page cover one LSN only, so that it is empty, with more to come, where that LSN has nothing to report. */
     public synchronized Container withEmptyPages() {
         emptyPages = true;
+        return this;
+    }
+
+    /** Lets a page end inside a transaction, which the service's documentation rules out. */
+    public synchronized Container withCutTransactions() {
+        cutsTransactions = true;
         return this;
     }
 
@@ -198,7 +205,7 @@ public final class Container {
         JsonNode partitionKey = key.valuesOf(writes.get(0).item());
         String canonical = KeyPaths.canonical(partitionKey);
         check(writes, canonical);
-        String hash = Partitions.hash(canonical);
+        String hash = key.hash(partitionKey);
         Partition partition = partitions.holding(hash);
         partition.lsn++;
         List<Version> versions = new ArrayList<>();

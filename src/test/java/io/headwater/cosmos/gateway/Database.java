@@ -28,11 +28,15 @@ public final class Database {
 
     /** Several key paths make a hierarchical partition key. */
     public Container createContainer(String name, int partitions, String... keyPaths) {
+        return createContainer(name, partitions, new KeyPaths(List.of(keyPaths), 2));
+    }
+
+    Container createContainer(String name, int partitions, KeyPaths key) {
         String containerRid = rid(ByteBuffer.allocate(8)
                 .put(bytes(rid))
                 .putInt(0x80000000 | RIDS.incrementAndGet())
                 .array());
-        Container container = new Container(this, name, containerRid, partitions, List.of(keyPaths));
+        Container container = new Container(this, name, containerRid, partitions, key);
         if (containers.putIfAbsent(name, container) != null) {
             throw new Refusal(409, 0, "Resource with specified id already exists.");
         }
@@ -52,8 +56,7 @@ public final class Database {
         Container deleted = container(name);
         containers.remove(name);
         Container.awaitNextSecond();
-        Container restored =
-                new Container(this, name, deleted.rid, deleted.partitions.live.size(), deleted.key.paths());
+        Container restored = new Container(this, name, deleted.rid, deleted.partitions.live.size(), deleted.key);
         restored.restoreFrom(deleted);
         containers.put(name, restored);
         return restored;

@@ -16,10 +16,12 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** The account. Clients need gateway mode and must trust {@link TestCertificates}. */
@@ -44,6 +46,7 @@ public final class Gateway implements AutoCloseable {
     private final Map<String, HttpsServer> regions = Collections.synchronizedMap(new LinkedHashMap<>());
     private final HttpsServer server;
     volatile String consistency = "Session";
+    volatile Consumer<Container> newContainers = container -> {};
 
     private Gateway() {
         // Without it, each answer waits 40 ms for the acknowledgement of its headers.
@@ -61,6 +64,16 @@ public final class Gateway implements AutoCloseable {
     public Gateway withRegions(String... names) {
         List.of(names).forEach(name -> regions.put(name, listen()));
         return this;
+    }
+
+    /** Sets up each container that a client creates. */
+    public Gateway withNewContainers(Consumer<Container> setUp) {
+        newContainers = setUp;
+        return this;
+    }
+
+    public Set<String> databaseNames() {
+        return Set.copyOf(databases.keySet());
     }
 
     public Gateway withEventualConsistency() {

@@ -1,12 +1,27 @@
 package io.headwater.cosmos.gateway;
 
+import com.azure.cosmos.implementation.routing.PartitionKeyInternal;
+import com.azure.cosmos.implementation.routing.PartitionKeyInternalHelper;
+import com.azure.cosmos.models.PartitionKeyDefinition;
+import com.azure.cosmos.models.PartitionKeyDefinitionVersion;
+import com.azure.cosmos.models.PartitionKind;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 
 /** A container's partition key. Its values are a JSON array, as on the wire, with {@code {}} for a missing one. */
-record KeyPaths(List<String> paths) {
+record KeyPaths(List<String> paths, int hashVersion) {
+    /** The effective partition key, as the SDK computes it from a request's header and the container's definition. */
+    String hash(JsonNode values) {
+        PartitionKeyDefinition definition = new PartitionKeyDefinition()
+                .setPaths(paths)
+                .setKind(paths.size() > 1 ? PartitionKind.MULTI_HASH : PartitionKind.HASH)
+                .setVersion(hashVersion == 1 ? PartitionKeyDefinitionVersion.V1 : PartitionKeyDefinitionVersion.V2);
+        return PartitionKeyInternalHelper.getEffectivePartitionKeyString(
+                PartitionKeyInternal.fromJsonString(values.toString()), definition);
+    }
+
     ArrayNode valuesOf(JsonNode item) {
         ArrayNode values = Json.MAPPER.createArrayNode();
         for (String path : paths) {
@@ -48,7 +63,7 @@ record KeyPaths(List<String> paths) {
     ObjectNode describe() {
         ObjectNode definition = Json.object()
                 .put("kind", paths.size() > 1 ? "MultiHash" : "Hash")
-                .put("version", 2);
+                .put("version", hashVersion);
         paths.forEach(definition.putArray("paths")::add);
         return definition;
     }

@@ -1,29 +1,33 @@
 package io.headwater.cosmos.gateway;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.azure.cosmos.implementation.routing.PartitionKeyInternal;
+import com.azure.cosmos.implementation.routing.PartitionKeyInternalHelper;
+import com.azure.cosmos.models.PartitionKeyDefinition;
+import com.azure.cosmos.models.PartitionKind;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.UUID;
+import java.util.Map;
 
 /** How a container's hashes, from "" to "FF", are cut into physical partitions. */
 final class Partitions {
-    private static final long END = 0xFF000000L;
+    private static final long END = 1L << 32;
 
     final List<Partition> live = new ArrayList<>();
+
+    /** Where each bound lies among the hashes, from 0 to {@link #END}. */
+    private final Map<String, Long> values = new HashMap<>();
+
+    private final int hashVersion;
     private int nextId;
 
-    Partitions(int count) {
+    Partitions(int count, int hashVersion) {
+        this.hashVersion = hashVersion;
         for (int i = 0; i < count; i++) {
             live.add(new Partition(nextId++, bound(END * i / count), bound(END * (i + 1) / count), List.of()));
         }
-    }
-
-    static String hash(String partitionKey) {
-        long bits = UUID.nameUUIDFromBytes(partitionKey.getBytes(UTF_8)).getMostSignificantBits() >>> 32;
-        return "%08X".formatted(bits % END);
     }
 
     Partition holding(String hash) {
@@ -42,7 +46,7 @@ final class Partitions {
 
     void split(int index) {
         Partition parent = live.remove(index);
-        String middle = bound((value(parent.min) + value(parent.max)) / 2);
+        String middle = bound((values.get(parent.min) + values.get(parent.max)) / 2);
         live.add(index, new Partition(nextId++, parent.min, middle, List.of(parent)));
         live.add(index + 1, new Partition(nextId++, middle, parent.max, List.of(parent)));
     }
@@ -63,11 +67,15 @@ final class Partitions {
         return reply.header("etag", "\"" + nextId + "\"");
     }
 
-    private static String bound(long value) {
-        return value == 0 ? "" : value == END ? "FF" : "%08X".formatted(value);
-    }
-
-    private static long value(String bound) {
-        return Long.parseLong((bound + "00000000").substring(0, 8), 16);
+    /** A hash of version 1 begins with a number of 32 bits in the SDK's encoding. One of version 2 has 126 bits. */
+    private String bound(long value) {
+        String inner = hashVersion == 1
+                ? PartitionKeyInternalHelper.getEffectivePartitionKeyString(
+                        PartitionKeyInternal.fromObjectArray(List.of(value), true),
+                        new PartitionKeyDefinition().setPaths(List.of("/hash")).setKind(PartitionKind.RANGE))
+                : "%08X".formatted(value / 4) + "0".repeat(24);
+        String bound = value == 0 ? "" : value == END ? "FF" : inner;
+        values.put(bound, value);
+        return bound;
     }
 }

@@ -58,10 +58,13 @@ record Routes(Gateway gateway) {
         Container container = database.createContainer(
                 wanted.path("id").asText(),
                 (throughput - 1) / THROUGHPUT_PER_PARTITION + 1,
-                wanted.at("/partitionKey/paths")
-                        .valueStream()
-                        .map(JsonNode::asText)
-                        .toArray(String[]::new));
+                new KeyPaths(
+                        wanted.at("/partitionKey/paths")
+                                .valueStream()
+                                .map(JsonNode::asText)
+                                .toList(),
+                        wanted.at("/partitionKey/version").asText().matches("V?2") ? 2 : 1));
+        gateway.newContainers.accept(container);
         if (wanted.hasNonNull("defaultTtl")) {
             container.defaultTtl(wanted.get("defaultTtl").asInt());
         }
