@@ -25,13 +25,25 @@ class ArchitectureTest {
 
     @Test
     void theEngineImportsNoDriverAndNoDatabase() {
-        Stream.of("model", "config", "spi", "record", "offset", "runtime", "metrics", "connect", "audit")
+        Stream.of("model", "config", "spi", "record", "offset", "runtime", "metrics", "connect", "audit", "check")
                 .forEach(stage -> assertKeepsApart("io.headwater." + stage + ".."));
     }
 
     @Test
     void noDatabaseImportsAnotherOrItsDriver() {
         DATABASES.keySet().forEach(ArchitectureTest::assertKeepsApart);
+    }
+
+    /** A check writes to its server, and a connector never may. */
+    @Test
+    void noConnectorUsesACheck() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.headwater..check")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.headwater..check")
+                .check(SOURCE);
     }
 
     @Test

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
@@ -25,7 +26,20 @@ public record AuditCommand(int status, List<String> report, String progress) {
     }
 
     static AuditCommand run(String kafka, Broker broker, Map<String, String> config, String... options) {
-        Path folder = Scratch.folder("audit");
+        List<String> arguments = new ArrayList<>(List.of(options));
+        if (!config.containsKey("kafka.bootstrap.servers")) {
+            arguments.addAll(0, List.of("--bootstrap-server", broker.bootstrapServers()));
+        }
+        return launch("audit", kafka, config, arguments);
+    }
+
+    /** The same for {@code bin/headwater-check}, which is launched alike. */
+    public static AuditCommand check(Map<String, String> config) {
+        return launch("check", "4.4.0", config, List.of());
+    }
+
+    private static AuditCommand launch(String name, String kafka, Map<String, String> config, List<String> arguments) {
+        Path folder = Scratch.folder(name);
         Path file = Scratch.write(
                 folder.resolve("connector.json"),
                 Json.print(
@@ -33,15 +47,12 @@ public record AuditCommand(int status, List<String> report, String progress) {
                                 ? Map.of("name", config.get("name"), "config", withoutName(config))
                                 : config));
         Path script = Plugins.headwater()
-                .resolve(Plugins.zip().getFileName().toString().replace(".zip", "/bin/headwater-audit"));
+                .resolve(Plugins.zip().getFileName().toString().replace(".zip", "/bin/headwater-" + name));
         List<String> command = new ArrayList<>(List.of("bash", script.toString(), file.toString()));
-        if (!config.containsKey("kafka.bootstrap.servers")) {
-            command.addAll(List.of("--bootstrap-server", broker.bootstrapServers()));
-        }
-        command.addAll(List.of(options));
+        command.addAll(arguments);
         List<String> jvm =
                 new ArrayList<>(List.of("-Xmx192m", "-XX:TieredStopAtLevel=1", "-DCOSMOS.DISABLE_IMDS_ACCESS=true"));
-        TestCertificates.trustProperties().forEach((name, value) -> jvm.add("-D" + name + "=" + value));
+        TestCertificates.trustProperties().forEach((property, value) -> jvm.add("-D" + property + "=" + value));
         ProcessBuilder builder = new ProcessBuilder(command)
                 .redirectOutput(folder.resolve("out").toFile())
                 .redirectError(folder.resolve("err").toFile());
@@ -55,7 +66,7 @@ public record AuditCommand(int status, List<String> report, String progress) {
                         folder.toString(),
                         "JAVA_HOME",
                         System.getProperty("java.home"),
-                        "AUDIT_OPTS",
+                        name.toUpperCase(Locale.ROOT) + "_OPTS",
                         String.join(" ", jvm)));
         try {
             Path libs = Files.createDirectory(folder.resolve("libs"));
