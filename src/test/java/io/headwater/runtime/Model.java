@@ -39,6 +39,9 @@ final class Model {
     /** The table's rows have other identities from here on. */
     record Rekey(Table table) implements Entry {}
 
+    /** Rows have changed in ways that the log does not tell. */
+    record Gap(Table table) implements Entry {}
+
     /** What a feed tells of the log. */
     enum Reports {
         ALL,
@@ -106,6 +109,10 @@ final class Model {
             log.add(restructure(next, table, TABLES.get(random.nextInt(TABLES.size()))));
         } else if (scenario.rekeys() && dice == 4) {
             log.add(new Rekey(table));
+        } else if (scenario.rekeys() && dice == 5) {
+            next.remove(key);
+            next.put(other, whole);
+            log.add(new Gap(table));
         } else if (!next.containsKey(key) || dice < 20) {
             log.add(new Put(key, next.put(key, whole) == null ? Operation.CREATE : Operation.UPDATE, whole));
         } else if (dice < 35) {

@@ -119,6 +119,9 @@ class ModelSource implements SplitSource, Divisible {
         } else if (entry instanceof Model.Restore restore) {
             return Optional.<Event>of(new Event.Recreate(new At(lsn), restore.table()))
                     .filter(event -> captures.test(restore.table()));
+        } else if (entry instanceof Model.Gap gap) {
+            return Optional.<Event>of(new Event.Gap(new At(lsn), gap.table(), "The log has a gap."))
+                    .filter(event -> captures.test(gap.table()));
         } else if (entry instanceof Model.Rekey rekey) {
             return Optional.<Event>of(new Event.Rekey(new At(lsn), rekey.table(), "was sharded", 0))
                     .filter(event -> captures.test(rekey.table()));
