@@ -2,6 +2,7 @@ package io.headwater.connect;
 
 import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
+import io.headwater.runtime.reconcile.DroppedTableFinder;
 import io.headwater.runtime.split.AssignedSplit;
 import io.headwater.spi.Database;
 import io.headwater.spi.Split;
@@ -12,7 +13,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param roots the database's splits, and those of dropped tables until their drop has been announced
  * @param leaves the same, with each divided split replaced by its successors
- * @param knownSplitIds the roots' ids, where splits come and go with tables; null where they follow from the settings
+ * @param knownSplitIds the ids of the roots, and of former ones that are now excluded, where splits come and go with
+ *     tables; null where they follow from the settings
  * @param beganMillis when the connector first ran
  */
 record KnownSplits(
@@ -33,16 +38,29 @@ record KnownSplits(
         return new KnownSplits(List.of(), List.of(), null, beganMillis);
     }
 
-    KnownSplits next(Database database, StoredOffsets offsets) {
+    KnownSplits next(Database database, StoredOffsets offsets, DroppedTableFinder finder) {
         List<AssignedSplit> all = new ArrayList<>(
                 database.splits().stream().map(KnownSplits::root).toList());
         Map<String, SplitOffset> stored = new HashMap<>(offsets.splits(List.of(StoredOffsets.NO_SPLIT)));
+        Set<String> ids = new TreeSet<>();
         if (database instanceof DynamicSplits dynamic) {
-            for (String id : missingFrom(all, stored.get(StoredOffsets.NO_SPLIT))) {
-                if (hasUnsentDrop(id, dynamic, offsets)) {
-                    dynamic.ofDroppedTable(id).map(KnownSplits::root).ifPresent(all::add);
+            Set<String> missing = missingFrom(all, stored.get(StoredOffsets.NO_SPLIT));
+            // After a reset of the offsets, only the topics tell which tables there were.
+            if (knownSplitIds == null && stored.isEmpty()) {
+                finder.find(table -> true)
+                        .forEach(table -> missing.add(dynamic.splitOf(table).id()));
+                all.forEach(root -> missing.remove(root.id()));
+            }
+            for (String id : missing) {
+                Optional<Split> dropped = dynamic.ofDroppedTable(id);
+                if (dropped.isEmpty()) {
+                    // An excluded table stays known, since it may be gone by the time that it is included again.
+                    ids.add(id);
+                } else if (hasUnsentDrop(id, dynamic, offsets, finder.isEnabled())) {
+                    all.add(root(dropped.get()));
                 }
             }
+            all.forEach(root -> ids.add(root.id()));
         }
         all.sort(Comparator.comparing(AssignedSplit::id));
         List<AssignedSplit> undivided = leaves(all, offsets, stored);
@@ -50,13 +68,7 @@ record KnownSplits(
                 .mapToLong(offset -> offset.metadata().beganMillis())
                 .reduce(beganMillis, Math::min);
 
-        return new KnownSplits(
-                all,
-                undivided,
-                database instanceof DynamicSplits
-                        ? all.stream().map(AssignedSplit::id).toList()
-                        : null,
-                began);
+        return new KnownSplits(all, undivided, database instanceof DynamicSplits ? List.copyOf(ids) : null, began);
     }
 
     /** The ids that were known, here or in the stored list that outlives the connector, and are no longer listed. */
@@ -65,22 +77,23 @@ record KnownSplits(
                 storedKnownSplits == null
                         ? Set.of()
                         : storedKnownSplits.successors().keySet());
-        roots.forEach(root -> ids.add(root.id()));
+        ids.addAll(Objects.requireNonNullElse(knownSplitIds, List.of()));
         listed.forEach(root -> ids.remove(root.id()));
         return ids;
     }
 
     /**
-     * A split that never stored a start has sent no rows, and needs no drop. A successor's start is in its parent's
-     * offset.
+     * A split that never stored a start has sent no rows, unless the connector reads its topics and so did not wait for
+     * that. A successor's start is in its parent's offset.
      */
-    private static boolean hasUnsentDrop(String split, DynamicSplits database, StoredOffsets offsets) {
+    private static boolean hasUnsentDrop(
+            String split, DynamicSplits database, StoredOffsets offsets, boolean readsTopics) {
         Map<String, SplitOffset> stored = new HashMap<>();
         return leaves(List.of(new AssignedSplit(split, null, null)), offsets, stored).stream()
                 .anyMatch(leaf -> {
                     SplitOffset offset = stored.get(leaf.id());
                     return offset == null
-                            ? leaf.parent() != null
+                            ? leaf.parent() != null || readsTopics
                             : !database.isPastDrop(offset.position().text())
                                     || !offset.reconciliation().pending().isEmpty();
                 });

@@ -1,14 +1,17 @@
 package io.headwater.connect;
 
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.ReconcileConfig;
 import io.headwater.model.SourceException;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.record.RecordConfig;
+import io.headwater.runtime.reconcile.DroppedTableFinder;
 import io.headwater.runtime.schedule.Retry;
 import io.headwater.runtime.schedule.TaskThreads;
 import io.headwater.spi.Database;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.Meters;
+import io.headwater.topic.KafkaTopicClient;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -87,9 +90,11 @@ final class SplitDiscovery {
 
     private void run() {
         try (Database database = retry.call(() -> type.connect(settings, Meters.NONE))) {
+            DroppedTableFinder finder = new DroppedTableFinder(
+                    settings, database, () -> KafkaTopicClient.of(new ReconcileConfig(settings)));
             while (true) {
                 KnownSplits former = known;
-                KnownSplits found = retry.call(() -> former.next(database, offsets));
+                KnownSplits found = retry.call(() -> former.next(database, offsets, finder));
                 known = found;
                 started.complete(true);
                 if (assignmentChanges()) {

@@ -4,22 +4,28 @@ import io.headwater.config.Start;
 import io.headwater.cosmos.client.BlockingCalls;
 import io.headwater.cosmos.client.ContainerMetadata;
 import io.headwater.cosmos.client.CosmosConnection;
+import io.headwater.cosmos.client.CosmosErrors;
 import io.headwater.cosmos.config.CosmosConfig;
 import io.headwater.cosmos.position.CosmosPosition;
 import io.headwater.cosmos.position.CosmosSplitId;
 import io.headwater.cosmos.position.HashRange;
+import io.headwater.cosmos.position.Segment;
 import io.headwater.cosmos.value.CosmosRow;
 import io.headwater.cosmos.value.ItemIdentity;
 import io.headwater.cosmos.value.PartitionKey;
 import io.headwater.model.Identity;
+import io.headwater.model.ShapingRule;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
 import io.headwater.spi.Database;
+import io.headwater.spi.Position;
 import io.headwater.spi.Split;
 import io.headwater.spi.SplitSource;
+import io.headwater.spi.optional.DroppableTables;
 import io.headwater.spi.optional.DynamicSplits;
 import io.headwater.spi.optional.IdentityDecoder;
 import io.headwater.spi.optional.IncompleteFeed;
+import io.headwater.spi.optional.ShapingSettings;
 import io.headwater.spi.optional.SharedTables;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,7 +35,14 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** The captured containers of one database. Each starts as its own split, so a newly included one has no offset yet. */
-final class CosmosDatabaseSource implements Database, DynamicSplits, SharedTables, IdentityDecoder, IncompleteFeed {
+final class CosmosDatabaseSource
+        implements Database,
+                DynamicSplits,
+                SharedTables,
+                IdentityDecoder,
+                IncompleteFeed,
+                ShapingSettings,
+                DroppableTables {
     private final CosmosConnection connection;
     private final CosmosConfig config;
     private final CapturedContainers containers;
@@ -52,9 +65,36 @@ final class CosmosDatabaseSource implements Database, DynamicSplits, SharedTable
         if (!(config.settings().start() instanceof Start.Snapshot)) {
             BlockingCalls.sleep(Duration.between(Instant.now(), firstListing));
         }
-        return tables().stream()
-                .map(table -> new Split(new CosmosSplitId(table, HashRange.ALL).toString(), table))
-                .toList();
+        return tables().stream().map(this::splitOf).toList();
+    }
+
+    @Override
+    public Split splitOf(Table table) {
+        return new Split(new CosmosSplitId(table, HashRange.ALL).toString(), table);
+    }
+
+    @Override
+    public boolean isGone(Table table) {
+        try {
+            return ofDroppedTable(splitOf(table).id()).isPresent()
+                    && connection.container(table.name()).find().isEmpty();
+        } catch (RuntimeException e) {
+            if (CosmosErrors.isOutOfScope(e)) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    /** No container has this resource id. */
+    @Override
+    public Position beforeDrop() {
+        return new CosmosPosition("unknown", config.feed(), 0, List.of(Segment.after(HashRange.ALL, 0)));
+    }
+
+    @Override
+    public List<ShapingRule> shapingRules() {
+        return config.deleteMarks().shapingRules();
     }
 
     @Override

@@ -1,12 +1,18 @@
 package io.headwater.mongodb;
 
+import com.mongodb.MongoServerException;
+import com.mongodb.ReadPreference;
 import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Filters;
+import com.mongodb.client.model.Projections;
 import io.headwater.model.Identity;
+import io.headwater.model.ShapingRule;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
 import io.headwater.mongodb.client.MongoConnection;
+import io.headwater.mongodb.client.MongoErrors;
 import io.headwater.mongodb.config.MongoConfig;
+import io.headwater.mongodb.config.PipelineShaping;
 import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.mongodb.position.Namespaces;
 import io.headwater.mongodb.value.DocumentKey;
@@ -14,8 +20,10 @@ import io.headwater.spi.Database;
 import io.headwater.spi.Feed;
 import io.headwater.spi.Split;
 import io.headwater.spi.SplitSource;
+import io.headwater.spi.optional.DroppableTables;
 import io.headwater.spi.optional.IdentityDecoder;
 import io.headwater.spi.optional.ServerSideFilter;
+import io.headwater.spi.optional.ShapingSettings;
 import io.headwater.spi.optional.TableScope;
 import java.time.Duration;
 import java.util.List;
@@ -24,7 +32,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /** A replica set or a sharded cluster, whose splits are its change streams. */
-final class MongoDatabaseSource implements Database, TableScope, ServerSideFilter, IdentityDecoder {
+final class MongoDatabaseSource
+        implements Database, TableScope, ServerSideFilter, IdentityDecoder, ShapingSettings, DroppableTables {
     static final Duration SERVER_SELECTION = Duration.ofSeconds(10);
 
     private final MongoConfig settings;
@@ -66,6 +75,31 @@ final class MongoDatabaseSource implements Database, TableScope, ServerSideFilte
     @Override
     public boolean covers(String scope, Table table) {
         return Namespaces.ofScope(scope).captures(table);
+    }
+
+    @Override
+    public List<ShapingRule> shapingRules() {
+        return PipelineShaping.of(settings);
+    }
+
+    /** A listing leaves out a collection that the user may not read, while a read of it is refused. */
+    @Override
+    public boolean isGone(Table table) {
+        try {
+            return settings.namespaces.captures(table)
+                    && connection
+                                    .collection(table)
+                                    .withReadPreference(ReadPreference.primary())
+                                    .find()
+                                    .projection(Projections.include("_id"))
+                                    .first()
+                            == null;
+        } catch (MongoServerException e) {
+            if (e.getCode() == MongoErrors.UNAUTHORIZED) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     /** Asks the server, since it drops excluded fields before documents reach the connector. */

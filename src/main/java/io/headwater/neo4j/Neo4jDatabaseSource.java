@@ -2,6 +2,7 @@ package io.headwater.neo4j;
 
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Identity;
+import io.headwater.model.ShapingRule;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
 import io.headwater.neo4j.client.Neo4jConnection;
@@ -9,14 +10,18 @@ import io.headwater.neo4j.config.FeedMode;
 import io.headwater.neo4j.config.Neo4jConfig;
 import io.headwater.neo4j.config.Neo4jConnectionConfig;
 import io.headwater.neo4j.config.Selection;
+import io.headwater.neo4j.config.SelectionShaping;
 import io.headwater.neo4j.value.Neo4jRow;
 import io.headwater.spi.Database;
 import io.headwater.spi.Split;
 import io.headwater.spi.optional.IdentityDecoder;
 import io.headwater.spi.optional.IncompleteFeed;
 import io.headwater.spi.optional.OwnFieldRules;
+import io.headwater.spi.optional.ShapingSettings;
 import io.headwater.spi.optional.SnapshotOrder;
 import io.headwater.spi.optional.TableScope;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -30,7 +35,13 @@ import org.neo4j.driver.SessionConfig;
 
 /** A server or a cluster. Each of its chosen databases is a split, and has every selection as a table. */
 final class Neo4jDatabaseSource
-        implements Database, TableScope, SnapshotOrder, IdentityDecoder, IncompleteFeed, OwnFieldRules {
+        implements Database,
+                TableScope,
+                SnapshotOrder,
+                IdentityDecoder,
+                IncompleteFeed,
+                OwnFieldRules,
+                ShapingSettings {
     private static final Duration INTERVAL_WITHOUT_FEED = Duration.ofMinutes(1);
 
     private final HeadwaterConfig settings;
@@ -109,16 +120,33 @@ final class Neo4jDatabaseSource
 
     @Override
     public String scope() {
-        return selections.stream().map(Selection::fingerprint).collect(Collectors.joining(" "));
+        return selections.stream().map(Neo4jDatabaseSource::inScope).sorted().collect(Collectors.joining(" "));
+    }
+
+    /** Version 0.2.1 stored a fingerprint of each table's patterns in place of its name. */
+    @Override
+    public boolean isScope(String stored) {
+        return stored.equals(scope())
+                || stored.equals(selections.stream().map(Selection::fingerprint).collect(Collectors.joining(" ")));
     }
 
     @Override
     public boolean covers(String scope, Table table) {
         List<String> stored = List.of(scope.split(" ", -1));
         return selectionOf(table)
-                .map(Selection::fingerprint)
-                .filter(stored::contains)
+                .filter(selection -> stored.contains(inScope(selection)) || stored.contains(selection.fingerprint()))
                 .isPresent();
+    }
+
+    private static String inScope(Selection selection) {
+        return ":" + URLEncoder.encode(selection.name(), StandardCharsets.UTF_8);
+    }
+
+    @Override
+    public List<ShapingRule> shapingRules() {
+        return selections.stream()
+                .flatMap(selection -> SelectionShaping.of(selection).stream())
+                .toList();
     }
 
     @Override

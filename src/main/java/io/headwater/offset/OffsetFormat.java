@@ -33,6 +33,8 @@ public final class OffsetFormat {
             "began",
             "renamed",
             "globs",
+            "settings",
+            "dropped",
             "copying",
             "waiting",
             "waiting.count",
@@ -106,6 +108,12 @@ public final class OffsetFormat {
         if (metadata.rules().globsChecked()) {
             fields.put("globs", "checked");
         }
+        if (!metadata.settings().text().isEmpty()) {
+            fields.put("settings", metadata.settings().text());
+        }
+        if (!metadata.unseenDrops().isEmpty()) {
+            fields.put("dropped", OffsetFields.pack(metadata.unseenDrops()));
+        }
     }
 
     private static void writeSnapshots(SnapshotState snapshots, Map<String, Object> fields) throws IOException {
@@ -168,7 +176,9 @@ public final class OffsetFormat {
                         fields.json("tags", "[]", new TypeReference<List<String>>() {}),
                         fields.number("generation", 0),
                         fields.number("began", Long.MAX_VALUE),
-                        readRules(fields)),
+                        readRules(fields),
+                        SettingsHistory.read(fields, "settings"),
+                        fields.unpack("dropped", new TypeReference<List<Table>>() {})),
                 readSnapshots(fields),
                 readReconciliation(fields),
                 fields.json("successors", "{}", new TypeReference<Map<String, String>>() {}));

@@ -1,5 +1,6 @@
 package io.headwater.offset;
 
+import io.headwater.model.Table;
 import io.headwater.spi.Position;
 import java.util.List;
 import java.util.Map;
@@ -36,9 +37,20 @@ public record SplitOffset(
      * @param tags the {@code snapshot.again} entries that were carried out
      * @param generation rises each time the keys are reassigned to other splits, so the latest owner of a key can be told
      * @param beganMillis when the connector first ran
+     * @param unseenDrops tables that were dropped where the feed did not see it, until {@code on.drop} has been applied
      */
     public record Metadata(
-            @Nullable String scope, List<String> tags, long generation, long beganMillis, RuleHistory rules) {}
+            @Nullable String scope,
+            List<String> tags,
+            long generation,
+            long beganMillis,
+            RuleHistory rules,
+            SettingsHistory settings,
+            List<Table> unseenDrops) {
+        public Metadata withUnseenDrops(List<Table> tables) {
+            return new Metadata(scope, tags, generation, beganMillis, rules, settings, tables);
+        }
+    }
 
     /** For {@link StoredOffsets#NO_SPLIT}, whose successors are the connector's splits. They find their own starts. */
     public static SplitOffset ofKnownSplits(List<String> splits, long beganMillis) {
@@ -47,7 +59,7 @@ public record SplitOffset(
         return new SplitOffset(
                 () -> NO_POSITION,
                 null,
-                new Metadata(null, List.of(), 0, beganMillis, RuleHistory.NONE),
+                new Metadata(null, List.of(), 0, beganMillis, RuleHistory.NONE, SettingsHistory.NONE, List.of()),
                 SnapshotState.NONE,
                 ReconcileState.UNKNOWN,
                 successors);
@@ -75,7 +87,17 @@ public record SplitOffset(
     }
 
     public SplitOffset with(RuleHistory rules) {
-        Metadata next = new Metadata(metadata.scope, metadata.tags, metadata.generation, metadata.beganMillis, rules);
+        return with(new Metadata(
+                metadata.scope,
+                metadata.tags,
+                metadata.generation,
+                metadata.beganMillis,
+                rules,
+                metadata.settings,
+                metadata.unseenDrops));
+    }
+
+    public SplitOffset with(Metadata next) {
         return new SplitOffset(position, partial, next, snapshots, reconciliation, successors);
     }
 
@@ -96,7 +118,14 @@ public record SplitOffset(
      */
     public SplitOffset inRandomGeneration() {
         long generation = ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE);
-        Metadata next = new Metadata(metadata.scope, metadata.tags, generation, metadata.beganMillis, metadata.rules);
+        Metadata next = new Metadata(
+                metadata.scope,
+                metadata.tags,
+                generation,
+                metadata.beganMillis,
+                metadata.rules,
+                metadata.settings,
+                metadata.unseenDrops);
         return new SplitOffset(position, partial, next, snapshots, reconciliation, successors);
     }
 

@@ -102,6 +102,10 @@ final class Keys {
 
     /** A cheap bound on a key's size, with its schema embedded. It may be several times too high. */
     long atMost(Struct key) {
+        if (!schema.equals(key.schema())) {
+            // Other key.fields made it.
+            return Sizes.ofEmbedding(key.schema()) + Sizes.of(key);
+        }
         long size = schemaBytes;
         for (Field field : fields) {
             size += Sizes.atMost(key.get(field));

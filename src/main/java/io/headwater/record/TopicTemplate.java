@@ -2,11 +2,13 @@ package io.headwater.record;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.config.Globs;
 import io.headwater.model.Table;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Locale;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** The value of {@code topic.template}. */
@@ -23,7 +25,7 @@ public final class TopicTemplate {
 
     private final String text;
 
-    TopicTemplate(String template) {
+    public TopicTemplate(String template) {
         text = PLACEHOLDER
                 .matcher(template.isEmpty() ? DEFAULT : template)
                 .replaceAll(placeholder -> switch (placeholder.group(1).toLowerCase(Locale.ROOT)) {
@@ -41,6 +43,20 @@ public final class TopicTemplate {
             throw new IllegalArgumentException("Kafka allows only ASCII letters, digits, '.', '_' and '-' in a topic. "
                     + "Use from 1 to " + LONGEST_TEXT + " of them.");
         }
+    }
+
+    /** One spelling for all templates that mean the same. */
+    public String text() {
+        return text;
+    }
+
+    /** Tells the topics that some table could have. */
+    public Predicate<String> names(String prefix) {
+        String glob =
+                text.replace("{prefix}", prefix).replace("{database}", "*").replace("{table}", "*");
+        Globs whole = Globs.parse(glob);
+        String start = glob.replaceFirst("\\*.*", "");
+        return topic -> whole.matches(topic) || (topic.length() == LONGEST_TOPIC && topic.startsWith(start));
     }
 
     public boolean namesDatabase() {

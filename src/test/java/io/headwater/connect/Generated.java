@@ -105,6 +105,16 @@ public final class Generated implements DatabaseType {
         }
         class Dynamic extends Fixed implements DynamicSplits {
             @Override
+            public Split splitOf(Table table) {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
+            public Position beforeDrop() {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
             public Optional<Split> ofDroppedTable(String split) {
                 return Optional.empty();
             }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.config.Globs;
 import io.headwater.config.TableMatcher;
 import io.headwater.cosmos.value.PartitionKey;
+import io.headwater.model.ShapingRule;
 import io.headwater.model.Table;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -41,6 +42,16 @@ public final class DeleteMarks {
                 .filter(named -> tables.stream().noneMatch(named::matches))
                 .map(TableMatcher::toString)
                 .filter(name -> !name.contains("*"))
+                .toList();
+    }
+
+    /** A marked item is no row. */
+    public List<ShapingRule> shapingRules() {
+        return marks.stream()
+                .map(mark -> ShapingRule.ofRows(
+                        CosmosConfig.DELETE_WHEN,
+                        mark.containers.toString(),
+                        mark.path + (mark.value == null ? "" : "=" + mark.value)))
                 .toList();
     }
 

@@ -66,7 +66,7 @@ public final class UserPipeline {
         return pipeline;
     }
 
-    private static BsonArray list(String text) {
+    static BsonArray list(String text) {
         int depth = 0;
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);

@@ -70,6 +70,12 @@ public final class FieldFilter {
         return !node.isIncluded() || node.mask() != null;
     }
 
+    /** Whether a scalar at this path would be sent, but masked. */
+    public boolean masks(List<String> path) {
+        FilterNode node = at(path);
+        return node.isIncluded() && node.mask() != null;
+    }
+
     /** Whether a rule applies at this path or beneath it. */
     public boolean touches(List<String> path) {
         return !at(path).isUntouched();

@@ -39,6 +39,11 @@ public final class TypeOverrides {
         return rules;
     }
 
+    /** One spelling for all that name an entry's type. */
+    public static String spelling(FieldRule override) {
+        return parseType(override.action()).spelling();
+    }
+
     /** Of two entries for one field, the later holds. */
     static TypeOverrides of(List<FieldRule> rules) {
         TypeOverrides root = new TypeOverrides();

@@ -103,6 +103,14 @@ public final class OffsetTracker {
         offset = offset.with(rules);
     }
 
+    /** Takes a drop off the list of unseen ones. Only records that are queued from now on store that. */
+    public void takeUnseenDrop(Table table) {
+        List<Table> others = offset.metadata().unseenDrops().stream()
+                .filter(other -> !other.equals(table))
+                .toList();
+        offset = offset.with(offset.metadata().withUnseenDrops(others));
+    }
+
     public void planned(Table table, SnapshotPlan plan) {
         moveSnapshots(offset.snapshots().planned(table, plan));
         // A snapshot that leaves the rows out says nothing about which of them exist.

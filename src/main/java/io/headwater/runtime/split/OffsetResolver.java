@@ -1,5 +1,7 @@
 package io.headwater.runtime.split;
 
+import static java.util.Objects.requireNonNull;
+
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.SnapshotRequest;
 import io.headwater.config.Start;
@@ -8,12 +10,17 @@ import io.headwater.model.Table;
 import io.headwater.offset.ReconcileState;
 import io.headwater.offset.ReconcileState.Method;
 import io.headwater.offset.RuleHistory;
+import io.headwater.offset.SettingsHistory;
 import io.headwater.offset.SnapshotState;
 import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.runtime.RuleInheritance;
 import io.headwater.runtime.SchemaLoader;
 import io.headwater.runtime.StaleRowPolicy;
+import io.headwater.runtime.reconcile.DroppedTableFinder;
+import io.headwater.runtime.settings.ReaderCompatibility;
+import io.headwater.runtime.settings.SettingsChanges;
+import io.headwater.runtime.settings.TableChange;
 import io.headwater.spi.Database;
 import io.headwater.spi.Position;
 import io.headwater.spi.SplitSource;
@@ -22,7 +29,9 @@ import io.headwater.spi.optional.DynamicSplits;
 import io.headwater.spi.optional.SplitHandover;
 import io.headwater.spi.optional.TableScope;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,11 +47,16 @@ final class OffsetResolver {
     private static final int FORMER_TAGS_KEPT = 100;
 
     /**
-     * @param awaitsCommit whether nothing may follow the offset until it is committed, because it depends on the clock
-     *     or divides the split
+     * @param awaitsCommit whether nothing may follow the offset until it is committed, because it depends on the clock,
+     *     divides the split, or is all that will tell a later run which settings shaped the next rows
      * @param inferredTables tables whose schemas are to be stored with it
+     * @param notice sentences about changed settings, each after a space
      */
-    record ResolvedStart(SplitOffset offset, boolean awaitsCommit, List<Table> inferredTables) {}
+    record ResolvedStart(SplitOffset offset, boolean awaitsCommit, List<Table> inferredTables, String notice) {
+        static ResolvedStart unchanged(SplitOffset offset) {
+            return new ResolvedStart(offset, false, List.of(), "");
+        }
+    }
 
     private final AssignedSplit split;
     private final SplitSource source;
@@ -55,19 +69,21 @@ final class OffsetResolver {
     private final List<SnapshotRequest> requests;
     private final RuleInheritance inheritance;
     private final StaleRowPolicy staleRows;
+    private final SettingsChanges settingsChanges;
+    private final UnseenDrops unseenDrops;
 
     OffsetResolver(
             HeadwaterConfig settings,
             AssignedSplit split,
             Database database,
             SplitSource source,
-            StoredOffsets offsets,
+            SplitReaders.Host host,
             SchemaLoader schemas,
             long beganMillis) {
         this.split = split;
         this.database = database;
         this.source = source;
-        this.offsets = offsets;
+        this.offsets = host.offsets();
         this.schemas = schemas;
         this.beganMillis = beganMillis;
         this.configuredStart = settings.start();
@@ -76,30 +92,44 @@ final class OffsetResolver {
         this.requests = settings.snapshotRequests();
         this.inheritance = new RuleInheritance(settings);
         this.staleRows = new StaleRowPolicy(settings);
+        this.settingsChanges = new SettingsChanges(
+                settings,
+                database,
+                new ReaderCompatibility(staleRows.records(), staleRows.config(), source, offsets, host.topics()));
+        this.unseenDrops = new UnseenDrops(
+                settings, split, database, source, schemas, new DroppedTableFinder(settings, database, host.topics()));
     }
 
     /** @param parent the offset that this split's parent ended with, if it may not be stored yet */
     ResolvedStart resolve(@Nullable SplitOffset parent) {
         Map<String, SplitOffset> owners = formerOwners(parent);
         if (owners.isEmpty()) {
+            SplitOffset.Metadata metadata =
+                    metadata(List.of(), 0, beganMillis, inheritance.initial(), SettingsHistory.NONE);
+            ReconcileState initial = ReconcileState.initial(System.currentTimeMillis());
+            if (database instanceof DynamicSplits dynamic && unseenDrops.includeOwnTable()) {
+                return ResolvedStart.unchanged(
+                        new SplitOffset(dynamic.beforeDrop(), null, metadata, SnapshotState.NONE, initial, Map.of()));
+            }
 
             boolean isNew = (configuredStart instanceof Start.Now || configuredStart instanceof Start.Pasted)
                     && database instanceof DynamicSplits dynamic
                     && dynamic.createdAfter(split.id(), Instant.ofEpochMilli(beganMillis));
-            return fromStart(
-                    isNew ? new Start.Snapshot() : configuredStart,
-                    metadata(List.of(), 0, beganMillis, inheritance.initial()),
-                    ReconcileState.initial(System.currentTimeMillis()),
-                    null);
+            return fromStart(isNew ? new Start.Snapshot() : configuredStart, metadata, initial, null);
         }
         String latestOwner = owners.keySet().iterator().next();
         SplitOffset latest = owners.values().iterator().next();
         if (latest.isDivided()) {
-            return new ResolvedStart(latest, false, List.of());
+            return ResolvedStart.unchanged(latest);
         }
         if (latestOwner.equals(split.id()) || !(source instanceof SplitHandover handover)) {
-            // The number of an event's records that were sent is valid only while the same tables are captured.
-            SplitOffset.Partial partial = scope.equals(latest.metadata().scope()) ? latest.partial() : null;
+            // The number of an event's records that were sent is valid only while the event gives the same records.
+            SplitOffset.Partial partial = hasPresentScope(latest)
+                            && settingsChanges.keepRecordCounts(
+                                    latest.metadata().settings())
+                            && latest.metadata().unseenDrops().isEmpty()
+                    ? latest.partial()
+                    : null;
             return resumed(
                     latest.position(),
                     partial,
@@ -121,13 +151,12 @@ final class OffsetResolver {
             // A dynamic split ends with its table, so only the others can have missed a rename.
             inheritance.checkAfterGap(lost.metadata().rules(), database.tables());
         } else if (!database.tables().containsAll(tables())) {
-            return new ResolvedStart(lost, false, List.of());
+            return ResolvedStart.unchanged(lost);
         }
-        return fromStart(
-                new Start.Snapshot(),
-                lost.metadata(),
-                lost.reconciliation(),
-                "The position is lost: " + cause.getMessage());
+        String gap = "The position is lost: " + cause.getMessage();
+        ResolvedStart start = fromStart(new Start.Snapshot(), lost.metadata(), lost.reconciliation(), gap);
+        unseenDrops.checkGap(lost.reconciliation().written(), gap);
+        return start;
     }
 
     /** The stored offsets of this split and of those that owned its keys before, latest first. */
@@ -166,7 +195,10 @@ final class OffsetResolver {
             Start start, SplitOffset.Metadata metadata, ReconcileState former, @Nullable String gap) {
         // The position comes first: a table made after the listing is then wholly in the feed.
         Position position = source.start(start);
+        List<Table> gone = unseenDrops.find(table -> true);
+        // A table that is created again before the listing is not dropped, but swept.
         List<Table> tables = tables();
+        List<Table> dropped = unseenDrops.toSend(List.of(), gone, tables);
         List<Table> waiting = tables.stream()
                 .filter(table -> start instanceof Start.Snapshot || isRequested(table, List.of()))
                 .toList();
@@ -178,7 +210,12 @@ final class OffsetResolver {
                 ? staleRows.request(reconciliation, waiting, Method.SWEEP)
                 : staleRows.require(reconciliation, waiting, Method.SWEEP, gap, StaleRowPolicy.KEEP);
         SplitOffset offset = new SplitOffset(
-                position, null, metadata, new SnapshotState(waiting, Map.of()), reconciliation, Map.of());
+                position,
+                null,
+                metadata.withUnseenDrops(dropped),
+                new SnapshotState(waiting, Map.of()),
+                reconciliation,
+                Map.of());
         if (source instanceof Divisible divisible) {
             offset = offset.dividedInto(divisible.successors(position));
             if (offset.isDivided() && gap == null) {
@@ -193,7 +230,7 @@ final class OffsetResolver {
         boolean repairable = start instanceof Start.Snapshot && gap == null && staleRows.reconcilesAll();
         boolean awaitsCommit =
                 !repairable && (start instanceof Start.Snapshot || start instanceof Start.Now || offset.isDivided());
-        return new ResolvedStart(offset, awaitsCommit, inferredTables);
+        return new ResolvedStart(offset, awaitsCommit, inferredTables, "");
     }
 
     private ResolvedStart resumed(
@@ -201,24 +238,26 @@ final class OffsetResolver {
             SplitOffset.@Nullable Partial partial,
             Map<String, SplitOffset> owners,
             long generation) {
+        ResumedWork work = new ResumedWork(split.id(), owners, database, staleRows);
+        List<Table> gone = goneUnseen(owners.values(), work);
         List<Table> tables = tables();
         RuleHistory rules =
                 inheritance.resume(RuleHistory.of(owners.values()), table -> database.owns(split.id(), table), tables);
-        ResumedWork work = new ResumedWork(split.id(), owners, database, staleRows);
+        Map<Table, TableChange> changes = new HashMap<>();
+        work.byFormerOwner(tables)
+                .forEach((id, owned) -> changes.putAll(
+                        settingsChanges.since(requireNonNull(owners.get(id)), owned, split.parent() != null)));
         for (Table table : tables) {
             SplitOffset former = work.formerOwnerOf(table);
             boolean requested = isRequested(
                     table, former == null ? List.of() : former.metadata().tags());
-            if (former != null && covers(former, table)) {
-                if (requested) {
-                    work.snapshotAgain(table);
-                } else {
-                    work.resume(table);
-                }
-            } else if (requested || configuredStart instanceof Start.Snapshot) {
-                work.snapshotAfterAbsence(table);
-            }
+            work.add(
+                    table,
+                    changes.getOrDefault(table, TableChange.NONE),
+                    requested,
+                    configuredStart instanceof Start.Snapshot);
         }
+        List<Table> dropped = unseenDrops.toSend(work.unseenDrops(), gone, tables);
         List<String> tags = owners.values().stream()
                 .flatMap(offset -> offset.metadata().tags().stream())
                 .toList();
@@ -228,11 +267,27 @@ final class OffsetResolver {
         SplitOffset offset = new SplitOffset(
                 position,
                 partial,
-                metadata(tags, generation, began, rules),
+                metadata(
+                                tags,
+                                generation,
+                                began,
+                                rules,
+                                owners.values().iterator().next().metadata().settings())
+                        .withUnseenDrops(dropped),
                 work.snapshots(),
                 work.reconciliation(tables),
                 Map.of());
-        return new ResolvedStart(offset, false, List.of());
+        return new ResolvedStart(offset, work.repairsTopics(), List.of(), work.notice());
+    }
+
+    /** A drop has not reached a topic if its table was excluded then, or if other topics were in use. */
+    private List<Table> goneUnseen(Collection<SplitOffset> owners, ResumedWork work) {
+        if (settingsChanges.renameTopics(owners.iterator().next().metadata().settings())) {
+            return unseenDrops.find(table -> true);
+        }
+        return owners.stream().allMatch(former -> former.metadata().scope() == null || hasPresentScope(former))
+                ? List.of()
+                : unseenDrops.find(table -> !work.wasCarried(table));
     }
 
     private List<Table> tables() {
@@ -243,23 +298,22 @@ final class OffsetResolver {
                         .toList();
     }
 
-    private boolean covers(SplitOffset former, Table table) {
-        String stored = former.metadata().scope();
-        return stored == null
-                || stored.equals(scope)
-                || !(database instanceof TableScope scoped)
-                || scoped.covers(stored, table);
+    private boolean hasPresentScope(SplitOffset offset) {
+        String stored = offset.metadata().scope();
+        return stored != null && (database instanceof TableScope scoped ? scoped.isScope(stored) : stored.isEmpty());
     }
 
     private boolean isRequested(Table table, List<String> honoured) {
         return requests.stream().anyMatch(request -> !honoured.contains(request.toString()) && request.matches(table));
     }
 
-    private SplitOffset.Metadata metadata(List<String> formerTags, long generation, long began, RuleHistory rules) {
+    private SplitOffset.Metadata metadata(
+            List<String> formerTags, long generation, long began, RuleHistory rules, SettingsHistory settings) {
         List<String> tags = Stream.concat(requests.stream().map(SnapshotRequest::toString), formerTags.stream())
                 .distinct()
                 .limit(requests.size() + FORMER_TAGS_KEPT)
                 .toList();
-        return new SplitOffset.Metadata(scope, tags, generation, began, rules);
+        return new SplitOffset.Metadata(
+                scope, tags, generation, began, rules, settingsChanges.after(settings), List.of());
     }
 }

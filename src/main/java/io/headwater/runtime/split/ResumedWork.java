@@ -3,12 +3,14 @@ package io.headwater.runtime.split;
 import static java.util.Objects.requireNonNull;
 
 import io.headwater.model.Table;
+import io.headwater.model.TopicRepair;
 import io.headwater.offset.ReconcileState;
 import io.headwater.offset.ReconcileState.Method;
 import io.headwater.offset.SnapshotState;
 import io.headwater.offset.SplitOffset;
 import io.headwater.offset.WrittenTables;
 import io.headwater.runtime.StaleRowPolicy;
+import io.headwater.runtime.settings.TableChange;
 import io.headwater.spi.Database;
 import io.headwater.spi.optional.TableScope;
 import java.util.ArrayList;
@@ -16,11 +18,15 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers, table by table, the snapshots and reconciliations with which a split resumes. */
 final class ResumedWork {
+    private static final int TABLES_IN_NOTICE = 20;
+
     private final String split;
     private final Map<String, SplitOffset> owners;
     private final Database database;
@@ -31,7 +37,10 @@ final class ResumedWork {
     private final Map<Table, ReconcileState.Request> pending = new LinkedHashMap<>();
     private final List<Table> toSweep = new ArrayList<>();
     private final List<Table> returned = new ArrayList<>();
+    private final Map<Table, TableChange> repaired = new LinkedHashMap<>();
+    private final Map<Table, TableChange> unrepaired = new LinkedHashMap<>();
     private final WrittenTables written;
+    private final String presentScope;
 
     /** @param owners the offsets of this split and of those that owned its keys before, latest first */
     ResumedWork(String split, Map<String, SplitOffset> owners, Database database, StaleRowPolicy staleRows) {
@@ -39,6 +48,7 @@ final class ResumedWork {
         this.owners = owners;
         this.database = database;
         this.staleRows = staleRows;
+        this.presentScope = database instanceof TableScope scoped ? scoped.scope() : "";
         owners.forEach(
                 (id, offset) -> unfinishedByOwner.put(id, offset.snapshots().tables()));
         written = owners.values().stream()
@@ -51,8 +61,56 @@ final class ResumedWork {
         return owners.get(ownerOf(table));
     }
 
+    /** Each former owner with its tables among these, which may be none. */
+    Map<String, List<Table>> byFormerOwner(List<Table> tables) {
+        Map<String, List<Table>> owned = new LinkedHashMap<>();
+        owned.put(owners.keySet().iterator().next(), new ArrayList<>());
+        tables.forEach(table -> Optional.ofNullable(ownerOf(table))
+                .ifPresent(id ->
+                        owned.computeIfAbsent(id, first -> new ArrayList<>()).add(table)));
+        return owned;
+    }
+
+    /** Whether a feed has carried the table up to where this split goes on. */
+    boolean wasCarried(Table table) {
+        SplitOffset former = formerOwnerOf(table);
+        String scope = former == null ? null : former.metadata().scope();
+        return former != null
+                && (scope == null
+                        || !(database instanceof TableScope scoped)
+                        || scope.equals(presentScope)
+                        || scoped.covers(scope, table));
+    }
+
+    /**
+     * @param requested whether {@code snapshot.again} asks for the table
+     * @param wantsSnapshots false if the user chose to start without one
+     */
+    void add(Table table, TableChange change, boolean requested, boolean wantsSnapshots) {
+        boolean carried = wasCarried(table);
+        boolean changed = change.repair() != TopicRepair.NONE && (carried || written.mayContain(table));
+        if (requested || (wantsSnapshots && (changed || !carried)) || (changed && carried && isSnapshotting(table))) {
+            snapshotAgain(table);
+            // The topic of a table that was excluded for a while lacks its deletes, unless it is a new topic.
+            if (!carried && written.contains(table) && !change.movesTopic()) {
+                returned.add(table);
+            }
+            if (changed) {
+                repaired.put(table, change);
+            }
+        } else if (carried) {
+            if (changed) {
+                unrepaired.put(table, change);
+            }
+            // What was left to reconcile concerns the old topic.
+            if (!change.movesTopic()) {
+                resume(table);
+            }
+        }
+    }
+
     /** Goes on where the table's former owner stopped. */
-    void resume(Table table) {
+    private void resume(Table table) {
         SplitOffset former = requireNonNull(formerOwnerOf(table));
         ReconcileState.Request request = former.reconciliation().pending().get(table);
         if (request != null) {
@@ -70,8 +128,8 @@ final class ResumedWork {
         }
     }
 
-    /** For a table whose feed has had no gap, so that its topic stays right even without a sweep. */
-    void snapshotAgain(Table table) {
+    /** From the beginning, and with a sweep where there can be one. */
+    private void snapshotAgain(Table table) {
         SplitOffset former = formerOwnerOf(table);
         ReconcileState.Request request =
                 former == null ? null : former.reconciliation().pending().get(table);
@@ -80,14 +138,6 @@ final class ResumedWork {
         }
         waiting.add(table);
         toSweep.add(table);
-    }
-
-    /** For a table that the feed has not been carrying. If it once did, deletes are missing from the topic. */
-    void snapshotAfterAbsence(Table table) {
-        snapshotAgain(table);
-        if (written.contains(table)) {
-            returned.add(table);
-        }
     }
 
     SnapshotState snapshots() {
@@ -127,7 +177,58 @@ final class ResumedWork {
                 Method.SWEEP,
                 "The settings capture a table again, or other rows of it.",
                 StaleRowPolicy.KEEP);
-        return staleRows.request(state, toSweep, Method.SWEEP);
+        return staleRows.request(requireRepairs(state), toSweep, Method.SWEEP);
+    }
+
+    private ReconcileState requireRepairs(ReconcileState before) {
+        Map<TableChange, List<Table>> tables = new LinkedHashMap<>();
+        repaired.forEach((table, change) ->
+                tables.computeIfAbsent(change, first -> new ArrayList<>()).add(table));
+        ReconcileState state = before;
+        for (Map.Entry<TableChange, List<Table>> group : tables.entrySet()) {
+            TableChange change = group.getKey();
+            if (change.repair() != TopicRepair.SNAPSHOT) {
+                state = staleRows.require(
+                        state,
+                        group.getValue(),
+                        change.repair() == TopicRepair.CLEAR ? Method.CLEAR : Method.SWEEP,
+                        "There is a change of " + String.join(" and ", change.settings()) + ". Unless you undo it, or"
+                                + " set a new topic.prefix, it leaves rows behind.",
+                        StaleRowPolicy.KEEP);
+            }
+        }
+        return state;
+    }
+
+    /** Whether changed settings give any table a snapshot. */
+    boolean repairsTopics() {
+        return !repaired.isEmpty();
+    }
+
+    String notice() {
+        return describe(repaired, "They get a new snapshot.")
+                + describe(
+                        unrepaired,
+                        "Since start.from takes no snapshot, their earlier rows stay as they were sent, until you name them in snapshot.again.");
+    }
+
+    private static String describe(Map<Table, TableChange> changes, String outcome) {
+        Set<String> settings = new TreeSet<>();
+        changes.values().forEach(change -> settings.addAll(change.settings()));
+        List<Table> named = changes.keySet().stream().limit(TABLES_IN_NOTICE).toList();
+        int more = changes.size() - named.size();
+        return changes.isEmpty()
+                ? ""
+                : " A change of " + String.join(" and ", settings) + " concerns the tables " + named
+                        + (more > 0 ? " and " + more + " more. " : ". ") + outcome;
+    }
+
+    /** The drops that an earlier run found and did not get to send. */
+    List<Table> unseenDrops() {
+        return owners.entrySet().stream()
+                .flatMap(owner -> owner.getValue().metadata().unseenDrops().stream()
+                        .filter(table -> isTakenOver(owner.getKey(), table)))
+                .toList();
     }
 
     /**
@@ -136,14 +237,22 @@ final class ResumedWork {
      */
     private void keepClearsOfDroppedTables(Set<Table> existing) {
         owners.forEach((id, offset) -> offset.reconciliation().pending().forEach((table, request) -> {
-            if (request.method() == Method.CLEAR
-                    && !existing.contains(table)
-                    && id.equals(ownerOf(table))
-                    && database.owns(split, table)
-                    && (!(database instanceof TableScope scoped) || scoped.covers(scoped.scope(), table))) {
+            if (request.method() == Method.CLEAR && !existing.contains(table) && isTakenOver(id, table)) {
                 pending.put(table, request);
             }
         }));
+    }
+
+    /** Whether this split captures a table whose latest owner was that one. */
+    private boolean isTakenOver(String owner, Table table) {
+        return owner.equals(ownerOf(table))
+                && database.owns(split, table)
+                && (!(database instanceof TableScope scoped) || scoped.covers(presentScope, table));
+    }
+
+    private boolean isSnapshotting(Table table) {
+        return isUnfinished(table)
+                && requireNonNull(formerOwnerOf(table)).reconciliation().methodOf(table) != Method.COMPARE;
     }
 
     private boolean isUnfinished(Table table) {

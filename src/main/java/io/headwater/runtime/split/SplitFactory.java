@@ -61,7 +61,7 @@ record SplitFactory(
             source = database.open(id);
             scheduler = new SplitScheduler(wakeup, wakeup.wakingAfter(host.background()), budget);
             queue = new SplitQueue(id, emitter, host.activity(), wakeup::wake);
-            resolver = new OffsetResolver(settings, split, database, source, host.offsets(), schemas, beganMillis);
+            resolver = new OffsetResolver(settings, split, database, source, host, schemas, beganMillis);
         }
 
         OffsetTracker tracker(SplitOffset start) {
@@ -80,6 +80,7 @@ record SplitFactory(
             IncrementalSnapshot snapshot = new IncrementalSnapshot(
                     settings.connectorName(), source, order, tracker, schemas, activity, scheduler);
             EventDispatcher events = new EventDispatcher(settings, tracker, snapshot, schemas.records(), emitter);
+            events.sendUnseenDrops();
             FeedCursor cursor = new FeedCursor(settings, source, tracker.offset(), schemas, truncates::require);
             StreamReader stream =
                     new StreamReader(settings, cursor, events, snapshot, tracker, activity, scheduler, positionLost);

@@ -53,7 +53,9 @@ final class SplitReader {
         this.parts = factory.open(split, this::advance);
         parts.scheduler
                 .background()
-                .run(() -> parts.resolver.resolve(parent), resolved -> begin(resolved, "start", "Starting."));
+                .run(
+                        () -> parts.resolver.resolve(parent),
+                        resolved -> begin(resolved, "start", "Starting." + resolved.notice()));
     }
 
     /** Does all that can be done without waiting. */

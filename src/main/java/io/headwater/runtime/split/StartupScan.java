@@ -40,9 +40,7 @@ record StartupScan(List<Table> tables, @Nullable SplitOffset knownSplitIds) {
     void report(HeadwaterConfig settings, RecordEmitter emitter) {
         if (knownSplitIds != null) {
             emitter.store(
-                    status(
-                            "tables",
-                            "Tables followed: " + knownSplitIds.successors().size() + "."),
+                    status("tables", "Tables followed: " + tables.size() + "."),
                     Map.of(StoredOffsets.SPLIT, StoredOffsets.NO_SPLIT),
                     OffsetFormat.write(knownSplitIds));
         }

@@ -52,6 +52,14 @@ public final class EventDispatcher {
         this.inheritance = new RuleInheritance(settings);
     }
 
+    /** Sends the drops that the feed will not report, ahead of all that it does. */
+    public void sendUnseenDrops() {
+        for (Table table : tracker.offset().metadata().unseenDrops()) {
+            tracker.takeUnseenDrop(table);
+            send(new Event.Drop(tracker.offset().position(), table, System.currentTimeMillis()));
+        }
+    }
+
     void send(Event event) {
         if (event instanceof Event.Write write) {
             write(write);

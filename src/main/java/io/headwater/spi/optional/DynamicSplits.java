@@ -1,5 +1,7 @@
 package io.headwater.spi.optional;
 
+import io.headwater.model.Table;
+import io.headwater.spi.Position;
 import io.headwater.spi.Split;
 import java.time.Instant;
 import java.util.Optional;
@@ -9,6 +11,12 @@ public interface DynamicSplits {
 
     /** A split that is no longer listed, if that is because its table was dropped rather than excluded. */
     Optional<Split> ofDroppedTable(String split);
+
+    /** The split that a table begins with. Makes no request. */
+    Split splitOf(Table table);
+
+    /** Where the split of a dropped table starts if it has no offset. Its feed then reports the drop. */
+    Position beforeDrop();
 
     /** Whether such a split has no drop left to send after this position. */
     boolean isPastDrop(String position);

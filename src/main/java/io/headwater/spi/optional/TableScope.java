@@ -11,6 +11,11 @@ public interface TableScope {
      */
     String scope();
 
-    /** Whether a feed that ran under {@code scope} carried all that the present settings want of this table. */
+    /** Whether a stored scope is the present one, as this or an earlier release spells it. */
+    default boolean isScope(String stored) {
+        return scope().equals(stored);
+    }
+
+    /** Whether a feed that ran under {@code scope} carried this table. */
     boolean covers(String scope, Table table);
 }

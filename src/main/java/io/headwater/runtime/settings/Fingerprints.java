@@ -1,0 +1,104 @@
+package io.headwater.runtime.settings;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.config.EnumValidator;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.model.Operation;
+import io.headwater.model.ShapingRule;
+import io.headwater.offset.SettingsFingerprint;
+import io.headwater.offset.SettingsFingerprint.HashedRule;
+import io.headwater.record.RecordConfig;
+import io.headwater.record.TopicTemplate;
+import io.headwater.record.filter.FieldRule;
+import io.headwater.record.filter.Mask;
+import io.headwater.record.schema.TypeOverrides;
+import io.headwater.spi.Database;
+import io.headwater.spi.optional.ShapingSettings;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/**
+ * Works out the fingerprint of the present settings. Offsets hold it, so a release that gave the same settings another
+ * one would snapshot every table.
+ */
+final class Fingerprints {
+    private static final int HASH_BYTES = 6;
+
+    private Fingerprints() {}
+
+    static SettingsFingerprint of(HeadwaterConfig settings, RecordConfig records, Database database) {
+        List<HashedRule> rules = new ArrayList<>();
+        records.fieldRules()
+                .forEach((setting, entries) -> entries.forEach(entry -> rules.add(hashed(setting, entry, records))));
+        List<ShapingRule> others = new ArrayList<>(withheldChanges(settings));
+        if (database instanceof ShapingSettings own) {
+            others.addAll(own.shapingRules());
+        }
+        others.forEach(rule -> rules.add(hashed(rule, List.of())));
+        return new SettingsFingerprint(
+                records.topicPrefix(), records.topicTemplate().text(), format(records), List.copyOf(rules));
+    }
+
+    private static Map<String, String> format(RecordConfig records) {
+        Map<String, String> format = new TreeMap<>(Converters.named(records));
+        format.put(RecordConfig.RECORD_FORMAT, records.typed() ? "typed" : "json");
+        format.put(RecordConfig.RECORD_SHAPE, records.flat() ? "row" : "envelope");
+        // Keys have a field for each name that the template lacks, even where the topic's name comes out the same.
+        TopicTemplate template = records.topicTemplate();
+        format.put(
+                RecordConfig.TOPIC_TEMPLATE,
+                (template.namesDatabase() ? "with" : "without") + " ${database} and "
+                        + (template.namesTable() ? "with" : "without") + " ${table}");
+        return format;
+    }
+
+    private static HashedRule hashed(String setting, FieldRule entry, RecordConfig records) {
+        String tables = Objects.toString(entry.table(), "");
+        return switch (setting) {
+            case RecordConfig.KEY_FIELDS ->
+                hashed(ShapingRule.ofKeys(setting, tables, entry.path() + " " + records.keyUnique()), List.of());
+            // What a mask makes of one value tells its constant or its secret apart from any other.
+            case RecordConfig.FIELDS_MASK -> {
+                String masked =
+                        Mask.of(entry, records.filters().rules().secret()).of("");
+                yield hashed(ShapingRule.ofFields(setting, tables, masked), entry.path());
+            }
+            case RecordConfig.SCHEMA_TYPES ->
+                hashed(ShapingRule.ofFields(setting, tables, TypeOverrides.spelling(entry)), entry.path());
+            default -> hashed(ShapingRule.ofFields(setting, tables, entry.dotted()), List.of());
+        };
+    }
+
+    private static List<ShapingRule> withheldChanges(HeadwaterConfig settings) {
+        List<ShapingRule> rules = new ArrayList<>();
+        for (Operation operation : List.of(Operation.CREATE, Operation.UPDATE, Operation.DELETE)) {
+            if (!settings.operations().contains(operation)) {
+                rules.add(ShapingRule.ofChanges(
+                        HeadwaterConfig.OPERATIONS, "", operation.code(), operation == Operation.DELETE));
+            }
+        }
+        if (settings.updates() == HeadwaterConfig.Updates.CHANGES) {
+            rules.add(ShapingRule.ofChanges(
+                    HeadwaterConfig.UPDATES, "", EnumValidator.spelling(settings.updates()), false));
+        }
+        return rules;
+    }
+
+    private static HashedRule hashed(ShapingRule rule, List<String> path) {
+        try {
+            byte[] digest =
+                    MessageDigest.getInstance("SHA-256").digest(rule.meaning().getBytes(UTF_8));
+            String hash = HexFormat.of().formatHex(digest, 0, HASH_BYTES);
+            return new HashedRule(rule.setting(), rule.tables(), path, hash, rule.whenAdded(), rule.whenRemoved());
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}
