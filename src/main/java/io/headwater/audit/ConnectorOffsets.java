@@ -8,6 +8,9 @@ import io.headwater.offset.OffsetFormat;
 import io.headwater.offset.RuleHistory;
 import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
+import io.headwater.record.layout.RowHeader;
+import io.headwater.record.schema.TopicSchema;
+import io.headwater.runtime.SchemaJournal;
 import io.headwater.topic.TopicClient;
 import io.headwater.topic.TopicCursor;
 import java.io.IOException;
@@ -48,8 +51,9 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
         if (!typed && audited.records().fieldRules().values().stream().allMatch(List::isEmpty)) {
             return new ConnectorOffsets();
         }
-        // A schema is stored no later than the commit that follows its first row, so the topics are listed first.
+        // A schema reaches the status topic before its rows, and leaves it only once it is among the offsets.
         Set<String> written = kafka.writtenTopics(topics);
+        Map<String, Map<String, ?>> unstored = typed ? unstoredSchemas(topics, audited, kafka) : Map.of();
         ConnectorOffsets found = new ConnectorOffsets();
         if (options.offsetsFile() == null) {
             found = inKafka(topics, audited, options, kafka);
@@ -57,6 +61,12 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
             for (JsonNode entry : ConfigFiles.json(options.offsetsFile()).path("offsets")) {
                 found.take(entry.path("partition"), entry.path("offset"), topics);
             }
+        }
+        for (var schema : unstored.entrySet()) {
+            found.schemas.merge(
+                    schema.getKey(),
+                    schema.getValue(),
+                    (stored, sent) -> TopicSchema.continues(sent, stored) ? sent : stored);
         }
         for (String topic : written) {
             if (typed && !found.schemas.containsKey(topic)) {
@@ -68,6 +78,23 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
             }
         }
         return found;
+    }
+
+    /** Rows do not wait for the worker to store their schema, where a task could read that back. */
+    private static Map<String, Map<String, ?>> unstoredSchemas(
+            Set<String> topics, AuditedConnector audited, TopicClient kafka) {
+        String status = audited.records().topicPrefix() + ".status";
+        Map<String, Map<String, ?>> schemas = new HashMap<>();
+        if (audited.name().isPresent() && kafka.topics().contains(status)) {
+            SchemaJournal.latestHeaders(
+                            kafka, status, RowHeader.writerOf(audited.name().get()))
+                    .forEach((topic, header) -> {
+                        if (topics.contains(topic) && !header.packed().isEmpty()) {
+                            schemas.put(topic, header.schema());
+                        }
+                    });
+        }
+        return schemas;
     }
 
     RuleHistory ruleHistory() {

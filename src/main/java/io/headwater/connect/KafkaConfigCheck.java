@@ -23,6 +23,11 @@ record KafkaConfigCheck(HeadwaterConfig settings) {
     /** These can fetch and run code from a directory server. Not every supported version of Kafka refuses both. */
     private static final Pattern REMOTE_LOGIN_MODULE = Pattern.compile("(Jndi|Ldap)LoginModule");
 
+    private static final Map<String, List<String>> MECHANISMS_BY_MODULE = Map.of(
+            "plain.PlainLoginModule", List.of("PLAIN"),
+            "scram.ScramLoginModule", List.of("SCRAM-SHA-256", "SCRAM-SHA-512", "PLAIN"),
+            "oauthbearer.OAuthBearerLoginModule", List.of("OAUTHBEARER"));
+
     /** Why a name under {@code kafka.} is refused, given in Kafka's own spelling. */
     static String refusalOf(String setting) {
         return ReconcileConfig.isKafkaSetting(setting)
@@ -63,7 +68,25 @@ record KafkaConfigCheck(HeadwaterConfig settings) {
             checkProtocol(given, "sasl.", "SASL_SSL or SASL_PLAINTEXT", problems);
             checkProtocol(given, "ssl.", "SSL or SASL_SSL", problems);
         }
+        if (problems.isEmpty()) {
+            checkMechanism(given, problems);
+        }
         return problems;
+    }
+
+    /** A client whose login module does not fit its mechanism only ever times out. */
+    private static void checkMechanism(Map<String, Object> given, List<ConfigProblem> problems) {
+        String jaas = given.getOrDefault("sasl.jaas.config", "").toString().strip();
+        String mechanism =
+                given.getOrDefault("sasl.mechanism", "GSSAPI").toString().strip();
+        MECHANISMS_BY_MODULE.forEach((module, mechanisms) -> {
+            if (jaas.startsWith("org.apache.kafka.common.security." + module) && !mechanisms.contains(mechanism)) {
+                problems.add(new ConfigProblem(
+                        KAFKA_PREFIX + "sasl.mechanism",
+                        "The login module in kafka.sasl.jaas.config needs " + String.join(" or ", mechanisms)
+                                + ". Set that here, or use the module of " + mechanism + "."));
+            }
+        });
     }
 
     /** Any text is a valid password, so Kafka's messages quote none. */

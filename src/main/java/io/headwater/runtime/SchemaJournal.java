@@ -67,7 +67,8 @@ public final class SchemaJournal {
             return;
         }
         var unused = succeeds(client -> {
-            Map<String, SchemaHeader> latest = latestHeaders(client);
+            Map<String, SchemaHeader> latest = latestHeaders(client, statusTopic, writer);
+            latest.values().forEach(header -> sequence.accumulateAndGet(header.sequence(), Math::max));
             latest.values().removeIf(header -> header.packed().isEmpty());
             Map<String, Map<String, Object>> stored = offsets.schemas(latest.keySet());
             storedTopics.addAll(stored.keySet());
@@ -124,14 +125,14 @@ public final class SchemaJournal {
         return new SchemaHeader(writer, next, topic, !storedTopics.contains(topic), packed);
     }
 
-    private Map<String, SchemaHeader> latestHeaders(TopicClient client) {
+    /** By topic, the last header that a connector has sent for its schema. Blocks. */
+    public static Map<String, SchemaHeader> latestHeaders(TopicClient client, String statusTopic, int writer) {
         Map<String, SchemaHeader> latest = new HashMap<>();
         TopicCursor cursor = new TopicCursor(client);
         cursor.extend(List.of(statusTopic));
         cursor.read(record -> {
             SchemaHeader header = SchemaHeader.among(record.headers());
             if (header != null && header.writer() == writer) {
-                sequence.accumulateAndGet(header.sequence(), Math::max);
                 latest.merge(header.topic(), header, (one, other) -> one.sequence() > other.sequence() ? one : other);
             }
             return true;

@@ -37,6 +37,7 @@ class KafkaConfigTest {
             kafka.sasl.jaas.config=hunter2                      | kafka.security.protocol         | SASL_SSL or SASL_PLAINTEXT
             kafka.ssl.keystore.password=hunter2                 | kafka.security.protocol         | SSL or SASL_SSL
             kafka.sasl.jaas.config=a.JndiLoginModule hunter2    | kafka.sasl.jaas.config          | are refused
+            kafka.security.protocol=SASL_SSL;kafka.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule hunter2 | kafka.sasl.mechanism | needs PLAIN
             reconcile.interval=1h;kafka.bootstrap.servers=      | reconcile.interval              | Set kafka.bootstrap.servers
             reconcile.interval=1h;updates=changes               | reconcile.interval              | logs of changes
             reconcile.interval=1h;operations=create             | reconcile.interval              | logs of changes

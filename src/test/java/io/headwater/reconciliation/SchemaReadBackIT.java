@@ -4,6 +4,7 @@ import static com.mongodb.client.model.Filters.eq;
 import static com.mongodb.client.model.Updates.set;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.audit.AuditCommand;
 import io.headwater.rig.Connector;
 import io.headwater.rig.Stack;
 import io.headwater.rig.Worker;
@@ -76,6 +77,19 @@ class SchemaReadBackIT {
             first.resetOffsets();
             first.resume();
             awaitLatest(neverStored, first, "late", "text");
+        }
+    }
+
+    @Test
+    void theAuditFindsASchemaThatIsNotStoredYet() {
+        try (Shop shop = new Shop()) {
+            shop.insert("rows", 1, 2);
+            Connector connector = shop.start(worker);
+            shop.awaitLive(connector, shop.topic("rows"), 1, 2);
+            assertThat(AuditCommand.run(Stack.broker(), shop.config("name=" + shop.name))
+                            .outcome())
+                    .startsWith("2 equal, 0 missing, 0 extra, 0 differing");
+            assertThat(connector.offsets()).isEmpty();
         }
     }
 

@@ -112,7 +112,10 @@ class SecuredKafkaIT {
 
         assertRefused("kafka.sasl.jaas.config=" + JAAS.replace("reader", "nobody"), "refused the sign-in");
         assertRefused("kafka.sasl.jaas.config=" + LOGIN + " password " + SECRET + ";", "cannot be set up");
-        assertRefused("kafka.sasl.mechanism=SCRAM-SHA-512", "do not offer");
+        assertRefused(
+                "kafka.sasl.mechanism=SCRAM-SHA-512",
+                "do not offer",
+                "kafka.sasl.jaas.config=" + JAAS.replace("plain.Plain", "scram.Scram"));
         assertRefused("kafka.ssl.truststore.location=" + Scratch.folder("empty").resolve("ca.pem"), "cannot be opened");
         assertRefused("kafka.bootstrap.servers=" + Ports.HOST + ":" + Ports.free(), "does not answer");
     }
@@ -140,8 +143,8 @@ class SecuredKafkaIT {
         shop.awaitLive(connector, topic);
     }
 
-    private void assertRefused(String setting, String phrase) {
-        Map<String, String> config = shop.config(secured(setting, "name=validation"));
+    private void assertRefused(String setting, String phrase, String... others) {
+        Map<String, String> config = shop.config(secured(Shop.join(List.of(others), setting, "name=validation")));
         JsonNode reply = worker.rest().call("PUT", "/connector-plugins/MongoDbSourceConnector/config/validate", config);
         assertThat(reply.toString().contains(SECRET)).isFalse();
         assertThat(reply.findValues("value").stream()
