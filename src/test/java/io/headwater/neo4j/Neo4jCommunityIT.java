@@ -133,6 +133,21 @@ class Neo4jCommunityIT {
         }
     }
 
+    @Test
+    void anOlderBackupThatIsRestoredUnderARunningTaskKeepsReplayEqual() {
+        Runnable restore = community.backUp();
+        try (Followed graph = new Followed(settings)) {
+            for (int n = 1; n <= 10; n++) {
+                community.run("MATCH (p:Person {n: $n}) DETACH DELETE p", Map.of("n", n));
+            }
+            GraphContent.hire(community, 30);
+            awaitReplayEquals(graph, community);
+            restore.run();
+            awaitReplayEquals(graph, community);
+            assertThat(graph.topic("people").replay()).hasSize(20);
+        }
+    }
+
     /** Waits until each table has been through a whole comparison that began after this call. */
     private static void awaitComparisons(Followed graph) {
         try (TopicReader status = Stack.broker().read(graph.prefix + ".status")) {

@@ -81,6 +81,23 @@ class Neo4jReconcileIT {
         }
     }
 
+    @Test
+    void aTableWhoseChangesAreFilteredIsNotSweptAndTheOthersAre() {
+        settings.put("neo4j.select.hired", "(:Person)");
+        settings.put("neo4j.select.hired.operations", "create");
+        try (Followed graph = new Followed(settings)) {
+            awaitReplayEquals(graph, neo4j);
+            graph.awaitRows("hired", 50);
+            graph.connector.stop();
+            graph.connector.resetOffsets();
+            neo4j.run("MATCH (p:Person) WHERE p.n > 40 DETACH DELETE p");
+            graph.connector.resume();
+            awaitReplayEquals(graph, neo4j);
+            graph.connector.await("the second snapshot", () -> graph.messages("hired").size() >= 90);
+            assertThat(graph.catchUp().messages("hired")).hasSize(90).noneMatch(message -> message.headers().containsKey("headwater.row"));
+        }
+    }
+
     private void changeWhileStopped(Followed graph, int round, Map<String, String> next) {
         graph.connector.stop();
         neo4j.run("MATCH (p:Person) WHERE p.n % 10 = $round DETACH DELETE p", Map.of("round", round));

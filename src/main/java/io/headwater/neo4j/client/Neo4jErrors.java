@@ -54,6 +54,12 @@ public final class Neo4jErrors {
                             + "was restored from an older backup, reset the connector's offsets.",
                     "ChangeDataCapture.FutureIdentifier",
                     "52N30"),
+            outage(
+                    DATABASE,
+                    "The server lacks transactions that it has shown before. A cluster member will catch up; if the "
+                            + "database was restored from an older backup and this lasts, restart the task.",
+                    "Transaction.BookmarkTimeout",
+                    "Transaction.InvalidBookmark"),
             lost(
                     "The change identifier belongs to another database, or to this one before a restore, copy or import.",
                     "52N31",

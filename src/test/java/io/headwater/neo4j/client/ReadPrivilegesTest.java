@@ -35,7 +35,7 @@ class ReadPrivilegesTest {
             ()-->()            | ALL; - traverse graph RELATIONSHIP(S)                | denied on some relationships
             ()-[:R]->()        | ALL; - traverse graph NODE(Secret)                   | denied on some nodes
             ()-[:R]->()        | + match all_properties RELATIONSHIP(R)               | all of its nodes
-            ()-[:R]->({x: 1})  | ALL; - read all_properties NODE(A)                   | READ
+            ()-->(:B {x: 1})   | ALL; - read property(x) NODE(A)                      | READ {x} is denied
             (:A {+id})-[:R]->()| ALL; - read property(id) NODE(A)                     | READ {id} is denied
             """)
     void whatMayHideARow(String patterns, String rows, String obstacle) {

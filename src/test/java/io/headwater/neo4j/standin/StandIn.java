@@ -1,5 +1,8 @@
 package io.headwater.neo4j.standin;
 
+import java.util.stream.Stream;
+import java.util.Set;
+import org.neo4j.driver.BookmarkManager;
 import io.headwater.rig.Artifacts;
 import io.headwater.rig.Ports;
 import io.headwater.rig.Program;
@@ -171,6 +174,31 @@ public final class StandIn implements Neo4jServer {
         awaitDatabase();
     }
 
+    /** Copies the stores while the server is stopped, and gives the action that puts that copy back. */
+    public Runnable backUp() {
+        stop();
+        copy(home.resolve("data"), home.resolve("backup"));
+        resume();
+        return () -> {
+            stop();
+            Scratch.delete(home.resolve("data"));
+            copy(home.resolve("backup"), home.resolve("data"));
+            BookmarkManager seen = driver.executableQueryBookmarkManager();
+            seen.updateBookmarks(seen.getBookmarks(), Set.of());
+            resume();
+        };
+    }
+
+    private static void copy(Path from, Path to) {
+        try (Stream<Path> files = Files.walk(from)) {
+            for (Path file : files.toList()) {
+                Files.copy(file, to.resolve(from.relativize(file)));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     @Override
     public void restart() {
         stop();
@@ -215,6 +243,7 @@ public final class StandIn implements Neo4jServer {
                 dbms.security.auth_max_failed_attempts=1000
                 dbms.usage_report.enabled=false
                 db.tx_log.preallocate=false
+                db.transaction.bookmark_ready_timeout=10s
                 db.shutdown_transaction_end_timeout=1s
                 """.formatted(Ports.HOST, port);
     }
