@@ -41,7 +41,21 @@ public final class PromisedContainer implements Table {
 
     @Override
     public Map<String, String> config() {
-        return database.config("cosmos.feed=" + feed, "cosmos.delete.when=" + (isLatest() ? "deleted=true" : ""));
+        return database.config("cosmos.include=rows", "discovery.interval=1s", "cosmos.feed=" + feed, "cosmos.delete.when=" + (isLatest() ? "deleted=true" : ""));
+    }
+
+    @Override
+    public Map<String, String> configOfOther() {
+        database.container("other", 1, "/id").upsert("{'id': 'only'}");
+        Map<String, String> config = config();
+        config.put("cosmos.include", "other");
+        return config;
+    }
+
+    /** A delete tells no other fields. */
+    @Override
+    public Map<String, String> otherKeys() {
+        return Map.of("key.fields", "id,shelf", "key.unique", "true");
     }
 
     @Override
@@ -51,7 +65,9 @@ public final class PromisedContainer implements Table {
 
     @Override
     public Set<Limit> limits() {
-        return isLatest() ? Set.of(Limit.LATEST_VERSION_ONLY) : Set.of();
+        return isLatest()
+                ? Set.of(Limit.NO_RENAMES, Limit.NO_FILTERS, Limit.LATEST_VERSION_ONLY, Limit.NO_LOST_POSITIONS, Limit.UNREPORTED_DELETES)
+                : Set.of(Limit.NO_RENAMES, Limit.NO_FILTERS);
     }
 
     @Override
@@ -83,6 +99,18 @@ public final class PromisedContainer implements Table {
     }
 
     @Override
+    public void purge(List<String> names) {
+        names.forEach(name -> container.delete(item(written.remove(name))));
+    }
+
+    @Override
+    public void drop() {
+        container.drop();
+        written.clear();
+        container = create();
+    }
+
+    @Override
     public List<Map<String, Object>> rows() {
         return container.items().stream()
                 .filter(item -> !item.has("deleted"))
@@ -104,13 +132,9 @@ public final class PromisedContainer implements Table {
 
     @Override
     public List<String> losePosition() {
-        if (!isLatest() && container.standIn() != null) {
-            container.standIn().expireHistory();
-            return List.of("no longer reaches back", "on.position.lost");
-        }
-        container.drop();
-        container = create();
-        return List.of("re-created", "on.position.lost");
+        assumeTrue(container.standIn() != null, "needs the stand-in");
+        container.standIn().expireHistory();
+        return List.of("no longer reaches back", "on.position.lost");
     }
 
     /** On the stand-in the connector has a read-only key as well. */

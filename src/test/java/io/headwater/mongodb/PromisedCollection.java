@@ -2,10 +2,13 @@ package io.headwater.mongodb;
 
 import static com.mongodb.client.model.Filters.and;
 import static com.mongodb.client.model.Filters.eq;
+import static com.mongodb.client.model.Filters.in;
 import static com.mongodb.client.model.Filters.ne;
 import static com.mongodb.client.model.Filters.not;
 import static com.mongodb.client.model.Filters.regex;
 
+import com.mongodb.MongoNamespace;
+import java.util.HashMap;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
@@ -56,6 +59,25 @@ public final class PromisedCollection implements Table {
     }
 
     @Override
+    public Map<String, String> configOfOther() {
+        database.getCollection("other").insertOne(new Document());
+        Map<String, String> config = new HashMap<>(config());
+        config.put("mongodb.include", database.getName() + ".other");
+        return config;
+    }
+
+    /** Without pre-images, a delete tells no other field. */
+    @Override
+    public Map<String, String> otherKeys() {
+        return Map.of("key.fields", "_id", "key.unique", "true");
+    }
+
+    @Override
+    public Map<String, String> onlyFlagged() {
+        return Map.of("mongodb.pipeline", "[{\"$match\": {\"fullDocument.flag\": true}}]");
+    }
+
+    @Override
     public String topic(String prefix) {
         return prefix + "." + collection.getNamespace().getFullName();
     }
@@ -78,6 +100,30 @@ public final class PromisedCollection implements Table {
     @Override
     public void delete(String name) {
         collection.deleteOne(eq(name));
+    }
+
+    @Override
+    public void purge(List<String> names) {
+        collection.deleteMany(in("_id", names));
+    }
+
+    @Override
+    public void drop() {
+        collection.drop();
+        database.createCollection("rows");
+    }
+
+    /** The stage {@code $out} ends in such a rename. */
+    @Override
+    public void renameOver(List<Map<String, Object>> rows) {
+        MongoCollection<Document> staging = database.getCollection(Stack.name("staging"));
+        staging.insertMany(rows.stream().map(PromisedCollection::document).toList());
+        staging.aggregate(List.of(new Document("$out", "rows"))).toCollection();
+    }
+
+    @Override
+    public void renameAway() {
+        collection.renameCollection(new MongoNamespace(database.getName(), Stack.name("archive")));
     }
 
     @Override

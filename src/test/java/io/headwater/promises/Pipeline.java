@@ -18,16 +18,19 @@ final class Pipeline implements AutoCloseable {
     static final Map<String, String> SLOW_SNAPSHOT =
             Map.of("snapshot.chunk.rows", "50", "snapshot.max.rows.per.second", "50", "snapshot.threads", "2");
 
+    static final String KAFKA = "kafka.bootstrap.servers";
+
     final Connector connector;
     final TopicReader topic;
     final TopicReader status;
-    private final Worker worker;
-    private final Table table;
+    final Worker worker;
+    final Table table;
 
     Pipeline(Worker worker, Table table, Map<String, String> settings) {
         String prefix = Stack.name("promise");
         Map<String, String> config = new HashMap<>(table.config());
         config.put("topic.prefix", prefix);
+        config.put(KAFKA, Stack.broker().bootstrapServers());
         config.put("topic.creation.default.partitions", "1");
         config.put("topic.creation.default.replication.factor", "1");
         config.put("heartbeat.interval", "1s");
@@ -37,6 +40,26 @@ final class Pipeline implements AutoCloseable {
         connector = worker.create(prefix, config);
         topic = Stack.broker().read(table.topic(prefix));
         status = Stack.broker().read(prefix + ".status");
+    }
+
+    String topicName() {
+        return table.topic(connector.name());
+    }
+
+    /** The table as settings name it. */
+    String tableName() {
+        return table.topic("").substring(1);
+    }
+
+    /** A failed task is gone after this, so that its state is not taken for its successor's. */
+    void whileStopped(Runnable action) {
+        connector.stop();
+        action.run();
+        connector.resume();
+    }
+
+    long statuses(String kind) {
+        return status.messages().stream().filter(message -> message.json().path("kind").asText().equals(kind)).count();
     }
 
     /** How many of the rows that were there before the connector have arrived, repeats included. */
@@ -74,12 +97,13 @@ final class Pipeline implements AutoCloseable {
 
     /** Once no one writes any more: waits until replaying the topic gives the table's content. */
     void awaitReplayEqualsTable() {
-        List<Rows.Content> expected = Rows.of(table);
+        awaitReplay(topic, Rows.of(table));
+    }
+
+    void awaitReplay(TopicReader reader, List<Rows.Content> expected) {
         connector.awaitAsserted(
                 "replay to equal the table",
-                () -> assertThat(Rows.differences(
-                                expected, Rows.of(topic.replay().values())))
-                        .isEmpty());
+                () -> assertThat(Rows.differences(expected, Rows.of(reader.replay().values()))).isEmpty());
     }
 
     /** Waits until a write made now has arrived, and returns all that came before it. */

@@ -1,7 +1,9 @@
 package io.headwater.promises;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import io.headwater.promises.Table.Limit;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.rig.Message;
 import io.headwater.rig.Stack;
@@ -118,6 +120,7 @@ public abstract class Promises {
     protected void anIdlePositionStaysFresh() {
         try (Table table = tableOf(3);
                 Pipeline pipeline = new Pipeline(Stack.atLeastOnce(), table, Map.of())) {
+            assumeNot(Limit.NO_FEED, table);
             pipeline.awaitReplayEqualsTable();
 
             for (int round = 0; round < 2; round++) {
@@ -181,6 +184,7 @@ public abstract class Promises {
     @Test
     protected void aLostPositionStopsTheTaskWithItsCauseAndAFixThatWorks() {
         try (Table table = newTableWithShortHistory()) {
+            assumeNot(Limit.NO_LOST_POSITIONS, table);
             table.insert(Rows.initial(3));
             try (Pipeline pipeline = new Pipeline(Stack.exactlyOnce(), table, Map.of("errors.tolerance", "all"))) {
                 pipeline.awaitReplayEqualsTable();
@@ -188,6 +192,7 @@ public abstract class Promises {
                 pipeline.connector.stop();
                 int sent = pipeline.topic.messages().size();
                 table.insert(List.of(Map.of("name", "in the gap", "version", 1L)));
+                table.purge(List.of(Rows.name(1)));
                 List<String> causeAndFix = table.losePosition();
                 table.insert(List.of(Map.of("name", "after the gap", "version", 2L)));
 
@@ -195,37 +200,77 @@ public abstract class Promises {
                 assertThat(pipeline.connector.awaitFailure()).contains(causeAndFix);
                 assertThat(pipeline.topic.messages()).hasSize(sent);
 
-                pipeline.connector.stop();
-                pipeline.connector.resetOffsets();
-                pipeline.connector.resume();
-                List<Rows.Content> present = Rows.of(table);
-                pipeline.connector.awaitAsserted(
-                        "a new snapshot",
-                        () -> assertThat(Rows.of(pipeline.topic.replay().values()))
-                                .containsAll(present));
+                pipeline.whileStopped(pipeline.connector::resetOffsets);
+                pipeline.awaitReplayEqualsTable();
+            }
+        }
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    protected void aLostPositionIsAnnouncedAndRepairedByASnapshotIfAsked(boolean exactlyOnce) {
+        try (Table table = newTableWithShortHistory()) {
+            assumeNot(Limit.NO_LOST_POSITIONS, table);
+            try (Disruptions disruptions = new Disruptions(table, exactlyOnce, Map.of("on.position.lost", "snapshot"))) {
+                disruptions.lostPosition();
             }
         }
     }
 
     @Test
-    @Tag("slow")
-    protected void aLostPositionIsAnnouncedAndRepairedByASnapshotIfAsked() {
-        try (Table table = newTableWithShortHistory()) {
-            table.insert(Rows.initial(3));
-            try (Pipeline pipeline = new Pipeline(Stack.exactlyOnce(), table, Map.of("on.position.lost", "snapshot"))) {
-                pipeline.awaitReplayEqualsTable();
-                pipeline.connector.stop();
-                table.insert(List.of(Map.of("name", "in the gap", "version", 1L)));
-                table.losePosition();
-                table.insert(List.of(Map.of("name", "after the gap", "version", 2L)));
+    protected void replayEqualsTheTableAfterEveryDisruptionOnAnExactlyOnceWorker() {
+        try (Table table = newTable()) {
+            disruptInEveryWay(table, true);
+        }
+    }
 
-                pipeline.connector.resume();
-                List<Rows.Content> present = Rows.of(table);
-                pipeline.connector.awaitAsserted("a new snapshot, and word of the gap", () -> {
-                    assertThat(Rows.of(pipeline.topic.replay().values())).containsAll(present);
-                    assertThat(pipeline.status.messages().toString()).contains("Deletes in the gap are missing");
-                });
+    @Test
+    @Tag("slow")
+    protected void replayEqualsTheTableAfterEveryDisruptionOnAnAtLeastOnceWorker() {
+        try (Table table = newTable()) {
+            disruptInEveryWay(table, false);
+        }
+    }
+
+    /** The kill comes amid a drop's deletes, or amid a sweep's where tables can't be dropped. */
+    private static void disruptInEveryWay(Table table, boolean exactlyOnce) {
+        boolean drops = !table.limits().contains(Limit.NO_DROPS);
+        try (Disruptions disruptions = new Disruptions(table, exactlyOnce, Map.of())) {
+            if (!table.limits().contains(Limit.NO_RENAMES)) {
+                disruptions.renames();
             }
+            disruptions.offsetReset(!drops);
+            disruptions.snapshotAgain();
+            disruptions.exclusion();
+            if (drops) {
+                disruptions.dropAndSmallerRestore();
+            }
+            disruptions.unreportedDeletes();
+            new ChangedSettings(disruptions.pipeline).changeEach();
+        }
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    protected void aSweepGoesOnAfterAKill(boolean exactlyOnce) {
+        try (Table table = newTable()) {
+            // Without drops, the long scenario has its kill in a sweep.
+            assumeNot(Limit.NO_DROPS, table);
+            try (Disruptions disruptions = new Disruptions(table, exactlyOnce, Map.of())) {
+                disruptions.offsetReset(true);
+            }
+        }
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    protected void withoutKafkaATaskStopsBeforeItsTopicGoesWrongAndBothFixesWork(boolean exactlyOnce) {
+        try (Table table = newTable()) {
+            assumeNot(Limit.NO_FEED, table);
+            WithoutKafka.stopAndFix(exactlyOnce ? Stack.exactlyOnce() : Stack.atLeastOnce(), table);
         }
     }
 
@@ -235,7 +280,7 @@ public abstract class Promises {
         try (Table table = tableOf(20);
                 Pipeline pipeline = new Pipeline(Stack.exactlyOnce(), table, Map.of())) {
             pipeline.awaitSnapshotted(20);
-            pipeline.connector.patch(Map.of("snapshot.again", table.topic("").substring(1) + ":monday"));
+            pipeline.connector.patch(Map.of("snapshot.again", pipeline.tableName() + ":monday"));
             pipeline.awaitSnapshotted(40);
             pipeline.connector.stop();
             pipeline.connector.resume();
@@ -294,6 +339,10 @@ public abstract class Promises {
                 assertThat(Rows.differences(expected, Rows.of(rows))).isEmpty();
             });
         }
+    }
+
+    private static void assumeNot(Limit limit, Table table) {
+        assumeFalse(table.limits().contains(limit), limit.name());
     }
 
     private Table tableOf(int rows) {

@@ -1,5 +1,6 @@
 package io.headwater.promises;
 
+import io.headwater.rig.Stack;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.rig.Json;
 import java.util.ArrayList;
@@ -39,6 +40,17 @@ final class Rows {
         return IntStream.range(0, count)
                 .mapToObj(i -> random(name(i), 0, random))
                 .toList();
+    }
+
+    /** Rows of version 0 that no writer touches. */
+    static List<Map<String, Object>> named(List<String> names) {
+        Random random = new Random(names.size());
+        return names.stream().map(name -> random(name, 0, random)).toList();
+    }
+
+    static List<String> newNames(String stem, int count) {
+        String unique = Stack.name(stem);
+        return IntStream.range(0, count).mapToObj(i -> unique + "-" + i).toList();
     }
 
     static Map<String, Object> random(String name, long version, Random random) {

@@ -18,10 +18,13 @@ final class Writers implements AutoCloseable {
     private static final int THREADS = 2;
     private static final int HOT_ROWS = 10;
 
+    private static final AtomicLong LAST_VERSION = new AtomicLong();
+
     private final Table table;
     private final int initialRows;
     private final boolean partialUpdates;
-    private final AtomicLong clock = new AtomicLong();
+    private final AtomicLong begun = new AtomicLong();
+    private final Set<String> existing = ConcurrentHashMap.newKeySet();
     private final Set<Long> versions = ConcurrentHashMap.newKeySet();
     private final Set<String> touched = ConcurrentHashMap.newKeySet();
     private final AtomicInteger deletes = new AtomicInteger();
@@ -58,10 +61,10 @@ final class Writers implements AutoCloseable {
 
     /** Waits for this many more writes. */
     void awaitMore(int writes) {
-        long target = clock.get() + writes;
+        long target = begun.get() + writes;
         Wait.forThis(writes + " more writes").until(() -> {
             threads.forEach(thread -> thread.getNow(null));
-            return clock.get() >= target;
+            return begun.get() >= target;
         });
     }
 
@@ -77,6 +80,7 @@ final class Writers implements AutoCloseable {
     }
 
     private Writers start() {
+        table.rows().forEach(row -> existing.add((String) row.get("name")));
         for (int thread = 0; thread < THREADS; thread++) {
             int share = thread;
             threads.add(CompletableFuture.runAsync(() -> write(share), work -> new Thread(work, "writer").start()));
@@ -86,38 +90,33 @@ final class Writers implements AutoCloseable {
 
     private void write(int share) {
         Random random = new Random(Long.getLong("seed", 1) * THREADS + share);
-        Set<Integer> flipped = new HashSet<>();
         // A tenth more than the table began with, so that some rows are new.
         int rows = initialRows * 11 / 10 / THREADS;
         while (running) {
             // A few rows, spread over the table, take half of the writes: order matters most there.
             int slot = random.nextBoolean() ? random.nextInt(HOT_ROWS) * (rows / HOT_ROWS) : random.nextInt(rows);
-            int number = slot * THREADS + share;
-            boolean existed = (number < initialRows) != flipped.contains(number);
-            if (write(Rows.name(number), existed, random) != existed && !flipped.add(number)) {
-                flipped.remove(number);
-            }
+            write(Rows.name(slot * THREADS + share), random);
             Wait.sleep(Duration.ofMillis(20));
         }
     }
 
-    /** Returns whether the row exists afterwards. */
-    private boolean write(String name, boolean exists, Random random) {
+    private void write(String name, Random random) {
         touched.add(name);
-        long version = clock.incrementAndGet();
+        begun.incrementAndGet();
+        long version = LAST_VERSION.incrementAndGet();
         int kind = random.nextInt(4);
-        if (!exists) {
+        if (existing.add(name)) {
             table.insert(List.of(Rows.random(name, version, random)));
-        } else if (kind == 0 && !table.limits().contains(Table.Limit.NO_DELETES)) {
+        } else if (kind == 0) {
             table.delete(name);
             deletes.incrementAndGet();
-            return false;
+            existing.remove(name);
+            return;
         } else if (kind > 1 && partialUpdates) {
             table.update(name, Map.of("version", version, "flag", random.nextBoolean()));
         } else {
             table.replace(Rows.random(name, version, random));
         }
         versions.add(version);
-        return true;
     }
 }

@@ -1,5 +1,13 @@
 package io.headwater.rig;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.apache.kafka.common.quota.ClientQuotaAlteration;
+import org.apache.kafka.common.quota.ClientQuotaEntity;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import java.util.concurrent.ExecutionException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -61,9 +69,37 @@ public final class Broker implements AutoCloseable {
         return read(Pattern.compile(Pattern.quote(topic)));
     }
 
-    /** Reads every topic whose name matches, later ones too. */
+    /** Reads the committed records of every topic whose name matches, later ones too. */
     public TopicReader read(Pattern topics) {
-        return new TopicReader(bootstrapServers(), topics);
+        return new TopicReader(bootstrapServers(), topics, "read_committed");
+    }
+
+    /** Also reads the records of open and aborted transactions. */
+    public TopicReader readUncommitted(String topic) {
+        return new TopicReader(bootstrapServers(), Pattern.compile(Pattern.quote(topic)), "read_uncommitted");
+    }
+
+    /** Writes records again as they were, each to the end of its partition. */
+    public void repeat(List<Message> messages) {
+        Map<String, Object> config = Map.of("bootstrap.servers", bootstrapServers(), "enable.metrics.push", false);
+        try (var producer = new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
+            for (Message message : messages) {
+                var record = new ProducerRecord<>(message.topic(), message.partition(), message.key(), message.value());
+                message.headers().forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
+                producer.send(record).get();
+            }
+        } catch (InterruptedException | ExecutionException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Sets a client's quota, or lifts it with null. It may write ten seconds' worth at once. */
+    public void limitProducer(String clientId, Double bytesPerSecond) {
+        ClientQuotaEntity client = new ClientQuotaEntity(Map.of(ClientQuotaEntity.CLIENT_ID, clientId));
+        ClientQuotaAlteration.Op rate = new ClientQuotaAlteration.Op("producer_byte_rate", bytesPerSecond);
+        try (Admin admin = admin()) {
+            join(admin.alterClientQuotas(List.of(new ClientQuotaAlteration(client, List.of(rate)))).all());
+        }
     }
 
     /** SIGKILL. */

@@ -15,17 +15,17 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** Reads topics from their beginning, as a {@code read_committed} consumer does. For one thread at a time. */
+/** Reads topics from their beginning. For one thread at a time. */
 public final class TopicReader implements AutoCloseable {
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final Pattern topics;
     private final List<Message> messages = new ArrayList<>();
 
-    TopicReader(String bootstrapServers, Pattern topics) {
+    TopicReader(String bootstrapServers, Pattern topics, String isolation) {
         this.topics = topics;
         Map<String, Object> config = new HashMap<>();
         config.put("bootstrap.servers", bootstrapServers);
-        config.put("isolation.level", "read_committed");
+        config.put("isolation.level", isolation);
         config.put("auto.offset.reset", "earliest");
         config.put("allow.auto.create.topics", "false");
         config.put("enable.metrics.push", "false");
