@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -63,12 +64,18 @@ public final class HeadwaterConfig extends AbstractConfig {
 
     private final Dialect dialect;
     private final String connectorName;
+    private final boolean filtersEvents;
     private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
 
-    public HeadwaterConfig(ConfigDef definition, Dialect dialect, Map<String, String> properties) {
+    public HeadwaterConfig(
+            ConfigDef definition,
+            Dialect dialect,
+            Predicate<HeadwaterConfig> filtersEvents,
+            Map<String, String> properties) {
         super(definition, properties, false);
         this.dialect = dialect;
         this.connectorName = properties.getOrDefault("name", "headwater");
+        this.filtersEvents = filtersEvents.test(this);
     }
 
     public String connectorName() {
@@ -77,6 +84,11 @@ public final class HeadwaterConfig extends AbstractConfig {
 
     public Dialect dialect() {
         return dialect;
+    }
+
+    /** Whether the database's own settings choose among changes, so that the topics are logs. */
+    public boolean filtersEvents() {
+        return filtersEvents;
     }
 
     /** The one instance of this type that all users of this config share, such as a task's field filters. */

@@ -5,6 +5,7 @@ import io.headwater.config.ReadConfigDef;
 import io.headwater.config.ReconcileConfig;
 import io.headwater.record.RecordConfig;
 import io.headwater.spi.DatabaseType;
+import io.headwater.spi.optional.EventFilter;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
 
@@ -22,6 +23,10 @@ public final class ConnectorConfigs {
     }
 
     public static HeadwaterConfig parse(DatabaseType type, Map<String, String> properties) {
-        return new HeadwaterConfig(definition(type), type.dialect(), properties);
+        return new HeadwaterConfig(
+                definition(type),
+                type.dialect(),
+                settings -> type instanceof EventFilter filter && filter.filtersEvents(settings),
+                properties);
     }
 }

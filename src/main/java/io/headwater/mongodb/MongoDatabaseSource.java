@@ -15,6 +15,7 @@ import io.headwater.mongodb.config.MongoConfig;
 import io.headwater.mongodb.config.PipelineShaping;
 import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.mongodb.position.Namespaces;
+import io.headwater.mongodb.stream.StreamPipeline;
 import io.headwater.mongodb.value.DocumentKey;
 import io.headwater.spi.Database;
 import io.headwater.spi.Feed;
@@ -52,9 +53,15 @@ final class MongoDatabaseSource
                 .toList();
     }
 
+    /**
+     * The server lists only what the user may see, so a hidden collection would look dropped. Opening a stream fails
+     * unless the user may read all that is captured.
+     */
     @Override
     public List<Table> tables() {
-        return connection.tables();
+        List<Table> tables = connection.tables();
+        StreamPipeline.watch(connection, List.of()).batchSize(0).cursor().close();
+        return tables;
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.headwater.model.Dialect;
 import io.headwater.model.SourceException;
 import io.headwater.mongodb.client.MongoErrors;
 import io.headwater.mongodb.config.MongoConfig;
+import io.headwater.mongodb.config.UserPipeline;
 import io.headwater.mongodb.position.MongoPosition;
 import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.mongodb.snapshot.IdRange;
@@ -13,11 +14,12 @@ import io.headwater.spi.Database;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.Meters;
 import io.headwater.spi.optional.ConfigValidation;
+import io.headwater.spi.optional.EventFilter;
 import io.headwater.spi.optional.OffsetValidation;
 import java.util.List;
 import org.apache.kafka.common.config.ConfigDef;
 
-final class MongoType implements DatabaseType, ConfigValidation, OffsetValidation {
+final class MongoType implements DatabaseType, ConfigValidation, OffsetValidation, EventFilter {
     private static final Dialect DIALECT = new Dialect(
             "mongodb",
             List.of("id", "id_type", "shard_key"),
@@ -38,6 +40,11 @@ final class MongoType implements DatabaseType, ConfigValidation, OffsetValidatio
     @Override
     public List<ConfigProblem> check(HeadwaterConfig settings) {
         return new MongoConfigCheck(new MongoConfig(settings)).problems();
+    }
+
+    @Override
+    public boolean filtersEvents(HeadwaterConfig settings) {
+        return UserPipeline.parse(settings.text(MongoConfig.PIPELINE)).filtersEvents();
     }
 
     @Override

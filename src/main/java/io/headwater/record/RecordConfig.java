@@ -159,6 +159,7 @@ public final class RecordConfig {
     /** Whether a table's topic is a log of changes, which replaying by key does not turn into the table. */
     public boolean isLog(Table table) {
         return settings.updates() == HeadwaterConfig.Updates.CHANGES
+                || settings.filtersEvents()
                 || !settings.operations().contains(Operation.DELETE)
                 || !(keyUnique() || keyFields(table).isEmpty());
     }

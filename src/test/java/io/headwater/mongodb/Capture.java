@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.bson.BsonTimestamp;
 
@@ -89,6 +90,12 @@ final class Capture implements AutoCloseable {
         start(Stack.exactlyOnce(), pairs);
     }
 
+    /** With access to its own topics. */
+    void startReconciling(String... pairs) {
+        start(Stream.concat(Stream.of("kafka.bootstrap.servers", Stack.broker().bootstrapServers()), Stream.of(pairs))
+                .toArray(String[]::new));
+    }
+
     /** Returns once the connector has a position. */
     void start(Worker worker, String... pairs) {
         connector = worker.create(name, config(pairs));
@@ -147,9 +154,9 @@ final class Capture implements AutoCloseable {
                 .toList();
     }
 
-    /** Waits until every stream has stored that it is past all writes so far, and has nothing left to snapshot. */
+    /** Waits until every stream has stored that it is past all writes so far, and has nothing left to snapshot or reconcile. */
     void catchUp() {
-        awaitOffsets(offset -> !offset.has("waiting") && !offset.has("copying"));
+        awaitOffsets(offset -> !offset.has("waiting") && !offset.has("copying") && !offset.has("reconciling"));
     }
 
     /** The same, but a snapshot may go on. */

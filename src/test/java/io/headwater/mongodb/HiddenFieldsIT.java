@@ -43,7 +43,7 @@ class HiddenFieldsIT {
     @Test
     void aRuleFollowsItsRowsThroughRenamesAndRestarts() {
         capture.collection("users").insertOne(bson("{_id: 1, name: 'ann', ssn: 'SECRET'}"));
-        start(TYPED, "fields.exclude", "users:ssn,lines.cost", "mongodb.exclude", "*.tmp_*");
+        start(TYPED, "on.drop", "announce", "fields.exclude", "users:ssn,lines.cost", "mongodb.exclude", "*.tmp_*");
         capture.catchUp();
         rename("users", "users_old");
         upsert("users_old", 2, "{ssn: 'SECRET', 'lines.0.cost': 'SECRET', 'lines.0.sku': 'pear'}");
@@ -161,10 +161,16 @@ class HiddenFieldsIT {
         void play() {
             Map<String, String> settings = rules();
             settings.putAll(Capture.settings(
-                    "mongodb.exclude", "*.tmp_*",
-                    "mongodb.streams", "" + (1 + random.nextInt(2)),
-                    "fields.mask.secret", "sixteen characters",
-                    "snapshot.max.rows.per.second", "20"));
+                    "kafka.bootstrap.servers",
+                    Stack.broker().bootstrapServers(),
+                    "mongodb.exclude",
+                    "*.tmp_*",
+                    "mongodb.streams",
+                    "" + (1 + random.nextInt(2)),
+                    "fields.mask.secret",
+                    "sixteen characters",
+                    "snapshot.max.rows.per.second",
+                    "20"));
             settings.putAll(seed % 2 == 0 ? Map.of() : Capture.settings(TYPED));
             settings.putAll(
                     List.of(Map.<String, String>of(), Map.of("updates", "changes"), Map.of("record.shape", "row"))

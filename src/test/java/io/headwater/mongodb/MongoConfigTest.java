@@ -148,6 +148,23 @@ class MongoConfigTest {
                 .isEqualTo(refused);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {$match: {'fullDocument.a': 1, 'ns.coll': 'rows', 'documentKey._id.day': 1}}                       | false
+            {$match: {operationType: {$in: ['insert', 'update', 'replace', 'delete']}}}                        | false
+            [{$match: {'fullDocument.a': 1}}, {$set: {'fullDocument.op': '$operationType'}}]                   | false
+            [{$set: {'fullDocument.op': '$operationType'}}, {$match: {'fullDocument.op': 'insert'}}]           | true
+            {$match: {operationType: {$in: ['insert', 'update', 'replace']}}}                                  | true
+            {$match: {'updateDescription.updatedFields.a': 1}}                                                 | true
+            {$match: {$or: [{'fullDocument.a': 1}, {'fullDocumentBeforeChange.a': 1}]}}                        | true
+            {$match: {'documentKey.zone': 1}}                                                                  | true
+            {$match: {$expr: {$gt: ['$fullDocument.until', '$$NOW']}}}                                         | true
+            """)
+    void aConditionOnMoreThanTheDocumentMakesTheTopicALog(String pipeline, boolean log) {
+        assertThat(new RecordConfig(parse("mongodb.pipeline", pipeline)).isLog(new Table("shop", "rows")))
+                .isEqualTo(log);
+    }
+
     @Test
     void uniqueKeysNeedEveryOperation() {
         assertThat(new RecordConfig(parse("key.fields", "sku", "key.unique", "true", "operations", "create,update"))

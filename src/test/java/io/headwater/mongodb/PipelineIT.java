@@ -71,7 +71,8 @@ class PipelineIT {
 
         capture.assertTopicsEqual("plain", "imaged");
         for (String collection : List.of("plain", "imaged")) {
-            assertThat(capture.ops(collection)).containsExactly("r", "u", "u", "d", "tombstone");
+            String enters = collection.equals("imaged") ? "c" : "u";
+            assertThat(capture.ops(collection)).containsExactly("r", "u", enters, "d", "tombstone");
             assertThat(capture.topic(collection).messages().toString()).doesNotContain("hidden");
         }
     }

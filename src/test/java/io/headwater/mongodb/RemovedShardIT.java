@@ -22,7 +22,7 @@ class RemovedShardIT {
             capture.admin("{enableSharding: 'headwater_clock', primaryShard: 'shard0'}");
             capture.admin("{enableSharding: '" + capture.name + "', primaryShard: 'shard1'}");
             MongoCollection<BsonDocument> rows = capture.fill("rows", 1);
-            capture.start("heartbeat.interval", "1h");
+            capture.startReconciling("heartbeat.interval", "1h");
             rows.insertOne(bson("{_id: 'before the stop'}"));
             capture.connector.await("the insert", () -> capture.count("rows", "c") == 1);
             // This resumes from an event's token, which the router must be found to know.

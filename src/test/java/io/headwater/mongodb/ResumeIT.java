@@ -169,7 +169,7 @@ class ResumeIT {
     void aFeedSaysHowFarItHasReadAlsoWhenItSendsNothing() {
         MongoCollection<BsonDocument> rows = capture.fill("rows", 1);
         String start = now();
-        rows.updateOne(bson("{}"), bson("{$set: {n: 1}}"));
+        rows.updateOne(bson("{}"), bson("{$set: {other: 1}}"));
         long written = System.currentTimeMillis();
 
         // The looked-up document fails the condition, so the update is read and not sent.

@@ -6,9 +6,11 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.mongodb.MongoNamespace;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
+import com.mongodb.client.model.RenameCollectionOptions;
 import io.headwater.rig.Json;
 import io.headwater.rig.Message;
 import io.headwater.rig.MongoDeployment;
@@ -119,7 +121,7 @@ class ShardedIT {
     void aLookupDoesNotReadAViewThatHasTakenItsTablesName() {
         capture.collection("secrets").insertOne(bson("{_id: 0, password: 'hunter2'}"));
         capture.fill("rows", 1);
-        capture.start("mongodb.exclude", "*.secrets");
+        capture.start("mongodb.exclude", "*.secrets", "on.drop", "announce");
         capture.catchUp();
         capture.whileStopped(() -> {
             capture.collection("rows").updateOne(bson("{_id: 0}"), bson("{$set: {version: 1}}"));
@@ -164,8 +166,7 @@ class ShardedIT {
         });
         move(15, "shard0");
         assertThat(capture.status("snapshot-done")).isEmpty();
-        capture.connector.patch(Capture.settings(
-                "snapshot.max.rows.per.second", "0", "snapshot.chunk.rows", "25", "mongodb.pipeline", ""));
+        capture.connector.patch(Capture.settings("snapshot.max.rows.per.second", "0", "snapshot.chunk.rows", "25"));
 
         capture.assertTopicsEqual("rows");
         assertThat(capture.topic("rows").messages().stream()
@@ -178,7 +179,7 @@ class ShardedIT {
     }
 
     @Test
-    void shardingOrReshardingStopsTheTaskWithAFixThatWorks() {
+    void shardingReshardingAndRefiningReplaceTheKeysIfTheTopicCanBeRead() {
         MongoCollection<BsonDocument> rows = capture.collection("rows");
         rows.insertMany(List.of(row(1, 1), row(2, 25)));
         rows.createIndex(bson("{'place.zone': 1}"));
@@ -191,36 +192,72 @@ class ShardedIT {
         capture.assertTopicsEqual("fresh");
 
         capture.admin("{shardCollection: '" + namespace + "', key: {'place.zone': 1}}");
-        assertThat(capture.connector.awaitFailure()).contains(namespace + " was sharded", "snapshot.again");
-        assertSnapshottedUnder("{\"place.zone\":25}", "1");
+        assertThat(capture.connector.awaitFailure()).contains(namespace + " was sharded", "kafka.bootstrap.servers");
+        capture.whileStopped(() -> {}, "kafka.bootstrap.servers", Stack.broker().bootstrapServers());
+        assertReplayedUnder("{\"place.zone\":1}", "{\"place.zone\":25}");
 
         capture.admin("{reshardCollection: '" + namespace + "', key: {_id: 1}, numInitialChunks: 1}");
-        assertThat(capture.connector.awaitFailure()).contains(namespace + " got a new shard key");
-        assertSnapshottedUnder("null", "2");
+        assertReplayedUnder("null", "null");
+        assertThat(capture.topic("rows").messages())
+                .anyMatch(
+                        message -> message.before().equals(Json.parse(row(2, 25).toJson())));
 
-        // A fix that comes early is not enough, since a change under the old keys goes into the emptied topic.
         rows.createIndex(bson("{_id: 1, 'place.zone': 1}"));
-        capture.whileStopped(
-                () -> {
-                    rows.insertOne(row(3, 1));
-                    rows.deleteOne(bson("{_id: 3}"));
-                    capture.admin("{refineCollectionShardKey: '" + namespace + "', key: {_id: 1, 'place.zone': 1}}");
-                },
-                "snapshot.again",
-                "rows:early");
-        assertThat(capture.connector.awaitFailure()).contains(namespace + " got a new shard key");
-        assertSnapshottedUnder("{\"place.zone\":25}", "3");
+        capture.whileStopped(() -> {
+            rows.insertOne(row(3, 3));
+            rows.updateOne(bson("{_id: 1}"), bson("{$set: {n: 1}}"));
+            capture.admin("{refineCollectionShardKey: '" + namespace + "', key: {_id: 1, 'place.zone': 1}}");
+            rows.deleteOne(row(2, 25));
+        });
+        assertReplayedUnder("{\"place.zone\":1}", "{\"place.zone\":3}");
     }
 
-    private void assertSnapshottedUnder(String shardKey, String tag) {
-        int before = capture.topic("rows").messages().size();
-        capture.whileStopped(() -> {}, "snapshot.again", "rows:" + tag);
+    private void assertReplayedUnder(String... shardKeys) {
+        capture.assertTopicsEqual("rows");
+        assertThat(capture.topic("rows").replay().keySet())
+                .map(key -> Json.parse(key).path("shard_key").asText())
+                .containsExactlyInAnyOrder(shardKeys);
+    }
+
+    @Test
+    void aLookupFollowsItsCollectionToANewUuidButNotItsNameToAnotherCollection() {
+        capture.admin("{enableSharding: '" + capture.name + "', primaryShard: 'shard0'}");
+        capture.fill("rows", 1);
+        capture.fill("moved", 2);
+        capture.collection("users").insertOne(bson("{_id: 0, ssn: 'hunter2'}"));
+        capture.startReconciling("fields.exclude", "users:ssn");
         capture.catchUp();
-        assertThat(capture.topic("rows").messages().stream()
-                        .skip(before)
-                        .map(message -> message.keyJson().path("shard_key").asText()))
-                .hasSize(2)
-                .contains(shardKey);
+        capture.whileStopped(() -> {
+            capture.collection("rows").updateOne(bson("{_id: 0}"), bson("{$set: {version: 1}}"));
+            capture.collection("users")
+                    .renameCollection(new MongoNamespace(namespace), new RenameCollectionOptions().dropTarget(true));
+            capture.collection("moved").updateMany(bson("{}"), bson("{$set: {version: 1}}"));
+            capture.admin("{movePrimary: '" + capture.name + "', to: 'shard1'}");
+        });
+        capture.assertTopicsEqual("moved");
+
+        assertThat(capture.ops("moved")).containsExactly("r", "r", "u", "u");
+        assertThat(capture.ops("rows")).containsExactly("r", "r");
+        assertThat(capture.topic("rows").messages().toString()).doesNotContain("hunter2");
+    }
+
+    @Test
+    void aDocumentLeavesAndEntersAViewByItsShardKey() {
+        shardByZone();
+        MongoCollection<BsonDocument> rows = capture.collection("rows");
+        capture.database.runCommand(bson("{collMod: 'rows', changeStreamPreAndPostImages: {enabled: true}}"));
+        rows.insertMany(List.of(row(1, 1), row(1, 25), row(2, 6), row(3, 2)));
+        capture.start("mongodb.pipeline", "{$match: {'fullDocument.place.zone': {$lt: 5}}}");
+        capture.catchUp();
+        rows.updateOne(row(1, 1), bson("{$set: {'place.zone': 7}}"));
+        rows.replaceOne(row(2, 6), row(2, 3));
+        rows.updateOne(row(3, 2), bson("{$set: {'place.zone': 26}}"));
+        rows.deleteOne(row(1, 25));
+        capture.catchUp();
+
+        assertThat(capture.ops("rows")).containsExactly("r", "r", "d", "tombstone", "c", "d", "tombstone");
+        assertThat(capture.topic("rows").replay().values())
+                .containsExactly(Json.parse(row(2, 3).toJson()));
     }
 
     private static BsonDocument row(int id, int zone) {

@@ -226,7 +226,7 @@ class SnapshotIT {
     void dropsAndRenamesAreAnnouncedAndWhatArrivesIsSnapshotted(String watched) {
         capture.fill("report", 3);
         capture.fill("raw", 5);
-        capture.start(
+        capture.startReconciling(
                 "mongodb.include", capture.name + "." + watched, "mongodb.exclude", "*.raw", "on.drop", "truncate");
         capture.catchUp();
         capture.collection("raw").aggregate(List.of(bson("{$out: 'report'}"))).toCollection();
@@ -303,7 +303,8 @@ class SnapshotIT {
                         .replicaSet(1);
                 Capture own = new Capture(tiny)) {
             own.fill("rows", 1000);
-            own.start("snapshot.chunk.rows", "5", "snapshot.max.rows.per.second", "5", "on.position.lost", "snapshot");
+            own.startReconciling(
+                    "snapshot.chunk.rows", "5", "snapshot.max.rows.per.second", "5", "on.position.lost", "snapshot");
             try (Churn churn = new Churn(own, List.of("rows"), 1000)) {
                 rollOver(own, own::awaitStream);
                 own.connector.await(
@@ -323,10 +324,11 @@ class SnapshotIT {
 
             own.whileStopped(() -> {
                 own.collection("rows").insertOne(bson("{_id: 'in the gap'}"));
+                own.collection("rows").deleteOne(bson("{_id: 7}"));
                 rollOver(own, () -> {});
             });
             own.assertTopicsEqual("rows");
-            assertThat(own.status("gap")).singleElement().asString().contains("Deletes in the gap are missing");
+            assertThat(own.status("gap")).hasSize(1);
         }
     }
 

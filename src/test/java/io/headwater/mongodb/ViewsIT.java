@@ -39,7 +39,15 @@ class ViewsIT {
     @Test
     void lookupsSamplesAndSnapshotsDoNotReadWhatHasTakenATablesName() {
         capture.collection("secrets").insertOne(bson("{_id: 0, hunter2: 'hunter2'}"));
-        capture.start("mongodb.exclude", "*.secrets", "record.format", "typed", "value.converter", JSON_CONVERTER);
+        capture.start(
+                "on.drop",
+                "announce",
+                "mongodb.exclude",
+                "*.secrets",
+                "record.format",
+                "typed",
+                "value.converter",
+                JSON_CONVERTER);
         capture.catchUp();
         capture.whileStopped(() -> {
             for (String name : List.of("users", "m")) {
@@ -63,7 +71,15 @@ class ViewsIT {
     void aSnapshotEndsWhenItsTableBecomesAView() {
         capture.collection("secrets").insertOne(bson("{_id: 50, hunter2: 'hunter2'}"));
         capture.fill("users", 90);
-        capture.start("mongodb.exclude", "*.secrets", "snapshot.chunk.rows", "1", "snapshot.max.rows.per.second", "1");
+        capture.start(
+                "on.drop",
+                "announce",
+                "mongodb.exclude",
+                "*.secrets",
+                "snapshot.chunk.rows",
+                "1",
+                "snapshot.max.rows.per.second",
+                "1");
         capture.connector.await("a row", () -> capture.count("users", "r") > 0);
         capture.collection("users").drop();
         capture.database.createView("users", "secrets", List.of());
@@ -71,13 +87,16 @@ class ViewsIT {
 
         assertThat(everything()).doesNotContain("hunter2");
         assertThat(capture.status("drop")).hasSize(1);
+        assertThat(capture.status("snapshot-done"))
+                .extracting(status -> status.path("table").asText())
+                .doesNotContain("users");
     }
 
     @Test
     void aLookupDoesNotReadACollectionThatWasRenamedOverItsOwn() {
         capture.fill("rows", 1);
         capture.collection("users").insertOne(bson("{_id: 0, from: 'users'}"));
-        capture.start("start.from", "now");
+        capture.start("start.from", "now", "on.drop", "announce");
         capture.whileStopped(() -> {
             capture.collection("rows").updateOne(bson("{_id: 0}"), bson("{$set: {version: 1}}"));
             capture.collection("users")
@@ -95,7 +114,7 @@ class ViewsIT {
         capture.fill("enxcol_.rows.esc", 1);
         capture.database.createView("view", "rows", List.of());
         timeSeries("series");
-        capture.start("mongodb.pipeline", "{$project: {'fullDocument.version': 1}}");
+        capture.start("on.drop", "announce", "mongodb.pipeline", "{$project: {'fullDocument.version': 1}}");
         capture.catchUp();
         capture.fill("enxcol_.rows.ecoc", 1);
         List.of("view", "series", "enxcol_.rows.esc", "rows")
@@ -124,7 +143,7 @@ class ViewsIT {
     @ValueSource(booleans = {true, false})
     void theOnlyCollectionCanBecomeATimeSeriesAndACollectionAgain(boolean stopped) {
         capture.fill("m", 1);
-        capture.start("mongodb.include", capture.name + ".m");
+        capture.start("mongodb.include", capture.name + ".m", "on.drop", "announce");
         capture.catchUp();
         Runnable replace = () -> {
             capture.collection("m").insertOne(bson("{_id: 1}"));

@@ -3,11 +3,13 @@ package io.headwater.mongodb.client;
 import com.mongodb.ClientSessionOptions;
 import com.mongodb.ConnectionString;
 import com.mongodb.MongoClientSettings;
+import com.mongodb.MongoServerException;
 import com.mongodb.ReadConcern;
 import com.mongodb.ReadPreference;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
+import com.mongodb.client.model.Filters;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.mongodb.config.MongoConfig;
@@ -27,13 +29,17 @@ import org.bson.BsonTimestamp;
 import org.bson.Document;
 import org.bson.RawBsonDocument;
 import org.bson.codecs.configuration.CodecRegistries;
+import org.bson.conversions.Bson;
 import org.jspecify.annotations.Nullable;
 
 /** The driver's client, and the queries about the deployment as a whole: its time, collections and shard keys. */
 public final class MongoConnection implements AutoCloseable {
+    public static final Bson KEEPS_IMAGES = Filters.eq("options.changeStreamPreAndPostImages.enabled", true);
+
     public final MongoClient client;
     public final MongoConfig settings;
     public final Views views;
+    public final CollectionUuids uuids;
     private final AbortableMongoClient abortable;
     private final Map<Table, List<String>> shardKeys = new ConcurrentHashMap<>();
     private volatile @Nullable BsonDocument hello;
@@ -43,6 +49,7 @@ public final class MongoConnection implements AutoCloseable {
         this.abortable = connect(settings, serverSelection);
         this.client = abortable.client;
         this.views = new Views(client);
+        this.uuids = new CollectionUuids(this);
     }
 
     BsonDocument command(String name) {
@@ -105,14 +112,34 @@ public final class MongoConnection implements AutoCloseable {
 
     /** Whether a name is a view's or a time series'. Needs no privilege beyond that to read it. */
     public boolean isView(Table table) {
-        return !views.among(Set.of(table)).isEmpty();
+        return views.isView(table);
     }
 
     /** The collections that keep pre- and post-images. Needs the privilege listCollections. */
     public List<Table> tablesWithImages(String database) {
+        return tablesWith(database, KEEPS_IMAGES);
+    }
+
+    /** Whether a captured collection's catalog entry matches. True also if the user may not list collections. */
+    public boolean mayCapture(Bson entry) {
+        try {
+            return tables().stream()
+                    .map(Table::database)
+                    .distinct()
+                    .flatMap(database -> tablesWith(database, entry).stream())
+                    .anyMatch(settings.namespaces::captures);
+        } catch (MongoServerException e) {
+            if (MongoErrors.isOutage(e)) {
+                throw e;
+            }
+            return true;
+        }
+    }
+
+    private List<Table> tablesWith(String database, Bson entry) {
         return client.getDatabase(database)
                 .listCollections()
-                .filter(new Document("options.changeStreamPreAndPostImages.enabled", true))
+                .filter(entry)
                 .map(found -> new Table(database, found.getString("name")))
                 .into(new ArrayList<>());
     }

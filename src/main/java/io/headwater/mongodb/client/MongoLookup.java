@@ -5,6 +5,7 @@ import com.mongodb.client.MongoCursor;
 import io.headwater.model.Identity;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
+import io.headwater.mongodb.client.PinnedQuery.Outcome;
 import io.headwater.mongodb.config.UserPipeline;
 import io.headwater.mongodb.value.BsonKeyText;
 import io.headwater.mongodb.value.BsonSlice;
@@ -19,9 +20,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
+import org.bson.BsonNull;
 import org.bson.BsonString;
 import org.bson.BsonValue;
 import org.bson.Document;
@@ -33,8 +37,13 @@ import org.jspecify.annotations.Nullable;
  * Views}, since the name may have become a view's.
  */
 public final class MongoLookup {
-    /** The documents found. {@code bytes} is {@link Long#MAX_VALUE} if they were too large, and the search was given up. */
-    public record Found(Map<Identity, BsonSlice> documents, long bytes) {}
+    /**
+     * The documents of a lookup.
+     *
+     * @param bytes {@link Long#MAX_VALUE} if the documents were too large, and the search was given up
+     * @param otherCollection whether nothing was found because the name no longer has the collection's UUID
+     */
+    public record Found(Map<Identity, BsonSlice> documents, long bytes, boolean otherCollection) {}
 
     private static final int MOST_ID_BYTES = 1 << 20;
 
@@ -47,14 +56,42 @@ public final class MongoLookup {
         this.connection = connection;
     }
 
-    /** Fetches documents. {@code uuid} is what the collection's UUID must still be, or null for whatever has its name */
+    /** Finds updated documents in the collection with this UUID, or if that is null, in whatever has the name. */
     public Found forUpdates(
             ClientSession session, Table table, @Nullable BsonValue uuid, List<DocumentKey> keys, long allowance) {
-        return find(session, table, uuid, keys, "update", connection.settings.pipeline.forLookups(), allowance);
+        Collection<String> shardKey = shardKey(table, keys);
+        List<BsonDocument> shaping = shaping(table, "update", shardKey, connection.settings.pipeline.forLookups());
+        // An _id can recur across shards. Only one key's document is sure to fit a reply.
+        boolean oneForEachId = shardKey.isEmpty() || keys.size() == 1;
+        if (oneForEachId) {
+            shardKey.forEach(
+                    path -> shaping.add(0, matching(path, keys.get(0).shard().get(path))));
+        }
+        Results results = new Results(shardKey, UnaryOperator.identity(), allowance);
+        return find(
+                keys,
+                shaping,
+                results,
+                (pipeline, ids) -> uuid == null
+                        ? run(session, table, pipeline, ids, results)
+                        : new PinnedQuery(connection.client, table, uuid)
+                                .run(session, pipeline, oneForEachId ? ids : Integer.MAX_VALUE - 1, results));
     }
 
-    public Found forRows(ClientSession session, Table table, List<DocumentKey> keys, long allowance) {
-        return find(session, table, null, keys, "insert", connection.settings.pipeline.forRows(), allowance);
+    /**
+     * Finds rows under the collection's present shard key, so a key that a former one made finds nothing.
+     *
+     * @param kept what to hold of each document
+     */
+    public Found forRows(
+            ClientSession session, Table table, List<DocumentKey> keys, UnaryOperator<BsonSlice> kept, long allowance) {
+        Collection<String> shardKey = shardKey(table, List.of());
+        Results results = new Results(shardKey, kept, allowance);
+        return find(
+                keys,
+                shaping(table, "insert", shardKey, connection.settings.pipeline.forRows()),
+                results,
+                (pipeline, ids) -> run(session, table, pipeline, ids, results));
     }
 
     /** An event's key lacks the shard key's null fields, and the catalog lacks a collection that has been dropped. */
@@ -67,15 +104,8 @@ public final class MongoLookup {
         return paths;
     }
 
-    private Found find(
-            ClientSession session,
-            Table table,
-            @Nullable BsonValue uuid,
-            List<DocumentKey> keys,
-            String operation,
-            List<BsonDocument> stages,
-            long allowance) {
-        Collection<String> shardKey = shardKey(table, keys);
+    private List<BsonDocument> shaping(
+            Table table, String operation, Collection<String> shardKey, List<BsonDocument> stages) {
         List<BsonDocument> shaping = new ArrayList<>();
         if (!stages.isEmpty()) {
             shaping.add(asEvent(table, operation, shardKey));
@@ -85,41 +115,75 @@ public final class MongoLookup {
         if (!connection.droppedPaths().isEmpty()) {
             shaping.add(new Document("$unset", connection.droppedPaths()).toBsonDocument());
         }
-        Map<Identity, BsonSlice> documents = new HashMap<>();
-        long[] bytes = {0};
-        Predicate<BsonSlice> takes = document -> {
-            documents.put(DocumentKey.ofDocument(document, shardKey).identity(), document);
-            bytes[0] += document.size();
-            return bytes[0] <= allowance;
-        };
-        for (List<BsonSlice> ids : idGroups(keys)) {
-            BsonSlice filter = SliceBuilder.document("_id", SliceBuilder.document("$in", SliceBuilder.array(ids)));
-            List<BsonDocument> pipeline = new ArrayList<>(
-                    List.of(SliceBuilder.document("$match", filter).raw()));
-            pipeline.addAll(shaping);
-            boolean complete = uuid == null
-                    ? run(session, table, pipeline, ids.size(), takes)
-                    : new PinnedQuery(connection.client, table, uuid).run(session, pipeline, ids.size(), takes);
-            if (!complete) {
-                return new Found(Map.of(), Long.MAX_VALUE);
-            }
-        }
-        return new Found(documents, bytes[0]);
+        return shaping;
     }
 
-    private boolean run(
-            ClientSession session, Table table, List<BsonDocument> pipeline, int expected, Predicate<BsonSlice> takes) {
+    /** @param query runs a pipeline that asks for so many ids */
+    private static Found find(
+            List<DocumentKey> keys,
+            List<BsonDocument> shaping,
+            Results results,
+            BiFunction<List<BsonDocument>, Integer, Outcome> query) {
+        for (List<BsonSlice> ids : idGroups(keys)) {
+            List<BsonDocument> pipeline = new ArrayList<>(shaping);
+            pipeline.add(0, match("_id", "$in", SliceBuilder.array(ids)));
+            Outcome outcome = query.apply(pipeline, ids.size());
+            if (outcome != Outcome.COMPLETE) {
+                return outcome == Outcome.TOO_LARGE
+                        ? new Found(Map.of(), Long.MAX_VALUE, false)
+                        : new Found(Map.of(), 0, true);
+            }
+        }
+        return new Found(results.documents, results.bytes, false);
+    }
+
+    private static BsonDocument matching(String path, @Nullable BsonSlice value) {
+        return value == null
+                ? new BsonDocument("$match", new BsonDocument(path, BsonNull.VALUE))
+                : match(path, "$eq", value);
+    }
+
+    private static BsonDocument match(String path, String operator, BsonSlice operand) {
+        return SliceBuilder.document("$match", SliceBuilder.document(path, SliceBuilder.document(operator, operand)))
+                .raw();
+    }
+
+    private Outcome run(
+            ClientSession session, Table table, List<BsonDocument> pipeline, int expected, Results results) {
         try (MongoCursor<RawBsonDocument> cursor = connection
                 .collection(table)
                 .aggregate(session, pipeline)
                 .batchSize(expected + 1)
                 .cursor()) {
             while (cursor.hasNext()) {
-                if (!takes.test(BsonSlice.of(cursor.next()))) {
-                    return false;
+                if (!results.test(BsonSlice.of(cursor.next()))) {
+                    return Outcome.TOO_LARGE;
                 }
             }
-            return true;
+            return Outcome.COMPLETE;
+        }
+    }
+
+    /** Takes documents for as long as they keep to an allowance of bytes. */
+    private static final class Results implements Predicate<BsonSlice> {
+        private final Map<Identity, BsonSlice> documents = new HashMap<>();
+        private final Collection<String> shardKey;
+        private final UnaryOperator<BsonSlice> kept;
+        private final long allowance;
+        private long bytes;
+
+        Results(Collection<String> shardKey, UnaryOperator<BsonSlice> kept, long allowance) {
+            this.shardKey = shardKey;
+            this.kept = kept;
+            this.allowance = allowance;
+        }
+
+        @Override
+        public boolean test(BsonSlice whole) {
+            BsonSlice document = kept.apply(whole);
+            documents.put(DocumentKey.ofDocument(whole, shardKey).identity(), document);
+            bytes += document.size();
+            return bytes <= allowance;
         }
     }
 

@@ -25,13 +25,19 @@ import org.bson.RawBsonDocument;
 record PinnedQuery(MongoClient client, Table table, BsonValue collectionUuid) {
     private static final int COLLECTION_UUID_MISMATCH = 361;
 
+    enum Outcome {
+        COMPLETE,
+        /** The documents outgrew one reply, or were not all taken. */
+        TOO_LARGE,
+        OTHER_COLLECTION
+    }
+
     /**
      * Hands each document to {@code takes}, until that returns false.
      *
      * @param most the number of documents that the pipeline can give at most
-     * @return whether all were taken, which they are not if they outgrow one reply
      */
-    boolean run(ClientSession session, List<BsonDocument> pipeline, int most, Predicate<BsonSlice> takes) {
+    Outcome run(ClientSession session, List<BsonDocument> pipeline, int most, Predicate<BsonSlice> takes) {
         BsonDocument command = new BsonDocument("aggregate", new BsonString(table.name()))
                 .append("pipeline", new BsonArray(pipeline))
                 .append("cursor", new BsonDocument("batchSize", new BsonInt32(most + 1)))
@@ -47,7 +53,7 @@ record PinnedQuery(MongoClient client, Table table, BsonValue collectionUuid) {
             if (e.getCode() != COLLECTION_UUID_MISMATCH) {
                 throw e;
             }
-            return true;
+            return Outcome.OTHER_COLLECTION;
         }
         long open = cursor.require("id").number();
         if (open != 0) {
@@ -59,10 +65,10 @@ record PinnedQuery(MongoClient client, Table table, BsonValue collectionUuid) {
         int taken = 0;
         for (BsonFields document = cursor.require("firstBatch").fields(); document.next(); taken++) {
             if (!takes.test(document.value())) {
-                return false;
+                return Outcome.TOO_LARGE;
             }
         }
-        return open == 0 || taken == most;
+        return open == 0 || taken == most ? Outcome.COMPLETE : Outcome.TOO_LARGE;
     }
 
     private BsonSlice send(ClientSession session, BsonDocument command) {

@@ -22,18 +22,18 @@ public final class EventPaths {
         return path.split("\\.", 2)[0];
     }
 
-    /** The top-level fields that a {@code $match} looks at. */
-    static Set<String> readByQuery(BsonDocument query) {
+    /** The dotted paths that a {@code $match} looks at. */
+    static Set<String> pathsInQuery(BsonDocument query) {
         Set<String> fields = new HashSet<>();
         query.forEach((name, test) -> {
             if (name.equals("$expr")) {
-                fields.addAll(readByExpression(test));
+                fields.addAll(pathsInExpression(test));
             } else if (LOGICAL.contains(name) && test.isArray()) {
                 test.asArray().stream()
                         .filter(BsonValue::isDocument)
-                        .forEach(part -> fields.addAll(readByQuery(part.asDocument())));
+                        .forEach(part -> fields.addAll(pathsInQuery(part.asDocument())));
             } else if (!name.startsWith("$")) {
-                fields.add(root(name));
+                fields.add(name);
             } else if (!name.equals("$comment")) {
                 throw new IllegalArgumentException(
                         name + " does not show which fields it reads. Name them, or use $expr.");
@@ -59,10 +59,10 @@ public final class EventPaths {
         return rewritten;
     }
 
-    static Set<String> readByExpression(BsonValue expression) {
+    static Set<String> pathsInExpression(BsonValue expression) {
         Set<String> fields = new HashSet<>();
         withPaths(expression, path -> {
-            fields.add(root(path));
+            fields.add(path);
             return path;
         });
         return fields;
@@ -70,10 +70,32 @@ public final class EventPaths {
 
     /** A stage's outputs and inputs under one top-level field, moved to another. */
     static BsonDocument moved(BsonDocument outputs, String from, String to) {
-        UnaryOperator<String> move = path -> root(path).equals(from) ? to + path.substring(from.length()) : path;
+        UnaryOperator<String> move = mover(from, to);
         BsonDocument moved = new BsonDocument();
         outputs.forEach((path, expression) -> moved.put(move.apply(path), withPaths(expression, move)));
         return moved;
+    }
+
+    /** A query about one top-level field, made to ask the same of another. */
+    static BsonDocument movedQuery(BsonDocument query, String from, String to) {
+        UnaryOperator<String> move = mover(from, to);
+        BsonDocument moved = new BsonDocument();
+        query.forEach((name, test) -> {
+            if (LOGICAL.contains(name) && test.isArray()) {
+                moved.put(
+                        name,
+                        new BsonArray(test.asArray().stream()
+                                .map(part -> part.isDocument() ? movedQuery(part.asDocument(), from, to) : part)
+                                .toList()));
+            } else {
+                moved.put(move.apply(name), name.equals("$expr") ? withPaths(test, move) : test);
+            }
+        });
+        return moved;
+    }
+
+    private static UnaryOperator<String> mover(String from, String to) {
+        return path -> root(path).equals(from) ? to + path.substring(from.length()) : path;
     }
 
     /** {@code {a: {b: 1}}} as {@code {"a.b": 1}}. */
@@ -89,6 +111,12 @@ public final class EventPaths {
             }
         });
         return flat;
+    }
+
+    static boolean holdsText(BsonValue value) {
+        return value.isString()
+                || (value.isArray() && value.asArray().stream().anyMatch(EventPaths::holdsText))
+                || (value.isDocument() && value.asDocument().values().stream().anyMatch(EventPaths::holdsText));
     }
 
     static boolean isFalse(BsonValue flag) {

@@ -12,7 +12,9 @@ import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.mongodb.position.Namespaces;
 import io.headwater.record.RecordConfig;
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigException;
@@ -57,7 +59,7 @@ public final class MongoConfig {
                 .text(PIPELINE, "", Importance.LOW, "Pipeline")
                 .valid(new ParsingValidator("a JSON list of stages", UserPipeline::parse))
                 .doc(
-                        "Stages for the server to run on change events: `$match`, and `$project`, `$unset`, `$set` or `$addFields` within `fullDocument`. They hold for snapshot rows, looked-up documents and pre-images too.")
+                        "Stages for the server to run on change events: `$match`, and `$project`, `$unset`, `$set` or `$addFields` within `fullDocument`. They hold for snapshot rows, looked-up documents and pre-images too. A document that stops matching is deleted from its topic.")
                 .integer(STREAMS, 1, Importance.LOW, "Change streams")
                 .valid(ConfigDef.Range.between(1, MongoSplitId.MAX_STREAMS))
                 .doc(
@@ -101,6 +103,13 @@ public final class MongoConfig {
     /** Whether an update needs its document: to send it, or to take the record's key from it. */
     public boolean needsDocument(Table table) {
         return !sendsChanges() || keysOutsideId(table);
+    }
+
+    /** Whether a rule hides fields in some tables only, so that it matters under which name a document is read. */
+    public boolean hidesFieldsByTable() {
+        return Stream.of(RecordConfig.FIELDS_INCLUDE, RecordConfig.FIELDS_EXCLUDE, RecordConfig.FIELDS_MASK)
+                .flatMap(setting -> records.fieldRules().getOrDefault(setting, List.of()).stream())
+                .anyMatch(rule -> rule.table() != null);
     }
 
     public boolean keysOutsideId(Table table) {

@@ -1,11 +1,10 @@
 package io.headwater.mongodb.config;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.bson.BsonArray;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
@@ -22,9 +21,17 @@ public final class UserPipeline {
 
     public static final String HAS_BEFORE = "headwaterHasBefore";
 
-    private static final String AFTER = "fullDocument";
-    private static final String BEFORE = "fullDocumentBeforeChange";
-    private static final Pattern UNREPEATABLE = Pattern.compile("\\$rand|\\$\\$NOW|\\$\\$CLUSTER_TIME");
+    /** Where a view's stream puts the images that have yet to go through the stages. */
+    public static final String UNFILTERED_AFTER = "headwaterAfter";
+
+    public static final String UNFILTERED_BEFORE = "headwaterBefore";
+
+    /** False on an update that cannot have taken its document out of the view. */
+    public static final String MAY_LEAVE = "headwaterMayLeave";
+
+    static final String AFTER = "fullDocument";
+    static final String BEFORE = "fullDocumentBeforeChange";
+    private static final List<BsonValue> WRITES = BsonArray.parse("['insert', 'update', 'replace', 'delete']");
     private static final int MAX_LENGTH = 64 << 10;
     private static final int MAX_DEPTH = 64;
     private static final Set<String> OF_EVERY_ROW = Set.of(AFTER, "operationType", "ns", "documentKey");
@@ -41,20 +48,16 @@ public final class UserPipeline {
             "operationDescription",
             "collectionUUID",
             HAS_AFTER,
-            HAS_BEFORE);
+            HAS_BEFORE,
+            UNFILTERED_AFTER,
+            UNFILTERED_BEFORE,
+            MAY_LEAVE);
 
-    /** @param reads the event's top-level fields that the stage looks at */
-    private record Stage(String operator, BsonDocument body, Set<String> reads) {
-        boolean isMatch() {
-            return operator.equals("$match");
-        }
-    }
-
-    private final List<Stage> stages = new ArrayList<>();
+    private final List<PipelineStage> stages = new ArrayList<>();
 
     private UserPipeline() {}
 
-    static UserPipeline parse(String text) {
+    public static UserPipeline parse(String text) {
         UserPipeline pipeline = new UserPipeline();
         for (BsonValue stage : list(text.strip())) {
             if (!stage.isDocument() || stage.asDocument().size() != 1) {
@@ -111,15 +114,28 @@ public final class UserPipeline {
             test.asArray().forEach(condition -> add("$match", condition));
             return;
         }
+        if (name.equals("operationType") && namesEveryWrite(test)) {
+            return;
+        }
         BsonDocument condition = new BsonDocument(name, test);
-        Set<String> reads = EventPaths.readByQuery(condition);
-        if (reads.contains(AFTER)
-                && !reads.stream().allMatch(field -> OF_EVERY_ROW.contains(field) || field.equals(BEFORE))) {
+        PipelineStage stage = new PipelineStage("$match", condition, EventPaths.pathsInQuery(condition));
+        if (stage.reads(AFTER)
+                && !stage.paths().stream()
+                        .map(EventPaths::root)
+                        .allMatch(field -> OF_EVERY_ROW.contains(field) || field.equals(BEFORE))) {
             throw new IllegalArgumentException(
                     "A condition on fullDocument must also hold for a looked-up document, which"
                             + " has only operationType, ns and documentKey beside it. Test the other fields in a $match of their own.");
         }
-        stages.add(new Stage("$match", condition, reads));
+        stages.add(stage);
+    }
+
+    /** Other connectors' examples have this condition. It leaves nothing out, so it does not make a log of the topics. */
+    private static boolean namesEveryWrite(BsonValue test) {
+        return test instanceof BsonDocument operators
+                && operators.size() == 1
+                && operators.get("$in") instanceof BsonArray types
+                && types.containsAll(WRITES);
     }
 
     private void addReshaping(String operator, BsonDocument body) {
@@ -142,8 +158,8 @@ public final class UserPipeline {
                                 + path + "\". Write fullDocument.<field>; pre-images follow by themselves.");
             }
         });
-        Set<String> reads = EventPaths.readByExpression(paths);
-        if (!OF_EVERY_ROW.containsAll(reads) || paths.isEmpty()) {
+        Set<String> reads = EventPaths.pathsInExpression(paths);
+        if (!reads.stream().map(EventPaths::root).allMatch(OF_EVERY_ROW::contains) || paths.isEmpty()) {
             throw new IllegalArgumentException(
                     "A stage that reshapes must name a field of fullDocument, and may read only"
                             + " fullDocument, operationType, ns and documentKey, which snapshot rows have too.");
@@ -156,7 +172,7 @@ public final class UserPipeline {
         if (keeps) {
             OF_THE_EVENT.forEach(field -> both.put(field, BsonBoolean.TRUE));
         }
-        stages.add(new Stage(operator, both, Set.of(AFTER)));
+        stages.add(new PipelineStage(operator, both, reads));
     }
 
     /** Many operators fail on a missing value, so an output is worked out only where its document exists. */
@@ -174,7 +190,7 @@ public final class UserPipeline {
         return operator.equals("$project") && (value.isBoolean() || value.isNumber());
     }
 
-    private static BsonDocument choice(BsonValue test, BsonValue then, BsonValue otherwise) {
+    static BsonDocument choice(BsonValue test, BsonValue then, BsonValue otherwise) {
         return new BsonDocument("$cond", new BsonArray(List.of(test, then, otherwise)));
     }
 
@@ -182,9 +198,9 @@ public final class UserPipeline {
     boolean alters(String path) {
         String field = AFTER + "." + path + ".";
         return stages.stream().filter(stage -> !stage.isMatch()).anyMatch(stage -> {
-            boolean lists = stage.body.containsKey(HAS_AFTER);
+            boolean lists = stage.body().containsKey(HAS_AFTER);
             boolean listed = false;
-            for (Map.Entry<String, BsonValue> output : stage.body.entrySet()) {
+            for (Map.Entry<String, BsonValue> output : stage.body().entrySet()) {
                 String written = output.getKey() + ".";
                 if (lists && field.startsWith(written) && EventPaths.isTrue(output.getValue())) {
                     listed = true;
@@ -201,81 +217,72 @@ public final class UserPipeline {
     }
 
     public boolean readsDocument() {
-        return stages.stream().anyMatch(stage -> stage.reads.contains(AFTER));
+        return stages.stream().anyMatch(PipelineStage::needsDocument);
     }
 
     /** Whether a document can be left out for what it holds. */
     public boolean filtersDocuments() {
-        return stages.stream().anyMatch(stage -> stage.isMatch() && stage.reads.contains(AFTER));
+        return stages.stream().anyMatch(PipelineStage::testsDocument);
+    }
+
+    /** Whether what is sent depends on more than the document, so that no query says what a topic should hold. */
+    public boolean filtersEvents() {
+        return !Stream.concat(stages.stream().filter(PipelineStage::isMatch), deciding(stages).stream())
+                .allMatch(PipelineStage::dependsOnlyOnTheRow);
+    }
+
+    /** Whether the topics hold the documents that match, so that a write can take one in or out. */
+    public boolean isView() {
+        return filtersDocuments() && !filtersEvents();
+    }
+
+    /** The stages that have a part in whether a document passes: all up to the last condition on it. */
+    static List<PipelineStage> deciding(List<PipelineStage> stages) {
+        int end = stages.size();
+        while (end > 0 && !stages.get(end - 1).testsDocument()) {
+            end--;
+        }
+        return stages.subList(0, end);
     }
 
     /** The {@code $match} stages that read none of these fields, nor chance or the clock. */
     public List<BsonDocument> conditionsApartFrom(Set<String> fields) {
         return stages.stream()
-                .filter(stage -> stage.isMatch() && Collections.disjoint(stage.reads, fields))
-                .filter(stage -> !UNREPEATABLE.matcher(stage.body.toJson()).find())
-                .map(stage -> new BsonDocument(stage.operator, stage.body))
+                .filter(stage -> stage.isMatch()
+                        && stage.isRepeatable()
+                        && fields.stream().noneMatch(stage::reads))
+                .map(PipelineStage::toBson)
                 .toList();
     }
 
     public boolean testsPreImages() {
-        return stages.stream().anyMatch(stage -> stage.reads.contains(BEFORE));
+        return stages.stream().anyMatch(stage -> stage.reads(BEFORE));
     }
 
-    /** A filter on the new state says nothing of the old one, which may be just what it is meant to hide. */
+    /** A filter on events that tests the new state says nothing of the old one, which may be what it is meant to hide. */
     public boolean withholdsPreImages() {
-        return stages.stream()
-                .anyMatch(stage -> stage.isMatch() && stage.reads.contains(AFTER) && !stage.reads.contains(BEFORE));
+        return filtersEvents() && stages.stream().anyMatch(stage -> stage.testsDocument() && !stage.reads(BEFORE));
     }
 
-    public List<BsonDocument> forStream() {
-        List<BsonDocument> all = new ArrayList<>();
-        if (readsDocument()) {
-            all.add(new BsonDocument(
-                    "$addFields",
-                    new BsonDocument(HAS_AFTER, isDocument(AFTER)).append(HAS_BEFORE, isDocument(BEFORE))));
-        }
-        for (Stage stage : stages) {
-            all.add(new BsonDocument(stage.operator, stage.isMatch() ? orExempt(stage) : stage.body));
-        }
-        return all;
+    /** Whether a collation could change which documents pass. */
+    public boolean mayCompareText() {
+        return deciding(stages).stream().anyMatch(stage -> stage.needsDocument() && EventPaths.holdsText(stage.body()));
+    }
+
+    public List<BsonDocument> forStream(boolean collated) {
+        return new StreamStages(stages, isView(), collated).toBson();
     }
 
     /** For snapshot rows, shaped as inserts. */
     public List<BsonDocument> forRows() {
-        return stages.stream()
-                .map(stage -> new BsonDocument(stage.operator, stage.body))
-                .toList();
+        return stages.stream().map(PipelineStage::toBson).toList();
     }
 
-    /** For looked-up documents, whose events have already passed the conditions that need no document. */
+    /** For looked-up documents and images, whose events have already passed the conditions that need no document. */
     public List<BsonDocument> forLookups() {
         return stages.stream()
-                .filter(stage -> stage.reads.contains(AFTER))
-                .map(stage -> new BsonDocument(stage.operator, stage.body))
+                .filter(PipelineStage::needsDocument)
+                .map(PipelineStage::toBson)
                 .toList();
-    }
-
-    private static BsonDocument orExempt(Stage match) {
-        BsonArray cases =
-                BsonArray.parse("[{$not: {$in: ['$operationType', ['insert', 'update', 'replace', 'delete']]}}]");
-        if (match.reads.contains(AFTER)) {
-            cases.add(
-                    BsonDocument.parse("{$and: [{$eq: ['$operationType', 'update']}, {$not: '$" + HAS_AFTER + "'}]}"));
-            // A delete has no document to test, so it passes unless the condition covers deletes. Otherwise a row that
-            // was sent would never be deleted.
-            if (!match.reads.contains("operationType") && !match.reads.contains(BEFORE)) {
-                cases.add(BsonDocument.parse("{$eq: ['$operationType', 'delete']}"));
-            }
-        }
-        BsonDocument exempt = new BsonDocument("$or", cases);
-        // The server tries alternatives in any order, and an expression can fail on an event that it was not meant for.
-        BsonDocument condition =
-                EventPaths.withExpressions(match.body, test -> choice(exempt, BsonBoolean.FALSE, test));
-        return new BsonDocument("$or", new BsonArray(List.of(new BsonDocument("$expr", exempt), condition)));
-    }
-
-    private static BsonDocument isDocument(String field) {
-        return BsonDocument.parse("{$eq: [{$type: '$" + field + "'}, 'object']}");
     }
 }

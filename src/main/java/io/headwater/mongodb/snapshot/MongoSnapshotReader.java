@@ -17,15 +17,20 @@ import io.headwater.mongodb.stream.MongoFeed;
 import io.headwater.mongodb.stream.PipelineTrial;
 import io.headwater.mongodb.value.BsonSlice;
 import io.headwater.mongodb.value.DocumentKey;
+import io.headwater.mongodb.value.SliceBuilder;
 import io.headwater.spi.Chunk;
 import io.headwater.spi.Position;
 import io.headwater.spi.SnapshotPlan;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.bson.BsonTimestamp;
@@ -59,7 +64,13 @@ public final class MongoSnapshotReader {
 
     public SnapshotPlan plan(Table table, int ranges) {
         return connection.views.unlessView(
-                table, () -> planRanges(table, ranges), () -> new SnapshotPlan(List.of(), 0));
+                table,
+                () -> planRanges(table, ranges),
+                () -> new SnapshotPlan(
+                        List.of(),
+                        0,
+                        "The snapshot of " + table
+                                + " is left out, because that name has become a view or a time series."));
     }
 
     private SnapshotPlan planRanges(Table table, int ranges) {
@@ -99,27 +110,55 @@ public final class MongoSnapshotReader {
         // A lookup may have given the stream a state newer than its position, so only a read at the present time is
         // certain to be new enough.
         try (ClientSession session = connection.sessionAfter(connection.now())) {
-            Rows read = connection.views.unlessView(
+            Optional<Rows> read = connection.views.unlessView(
                     table,
-                    () -> throughPipeline(session, table, scan(session, table, range, maxRows, maxBytes), maxBytes),
-                    () -> new Rows(List.of(), null));
+                    () -> Optional.of(
+                            throughPipeline(session, table, scan(session, table, range, maxRows, maxBytes), maxBytes)),
+                    Optional::empty);
             BsonTimestamp readAt = session.getOperationTime();
+            if (read.isEmpty()) {
+                // This is no end of the rows: before the stream gets here, the collection's drop cancels the snapshot.
+                return new Chunk(List.of(), null, reaching(connection.now(), false));
+            }
             boolean sharded = connection.isSharded();
-            return new Chunk(
-                    read.rows(),
-                    read.rest(),
-                    end -> end instanceof MongoFeed.MongoBatchEnd stream && stream.hasReached(readAt, sharded));
+            Predicate<Position> reached = reaching(readAt, sharded);
+            if (sharded && connection.settings.hidesFieldsByTable()) {
+                // The rows may be of a collection that was renamed, and whose rules the stream has yet to bring along.
+                reached = reached.and(reaching(connection.uuids.namedBy(table), false));
+            }
+            return new Chunk(read.get().rows(), read.get().rest(), reached);
         }
     }
 
+    /** See {@link MongoFeed.MongoBatchEnd#hasReached}. */
+    private static Predicate<Position> reaching(BsonTimestamp time, boolean quietIsEnough) {
+        return end -> end instanceof MongoFeed.MongoBatchEnd stream && stream.hasReached(time, quietIsEnough);
+    }
+
+    /**
+     * A reconciliation asks with the deletes that it is about to send, and needs only the keys of the rows that exist.
+     * Just those are held, since nothing else bounds the size of such rows.
+     */
     public List<Change> readAgain(Table table, List<Change> rows) {
+        boolean keysOnly = rows.stream().allMatch(row -> row.operation() == Operation.DELETE);
+        UnaryOperator<BsonSlice> kept = keysOnly ? keyFieldsOf(table) : UnaryOperator.identity();
         try (ClientSession session = connection.sessionAfter(connection.now())) {
             Map<Identity, BsonSlice> found = connection.views.unlessView(
                     table,
-                    () -> fetch(session, table, rows.stream(), Long.MAX_VALUE).documents(),
+                    () -> fetch(session, table, rows.stream(), kept, Long.MAX_VALUE)
+                            .documents(),
                     Map::of);
             return rows.stream().flatMap(row -> refreshed(row, found).stream()).toList();
         }
+    }
+
+    private UnaryOperator<BsonSlice> keyFieldsOf(Table table) {
+        Set<String> names = new HashSet<>(Set.of("_id"));
+        connection
+                .shardKey(table)
+                .forEach(path -> names.add(DocumentKey.steps(path).get(0)));
+        connection.settings.records.keyFields(table).forEach(path -> names.add(path.get(0)));
+        return document -> SliceBuilder.only(document, names);
     }
 
     private Rows scan(ClientSession session, Table table, IdRange range, int maxRows, int maxBytes) {
@@ -208,7 +247,8 @@ public final class MongoSnapshotReader {
             return scanned;
         }
         long allowance = rows.size() == 1 ? Long.MAX_VALUE : 2L * maxBytes;
-        MongoLookup.Found found = fetch(session, table, rows.stream().map(Chunk.Row::change), allowance);
+        MongoLookup.Found found =
+                fetch(session, table, rows.stream().map(Chunk.Row::change), UnaryOperator.identity(), allowance);
         if (found.bytes() > allowance) {
             return throughPipeline(
                     session, table, Rows.endingWithLast(rows.subList(0, Math.max(1, rows.size() / 4))), maxBytes);
@@ -222,10 +262,11 @@ public final class MongoSnapshotReader {
         return new Rows(passed, scanned.rest());
     }
 
-    private MongoLookup.Found fetch(ClientSession session, Table table, Stream<Change> rows, long allowance) {
+    private MongoLookup.Found fetch(
+            ClientSession session, Table table, Stream<Change> rows, UnaryOperator<BsonSlice> kept, long allowance) {
         List<DocumentKey> keys =
                 rows.map(row -> (DocumentKey) row.identityFields()).toList();
-        return lookup.forRows(session, table, keys, allowance);
+        return lookup.forRows(session, table, keys, kept, allowance);
     }
 
     /** The key is taken from the new document, so that it does not keep the old one in memory. */

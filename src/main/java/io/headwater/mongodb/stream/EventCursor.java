@@ -36,13 +36,14 @@ public final class EventCursor {
     private static final long IDLE_AGE_MILLIS = 30_000;
 
     /** The options that a cursor was opened with. It is reopened when they change. */
-    private record CursorMode(long waitMillis, boolean images) {}
+    private record CursorMode(long waitMillis, boolean images, boolean collated) {}
 
     private final MongoConnection connection;
-    private final List<BsonDocument> stages;
+    private final MongoSplitId splitId;
     private final BooleanSupplier snapshotting;
     private final List<BsonSlice> fragments = new ArrayList<>();
     private final PrePostImages images;
+    private final Collations collations;
     private final GapCheck gaps;
     private MongoPosition position;
     private @Nullable BsonDocument afterInvalidate;
@@ -54,11 +55,13 @@ public final class EventCursor {
     public EventCursor(
             MongoConnection connection, MongoSplitId splitId, MongoPosition from, BooleanSupplier snapshotting) {
         this.connection = connection;
-        this.stages = StreamPipeline.stages(connection, splitId);
+        this.splitId = splitId;
         this.snapshotting = snapshotting;
         this.position = from;
-        StreamLabel label = StreamLabel.of(connection.settings.namespaces, stages);
+        StreamLabel label =
+                StreamLabel.of(connection.settings.namespaces, StreamPipeline.stages(connection, splitId, false));
         this.images = new PrePostImages(connection, label, from);
+        this.collations = new Collations(connection);
         this.gaps = new GapCheck(connection, label);
     }
 
@@ -117,7 +120,8 @@ public final class EventCursor {
                 continue;
             }
             events.add(event);
-            if (images.beginAt(event)) {
+            boolean beginsImages = images.beginAt(event);
+            if (collations.beginAt(event) || beginsImages) {
                 moveAfter(event);
                 return events;
             }
@@ -173,7 +177,9 @@ public final class EventCursor {
 
     private MongoChangeStreamCursor<BsonSlice> open() {
         CursorMode wanted = new CursorMode(
-                snapshotting.getAsBoolean() ? SNAPSHOT_WAIT_MILLIS : IDLE_WAIT_MILLIS, images.areAsked());
+                snapshotting.getAsBoolean() ? SNAPSHOT_WAIT_MILLIS : IDLE_WAIT_MILLIS,
+                images.areAsked(),
+                collations.apply());
         MongoChangeStreamCursor<BsonSlice> open = cursor;
         if (open != null && wanted.equals(mode)) {
             return open;
@@ -181,7 +187,8 @@ public final class EventCursor {
         close();
         fragments.clear();
         mode = wanted;
-        ChangeStreamIterable<?> stream = StreamPipeline.watch(connection, stages)
+        ChangeStreamIterable<?> stream = StreamPipeline.watch(
+                        connection, StreamPipeline.stages(connection, splitId, wanted.collated))
                 .showExpandedEvents(true)
                 .batchSize(BATCH_EVENTS)
                 .maxAwaitTime(wanted.waitMillis, TimeUnit.MILLISECONDS);

@@ -32,6 +32,22 @@ final class MongoEvent {
     @Nullable
     BsonSlice update;
 
+    /** In a view, the images as the server keeps them. No record may show these. */
+    @Nullable
+    BsonSlice unfilteredAfter;
+
+    @Nullable
+    BsonSlice unfilteredBefore;
+
+    /** Whether {@link #before} and {@link #after} are the outcome of an {@link ImageFilter}. */
+    boolean filtered;
+
+    boolean wasOutsideView;
+    boolean isOutsideView;
+
+    /** False if the update touched no field on which the view depends. */
+    boolean mayLeaveView = true;
+
     /** Whether more fragments of this event follow. */
     boolean incomplete;
 
@@ -72,14 +88,40 @@ final class MongoEvent {
                             < field.value().require("of").number();
                 case UserPipeline.HAS_AFTER -> hasAfter = field.value().isTrue();
                 case UserPipeline.HAS_BEFORE -> hasBefore = field.value().isTrue();
+                case UserPipeline.UNFILTERED_AFTER -> unfilteredAfter = ifDocument(field.value());
+                case UserPipeline.UNFILTERED_BEFORE -> unfilteredBefore = ifDocument(field.value());
+                case UserPipeline.MAY_LEAVE -> mayLeaveView = field.value().isTrue();
                 default -> {}
             }
         }
-        after = hasAfter && after != null && after.isDocument() ? after : null;
-        before = hasBefore && before != null && before.isDocument() ? before : null;
+        after = hasAfter ? ifDocument(after) : null;
+        before = hasBefore ? ifDocument(before) : null;
         token = requireNonNull(id).require("_data").text();
         BsonSlice bits = id.get("_typeBits");
         typeBits = bits == null ? null : bits.decode();
+    }
+
+    private static @Nullable BsonSlice ifDocument(@Nullable BsonSlice value) {
+        return value != null && value.isDocument() ? value : null;
+    }
+
+    /** @param image what the view's stages leave of one image, or null if it is outside the view */
+    void setFiltered(boolean isBefore, @Nullable BsonSlice image) {
+        filtered = true;
+        if (isBefore) {
+            before = image;
+            wasOutsideView = image == null;
+        } else {
+            after = image;
+            isOutsideView = image == null;
+        }
+    }
+
+    /** With the documents that were fetched for it. */
+    int bytes() {
+        return raw.size()
+                + ((lookedUp || filtered) && after != null ? after.size() : 0)
+                + (filtered && before != null ? before.size() : 0);
     }
 
     private static Table table(BsonSlice namespace) {
@@ -103,9 +145,8 @@ final class MongoEvent {
         return wallTime != 0 ? wallTime : (clusterTime >>> 32) * 1000;
     }
 
-    @Nullable
     BsonValue collectionUuid() {
-        return collectionUuid == null ? null : collectionUuid.binary();
+        return requireNonNull(collectionUuid).binary();
     }
 
     /** The server reports the drop of a view or a time series too, but only a collection has a UUID. */

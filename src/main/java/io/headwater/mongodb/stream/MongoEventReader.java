@@ -32,6 +32,10 @@ public final class MongoEventReader {
     private final MongoSplitId splitId;
     private final UpdateLookups lookups;
     private final ShardKeys shardKeys;
+
+    /** Null unless the pipeline is a view. */
+    private final @Nullable ImageFilter view;
+
     private final boolean sendsChanges;
     private final TransactionIds transactions = new TransactionIds();
     private final Map<Table, Boolean> sendsDeletes = new HashMap<>();
@@ -44,15 +48,12 @@ public final class MongoEventReader {
         this.shardKeys = new ShardKeys(connection, lookup);
         this.lookups = new UpdateLookups(connection, lookup, shardKeys);
         this.sendsChanges = settings.sendsChanges();
-    }
-
-    static int bytes(MongoEvent event) {
-        return event.raw.size() + (event.lookedUp && event.after != null ? event.after.size() : 0);
+        this.view = settings.pipeline.isView() ? new ImageFilter(connection) : null;
     }
 
     /** Fetches the documents that the first events lack, and returns how many events are then ready to be read. */
     int lookUp(Collection<MongoEvent> events, int maxBytes) {
-        return lookups.complete(events, maxBytes);
+        return lookups.complete(events, view == null ? events.size() : view.complete(events, maxBytes), maxBytes);
     }
 
     /** The engine's event, or null if there is nothing to send. */
@@ -72,6 +73,10 @@ public final class MongoEventReader {
         }
         if (!before.lacks(event.token, table)) {
             return null;
+        }
+        if (event.documentKey != null && view != null) {
+            List<Change> changes = changesToView(event, table);
+            return changes.isEmpty() ? null : new Event.Write(after, changes);
         }
         if (event.documentKey != null) {
             return event.lookedUp && event.after == null
@@ -93,8 +98,26 @@ public final class MongoEventReader {
 
     private void forget(Table table) {
         connection.forgetShardKey(table);
+        connection.uuids.forget(table);
         lookups.forget(table);
         sendsDeletes.remove(table);
+    }
+
+    /** Where no pre-image tells whether a document was in the view, it is deleted in case it was. */
+    private List<Change> changesToView(MongoEvent event, Table table) {
+        DocumentKey key = event.key();
+        if (event.after == null) {
+            boolean leaves = event.before != null || event.mayLeaveView || shardKeys.moves(event);
+            return leaves && !event.wasOutsideView && !event.operation.equals("insert")
+                    ? List.of(change(event, table, Operation.DELETE, key, event.before, null, null))
+                    : List.of();
+        }
+        if (!event.wasOutsideView) {
+            return changes(event, table);
+        }
+        Operation enters =
+                settings.shared.operations().contains(Operation.CREATE) ? Operation.CREATE : Operation.UPDATE;
+        return List.of(change(event, table, enters, shardKeys.keyAfter(event, key), null, event.after, null));
     }
 
     /**
@@ -176,6 +199,6 @@ public final class MongoEventReader {
                 after,
                 delta,
                 event.origin(transactions.of(event)),
-                bytes(event));
+                event.bytes());
     }
 }

@@ -70,7 +70,7 @@ public final class MongoFeed implements Feed {
             if (event != null) {
                 events.add(event);
             }
-            bytes += MongoEventReader.bytes(raw);
+            bytes += raw.bytes();
             position = after;
         }
         long readUpToMillis = raw != null ? raw.commitMillis() : cursor.scannedUpToMillis();

@@ -2,6 +2,8 @@ package io.headwater.mongodb.stream;
 
 import io.headwater.model.Table;
 import io.headwater.mongodb.client.MongoConnection;
+import io.headwater.mongodb.value.BsonSlice;
+import io.headwater.mongodb.value.SliceBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -29,6 +31,15 @@ public record PipelineTrial(MongoConnection connection) {
                         "wallTime"));
     }
 
+    /** Stages that give this one document on any collection, without reading it. {@code $facet} makes one out of none. */
+    static List<BsonDocument> giving(BsonSlice document) {
+        return List.of(
+                BsonDocument.parse("{$match: {_id: {$in: []}}}"),
+                BsonDocument.parse("{$facet: {none: [{$limit: 1}]}}"),
+                SliceBuilder.document("$replaceWith", SliceBuilder.document("$literal", document))
+                        .raw());
+    }
+
     /** @param varying the fields that real events have and the example lacks, whose conditions are not tried */
     private boolean drops(Table table, String operation, Set<String> varying) {
         List<BsonDocument> conditions = connection.settings.pipeline.conditionsApartFrom(varying);
@@ -37,11 +48,7 @@ public record PipelineTrial(MongoConnection connection) {
         }
         Document example = new Document("operationType", operation)
                 .append("ns", new Document("db", table.database()).append("coll", table.name()));
-        // $facet emits one document even for empty input.
-        List<BsonDocument> stages = new ArrayList<>(List.of(
-                BsonDocument.parse("{$match: {_id: {$in: []}}}"),
-                BsonDocument.parse("{$facet: {none: [{$limit: 1}]}}"),
-                new Document("$replaceWith", new Document("$literal", example)).toBsonDocument()));
+        List<BsonDocument> stages = new ArrayList<>(giving(BsonSlice.of(example.toBsonDocument())));
         stages.addAll(conditions);
         return connection.collection(table).aggregate(stages).first() == null;
     }

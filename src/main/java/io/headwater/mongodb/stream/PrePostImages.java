@@ -1,9 +1,6 @@
 package io.headwater.mongodb.stream;
 
-import com.mongodb.MongoServerException;
-import io.headwater.model.Table;
 import io.headwater.mongodb.client.MongoConnection;
-import io.headwater.mongodb.client.MongoErrors;
 import io.headwater.mongodb.position.MongoPosition;
 import io.headwater.mongodb.position.StreamLabel;
 import org.bson.BsonTimestamp;
@@ -79,21 +76,6 @@ final class PrePostImages {
     private boolean areNeeded() {
         // A pipeline condition could distinguish a null image, when images are requested, from an absent one, when they
         // are not.
-        if (connection.settings.pipeline.testsPreImages()) {
-            return true;
-        }
-        try {
-            return connection.tables().stream()
-                    .map(Table::database)
-                    .distinct()
-                    .flatMap(database -> connection.tablesWithImages(database).stream())
-                    .anyMatch(connection.settings.namespaces::captures);
-        } catch (MongoServerException e) {
-            if (MongoErrors.isOutage(e)) {
-                throw e;
-            }
-            // The privilege to list a collection's options is optional.
-            return true;
-        }
+        return connection.settings.pipeline.testsPreImages() || connection.mayCapture(MongoConnection.KEEPS_IMAGES);
     }
 }

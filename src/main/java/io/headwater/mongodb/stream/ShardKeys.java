@@ -5,6 +5,7 @@ import io.headwater.model.Table;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.MongoErrors;
 import io.headwater.mongodb.client.MongoLookup;
+import io.headwater.mongodb.value.BsonSlice;
 import io.headwater.mongodb.value.DocumentKey;
 import java.util.Collection;
 import java.util.List;
@@ -33,7 +34,8 @@ record ShardKeys(MongoConnection connection, MongoLookup lookup) {
         if (event.update != null) {
             return new UpdateDescription(event.update).applyTo(key, shardKey);
         }
-        return event.after == null ? key : DocumentKey.ofDocument(event.after, shardKey);
+        BsonSlice document = event.after != null ? event.after : event.unfilteredAfter;
+        return document == null ? key : DocumentKey.ofDocument(document, shardKey);
     }
 
     /** A key within {@code _id} changes no record's key, and nor does sharding a collection that is still empty. */

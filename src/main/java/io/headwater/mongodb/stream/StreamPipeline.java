@@ -43,7 +43,8 @@ public final class StreamPipeline {
         return connection.client.getDatabase(database).watch(narrowed);
     }
 
-    static List<BsonDocument> stages(MongoConnection connection, MongoSplitId splitId) {
+    /** @param collated see {@link Collations} */
+    static List<BsonDocument> stages(MongoConnection connection, MongoSplitId splitId, boolean collated) {
         Document name = new Document("$concat", List.of("$ns.db", ".", "$ns.coll"));
         Document captured = new Document("operationType", new Document("$in", operations(connection)))
                 .append(
@@ -56,7 +57,7 @@ public final class StreamPipeline {
         Document always = new Document("operationType", new Document("$in", List.of("rename", "invalidate")));
         List<BsonDocument> stages = new ArrayList<>();
         stages.add(new Document("$match", new Document("$or", List.of(captured, always))).toBsonDocument());
-        stages.addAll(connection.settings.pipeline.forStream());
+        stages.addAll(connection.settings.pipeline.forStream(collated));
         List<String> dropped = new ArrayList<>();
         connection
                 .droppedPaths()
@@ -78,8 +79,10 @@ public final class StreamPipeline {
         if (wanted.contains(Operation.CREATE)) {
             types.add("insert");
         }
-        // An update of a shard key is a delete and a create.
-        if (wanted.contains(Operation.UPDATE) || connection.isSharded()) {
+        // An update of a shard key is a delete and a create, and one that leaves a view is a delete.
+        if (wanted.contains(Operation.UPDATE)
+                || connection.isSharded()
+                || (wanted.contains(Operation.DELETE) && connection.settings.pipeline.isView())) {
             types.addAll(List.of("update", "replace"));
         }
         if (wanted.contains(Operation.DELETE)) {

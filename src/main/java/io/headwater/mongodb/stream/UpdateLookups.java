@@ -4,6 +4,7 @@ import com.mongodb.client.ClientSession;
 import io.headwater.model.Table;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.MongoLookup;
+import io.headwater.mongodb.stream.PinnedLookups.PinnedTable;
 import io.headwater.mongodb.value.BsonSlice;
 import io.headwater.mongodb.value.DocumentKey;
 import io.headwater.spi.PageSize;
@@ -12,10 +13,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.bson.BsonTimestamp;
-import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,39 +24,41 @@ final class UpdateLookups {
     /** Half of what one reply can hold. */
     private static final int MOST_ROUND_BYTES = 8 << 20;
 
-    private record Target(Table table, @Nullable BsonValue uuid) {}
-
     /** @param bytes above the allowance if the round was given up */
     private record Round(Map<MongoEvent, @Nullable BsonSlice> documents, long bytes) {}
 
     private final MongoConnection connection;
-    private final MongoLookup lookup;
+    private final PinnedLookups lookup;
     private final ShardKeys shardKeys;
     private final Map<Table, Boolean> needsDocument = new HashMap<>();
     private final PageSize roundSize = new PageSize(16, 2048);
 
     UpdateLookups(MongoConnection connection, MongoLookup lookup, ShardKeys shardKeys) {
         this.connection = connection;
-        this.lookup = lookup;
+        this.lookup = new PinnedLookups(connection, lookup);
         this.shardKeys = shardKeys;
     }
 
-    /** Looks up the documents that the first events lack, and returns how many events are then ready to be read. */
-    int complete(Collection<MongoEvent> events, int maxBytes) {
+    /** Looks up the documents that the first events lack, and returns how many are then ready: {@code most} or fewer. */
+    int complete(Collection<MongoEvent> events, int most, int maxBytes) {
         while (true) {
-            Map<Target, List<MongoEvent>> lacking = new HashMap<>();
+            Map<PinnedTable, List<MongoEvent>> lacking = new HashMap<>();
             int ready = 0;
             int asked = 0;
             int limit = roundSize.limit();
             long newest = 0;
             boolean holdsRound = false;
             for (MongoEvent event : events) {
+                if (ready == most) {
+                    break;
+                }
                 holdsRound |= event.lookedUp;
                 if (lacksDocument(event)) {
                     if (holdsRound || asked == limit) {
                         break;
                     }
-                    lacking.computeIfAbsent(target(event), target -> new ArrayList<>())
+                    lacking.computeIfAbsent(
+                                    new PinnedTable(event.table(), event.collectionUuid()), table -> new ArrayList<>())
                             .add(event);
                     asked++;
                 }
@@ -85,37 +85,22 @@ final class UpdateLookups {
 
     void forget(Table table) {
         needsDocument.remove(table);
-    }
-
-    /** Resharding and moving a collection change its UUID but not its documents, so a sharded cluster goes by names. */
-    private Target target(MongoEvent event) {
-        return new Target(event.table(), connection.isSharded() ? null : event.collectionUuid());
-    }
-
-    private Round fetch(Map<Target, List<MongoEvent>> lacking, BsonTimestamp time, long allowance) {
-        Set<Table> byName = lacking.keySet().stream()
-                .filter(target -> target.uuid() == null)
-                .map(Target::table)
-                .collect(Collectors.toSet());
-        return connection.views.avoiding(byName, views -> fetch(lacking, views, time, allowance));
+        lookup.forget(table);
     }
 
     /** One query for each collection. */
-    private Round fetch(Map<Target, List<MongoEvent>> lacking, Set<Table> views, BsonTimestamp time, long allowance) {
+    private Round fetch(Map<PinnedTable, List<MongoEvent>> lacking, BsonTimestamp time, long allowance) {
         Map<MongoEvent, @Nullable BsonSlice> documents = new HashMap<>();
         long bytes = 0;
         try (ClientSession session = connection.sessionAfter(time)) {
-            for (Map.Entry<Target, List<MongoEvent>> entry : lacking.entrySet()) {
-                Target target = entry.getKey();
+            for (Map.Entry<PinnedTable, List<MongoEvent>> entry : lacking.entrySet()) {
+
                 List<MongoEvent> events = entry.getValue();
-                if (views.contains(target.table())) {
-                    continue;
-                }
+                BsonTimestamp since = new BsonTimestamp(events.get(events.size() - 1).clusterTime);
                 List<DocumentKey> keys = events.stream()
                         .map(event -> shardKeys.keyAfter(event, event.key()))
                         .toList();
-                MongoLookup.Found found =
-                        lookup.forUpdates(session, target.table(), target.uuid(), keys, allowance - bytes);
+                MongoLookup.Found found = lookup.find(session, entry.getKey(), since, keys, allowance - bytes);
                 if (found.bytes() > allowance - bytes) {
                     return new Round(Map.of(), Long.MAX_VALUE);
                 }
@@ -130,7 +115,8 @@ final class UpdateLookups {
     }
 
     private boolean lacksDocument(MongoEvent event) {
-        if (event.update == null || event.after != null || event.lookedUp) {
+        boolean updates = event.update != null || event.unfilteredAfter != null;
+        if (!updates || event.after != null || event.lookedUp || event.isOutsideView) {
             return false;
         }
         return needsDocument.computeIfAbsent(event.table(), connection.settings::needsDocument)

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class SliceBuilder {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
 
-    public SliceBuilder() {
+    SliceBuilder() {
         out.writeBytes(new byte[Integer.BYTES]);
     }
 
@@ -58,13 +58,15 @@ public final class SliceBuilder {
     public static BsonSlice only(BsonSlice document, Set<String> names) {
         SliceBuilder kept = new SliceBuilder();
         for (BsonFields field = document.fields(); field.next(); ) {
-            kept.add(field.exactName(), names.contains(field.name()) ? field.value() : null);
+            if (names.contains(field.name())) {
+                kept.add(field.exactName(), field.value());
+            }
         }
         return kept.document();
     }
 
     /** Adds a field, unless its value is null. */
-    public SliceBuilder add(String name, @Nullable BsonSlice value) {
+    SliceBuilder add(String name, @Nullable BsonSlice value) {
         if (value != null) {
             out.write(value.type);
             out.writeBytes(ExactText.bytes(name));
@@ -74,7 +76,7 @@ public final class SliceBuilder {
         return this;
     }
 
-    public BsonSlice document() {
+    BsonSlice document() {
         return finish(BsonSlice.DOCUMENT);
     }
 
