@@ -58,6 +58,8 @@ final class PeerSettings {
                     "heartbeat.(interval.ms|topic.name|topics.prefix|action.query)|topic.heartbeat..*",
                     "heartbeat.interval"),
             use("errors.max.retries|retriable..*|connect.(backoff|max)..*|neo4j.max.retry.time", "retry.timeout"),
+            use("(connection|mongodb).ssl.truststore.*", "mongodb.tls.truststore.file mongodb.tls.truststore.password"),
+            use("(connection|mongodb).ssl.keystore.*", "mongodb.tls.keystore.file mongodb.tls.keystore.password"),
             use("connection.(uri|ssl..*)|server.api..*|mongo.custom.auth..*|mongodbaws..*", CONNECTION),
             use("mongodb.(connection..*|hosts|user|password|auth.*|ssl..*|.*timeout.ms|heartbeat..*)", CONNECTION),
             // Cosmos DB: versions 2 and 1.

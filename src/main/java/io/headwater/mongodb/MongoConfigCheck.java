@@ -14,6 +14,7 @@ record MongoConfigCheck(MongoConfig config) {
     List<ConfigProblem> problems() {
         List<ConfigProblem> problems =
                 new ArrayList<>(PastedOffsets.problems(config.shared.start(), MongoStartPosition::parse));
+        config.tls.problem().ifPresent(problems::add);
         if (config.shared.start() instanceof Start.Time time && time.instant().getEpochSecond() >= 1L << 32) {
             problems.add(new ConfigProblem(
                     HeadwaterConfig.START_TIME, "MongoDB's cluster time ends in 2106. Give an earlier time."));

@@ -1,5 +1,6 @@
 package io.headwater.mongodb;
 
+import io.headwater.mongodb.client.ServerRelease;
 import com.mongodb.MongoCommandException;
 import com.mongodb.MongoServerException;
 import io.headwater.config.ConfigProblem;
@@ -25,15 +26,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the requests that a task would, and reports each failure on the setting that can fix it. */
 final class MongoValidator {
-    private static final int WIRE_VERSION_OF_7_0 = 21;
-    private static final int WIRE_VERSION_OF_8_0 = 25;
-
     private final MongoConnection connection;
     private final MongoConfig settings;
     private final List<ConfigProblem> problems = new ArrayList<>();
 
     /** The collections that keep pre-images, by database. */
     private final Map<String, List<Table>> withImages = new HashMap<>();
+
+    private List<Table> tables = List.of();
 
     private MongoValidator(MongoConnection connection) {
         this.connection = connection;
@@ -48,6 +48,9 @@ final class MongoValidator {
                 validator.checkPipeline();
                 validator.checkKeys();
             }
+            if (validator.problems.isEmpty()) {
+                validator.checkTask();
+            }
             return validator.problems;
         }
     }
@@ -55,21 +58,24 @@ final class MongoValidator {
     private void checkServer() {
         if (!connection.isSharded() && !connection.hello().containsKey("setName")) {
             problems.add(new ConfigProblem(MongoConfig.URI, MongoErrors.STANDALONE));
-        } else if (connection.hello().getNumber("maxWireVersion").intValue() < WIRE_VERSION_OF_7_0) {
+        } else if (!connection.isAtLeast(ServerRelease.V6_0)) {
             problems.add(
-                    new ConfigProblem(MongoConfig.URI, "Headwater needs MongoDB 7.0 or later. Upgrade the server."));
+                    new ConfigProblem(MongoConfig.URI, "Headwater needs MongoDB 6.0 or later. Upgrade the server."));
         } else {
             checkAccess(
                     settings.namespaces.onlyDatabase(),
                     settings.namespaces.onlyCollection(),
                     List.of("find", "changeStream"),
                     this::checkStream);
+            if (problems.isEmpty()) {
+                checkAccess(settings.namespaces.onlyDatabase(), null, List.of("listCollections"), () -> tables = connection.tables());
+            }
             checkAccess(
                     "config",
                     "collections",
                     List.of("find"),
                     () -> connection.shardKey(new Table("any", "collection")));
-            if (connection.hello().getNumber("maxWireVersion").intValue() < WIRE_VERSION_OF_8_0) {
+            if (!connection.isAtLeast(ServerRelease.V8_0)) {
                 checkAccess("config", "changelog", List.of("find"), new ShardRemovals(connection)::latest);
             }
         }
@@ -92,7 +98,7 @@ final class MongoValidator {
         try {
             attempt.run();
         } catch (MongoServerException e) {
-            if (e.getCode() != MongoErrors.UNAUTHORIZED) {
+            if (!MongoErrors.isDenial(e)) {
                 throw e;
             }
             Document resource = new Document("db", Objects.requireNonNullElse(database, ""))
@@ -101,14 +107,25 @@ final class MongoValidator {
         }
     }
 
+    private void checkTask() {
+        new MongoTaskTrial(connection).run(example()).ifPresent(problems::add);
+    }
+
+    /** A captured collection, or else a name that the user may read. */
+    private Table example() {
+        return tables.isEmpty()
+                ? new Table(
+                        Objects.requireNonNullElse(settings.namespaces.onlyDatabase(), "headwater"),
+                        Objects.requireNonNullElse(settings.namespaces.onlyCollection(), "headwater"))
+                : tables.get(0);
+    }
+
     /** Runs the pipeline on no documents, so that the server's error message can quote only the pipeline. */
     private void checkPipeline() {
         if (settings.pipeline.isEmpty()) {
             return;
         }
-        String database = Objects.requireNonNullElse(settings.namespaces.onlyDatabase(), "headwater");
-        Table table =
-                new Table(database, Objects.requireNonNullElse(settings.namespaces.onlyCollection(), "headwater"));
+        Table table = example();
         List<BsonDocument> stages = new ArrayList<>(List.of(
                 BsonDocument.parse("{$match: {_id: {$in: []}}}"), MongoLookup.asEvent(table, "insert", List.of())));
         stages.addAll(settings.pipeline.forRows());
@@ -122,8 +139,7 @@ final class MongoValidator {
 
     private void checkKeys() {
         boolean deletes = settings.shared.operations().contains(Operation.DELETE);
-        for (Table table :
-                connection.isSharded() || settings.records.hasKeyFields() ? connection.tables() : List.<Table>of()) {
+        for (Table table : connection.isSharded() || settings.records.hasKeyFields() ? tables : List.<Table>of()) {
             settings.shardKeyProblem(table, connection.shardKey(table)).ifPresent(problems::add);
             List<List<String>> shardKey =
                     connection.shardKey(table).stream().map(DocumentKey::steps).toList();

@@ -1,5 +1,6 @@
 package io.headwater.mongodb;
 
+import com.mongodb.MongoCommandException;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.value.BsonKeyText;
 import java.util.List;
@@ -14,11 +15,16 @@ final class Privileges {
     private Privileges() {}
 
     static String fix(MongoConnection connection, Document resource, List<String> actions) {
-        Document status = connection
-                .client
-                .getDatabase("admin")
-                .runCommand(new Document("connectionStatus", 1).append("showPrivileges", true))
-                .get("authInfo", new Document());
+        Document status;
+        try {
+            status = connection
+                    .client
+                    .getDatabase("admin")
+                    .runCommand(new Document("connectionStatus", 1).append("showPrivileges", true))
+                    .get("authInfo", new Document());
+        } catch (MongoCommandException refused) {
+            return lacks(actions, resource) + " Grant that in a role. " + onAtlas(resource);
+        }
         List<Document> users = status.getList("authenticatedUsers", Document.class, List.of());
         if (users.isEmpty()) {
             return "MongoDB requires authentication. Add a user and password to mongodb.uri.";
@@ -34,12 +40,22 @@ final class Privileges {
         Document grant = new Document("role", role)
                 .append("privileges", List.of(new Document("resource", resource).append("actions", missing)))
                 .append("roles", List.of());
-        return "The user lacks " + String.join(" and ", missing) + " on " + resource.toJson()
-                + ", where empty means all. Run:"
+        return lacks(missing, resource) + " " + onAtlas(resource) + " Elsewhere, run:"
                 + " db.getSiblingDB(\"admin\").createRole(" + grant.toJson() + ");"
                 + " db.getSiblingDB(" + quoted(users.get(0).getString("db")) + ").grantRolesToUser("
                 + quoted(users.get(0).getString("user"))
                 + ", [" + new Document("role", role).append("db", "admin").toJson() + "])";
+    }
+
+    private static String lacks(List<String> actions, Document resource) {
+        return "The user lacks " + String.join(" and ", actions) + " on " + resource.toJson() + ", where empty means all.";
+    }
+
+    /** Atlas refuses createRole. Its built-in roles for reading have all the actions that the connector needs. */
+    private static String onAtlas(Document resource) {
+        String database = resource.getString("db");
+        return "On Atlas, give the user the role " + (database.isEmpty() ? "readAnyDatabase" : "read@" + database)
+                + " under Database Access.";
     }
 
     static String quoted(String name) {

@@ -1,5 +1,6 @@
 package io.headwater.mongodb.client;
 
+import java.util.function.UnaryOperator;
 import com.mongodb.MongoClientSettings;
 import com.mongodb.MongoDriverInformation;
 import com.mongodb.MongoException;
@@ -32,13 +33,14 @@ final class AbortableMongoClient {
     private final Cluster cluster;
     private final Set<Stream> sockets = ConcurrentHashMap.newKeySet();
 
-    AbortableMongoClient(MongoClientSettings settings) {
+    /** {@code tls} gives the TLS settings of each new socket. */
+    AbortableMongoClient(MongoClientSettings settings, UnaryOperator<SslSettings> tls) {
         MongoDriverInformation driver =
                 MongoDriverInformation.builder().driverName("sync").build();
         StreamFactoryFactory tracked = new Tracked(
                 StreamFactoryHelper.getSyncStreamFactoryFactory(
                         null, ServerAddressHelper.getInetAddressResolver(settings)),
-                sockets);
+                tls, sockets);
         cluster = Clusters.createCluster(settings, driver, tracked, AsyncClientExecutor.NO_OP);
         client = new MongoClientImpl(cluster, driver, settings, tracked, AsyncClientExecutor.NO_OP);
     }
@@ -65,12 +67,11 @@ final class AbortableMongoClient {
         sockets.forEach(Stream::close);
     }
 
-    private record Tracked(StreamFactoryFactory plain, Set<Stream> sockets) implements StreamFactoryFactory {
+    private record Tracked(StreamFactoryFactory plain, UnaryOperator<SslSettings> tls, Set<Stream> sockets) implements StreamFactoryFactory {
         @Override
         public StreamFactory create(SocketSettings socket, SslSettings ssl) {
-            StreamFactory factory = plain.create(socket, ssl);
             return address -> {
-                Stream stream = factory.create(address);
+                Stream stream = plain.create(socket, tls.apply(ssl)).create(address);
                 sockets.removeIf(Stream::isClosed);
                 sockets.add(stream);
                 return stream;

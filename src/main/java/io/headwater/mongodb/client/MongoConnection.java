@@ -1,5 +1,6 @@
 package io.headwater.mongodb.client;
 
+import java.util.stream.Stream;
 import com.mongodb.ClientSessionOptions;
 import com.mongodb.ConnectionString;
 import com.mongodb.MongoClientSettings;
@@ -37,6 +38,7 @@ public final class MongoConnection implements AutoCloseable {
     public static final Bson KEEPS_IMAGES = Filters.eq("options.changeStreamPreAndPostImages.enabled", true);
 
     public final MongoClient client;
+    public final SplitStage splitStage = new SplitStage();
     public final MongoConfig settings;
     public final Views views;
     public final CollectionUuids uuids;
@@ -46,7 +48,9 @@ public final class MongoConnection implements AutoCloseable {
 
     public MongoConnection(MongoConfig settings, Duration serverSelection) {
         this.settings = settings;
-        this.abortable = connect(settings, serverSelection);
+        DriverSettings driver = new DriverSettings(settings);
+        this.abortable = new AbortableMongoClient(
+                driver.forClient(serverSelection, new AwsWebIdentity(System.getenv(), System::nanoTime)), driver::forSocket);
         this.client = abortable.client;
         this.views = new Views(client);
         this.uuids = new CollectionUuids(this);
@@ -65,17 +69,27 @@ public final class MongoConnection implements AutoCloseable {
         return known;
     }
 
+    public boolean isAtLeast(ServerRelease release) {
+        return hello().getNumber("maxWireVersion").intValue() >= release.wireVersion;
+    }
+
     public boolean isSharded() {
         return new BsonString("isdbgrid").equals(hello().get("msg"));
     }
 
     /** The time of the primary's latest write, which is no earlier than anything that any member has shown. */
     public BsonTimestamp now() {
-        BsonDocument reply = command("ping");
-        if (!reply.isTimestamp("operationTime")) {
-            throw SourceException.fatal(MongoErrors.STANDALONE);
-        }
-        return reply.getTimestamp("operationTime");
+        // Atlas's shared tiers leave the time out of some replies, such as ping's. Each of these three is late enough.
+        BsonDocument reply = command("hello");
+        BsonDocument none = new BsonDocument();
+        return Stream.of(
+                        reply.get("operationTime"),
+                        reply.getDocument("lastWrite", none).getDocument("opTime", none).get("ts"),
+                        reply.getDocument("$clusterTime", none).get("clusterTime"))
+                .filter(BsonTimestamp.class::isInstance)
+                .map(BsonTimestamp.class::cast)
+                .findFirst()
+                .orElseThrow(() -> SourceException.fatal(MongoErrors.STANDALONE));
     }
 
     /** A session whose reads wait until the member that serves them has reached {@code time}. */
@@ -194,22 +208,5 @@ public final class MongoConnection implements AutoCloseable {
     /** See {@link AbortableMongoClient#close}. */
     public void closeAfter(Runnable cleanup) {
         abortable.close(cleanup);
-    }
-
-    /** Timeouts that the connection string gives win over these. */
-    private static AbortableMongoClient connect(MongoConfig settings, Duration serverSelection) {
-        return new AbortableMongoClient(MongoClientSettings.builder()
-                .codecRegistry(CodecRegistries.fromRegistries(
-                        CodecRegistries.fromCodecs(new BsonSliceCodec()),
-                        MongoClientSettings.getDefaultCodecRegistry()))
-                .applicationName("headwater")
-                .applyToClusterSettings(
-                        cluster -> cluster.serverSelectionTimeout(serverSelection.toMillis(), TimeUnit.MILLISECONDS))
-                .applyToSocketSettings(socket -> socket.readTimeout(60, TimeUnit.SECONDS))
-                .applyConnectionString(new ConnectionString(
-                        settings.shared.secret(MongoConfig.URI).strip()))
-                // Anything weaker could show a write that is then rolled back, or a shard's orphans.
-                .readConcern(ReadConcern.MAJORITY)
-                .build());
     }
 }

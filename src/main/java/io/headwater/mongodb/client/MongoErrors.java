@@ -1,5 +1,8 @@
 package io.headwater.mongodb.client;
 
+import io.headwater.mongodb.config.MongoTlsConfig;
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
 import com.mongodb.AuthenticationMechanism;
 import com.mongodb.MongoConfigurationException;
 import com.mongodb.MongoConnectionPoolClearedException;
@@ -20,7 +23,8 @@ import java.util.Set;
 
 /** What the driver's errors mean. A server's own message can quote a document, so only its code is passed on. */
 public final class MongoErrors {
-    public static final int UNAUTHORIZED = 13;
+    private static final int UNAUTHORIZED = 13;
+    private static final int ATLAS_ERROR = 8000;
     public static final int SNAPSHOT_UNAVAILABLE = 246;
     private static final int TOKEN_NOT_FOUND = 280;
     public static final int HISTORY_LOST = 286;
@@ -42,6 +46,14 @@ public final class MongoErrors {
     private static final List<String> TRANSIENT_LABELS =
             List.of("ResumableChangeStreamError", "RetryableError", "SystemOverloadedError");
 
+    /** Atlas has one code for all its refusals, so only its words tell a missing privilege from a limit of the tier. */
+    private static final Pattern ATLAS_DENIAL = Pattern.compile("(?i)not allowed to do action|not authorized|unauthorized");
+
+    private static final Pattern ATLAS_FEATURE = Pattern.compile("(\\$?\\b[A-Za-z]{1,40}) is not allowed");
+
+    /** The driver gives the reason why it found no server only as text. */
+    private static final Pattern TLS_FAILURE = Pattern.compile("javax\\.net\\.ssl\\.SSLHandshakeException");
+
     private MongoErrors() {}
 
     public static SourceException classify(RuntimeException error) {
@@ -59,6 +71,14 @@ public final class MongoErrors {
                     "MongoDB did not answer in time. Check the network; if the server is only slow,"
                             + " raise socketTimeoutMS in mongodb.uri (60000 by default).");
         }
+        if (error.getCause() instanceof SourceException known) {
+            return known;
+        }
+        if (error instanceof MongoException && TLS_FAILURE.matcher(error.getMessage() + " " + error.getCause()).find()) {
+            return SourceException.outage("MongoDB cannot be reached, because TLS failed. Name the authority of its"
+                    + " certificate in " + MongoTlsConfig.CA_FILE + ", use that certificate's host name in mongodb.uri, and check"
+                    + " that the server accepts any client certificate. The driver says: " + error.getMessage());
+        }
         if (error instanceof MongoTimeoutException
                 || error instanceof MongoSocketException
                 || error instanceof MongoServerUnavailableException
@@ -68,7 +88,7 @@ public final class MongoErrors {
                 || error instanceof MongoInterruptedException) {
             return SourceException.outage(
                     "MongoDB cannot be reached. Check that it runs and has a primary, and the hosts,"
-                            + " replicaSet and tls options of mongodb.uri. The driver says: " + error.getMessage());
+                            + " replicaSet and tls options of mongodb.uri. A server that hangs up may demand TLS, or a client certificate in " + MongoTlsConfig.CERTIFICATE_FILE + ". The driver says: " + error.getMessage());
         }
         return error instanceof MongoException other && hasTransientLabel(other)
                 ? SourceException.outage("MongoDB is not available for now (" + other.getErrorLabels() + ").")
@@ -81,6 +101,9 @@ public final class MongoErrors {
      */
     private static SourceException ofSignIn(MongoSecurityException error) {
         Throwable cause = error.getCause();
+        if (cause instanceof SourceException known) {
+            return known;
+        }
         if (cause instanceof MongoException driver) {
             SourceException meaning = classify(driver);
             if (meaning.kind() == SourceException.Kind.OUTAGE) {
@@ -95,8 +118,13 @@ public final class MongoErrors {
                     + cause.getClass().getSimpleName() + "). Check that the worker has an identity and can reach its"
                     + " provider, and authMechanismProperties in mongodb.uri.");
         }
-        return SourceException.fatal(
-                "MongoDB refused the credentials. Check the user, password and authSource in mongodb.uri.");
+        String fix = "Check the user, password and authSource in mongodb.uri.";
+        if (mechanism == AuthenticationMechanism.MONGODB_X509) {
+            fix = "Give a client certificate in " + MongoTlsConfig.CERTIFICATE_FILE + ", and create a user in $external whose name is its subject.";
+        } else if (mechanism == AuthenticationMechanism.MONGODB_AWS) {
+            fix = "Check that the cluster has a database user for the worker's IAM role or user.";
+        }
+        return SourceException.fatal("MongoDB refused the credentials. " + fix);
     }
 
     private static boolean hasTransientLabel(MongoException error) {
@@ -107,9 +135,22 @@ public final class MongoErrors {
         return ofServer(error).kind() == SourceException.Kind.OUTAGE;
     }
 
+    /** Whether the user lacks a privilege. */
+    public static boolean isDenial(MongoServerException error) {
+        return error.getCode() == UNAUTHORIZED
+                || (error.getCode() == ATLAS_ERROR && ATLAS_DENIAL.matcher(String.valueOf(error.getMessage())).find());
+    }
+
+    private static SourceException ofAtlas(MongoServerException error, String code) {
+        Matcher feature = ATLAS_FEATURE.matcher(String.valueOf(error.getMessage()));
+        return SourceException.fatal("Atlas refused " + (feature.find() ? feature.group(1) : "a request") + " (" + code
+                + "). Check the user's roles and the limits of the cluster's tier: free and Flex clusters lack some"
+                + " stages and options that dedicated ones have.");
+    }
+
     private static SourceException ofServer(MongoServerException error) {
         String code = "error " + error.getCode() + " " + Objects.requireNonNullElse(error.getErrorCodeName(), "");
-        return switch (error.getCode()) {
+        return switch (isDenial(error) ? UNAUTHORIZED : error.getCode()) {
             case HISTORY_LOST, 136, 217 ->
                 SourceException.positionLost(
                         String.valueOf(error.getMessage()).contains("removed shard")
@@ -124,13 +165,16 @@ public final class MongoErrors {
             case UNAUTHORIZED ->
                 SourceException.fatal("The MongoDB user lacks a privilege (" + code + "). Validate the"
                         + " connector's config to see the grant that is missing.");
+            case ATLAS_ERROR -> ofAtlas(error, code);
             // The stream opens again on the database, which can still be watched.
             case 166 -> SourceException.outage("A collection has just become a view or a time series (" + code + ").");
             case 40573 -> SourceException.fatal(STANDALONE);
             case 10334 ->
                 SourceException.fatal(
-                        "One field of a change event is over 16 MB (" + code + "), which the server"
-                                + " cannot split. Use updates=whole, which on a replica set does not read the changed paths; or reset the offsets to take a new snapshot.");
+                        "A change event is over 16 MB (" + code + "), and the server did not split it. If it lacks " + SplitStage.NAME
+                                + ", as the log then says, move to MongoDB 6.0.9 or later, or to an Atlas tier that has it, and restart the task."
+                                + " Otherwise one field is too large: use updates=whole, which on a replica set does not read the changed paths."
+                                + " In either case, resetting the offsets takes a new snapshot.");
             default ->
                 TRANSIENT.contains(error.getCode()) || hasTransientLabel(error)
                         ? SourceException.outage("MongoDB is not available for now (" + code + ").")

@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A removed shard takes its oplog with it. MongoDB 8.0 refuses a stream from before the removal, but 7.0 opens it
+ * A removed shard takes its oplog with it. MongoDB 8.0 refuses a stream from before the removal, but older ones open it
  * without that shard's changes.
  */
 public final class ShardRemovals {
@@ -48,7 +48,7 @@ public final class ShardRemovals {
                 throw e;
             }
             LOG.warn(
-                    "The user may not read config.changelog (error {}), so on MongoDB 7.0 a removed shard would go"
+                    "The user may not read config.changelog (error {}), so before MongoDB 8.0 a removed shard would go"
                             + " unnoticed. Grant find on that collection.",
                     e.getCode());
             return Optional.empty();

@@ -33,12 +33,16 @@ public final class MongoConfig {
             new ParsingValidator("globs over database.collection", Namespaces::check);
 
     public final HeadwaterConfig shared;
+    public final MongoUri uri;
+    public final MongoTlsConfig tls;
     public final RecordConfig records;
     public final Namespaces namespaces;
     public final UserPipeline pipeline;
 
     public MongoConfig(HeadwaterConfig shared) {
         this.shared = shared;
+        this.uri = new MongoUri(shared.secret(URI));
+        this.tls = new MongoTlsConfig(shared, uri);
         this.records = new RecordConfig(shared);
         this.namespaces = new Namespaces(Globs.parse(shared.text(INCLUDE)), Globs.parse(shared.text(EXCLUDE)));
         this.pipeline = UserPipeline.parse(shared.text(PIPELINE));
@@ -47,9 +51,9 @@ public final class MongoConfig {
     public static void define(ConfigDef definition) {
         new ConfigGroup(definition, "MongoDB")
                 .password(URI, ConfigDef.NO_DEFAULT_VALUE, Importance.HIGH, "Connection string")
-                .valid(ConfigDef.LambdaValidator.with(MongoConfig::checkUri, () -> "a connection string"))
+                .valid(ConfigDef.LambdaValidator.with(MongoUri::check, () -> "a connection string"))
                 .doc(
-                        "The replica set or sharded cluster, as `mongodb://` or `mongodb+srv://`. Its options, such as `tls` and `readPreference`, are honoured.")
+                        "The replica set or sharded cluster, as `mongodb://` or `mongodb+srv://`. Its options, such as `tls`, `tlsCAFile` and `readPreference`, are honoured, and unknown ones are refused.")
                 .text(INCLUDE, "", Importance.HIGH, "Collections")
                 .valid(NAMESPACES)
                 .doc("The collections to capture, such as `shop.orders, crm.*`. All user collections by default.")
@@ -64,21 +68,7 @@ public final class MongoConfig {
                 .valid(ConfigDef.Range.between(1, MongoSplitId.MAX_STREAMS))
                 .doc(
                         "How many change streams the collections are assigned to, and so how many tasks can work. Each stream scans the whole oplog.");
-    }
-
-    /** The driver's error messages can quote the password, so they are replaced. */
-    private static void checkUri(String setting, @Nullable Object value) {
-        try {
-            new ConnectionString(value instanceof Password uri ? uri.value().strip() : "");
-        } catch (MongoConfigurationException e) {
-            // DNS did not answer for mongodb+srv. That is an outage: the connection string may be right.
-        } catch (RuntimeException e) {
-            throw new ConfigException(
-                    setting,
-                    Password.HIDDEN,
-                    "Write it as mongodb://user:password@host:27017/?replicaSet=rs0"
-                            + " or mongodb+srv://..., with valid options, and percent-encode any of : / ? # [ ] @ % in the user and password.");
-        }
+        MongoTlsConfig.define(definition);
     }
 
     public int streams() {

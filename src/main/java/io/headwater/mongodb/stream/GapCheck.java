@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
  * <p>The server's own check of a resume token is of no use here. It fails whenever the new stream's scope or filter
  * leaves the token's event out, and it says nothing until a later event comes.
  */
-final class GapCheck {
+public final class GapCheck {
     private static final Logger LOG = LoggerFactory.getLogger(GapCheck.class);
 
     /** No member's clock is this far behind an event that the deployment has already shown. */
@@ -66,13 +66,7 @@ final class GapCheck {
         if ((time.getValue() >>> 32) - (connection.now().getValue() >>> 32) > CLOCK_TOLERANCE_SECONDS) {
             return true;
         }
-        List<BsonDocument> stages = List.of(
-                Aggregates.match(Filters.or(
-                                Filters.regex("_id._data", collection),
-                                Filters.gt("clusterTime", time),
-                                Filters.eq("operationType", "invalidate")))
-                        .toBsonDocument(),
-                Aggregates.project(Projections.include("_id")).toBsonDocument());
+        List<BsonDocument> stages = stages(time, collection);
         try {
             String first = firstToken(
                     sameScope ? StreamPipeline.watch(connection, stages) : connection.client.watch(stages), time);
@@ -90,15 +84,34 @@ final class GapCheck {
         }
     }
 
+    /** For validation: opens the stream that a check opens, without waiting for what it shows. */
+    public static void tryOut(MongoConnection connection) {
+        BsonTimestamp now = connection.now();
+        open(StreamPipeline.watch(connection, stages(now, "0".repeat(32))), now).close();
+    }
+
+    private static List<BsonDocument> stages(BsonTimestamp time, String collection) {
+        return List.of(
+                Aggregates.match(Filters.or(
+                                Filters.regex("_id._data", collection),
+                                Filters.gt("clusterTime", time),
+                                Filters.eq("operationType", "invalidate")))
+                        .toBsonDocument(),
+                Aggregates.project(Projections.include("_id")).toBsonDocument());
+    }
+
+    private static MongoChangeStreamCursor<RawBsonDocument> open(ChangeStreamIterable<?> stream, BsonTimestamp time) {
+        return (MongoChangeStreamCursor<RawBsonDocument>) stream.showExpandedEvents(true)
+                .startAtOperationTime(time)
+                .batchSize(1)
+                .maxAwaitTime(200, TimeUnit.MILLISECONDS)
+                .withDocumentClass(RawBsonDocument.class)
+                .cursor();
+    }
+
     /** The token of the first event from a time on, or of a later time if the stream passes it without one. */
     private static String firstToken(ChangeStreamIterable<?> stream, BsonTimestamp time) {
-        try (MongoChangeStreamCursor<RawBsonDocument> cursor =
-                (MongoChangeStreamCursor<RawBsonDocument>) stream.showExpandedEvents(true)
-                        .startAtOperationTime(time)
-                        .batchSize(1)
-                        .maxAwaitTime(200, TimeUnit.MILLISECONDS)
-                        .withDocumentClass(RawBsonDocument.class)
-                        .cursor()) {
+        try (MongoChangeStreamCursor<RawBsonDocument> cursor = open(stream, time)) {
             while (true) {
                 RawBsonDocument event = cursor.tryNext();
                 BsonDocument token = event != null ? event.getDocument("_id") : cursor.getResumeToken();

@@ -1,5 +1,6 @@
 package io.headwater.neo4j.config;
 
+import io.headwater.config.tls.TlsFile;
 import io.headwater.config.ConfigGroup;
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
@@ -51,9 +52,8 @@ public record Neo4jConnectionConfig(HeadwaterConfig settings) {
                 .password(BEARER_TOKEN, "", Importance.LOW, "Bearer token")
                 .doc("A token from the identity provider, in place of a password.")
                 .password(KERBEROS_TICKET, "", Importance.LOW, "Kerberos ticket")
-                .doc("A service ticket in Base64, in place of a password.")
-                .text(CA_FILE, "", Importance.LOW, "Certificate authority")
-                .doc("A PEM file on each worker, with the authorities to trust in place of Java's. It turns TLS on.");
+                .doc("A service ticket in Base64, in place of a password.");
+        TlsFile.defineCaFile(group, CA_FILE);
         BearerTokens.define(group);
     }
 
@@ -80,11 +80,7 @@ public record Neo4jConnectionConfig(HeadwaterConfig settings) {
             problems.add(new ConfigProblem(
                     CA_FILE, "A +ssc scheme trusts any certificate. Use +s to check it against this file."));
         }
-        if (hasCaFile() && !holdsCertificates(caFile())) {
-            problems.add(new ConfigProblem(
-                    CA_FILE,
-                    "This worker can read no PEM certificate from " + caFile() + ". Put the file on every worker."));
-        }
+        new TlsFile(CA_FILE, settings.text(CA_FILE)).certificatesProblem().ifPresent(problems::add);
         problems.addAll(BearerTokens.problems(settings));
         List<String> secrets = secretsGiven();
         if (secrets.size() > 1) {
@@ -134,15 +130,5 @@ public record Neo4jConnectionConfig(HeadwaterConfig settings) {
 
     public File caFile() {
         return new File(settings.text(CA_FILE));
-    }
-
-    private static boolean holdsCertificates(File file) {
-        try (InputStream in = new FileInputStream(file)) {
-            return !CertificateFactory.getInstance("X.509")
-                    .generateCertificates(in)
-                    .isEmpty();
-        } catch (IOException | CertificateException e) {
-            return false;
-        }
     }
 }

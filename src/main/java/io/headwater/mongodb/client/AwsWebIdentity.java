@@ -1,0 +1,133 @@
+package io.headwater.mongodb.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.mongodb.AwsCredential;
+import io.headwater.model.SourceException;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Trades the web identity token of a pod, as EKS mounts it, for temporary credentials at AWS STS. The driver does that
+ * only with the AWS SDK beside it, and would otherwise sign in as the pod's node.
+ */
+final class AwsWebIdentity implements Supplier<AwsCredential> {
+    private static final String TOKEN_FILE = "AWS_WEB_IDENTITY_TOKEN_FILE";
+    private static final String ROLE = "AWS_ROLE_ARN";
+    private static final int TIMEOUT_MILLIS = 10_000;
+    private static final int MOST_BYTES = 1 << 16;
+
+    /** STS gives credentials for an hour, and never for less than 15 minutes. */
+    private static final long KEPT_NANOS = TimeUnit.MINUTES.toNanos(10);
+
+    private final Map<String, String> environment;
+    private final LongSupplier nanos;
+    private @Nullable AwsCredential latest;
+    private long fetchedNanos;
+
+    AwsWebIdentity(Map<String, String> environment, LongSupplier nanos) {
+        this.environment = environment;
+        this.nanos = nanos;
+    }
+
+    /** Keys in the environment come first, as they do in AWS's own tools. */
+    boolean isConfigured() {
+        return variable(TOKEN_FILE).isPresent() && variable("AWS_ACCESS_KEY_ID").isEmpty();
+    }
+
+    String endpoint() {
+        return variable("AWS_ENDPOINT_URL_STS", "AWS_ENDPOINT_URL")
+                .or(() -> variable("AWS_REGION", "AWS_DEFAULT_REGION")
+                        .map(region -> "https://sts." + region + ".amazonaws.com" + (region.startsWith("cn-") ? ".cn" : "")))
+                .orElse("https://sts.amazonaws.com");
+    }
+
+    /** The driver asks for each new connection. */
+    @Override
+    public synchronized AwsCredential get() {
+        if (latest == null || nanos.getAsLong() - fetchedNanos >= KEPT_NANOS) {
+            latest = assumeRole();
+            fetchedNanos = nanos.getAsLong();
+        }
+        return latest;
+    }
+
+    private AwsCredential assumeRole() {
+        String form = "Action=AssumeRoleWithWebIdentity&Version=2011-06-15"
+                + field("RoleArn", required(ROLE))
+                + field("RoleSessionName", variable("AWS_ROLE_SESSION_NAME").orElse("headwater"))
+                + field("WebIdentityToken", token());
+        try {
+            HttpURLConnection http = (HttpURLConnection) URI.create(endpoint()).toURL().openConnection();
+            http.setConnectTimeout(TIMEOUT_MILLIS);
+            http.setReadTimeout(TIMEOUT_MILLIS);
+            http.setInstanceFollowRedirects(false);
+            http.setRequestProperty("Accept", "application/json");
+            http.setDoOutput(true);
+            try (OutputStream out = http.getOutputStream()) {
+                out.write(form.getBytes(UTF_8));
+            }
+            int status = http.getResponseCode();
+            if (status != HttpURLConnection.HTTP_OK) {
+                http.disconnect();
+                String message = "AWS STS answered " + status + " to the worker's web identity. Check " + ROLE
+                        + ", and that the role's trust policy names the pod's service account.";
+                // STS answers 400 also when it throttles, and to a token that is about to be replaced.
+                throw status == HttpURLConnection.HTTP_FORBIDDEN ? SourceException.fatal(message) : SourceException.outage(message);
+            }
+            try (InputStream in = http.getInputStream()) {
+                JsonNode keys = new ObjectMapper().readTree(in.readNBytes(MOST_BYTES)).findPath("Credentials");
+                return new AwsCredential(
+                        keys.required("AccessKeyId").asText(),
+                        keys.required("SecretAccessKey").asText(),
+                        keys.required("SessionToken").asText());
+            }
+        } catch (IOException | IllegalArgumentException e) {
+            // The error's text could quote the answer.
+            throw SourceException.outage("No credentials came from AWS STS at " + endpoint() + " ("
+                    + e.getClass().getSimpleName() + "). Check that the workers reach it.");
+        }
+    }
+
+    /** Kubernetes replaces the token before it expires, so it is read each time. */
+    private String token() {
+        try (InputStream in = new FileInputStream(required(TOKEN_FILE))) {
+            return new String(in.readNBytes(MOST_BYTES), UTF_8).strip();
+        } catch (IOException e) {
+            throw SourceException.outage("This worker can't read " + required(TOKEN_FILE) + ", which " + TOKEN_FILE
+                    + " names. Mount the token, and let the worker's user read it.");
+        }
+    }
+
+    private String required(String name) {
+        return variable(name)
+                .orElseThrow(() -> SourceException.fatal(
+                        "A web identity needs both " + TOKEN_FILE + " and " + ROLE + " in the worker's environment."));
+    }
+
+    /** The first of these that is set. */
+    private Optional<String> variable(String... names) {
+        return Stream.of(names)
+                .map(name -> environment.getOrDefault(name, "").strip())
+                .filter(value -> !value.isEmpty())
+                .findFirst();
+    }
+
+    private static String field(String name, String value) {
+        return "&" + name + "=" + URLEncoder.encode(value, UTF_8);
+    }
+}
