@@ -709,11 +709,112 @@
       </build>
     </profile>
     <profile>
-      <!-- Adds the tests that take too long for every build. -->
+      <!-- Adds the tests that take too long for every build, and the promises on the oldest and newest releases. -->
       <id>slow</id>
       <properties>
         <excluded.tags>none</excluded.tags>
       </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.apache.maven.plugins</groupId>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <!-- The GitHub workflow runs these by their ids. -->
+            <executions>
+              <execution>
+                <id>mongodb-6.0-kafka-3.7</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <environmentVariables>
+                    <KAFKA_WORKER_VERSION>3.7.2</KAFKA_WORKER_VERSION>
+                    <MONGODB_VERSION>6.0.16</MONGODB_VERSION>
+                  </environmentVariables>
+                  <includes>
+                    <include>**/MongoDbPromisesIT.java</include>
+                    <include>**/ChangedPathsIT.java</include>
+                  </includes>
+                  <reportNameSuffix>mongodb-6.0-kafka-3.7</reportNameSuffix>
+                  <summaryFile>${project.build.directory}/failsafe-reports/summary-mongodb-6.0-kafka-3.7.xml</summaryFile>
+                </configuration>
+              </execution>
+              <execution>
+                <id>mongodb-7.0</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <environmentVariables>
+                    <MONGODB_VERSION>7.0.34</MONGODB_VERSION>
+                  </environmentVariables>
+                  <includes>
+                    <include>**/MongoDbPromisesIT.java</include>
+                    <include>**/ChangedPathsIT.java</include>
+                  </includes>
+                  <reportNameSuffix>mongodb-7.0</reportNameSuffix>
+                  <summaryFile>${project.build.directory}/failsafe-reports/summary-mongodb-7.0.xml</summaryFile>
+                </configuration>
+              </execution>
+              <execution>
+                <id>mongodb-8.3</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <environmentVariables>
+                    <MONGODB_VERSION>8.3.7</MONGODB_VERSION>
+                  </environmentVariables>
+                  <includes>
+                    <include>**/MongoDbPromisesIT.java</include>
+                    <include>**/ChangedPathsIT.java</include>
+                  </includes>
+                  <reportNameSuffix>mongodb-8.3</reportNameSuffix>
+                  <summaryFile>${project.build.directory}/failsafe-reports/summary-mongodb-8.3.xml</summaryFile>
+                </configuration>
+              </execution>
+              <execution>
+                <id>neo4j-2026-kafka-3.7</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <environmentVariables>
+                    <KAFKA_WORKER_VERSION>3.7.2</KAFKA_WORKER_VERSION>
+                    <NEO4J_VERSION>2026.08.1</NEO4J_VERSION>
+                  </environmentVariables>
+                  <includes>
+                    <include>**/Neo4j*PromisesIT.java</include>
+                  </includes>
+                  <reportNameSuffix>neo4j-2026-kafka-3.7</reportNameSuffix>
+                  <summaryFile>${project.build.directory}/failsafe-reports/summary-neo4j-2026-kafka-3.7.xml</summaryFile>
+                </configuration>
+              </execution>
+              <execution>
+                <id>cosmos-kafka-3.7</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <environmentVariables>
+                    <KAFKA_WORKER_VERSION>3.7.2</KAFKA_WORKER_VERSION>
+                  </environmentVariables>
+                  <includes>
+                    <include>**/Cosmos*PromisesIT.java</include>
+                  </includes>
+                  <reportNameSuffix>cosmos-kafka-3.7</reportNameSuffix>
+                  <summaryFile>${project.build.directory}/failsafe-reports/summary-cosmos-kafka-3.7.xml</summaryFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -47,3 +47,36 @@ jobs:
           path: |
             target/rig-logs
             target/*-reports
+
+  # The promises on the oldest and newest releases. Each name is an execution of the profile "slow" in pom.xml.
+  versions:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        versions: [mongodb-6.0-kafka-3.7, mongodb-7.0, mongodb-8.3, neo4j-2026-kafka-3.7, cosmos-kafka-3.7]
+    steps:
+      - uses: actions/checkout@v5
+      # The last is the default. The newest Neo4j runs on the other.
+      - uses: actions/setup-java@v5
+        with:
+          distribution: temurin
+          java-version: |
+            25
+            17
+          cache: maven
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: ./mvnw -B --no-transfer-progress -Dquick -DskipTests package
+      - run: ./mvnw -B --no-transfer-progress -Pslow "failsafe:integration-test@$VERSIONS" "failsafe:verify@$VERSIONS"
+        env:
+          VERSIONS: ${{ matrix.versions }}
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: logs-${{ matrix.versions }}
+          path: |
+            target/rig-logs
+            target/*-reports

@@ -102,7 +102,7 @@ final class MongoDatabaseSource
                                     .first()
                             == null;
         } catch (MongoServerException e) {
-            if (e.getCode() == MongoErrors.UNAUTHORIZED) {
+            if (MongoErrors.isDenial(e)) {
                 return false;
             }
             throw e;

@@ -9,6 +9,7 @@ import io.headwater.model.Table;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.MongoErrors;
 import io.headwater.mongodb.client.MongoLookup;
+import io.headwater.mongodb.client.ServerRelease;
 import io.headwater.mongodb.config.MongoConfig;
 import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.mongodb.snapshot.IdRange;
@@ -38,7 +39,8 @@ final class MongoTaskTrial {
 
     MongoTaskTrial(MongoConnection connection) {
         this.connection = connection;
-        MongoSplitId first = MongoSplitId.all(connection.settings.streams()).findFirst().orElseThrow();
+        MongoSplitId first =
+                MongoSplitId.all(connection.settings.streams()).findFirst().orElseThrow();
         this.source = new MongoSplitSource(connection, first, new HashSet<>());
     }
 
@@ -48,7 +50,8 @@ final class MongoTaskTrial {
         requests.put("a snapshot's reads of " + table, () -> snapshot(table));
         requests.put("the change stream, with the connector's stages and options", this::stream);
         requests.put("the stream that checks a position for gaps", () -> GapCheck.tryOut(connection));
-        if (connection.settings.shared.operations().contains(Operation.UPDATE) && connection.settings.needsDocument(table)) {
+        if (connection.settings.shared.operations().contains(Operation.UPDATE)
+                && (connection.settings.needsDocument(table) || !connection.isAtLeast(ServerRelease.V6_1))) {
             requests.put("the lookup of an updated document by collectionUUID", () -> lookUp(table));
         }
         for (Map.Entry<String, Runnable> request : requests.entrySet()) {
@@ -59,7 +62,9 @@ final class MongoTaskTrial {
                     throw e;
                 }
                 return Optional.of(new ConfigProblem(
-                        MongoConfig.URI, "A task would fail at " + request.getKey() + ". " + MongoErrors.classify(e).getMessage()));
+                        MongoConfig.URI,
+                        "A task would fail at " + request.getKey() + ". "
+                                + MongoErrors.classify(e).getMessage()));
             }
         }
         return Optional.empty();
@@ -80,7 +85,8 @@ final class MongoTaskTrial {
     private void lookUp(Table table) {
         DocumentKey key = DocumentKey.ofEvent(BsonSlice.of(new BsonDocument("_id", BsonNull.VALUE)));
         try (ClientSession session = connection.sessionAfter(connection.now())) {
-            new MongoLookup(connection).forUpdates(session, table, new BsonBinary(UUID.randomUUID()), List.of(key), BYTES);
+            new MongoLookup(connection)
+                    .forUpdates(session, table, new BsonBinary(UUID.randomUUID()), List.of(key), BYTES);
         }
     }
 }

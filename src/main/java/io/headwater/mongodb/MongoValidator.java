@@ -1,6 +1,5 @@
 package io.headwater.mongodb;
 
-import io.headwater.mongodb.client.ServerRelease;
 import com.mongodb.MongoCommandException;
 import com.mongodb.MongoServerException;
 import io.headwater.config.ConfigProblem;
@@ -9,6 +8,7 @@ import io.headwater.model.Table;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.MongoErrors;
 import io.headwater.mongodb.client.MongoLookup;
+import io.headwater.mongodb.client.ServerRelease;
 import io.headwater.mongodb.client.ShardRemovals;
 import io.headwater.mongodb.config.MongoConfig;
 import io.headwater.mongodb.stream.StreamPipeline;
@@ -68,7 +68,11 @@ final class MongoValidator {
                     List.of("find", "changeStream"),
                     this::checkStream);
             if (problems.isEmpty()) {
-                checkAccess(settings.namespaces.onlyDatabase(), null, List.of("listCollections"), () -> tables = connection.tables());
+                checkAccess(
+                        settings.namespaces.onlyDatabase(),
+                        null,
+                        List.of("listCollections"),
+                        () -> tables = connection.tables());
             }
             checkAccess(
                     "config",

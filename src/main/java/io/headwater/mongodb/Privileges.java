@@ -48,7 +48,8 @@ final class Privileges {
     }
 
     private static String lacks(List<String> actions, Document resource) {
-        return "The user lacks " + String.join(" and ", actions) + " on " + resource.toJson() + ", where empty means all.";
+        return "The user lacks " + String.join(" and ", actions) + " on " + resource.toJson()
+                + ", where empty means all.";
     }
 
     /** Atlas refuses createRole. Its built-in roles for reading have all the actions that the connector needs. */

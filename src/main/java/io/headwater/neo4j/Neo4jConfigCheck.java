@@ -4,7 +4,7 @@ import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.PastedOffsets;
 import io.headwater.config.Start;
-import io.headwater.neo4j.config.FeedMode;
+import io.headwater.neo4j.config.FeedKind;
 import io.headwater.neo4j.config.Neo4jConfig;
 import io.headwater.neo4j.config.Neo4jConnectionConfig;
 import io.headwater.neo4j.position.Neo4jStartPosition;
@@ -17,7 +17,7 @@ record Neo4jConfigCheck(HeadwaterConfig settings) {
         Neo4jConnectionConfig connection = new Neo4jConnectionConfig(settings);
         List<ConfigProblem> problems = new ArrayList<>(connection.problems());
         problems.addAll(new Neo4jConfig(settings).problems());
-        if (FeedMode.of(settings) == FeedMode.NONE) {
+        if (FeedKind.of(settings) == FeedKind.NONE) {
             problems.addAll(NoFeedCheck.problems(settings));
             return problems;
         }

@@ -6,7 +6,7 @@ import io.headwater.model.ShapingRule;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
 import io.headwater.neo4j.client.Neo4jConnection;
-import io.headwater.neo4j.config.FeedMode;
+import io.headwater.neo4j.config.FeedKind;
 import io.headwater.neo4j.config.Neo4jConfig;
 import io.headwater.neo4j.config.Neo4jConnectionConfig;
 import io.headwater.neo4j.config.Selection;
@@ -102,7 +102,7 @@ final class Neo4jDatabaseSource
 
     @Override
     public Optional<Duration> defaultReconcileInterval() {
-        return FeedMode.of(settings) == FeedMode.NONE ? Optional.of(INTERVAL_WITHOUT_FEED) : Optional.empty();
+        return FeedKind.of(settings) == FeedKind.NONE ? Optional.of(INTERVAL_WITHOUT_FEED) : Optional.empty();
     }
 
     @Override

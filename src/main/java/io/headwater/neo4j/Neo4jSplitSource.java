@@ -11,7 +11,7 @@ import io.headwater.model.value.Value;
 import io.headwater.neo4j.client.Neo4jConnection;
 import io.headwater.neo4j.client.ReadFence;
 import io.headwater.neo4j.client.ReadPrivileges;
-import io.headwater.neo4j.config.FeedMode;
+import io.headwater.neo4j.config.FeedKind;
 import io.headwater.neo4j.config.Selection;
 import io.headwater.neo4j.position.Neo4jPosition;
 import io.headwater.neo4j.position.Neo4jStartPosition;
@@ -42,7 +42,7 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
     private final Neo4jConnection connection;
     private final Neo4jConnection system;
     private final ReadFence fence;
-    private final FeedMode feedMode;
+    private final FeedKind feedMode;
     private final boolean uniqueKeys;
     private final List<Neo4jEventReader> eventReaders = new ArrayList<>();
     private final Map<Table, Neo4jSnapshotReader> snapshotReaders = new HashMap<>();
@@ -55,7 +55,7 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
             HeadwaterConfig settings) {
         this.connection = connection;
         this.system = system;
-        this.feedMode = FeedMode.of(settings);
+        this.feedMode = FeedKind.of(settings);
         this.fence = new ReadFence(connection, Selectors.of(selections));
         RecordConfig records = new RecordConfig(settings);
         uniqueKeys = records.keyUnique();
@@ -68,7 +68,7 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
 
     @Override
     public Position start(Start start) {
-        return feedMode == FeedMode.NONE ? SilentFeed.POSITION : positionAt(start);
+        return feedMode == FeedKind.NONE ? SilentFeed.POSITION : positionAt(start);
     }
 
     private Neo4jPosition positionAt(Start start) {
@@ -91,7 +91,7 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
     void probe(boolean snapshots) {
         List<Map<String, Object>> selectors = Selectors.of(
                 eventReaders.stream().map(Neo4jEventReader::selection).toList());
-        if (feedMode == FeedMode.CDC) {
+        if (feedMode == FeedKind.CDC) {
             connection.read(tx -> tx.all(
                     ChangeScan.QUERY + " LIMIT 1",
                     Map.of("from", tx.current(), "selectors", selectors),
@@ -104,7 +104,7 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
 
     @Override
     public Feed openFeed(String position) {
-        if (feedMode == FeedMode.NONE) {
+        if (feedMode == FeedKind.NONE) {
             return new SilentFeed(connection);
         }
         if (position.equals(SilentFeed.POSITION.text())) {
@@ -163,7 +163,7 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
     private void requireVisible(Table table) {
         whyHidden(table).ifPresent(cause -> {
             throw SourceException.fatal(
-                    cause + (feedMode == FeedMode.CDC ? " Or set " + ReconcileConfig.ON_STALE_ROWS + "=keep." : ""));
+                    cause + (feedMode == FeedKind.CDC ? " Or set " + ReconcileConfig.ON_STALE_ROWS + "=keep." : ""));
         });
     }
 

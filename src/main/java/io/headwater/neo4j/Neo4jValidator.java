@@ -9,7 +9,7 @@ import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.neo4j.client.Neo4jConnection;
 import io.headwater.neo4j.client.Neo4jErrors;
-import io.headwater.neo4j.config.FeedMode;
+import io.headwater.neo4j.config.FeedKind;
 import io.headwater.neo4j.config.Neo4jConfig;
 import io.headwater.neo4j.config.Neo4jConnectionConfig;
 import io.headwater.neo4j.config.Selection;
@@ -34,7 +34,7 @@ final class Neo4jValidator {
 
     private Neo4jValidator(HeadwaterConfig settings) {
         this.settings = settings;
-        this.hasFeed = FeedMode.of(settings) == FeedMode.CDC;
+        this.hasFeed = FeedKind.of(settings) == FeedKind.CDC;
     }
 
     static List<ConfigProblem> run(HeadwaterConfig settings) {

@@ -5,7 +5,7 @@ import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ReconcileConfig;
 import io.headwater.config.Start;
 import io.headwater.model.Operation;
-import io.headwater.neo4j.config.FeedMode;
+import io.headwater.neo4j.config.FeedKind;
 import io.headwater.neo4j.config.Neo4jConfig;
 import io.headwater.record.RecordConfig;
 import java.time.Duration;
@@ -59,7 +59,7 @@ final class NoFeedCheck {
 
     private void require(boolean holds, String setting, String otherwise) {
         if (!holds) {
-            problems.add(new ConfigProblem(setting, "Under " + FeedMode.SETTING + "=none " + otherwise));
+            problems.add(new ConfigProblem(setting, "Under " + FeedKind.SETTING + "=none " + otherwise));
         }
     }
 }

@@ -41,7 +41,11 @@ public final class PromisedContainer implements Table {
 
     @Override
     public Map<String, String> config() {
-        return database.config("cosmos.include=rows", "discovery.interval=1s", "cosmos.feed=" + feed, "cosmos.delete.when=" + (isLatest() ? "deleted=true" : ""));
+        return database.config(
+                "cosmos.include=rows",
+                "discovery.interval=1s",
+                "cosmos.feed=" + feed,
+                "cosmos.delete.when=" + (isLatest() ? "deleted=true" : ""));
     }
 
     @Override
@@ -66,7 +70,12 @@ public final class PromisedContainer implements Table {
     @Override
     public Set<Limit> limits() {
         return isLatest()
-                ? Set.of(Limit.NO_RENAMES, Limit.NO_FILTERS, Limit.LATEST_VERSION_ONLY, Limit.NO_LOST_POSITIONS, Limit.UNREPORTED_DELETES)
+                ? Set.of(
+                        Limit.NO_RENAMES,
+                        Limit.NO_FILTERS,
+                        Limit.LATEST_VERSION_ONLY,
+                        Limit.NO_LOST_POSITIONS,
+                        Limit.UNREPORTED_DELETES)
                 : Set.of(Limit.NO_RENAMES, Limit.NO_FILTERS);
     }
 

@@ -7,9 +7,8 @@ import static com.mongodb.client.model.Filters.ne;
 import static com.mongodb.client.model.Filters.not;
 import static com.mongodb.client.model.Filters.regex;
 
-import com.mongodb.MongoNamespace;
-import java.util.HashMap;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.mongodb.MongoNamespace;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
 import io.headwater.promises.Table;
@@ -17,6 +16,7 @@ import io.headwater.rig.MongoDeployment;
 import io.headwater.rig.Stack;
 import io.headwater.rig.Wait;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;

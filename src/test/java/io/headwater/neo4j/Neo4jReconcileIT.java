@@ -93,8 +93,11 @@ class Neo4jReconcileIT {
             neo4j.run("MATCH (p:Person) WHERE p.n > 40 DETACH DELETE p");
             graph.connector.resume();
             awaitReplayEquals(graph, neo4j);
-            graph.connector.await("the second snapshot", () -> graph.messages("hired").size() >= 90);
-            assertThat(graph.catchUp().messages("hired")).hasSize(90).noneMatch(message -> message.headers().containsKey("headwater.row"));
+            graph.connector.await(
+                    "the second snapshot", () -> graph.messages("hired").size() >= 90);
+            assertThat(graph.catchUp().messages("hired"))
+                    .hasSize(90)
+                    .noneMatch(message -> message.headers().containsKey("headwater.row"));
         }
     }
 

@@ -1,6 +1,5 @@
 package io.headwater.neo4j;
 
-import java.util.Set;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.neo4j.standin.Neo4jServer;
 import io.headwater.promises.Table;
@@ -8,6 +7,7 @@ import io.headwater.rig.Stack;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** The nodes of a label that no other test uses. */
@@ -61,7 +61,13 @@ public final class PromisedLabel implements Table {
     public Set<Limit> limits() {
         return hasFeed
                 ? Set.of(Limit.NO_DROPS, Limit.NO_RENAMES)
-                : Set.of(Limit.NO_DROPS, Limit.NO_RENAMES, Limit.NO_FEED, Limit.NO_LOST_POSITIONS, Limit.LATEST_VERSION_ONLY, Limit.UNREPORTED_DELETES);
+                : Set.of(
+                        Limit.NO_DROPS,
+                        Limit.NO_RENAMES,
+                        Limit.NO_FEED,
+                        Limit.NO_LOST_POSITIONS,
+                        Limit.LATEST_VERSION_ONLY,
+                        Limit.UNREPORTED_DELETES);
     }
 
     @Override
@@ -119,7 +125,8 @@ public final class PromisedLabel implements Table {
     public Object footprint() {
         return hasFeed
                 ? neo4j.current()
-                : neo4j.run("MATCH (n) RETURN properties(n) ORDER BY elementId(n)").toString();
+                : neo4j.run("MATCH (n) RETURN properties(n) ORDER BY elementId(n)")
+                        .toString();
     }
 
     @Override

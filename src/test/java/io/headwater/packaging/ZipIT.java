@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.rig.Json;
 import io.headwater.rig.Plugins;
+import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
 
 /** What the zip holds, and what it must not. */
@@ -46,7 +48,14 @@ class ZipIT {
                         "requirements",
                         "tags",
                         "release_date");
-        assertThat(root.resolve(manifest.path("logo").asText())).isNotEmptyFile();
+        BufferedImage logo =
+                ImageIO.read(root.resolve(manifest.path("logo").asText()).toFile());
+        assertThat(logo.getWidth()).isGreaterThanOrEqualTo(400);
+        assertThat(logo.getHeight()).isGreaterThanOrEqualTo(200);
+        // The Hub shows these as links, so a path within the zip leads nowhere.
+        assertThat(Stream.of("url", "documentation_url", "source_url")
+                        .flatMap(name -> manifest.findValuesAsText(name).stream()))
+                .allMatch(url -> url.startsWith("https://"));
         assertThat(root.resolve("doc/LICENSE")).isNotEmptyFile();
         assertThat(names(root.resolve("etc"))).isEqualTo(names(Path.of("config")));
     }

@@ -25,7 +25,9 @@ record ChangedSettings(Pipeline pipeline) {
 
     private void keys() {
         Set<String> oldKeys = pipeline.topic.replay().keySet();
-        change(pipeline.table.otherKeys(), () -> Collections.disjoint(pipeline.topic.replay().keySet(), oldKeys));
+        change(
+                pipeline.table.otherKeys(),
+                () -> Collections.disjoint(pipeline.topic.replay().keySet(), oldKeys));
         pipeline.awaitReplayEqualsTable();
     }
 
@@ -42,14 +44,18 @@ record ChangedSettings(Pipeline pipeline) {
         assertThat(withoutText()).isNotEqualTo(flagged());
         change(
                 pipeline.table.onlyFlagged(),
-                () -> pipeline.topic.replay().values().stream().allMatch(row -> row.path("flag").asBoolean()));
+                () -> pipeline.topic.replay().values().stream()
+                        .allMatch(row -> row.path("flag").asBoolean()));
         pipeline.awaitReplay(pipeline.topic, flagged());
     }
 
     private void topicName() {
         try (TopicReader renamed = Stack.broker().read(pipeline.topicName() + ".v2")) {
-            change(Map.of("topic.template", "${prefix}.${database}.${table}.v2"), () -> !renamed.messages().isEmpty());
-            pipeline.awaitReplay(renamed, pipeline.table.limits().contains(Limit.NO_FILTERS) ? withoutText() : flagged());
+            change(
+                    Map.of("topic.template", "${prefix}.${database}.${table}.v2"),
+                    () -> !renamed.messages().isEmpty());
+            pipeline.awaitReplay(
+                    renamed, pipeline.table.limits().contains(Limit.NO_FILTERS) ? withoutText() : flagged());
         }
     }
 
@@ -71,6 +77,8 @@ record ChangedSettings(Pipeline pipeline) {
     }
 
     private List<Rows.Content> flagged() {
-        return withoutText().stream().filter(row -> Boolean.TRUE.equals(row.flag())).toList();
+        return withoutText().stream()
+                .filter(row -> Boolean.TRUE.equals(row.flag()))
+                .toList();
     }
 }

@@ -111,9 +111,11 @@ final class Disruptions implements AutoCloseable {
         Map<String, String> own = table.config();
         Map<String, String> other = table.configOfOther();
         try (Writers writers = writers();
-                TopicReader otherTopic = Stack.broker().read(pipeline.topicName().replaceAll("rows$", "other"))) {
+                TopicReader otherTopic =
+                        Stack.broker().read(pipeline.topicName().replaceAll("rows$", "other"))) {
             pipeline.connector.patch(replacing(own, other));
-            pipeline.connector.await("the other table", () -> !otherTopic.messages().isEmpty());
+            pipeline.connector.await(
+                    "the other table", () -> !otherTopic.messages().isEmpty());
             stale.names.forEach(table::delete);
             writers.awaitMore(20);
             assertThat(stale.countInReplay()).isEqualTo(FEW);
@@ -177,7 +179,9 @@ final class Disruptions implements AutoCloseable {
             try (Writers writers = writers()) {
                 writers.awaitMore(10);
                 pipeline.worker.kill();
-                assertThat(stale.deletedIn(written.messages())).as("deletes at the kill").isLessThan(MANY * 3 / 4);
+                assertThat(stale.deletedIn(written.messages()))
+                        .as("deletes at the kill")
+                        .isLessThan(MANY * 3 / 4);
                 Stack.broker().limitProducer(client, null);
                 pipeline.worker.restart();
                 awaitDeleted(stale, writers);

@@ -59,7 +59,9 @@ final class Pipeline implements AutoCloseable {
     }
 
     long statuses(String kind) {
-        return status.messages().stream().filter(message -> message.json().path("kind").asText().equals(kind)).count();
+        return status.messages().stream()
+                .filter(message -> message.json().path("kind").asText().equals(kind))
+                .count();
     }
 
     /** How many of the rows that were there before the connector have arrived, repeats included. */
@@ -103,7 +105,9 @@ final class Pipeline implements AutoCloseable {
     void awaitReplay(TopicReader reader, List<Rows.Content> expected) {
         connector.awaitAsserted(
                 "replay to equal the table",
-                () -> assertThat(Rows.differences(expected, Rows.of(reader.replay().values()))).isEmpty());
+                () -> assertThat(Rows.differences(
+                                expected, Rows.of(reader.replay().values())))
+                        .isEmpty());
     }
 
     /** Waits until a write made now has arrived, and returns all that came before it. */

@@ -3,8 +3,8 @@ package io.headwater.promises;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import io.headwater.promises.Table.Limit;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.promises.Table.Limit;
 import io.headwater.rig.Message;
 import io.headwater.rig.Stack;
 import io.headwater.rig.Worker;
@@ -212,7 +212,8 @@ public abstract class Promises {
     protected void aLostPositionIsAnnouncedAndRepairedByASnapshotIfAsked(boolean exactlyOnce) {
         try (Table table = newTableWithShortHistory()) {
             assumeNot(Limit.NO_LOST_POSITIONS, table);
-            try (Disruptions disruptions = new Disruptions(table, exactlyOnce, Map.of("on.position.lost", "snapshot"))) {
+            try (Disruptions disruptions =
+                    new Disruptions(table, exactlyOnce, Map.of("on.position.lost", "snapshot"))) {
                 disruptions.lostPosition();
             }
         }

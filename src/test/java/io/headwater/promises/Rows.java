@@ -1,8 +1,8 @@
 package io.headwater.promises;
 
-import io.headwater.rig.Stack;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.rig.Json;
+import io.headwater.rig.Stack;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

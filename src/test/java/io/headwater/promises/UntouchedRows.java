@@ -42,7 +42,10 @@ final class UntouchedRows {
     long deletedIn(List<Message> messages) {
         Map<String, Message> last = new HashMap<>();
         messages.forEach(message -> last.put(message.key(), message));
-        return nameByKey.keySet().stream().map(last::get).filter(Message::isTombstone).count();
+        return nameByKey.keySet().stream()
+                .map(last::get)
+                .filter(Message::isTombstone)
+                .count();
     }
 
     long countInReplay() {
@@ -57,16 +60,20 @@ final class UntouchedRows {
      */
     void awaitDeletesAndTombstones(boolean exactlyOnce) {
         String deleted = exactlyOnce ? "d-" : "d[d-]*-";
-        pipeline.connector.awaitAsserted("a delete and a tombstone for each row", () -> assertThat(opsAfterEachRow())
-                .hasSameSizeAs(names)
-                .allSatisfy((name, ops) -> assertThat(ops).matches(deleted + "|(" + deleted + ")?[rcu].*")));
+        pipeline.connector.awaitAsserted(
+                "a delete and a tombstone for each row",
+                () -> assertThat(opsAfterEachRow())
+                        .hasSameSizeAs(names)
+                        .allSatisfy((name, ops) -> assertThat(ops).matches(deleted + "|(" + deleted + ")?[rcu].*")));
     }
 
     void assertNeverDeleted() {
         Set<String> sent = new HashSet<>();
         for (Message message : pipeline.topic.messages()) {
             if (sent.contains(message.key())) {
-                assertThat(isOwnRow(message)).as("%s is of a row that is still there", message).isTrue();
+                assertThat(isOwnRow(message))
+                        .as("%s is of a row that is still there", message)
+                        .isTrue();
             } else if (nameByKey.containsKey(message.key()) && isOwnRow(message)) {
                 sent.add(message.key());
             }

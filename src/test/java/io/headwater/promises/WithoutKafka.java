@@ -56,7 +56,8 @@ record WithoutKafka(Pipeline pipeline, Table table) {
         Map<String, String> formerKeys = Map.of("key.fields", "", "key.unique", "false", "on.stale.rows", "delete");
         assertStops(() -> pipeline.connector.patch(formerKeys), "on.stale.rows=keep");
 
-        pipeline.whileStopped(() -> pipeline.connector.patch(Map.of(Pipeline.KAFKA, Stack.broker().bootstrapServers())));
+        pipeline.whileStopped(() ->
+                pipeline.connector.patch(Map.of(Pipeline.KAFKA, Stack.broker().bootstrapServers())));
         pipeline.settled();
     }
 

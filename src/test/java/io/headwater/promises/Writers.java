@@ -3,7 +3,6 @@ package io.headwater.promises;
 import io.headwater.rig.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;

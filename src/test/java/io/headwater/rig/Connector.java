@@ -3,6 +3,7 @@ package io.headwater.rig;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
@@ -129,7 +130,11 @@ public final class Connector implements AutoCloseable {
     /** Changes these settings, and keeps the others. */
     public void patch(Map<String, String> settings) {
         reconfigured = true;
-        rest.call("PATCH", path + "/config", settings);
+        // PATCH came with Kafka 3.8.
+        ObjectNode config = (ObjectNode) rest.get(path + "/config");
+        settings.forEach(config::put);
+        config.properties().removeIf(setting -> setting.getValue().isNull());
+        rest.call("PUT", path + "/config", config);
     }
 
     public void pause() {

@@ -24,12 +24,15 @@ public final class MongoDeployment implements AutoCloseable {
     }
 
     /**
-     * The replica set of one that the tests of a JVM share, in a container where Docker runs. Tests keep to databases
+     * The replica set of one that the tests of a JVM share, in a container where Docker runs, unless
+     * {@code MONGODB_VERSION} names a release. Tests keep to databases
      * of their own, turn their fail points off again, and don't close it.
      */
     public static synchronized MongoDeployment shared() {
         if (shared == null) {
-            shared = Requirements.dockerRuns() ? MongoContainer.start() : own().replicaSet(1);
+            shared = System.getenv("MONGODB_VERSION") == null && Requirements.dockerRuns()
+                    ? MongoContainer.start()
+                    : own().replicaSet(1);
         }
         return shared;
     }

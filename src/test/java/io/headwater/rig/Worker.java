@@ -37,7 +37,8 @@ public final class Worker implements AutoCloseable {
     }
 
     public Worker awaitReady() {
-        program.await("serve", () -> Ports.isListening(port) && rest.attempt("GET", "/health", null) != null);
+        program.await(
+                "serve", () -> Ports.isListening(port) && rest.attempt("GET", spec.readinessPath(), null) != null);
         return this;
     }
 

@@ -9,7 +9,8 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 
 /**
- * What kind of worker to start. By default it is an at-least-once distributed one of the latest Kafka, with the built zip,
+ * What kind of worker to start. By default it is an at-least-once distributed one of the latest Kafka (or of {@code KAFKA_WORKER_VERSION}),
+ * with the built zip,
  * JsonConverter without embedded schemas, and offsets stored every second. Workers of one spec form one group.
  */
 public final class WorkerSpec {
@@ -20,7 +21,7 @@ public final class WorkerSpec {
     private final List<String> jvmOptions = new ArrayList<>();
     private final List<String> variables = new ArrayList<>();
     private List<String> compiler = Program.QUICK_JVM;
-    private String version = KafkaJars.LATEST;
+    private String version = System.getenv().getOrDefault("KAFKA_WORKER_VERSION", KafkaJars.LATEST);
     private String heap = "512m";
     private boolean standalone;
     private int launched;
@@ -77,6 +78,11 @@ public final class WorkerSpec {
     public WorkerSpec productionJvm() {
         compiler = List.of("-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20", "-XX:InitiatingHeapOccupancyPercent=35");
         return this;
+    }
+
+    /** A path that answers once the worker takes connectors. {@code /health} came with Kafka 3.9. */
+    String readinessPath() {
+        return version.matches("3\\.[0-8]\\..*") ? "/connectors" : "/health";
     }
 
     /** Starts a worker, and waits until it takes connectors. */

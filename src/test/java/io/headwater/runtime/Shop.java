@@ -32,6 +32,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
@@ -96,7 +97,7 @@ final class Shop implements DatabaseType {
         return log.size();
     }
 
-    TreeMap<Long, Map<String, Object>> rows(Table table) {
+    NavigableMap<Long, Map<String, Object>> rows(Table table) {
         return tables.getOrDefault(table, new TreeMap<>());
     }
 

@@ -84,7 +84,8 @@ public record PemKey(TlsFile file, String password, String passwordSetting) {
     private PrivateKey paired(Der pkcs8, PublicKey certified) {
         String algorithm = certified.getAlgorithm();
         try {
-            PrivateKey key = KeyFactory.getInstance(algorithm).generatePrivate(new PKCS8EncodedKeySpec(pkcs8.encoded()));
+            PrivateKey key =
+                    KeyFactory.getInstance(algorithm).generatePrivate(new PKCS8EncodedKeySpec(pkcs8.encoded()));
             Signature signature = Signature.getInstance(
                     Map.of("RSA", "SHA256withRSA", "EC", "SHA256withECDSA").getOrDefault(algorithm, algorithm));
             signature.initSign(key);
@@ -103,7 +104,8 @@ public record PemKey(TlsFile file, String password, String passwordSetting) {
     /** RFC 8018, PBES2. */
     private byte[] decryptPkcs8(Der info) throws GeneralSecurityException {
         Der scheme = info.part(0);
-        if (!scheme.part(0).hex().equals(PBES2) || !scheme.part(1).part(0).part(0).hex().equals(PBKDF2)) {
+        if (!scheme.part(0).hex().equals(PBES2)
+                || !scheme.part(1).part(0).part(0).hex().equals(PBKDF2)) {
             throw unknownCipher();
         }
         Der derivation = scheme.part(1).part(0).part(1);
@@ -115,8 +117,13 @@ public record PemKey(TlsFile file, String password, String passwordSetting) {
             throw unknownCipher();
         }
         PBEKeySpec salted = new PBEKeySpec(
-                password.toCharArray(), derivation.part(0).content, derivation.part(1).number(), 8 * cipher.keyBytes);
-        byte[] secret = SecretKeyFactory.getInstance("PBKDF2WithHmac" + hmac).generateSecret(salted).getEncoded();
+                password.toCharArray(),
+                derivation.part(0).content,
+                derivation.part(1).number(),
+                8 * cipher.keyBytes);
+        byte[] secret = SecretKeyFactory.getInstance("PBKDF2WithHmac" + hmac)
+                .generateSecret(salted)
+                .getEncoded();
         return decrypt(cipher, secret, encryption.part(1).content, info.part(1).content);
     }
 
@@ -133,10 +140,13 @@ public record PemKey(TlsFile file, String password, String passwordSetting) {
         return decrypt(cipher(cipherName), secret, iv, data);
     }
 
-    private static byte[] decrypt(KeyCipher kind, byte[] secret, byte[] iv, byte[] data) throws GeneralSecurityException {
+    private static byte[] decrypt(KeyCipher kind, byte[] secret, byte[] iv, byte[] data)
+            throws GeneralSecurityException {
         Cipher cipher = Cipher.getInstance(kind.algorithm + "/CBC/PKCS5Padding");
         cipher.init(
-                Cipher.DECRYPT_MODE, new SecretKeySpec(secret, 0, kind.keyBytes, kind.algorithm), new IvParameterSpec(iv));
+                Cipher.DECRYPT_MODE,
+                new SecretKeySpec(secret, 0, kind.keyBytes, kind.algorithm),
+                new IvParameterSpec(iv));
         return cipher.doFinal(data);
     }
 
@@ -148,8 +158,9 @@ public record PemKey(TlsFile file, String password, String passwordSetting) {
     }
 
     private TlsFileException unknownCipher() {
-        return file.unusable("The private key in " + file.path() + " is encrypted with an unsupported cipher. Encrypt it"
-                + " again with: openssl pkcs8 -topk8 -v2 aes-256-cbc");
+        return file.unusable(
+                "The private key in " + file.path() + " is encrypted with an unsupported cipher. Encrypt it"
+                        + " again with: openssl pkcs8 -topk8 -v2 aes-256-cbc");
     }
 
     @Override

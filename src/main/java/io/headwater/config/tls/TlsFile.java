@@ -62,7 +62,8 @@ public record TlsFile(String setting, String path) {
             // Without PEM it may still be DER, as a .cer file often is.
             return certificates.isEmpty() ? List.of(factory.generateCertificate(bytesOf(content))) : certificates;
         } catch (CertificateException e) {
-            throw unusable("This worker can read no PEM certificate from " + path + ". Give a file with BEGIN CERTIFICATE.");
+            throw unusable(
+                    "This worker can read no PEM certificate from " + path + ". Give a file with BEGIN CERTIFICATE.");
         }
     }
 

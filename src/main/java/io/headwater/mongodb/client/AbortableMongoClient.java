@@ -1,6 +1,5 @@
 package io.headwater.mongodb.client;
 
-import java.util.function.UnaryOperator;
 import com.mongodb.MongoClientSettings;
 import com.mongodb.MongoDriverInformation;
 import com.mongodb.MongoException;
@@ -20,6 +19,7 @@ import io.headwater.runtime.schedule.TaskThreads;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.UnaryOperator;
 
 /**
  * A client that can be closed while its server is silent. The driver's own waits for the server's answer as it closes,
@@ -40,7 +40,8 @@ final class AbortableMongoClient {
         StreamFactoryFactory tracked = new Tracked(
                 StreamFactoryHelper.getSyncStreamFactoryFactory(
                         null, ServerAddressHelper.getInetAddressResolver(settings)),
-                tls, sockets);
+                tls,
+                sockets);
         cluster = Clusters.createCluster(settings, driver, tracked, AsyncClientExecutor.NO_OP);
         client = new MongoClientImpl(cluster, driver, settings, tracked, AsyncClientExecutor.NO_OP);
     }
@@ -67,7 +68,8 @@ final class AbortableMongoClient {
         sockets.forEach(Stream::close);
     }
 
-    private record Tracked(StreamFactoryFactory plain, UnaryOperator<SslSettings> tls, Set<Stream> sockets) implements StreamFactoryFactory {
+    private record Tracked(StreamFactoryFactory plain, UnaryOperator<SslSettings> tls, Set<Stream> sockets)
+            implements StreamFactoryFactory {
         @Override
         public StreamFactory create(SocketSettings socket, SslSettings ssl) {
             return address -> {

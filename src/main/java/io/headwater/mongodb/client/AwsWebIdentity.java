@@ -52,7 +52,8 @@ final class AwsWebIdentity implements Supplier<AwsCredential> {
     String endpoint() {
         return variable("AWS_ENDPOINT_URL_STS", "AWS_ENDPOINT_URL")
                 .or(() -> variable("AWS_REGION", "AWS_DEFAULT_REGION")
-                        .map(region -> "https://sts." + region + ".amazonaws.com" + (region.startsWith("cn-") ? ".cn" : "")))
+                        .map(region ->
+                                "https://sts." + region + ".amazonaws.com" + (region.startsWith("cn-") ? ".cn" : "")))
                 .orElse("https://sts.amazonaws.com");
     }
 
@@ -72,7 +73,8 @@ final class AwsWebIdentity implements Supplier<AwsCredential> {
                 + field("RoleSessionName", variable("AWS_ROLE_SESSION_NAME").orElse("headwater"))
                 + field("WebIdentityToken", token());
         try {
-            HttpURLConnection http = (HttpURLConnection) URI.create(endpoint()).toURL().openConnection();
+            HttpURLConnection http =
+                    (HttpURLConnection) URI.create(endpoint()).toURL().openConnection();
             http.setConnectTimeout(TIMEOUT_MILLIS);
             http.setReadTimeout(TIMEOUT_MILLIS);
             http.setInstanceFollowRedirects(false);
@@ -87,10 +89,13 @@ final class AwsWebIdentity implements Supplier<AwsCredential> {
                 String message = "AWS STS answered " + status + " to the worker's web identity. Check " + ROLE
                         + ", and that the role's trust policy names the pod's service account.";
                 // STS answers 400 also when it throttles, and to a token that is about to be replaced.
-                throw status == HttpURLConnection.HTTP_FORBIDDEN ? SourceException.fatal(message) : SourceException.outage(message);
+                throw status == HttpURLConnection.HTTP_FORBIDDEN
+                        ? SourceException.fatal(message)
+                        : SourceException.outage(message);
             }
             try (InputStream in = http.getInputStream()) {
-                JsonNode keys = new ObjectMapper().readTree(in.readNBytes(MOST_BYTES)).findPath("Credentials");
+                JsonNode keys =
+                        new ObjectMapper().readTree(in.readNBytes(MOST_BYTES)).findPath("Credentials");
                 return new AwsCredential(
                         keys.required("AccessKeyId").asText(),
                         keys.required("SecretAccessKey").asText(),

@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells which collection has a name on a sharded cluster. */
 public final class CollectionUuids {
-    private record Sighting(BsonValue uuid, BsonTimestamp time) {}
+    private record TableSighting(BsonValue uuid, BsonTimestamp time) {}
 
     private final MongoConnection connection;
-    private final Map<Table, Sighting> firstSeen = new ConcurrentHashMap<>();
+    private final Map<Table, TableSighting> firstSeen = new ConcurrentHashMap<>();
 
     CollectionUuids(MongoConnection connection) {
         this.connection = connection;
@@ -42,7 +42,7 @@ public final class CollectionUuids {
         if (uuid == null) {
             return connection.now();
         }
-        Sighting known = firstSeen.get(table);
+        TableSighting known = firstSeen.get(table);
         if (known != null && known.uuid.equals(uuid)) {
             return known.time;
         }
@@ -51,7 +51,7 @@ public final class CollectionUuids {
         present.put(table, uuid);
         BsonTimestamp now = connection.now();
         present.forEach((name, its) ->
-                firstSeen.merge(name, new Sighting(its, now), (old, seen) -> old.uuid.equals(its) ? old : seen));
+                firstSeen.merge(name, new TableSighting(its, now), (old, seen) -> old.uuid.equals(its) ? old : seen));
         return now;
     }
 

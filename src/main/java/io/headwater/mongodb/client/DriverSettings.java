@@ -34,7 +34,8 @@ record DriverSettings(MongoConfig settings) {
                 && credential.getAuthenticationMechanism() == AuthenticationMechanism.MONGODB_AWS
                 && credential.getUserName() == null
                 && webIdentity.isConfigured()) {
-            client.credential(credential.withMechanismProperty(MongoCredential.AWS_CREDENTIAL_PROVIDER_KEY, webIdentity));
+            client.credential(
+                    credential.withMechanismProperty(MongoCredential.AWS_CREDENTIAL_PROVIDER_KEY, webIdentity));
         }
         return client.build();
     }
@@ -45,7 +46,10 @@ record DriverSettings(MongoConfig settings) {
             return fromUri;
         }
         try {
-            return SslSettings.builder(fromUri).enabled(true).context(settings.tls.context()).build();
+            return SslSettings.builder(fromUri)
+                    .enabled(true)
+                    .context(settings.tls.context())
+                    .build();
         } catch (TlsFileException e) {
             // The files were usable when the task started, so they may be half replaced.
             throw SourceException.outage(e.problem().setting() + ": " + e.getMessage());

@@ -1,11 +1,7 @@
 package io.headwater.mongodb.client;
 
-import java.util.stream.Stream;
 import com.mongodb.ClientSessionOptions;
-import com.mongodb.ConnectionString;
-import com.mongodb.MongoClientSettings;
 import com.mongodb.MongoServerException;
-import com.mongodb.ReadConcern;
 import com.mongodb.ReadPreference;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoClient;
@@ -22,14 +18,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
 import org.bson.BsonString;
 import org.bson.BsonTimestamp;
 import org.bson.Document;
 import org.bson.RawBsonDocument;
-import org.bson.codecs.configuration.CodecRegistries;
 import org.bson.conversions.Bson;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +45,8 @@ public final class MongoConnection implements AutoCloseable {
         this.settings = settings;
         DriverSettings driver = new DriverSettings(settings);
         this.abortable = new AbortableMongoClient(
-                driver.forClient(serverSelection, new AwsWebIdentity(System.getenv(), System::nanoTime)), driver::forSocket);
+                driver.forClient(serverSelection, new AwsWebIdentity(System.getenv(), System::nanoTime)),
+                driver::forSocket);
         this.client = abortable.client;
         this.views = new Views(client);
         this.uuids = new CollectionUuids(this);
@@ -84,7 +80,9 @@ public final class MongoConnection implements AutoCloseable {
         BsonDocument none = new BsonDocument();
         return Stream.of(
                         reply.get("operationTime"),
-                        reply.getDocument("lastWrite", none).getDocument("opTime", none).get("ts"),
+                        reply.getDocument("lastWrite", none)
+                                .getDocument("opTime", none)
+                                .get("ts"),
                         reply.getDocument("$clusterTime", none).get("clusterTime"))
                 .filter(BsonTimestamp.class::isInstance)
                 .map(BsonTimestamp.class::cast)

@@ -1,8 +1,5 @@
 package io.headwater.mongodb.client;
 
-import io.headwater.mongodb.config.MongoTlsConfig;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
 import com.mongodb.AuthenticationMechanism;
 import com.mongodb.MongoConfigurationException;
 import com.mongodb.MongoConnectionPoolClearedException;
@@ -17,9 +14,12 @@ import com.mongodb.MongoSocketReadTimeoutException;
 import com.mongodb.MongoStalePrimaryException;
 import com.mongodb.MongoTimeoutException;
 import io.headwater.model.SourceException;
+import io.headwater.mongodb.config.MongoTlsConfig;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** What the driver's errors mean. A server's own message can quote a document, so only its code is passed on. */
 public final class MongoErrors {
@@ -47,7 +47,8 @@ public final class MongoErrors {
             List.of("ResumableChangeStreamError", "RetryableError", "SystemOverloadedError");
 
     /** Atlas has one code for all its refusals, so only its words tell a missing privilege from a limit of the tier. */
-    private static final Pattern ATLAS_DENIAL = Pattern.compile("(?i)not allowed to do action|not authorized|unauthorized");
+    private static final Pattern ATLAS_DENIAL =
+            Pattern.compile("(?i)not allowed to do action|not authorized|unauthorized");
 
     private static final Pattern ATLAS_FEATURE = Pattern.compile("(\\$?\\b[A-Za-z]{1,40}) is not allowed");
 
@@ -74,9 +75,13 @@ public final class MongoErrors {
         if (error.getCause() instanceof SourceException known) {
             return known;
         }
-        if (error instanceof MongoException && TLS_FAILURE.matcher(error.getMessage() + " " + error.getCause()).find()) {
+        if (error instanceof MongoException
+                && TLS_FAILURE
+                        .matcher(error.getMessage() + " " + error.getCause())
+                        .find()) {
             return SourceException.outage("MongoDB cannot be reached, because TLS failed. Name the authority of its"
-                    + " certificate in " + MongoTlsConfig.CA_FILE + ", use that certificate's host name in mongodb.uri, and check"
+                    + " certificate in " + MongoTlsConfig.CA_FILE
+                    + ", use that certificate's host name in mongodb.uri, and check"
                     + " that the server accepts any client certificate. The driver says: " + error.getMessage());
         }
         if (error instanceof MongoTimeoutException
@@ -88,7 +93,8 @@ public final class MongoErrors {
                 || error instanceof MongoInterruptedException) {
             return SourceException.outage(
                     "MongoDB cannot be reached. Check that it runs and has a primary, and the hosts,"
-                            + " replicaSet and tls options of mongodb.uri. A server that hangs up may demand TLS, or a client certificate in " + MongoTlsConfig.CERTIFICATE_FILE + ". The driver says: " + error.getMessage());
+                            + " replicaSet and tls options of mongodb.uri. A server that hangs up may demand TLS, or a client certificate in "
+                            + MongoTlsConfig.CERTIFICATE_FILE + ". The driver says: " + error.getMessage());
         }
         return error instanceof MongoException other && hasTransientLabel(other)
                 ? SourceException.outage("MongoDB is not available for now (" + other.getErrorLabels() + ").")
@@ -120,7 +126,8 @@ public final class MongoErrors {
         }
         String fix = "Check the user, password and authSource in mongodb.uri.";
         if (mechanism == AuthenticationMechanism.MONGODB_X509) {
-            fix = "Give a client certificate in " + MongoTlsConfig.CERTIFICATE_FILE + ", and create a user in $external whose name is its subject.";
+            fix = "Give a client certificate in " + MongoTlsConfig.CERTIFICATE_FILE
+                    + ", and create a user in $external whose name is its subject.";
         } else if (mechanism == AuthenticationMechanism.MONGODB_AWS) {
             fix = "Check that the cluster has a database user for the worker's IAM role or user.";
         }
@@ -138,7 +145,10 @@ public final class MongoErrors {
     /** Whether the user lacks a privilege. */
     public static boolean isDenial(MongoServerException error) {
         return error.getCode() == UNAUTHORIZED
-                || (error.getCode() == ATLAS_ERROR && ATLAS_DENIAL.matcher(String.valueOf(error.getMessage())).find());
+                || (error.getCode() == ATLAS_ERROR
+                        && ATLAS_DENIAL
+                                .matcher(String.valueOf(error.getMessage()))
+                                .find());
     }
 
     private static SourceException ofAtlas(MongoServerException error, String code) {
@@ -170,11 +180,11 @@ public final class MongoErrors {
             case 166 -> SourceException.outage("A collection has just become a view or a time series (" + code + ").");
             case 40573 -> SourceException.fatal(STANDALONE);
             case 10334 ->
-                SourceException.fatal(
-                        "A change event is over 16 MB (" + code + "), and the server did not split it. If it lacks " + SplitStage.NAME
-                                + ", as the log then says, move to MongoDB 6.0.9 or later, or to an Atlas tier that has it, and restart the task."
-                                + " Otherwise one field is too large: use updates=whole, which on a replica set does not read the changed paths."
-                                + " In either case, resetting the offsets takes a new snapshot.");
+                SourceException.fatal("A change event is over 16 MB (" + code
+                        + "), and the server did not split it. If it lacks " + SplitStage.NAME
+                        + ", as the log then says, move to MongoDB 6.0.9 or later, or to an Atlas tier that has it, and restart the task."
+                        + " Otherwise one field is too large: use updates=whole, which on a replica set does not read the changed paths."
+                        + " In either case, resetting the offsets takes a new snapshot.");
             default ->
                 TRANSIENT.contains(error.getCode()) || hasTransientLabel(error)
                         ? SourceException.outage("MongoDB is not available for now (" + code + ").")

@@ -41,7 +41,10 @@ public final class SplitStage {
             }
             // Servers word their refusals differently. The stage is to blame if a stream opens without it.
             watch.apply(List.of()).batchSize(0).cursor().close();
-            LOG.warn("The server refuses {} (error {}), so a change event over 16 MB will stop the task.", NAME, e.getCode());
+            LOG.warn(
+                    "The server refuses {} (error {}), so a change event over 16 MB will stop the task.",
+                    NAME,
+                    e.getCode());
             return List.of();
         }
     }

@@ -1,7 +1,5 @@
 package io.headwater.mongodb.config;
 
-import com.mongodb.ConnectionString;
-import com.mongodb.MongoConfigurationException;
 import io.headwater.config.ConfigGroup;
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.Globs;
@@ -17,9 +15,6 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
-import org.apache.kafka.common.config.ConfigException;
-import org.apache.kafka.common.config.types.Password;
-import org.jspecify.annotations.Nullable;
 
 /** The {@code mongodb.*} settings, and what the shared ones mean for MongoDB. */
 public final class MongoConfig {

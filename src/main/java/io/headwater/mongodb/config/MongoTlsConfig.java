@@ -47,7 +47,8 @@ public final class MongoTlsConfig {
     static void define(ConfigDef definition) {
         TlsFile.defineCaFile(new ConfigGroup(definition, "MongoDB TLS"), CA_FILE)
                 .text(CERTIFICATE_FILE, "", Importance.LOW, "Client certificate")
-                .doc("A PEM file with the client's certificate, then any intermediate ones, and its private key. It turns TLS on.")
+                .doc(
+                        "A PEM file with the client's certificate, then any intermediate ones, and its private key. It turns TLS on.")
                 .text(KEY_FILE, "", Importance.LOW, "Client key")
                 .doc("The PEM file of that private key, if it has one of its own.")
                 .password(KEY_PASSWORD, "", Importance.LOW, "Client key password")
@@ -64,7 +65,8 @@ public final class MongoTlsConfig {
 
     /** Without any file, TLS is up to the URI, and uses the stores of the worker's JVM. */
     public boolean hasFiles() {
-        return Stream.concat(authorities(), clientCertificates()).anyMatch(TlsFile::isGiven) || file(KEY_FILE).isGiven();
+        return Stream.concat(authorities(), clientCertificates()).anyMatch(TlsFile::isGiven)
+                || file(KEY_FILE).isGiven();
     }
 
     public Optional<ConfigProblem> problem() {
@@ -73,7 +75,8 @@ public final class MongoTlsConfig {
         }
         if (uri.turnsTlsOff()) {
             return Optional.of(new ConfigProblem(
-                    MongoConfig.URI, "It turns TLS off, but certificates are given. Remove tls=false, or the certificates."));
+                    MongoConfig.URI,
+                    "It turns TLS off, but certificates are given. Remove tls=false, or the certificates."));
         }
         try {
             context();
@@ -90,7 +93,8 @@ public final class MongoTlsConfig {
             context.init(keyManagers(), trustManagers(), null);
             return context;
         } catch (GeneralSecurityException | IOException e) {
-            throw new TlsFileException(MongoConfig.URI, "Java can't set TLS up with the given certificates (" + e + ").");
+            throw new TlsFileException(
+                    MongoConfig.URI, "Java can't set TLS up with the given certificates (" + e + ").");
         }
     }
 
@@ -103,8 +107,9 @@ public final class MongoTlsConfig {
         if (file.setting().equals(TRUSTSTORE_FILE)) {
             store = file.keyStore(settings.secret(TRUSTSTORE_PASSWORD), TRUSTSTORE_PASSWORD);
             if (store.size() == 0) {
-                throw file.unusable("Java finds no trusted certificate in " + file.path() + ". Give " + TRUSTSTORE_PASSWORD
-                        + ", and add the authority with keytool -importcert; or use " + CA_FILE + ".");
+                throw file.unusable(
+                        "Java finds no trusted certificate in " + file.path() + ". Give " + TRUSTSTORE_PASSWORD
+                                + ", and add the authority with keytool -importcert; or use " + CA_FILE + ".");
             }
         } else {
             store = emptyStore();
@@ -139,7 +144,8 @@ public final class MongoTlsConfig {
 
     private PrivateKey pemKey(TlsFile certificateFile, Certificate certificate) {
         TlsFile file = file(KEY_FILE).isGiven() ? file(KEY_FILE) : certificateFile;
-        PemKey key = settings.secret(KEY_PASSWORD).isEmpty() && !uri.option(MongoUri.KEY_PASSWORD).isEmpty()
+        PemKey key = settings.secret(KEY_PASSWORD).isEmpty()
+                        && !uri.option(MongoUri.KEY_PASSWORD).isEmpty()
                 ? new PemKey(file, uri.option(MongoUri.KEY_PASSWORD), MongoConfig.URI)
                 : new PemKey(file, settings.secret(KEY_PASSWORD), KEY_PASSWORD);
         return key.matching(certificate.getPublicKey());

@@ -38,8 +38,9 @@ public final class MongoUri {
             authMechanism authSource authMechanismProperties gssapiServiceName""");
     private static final Set<String> SECRETS = names(KEY_PASSWORD + " proxyPassword authMechanismProperties");
 
-    private static final String FORM = "Write it as mongodb://user:password@host:27017/?replicaSet=rs0 or mongodb+srv://...,"
-            + " with valid options, and percent-encode any of : / ? # [ ] @ % & ; in the user and in passwords.";
+    private static final String FORM =
+            "Write it as mongodb://user:password@host:27017/?replicaSet=rs0 or mongodb+srv://...,"
+                    + " with valid options, and percent-encode any of : / ? # [ ] @ % & ; in the user and in passwords.";
 
     private final String forDriver;
     private final Map<String, String> options = new HashMap<>();
@@ -61,7 +62,8 @@ public final class MongoUri {
             String name = pair[0].toLowerCase(Locale.ROOT);
             if (!isKnown(name)) {
                 boolean named = !mayBeSecret && pair.length == 2 && name.matches(" *[\\w.-]{1,64} *");
-                throw refusal("MongoDB's Java driver would ignore " + (named ? "the option \"" + pair[0] + "\"" : "option number " + place)
+                throw refusal("MongoDB's Java driver would ignore "
+                        + (named ? "the option \"" + pair[0] + "\"" : "option number " + place)
                         + ". Correct or remove it; certificates go into mongodb.tls.*. " + (named ? "" : FORM));
             }
             String value = decoded(pair);

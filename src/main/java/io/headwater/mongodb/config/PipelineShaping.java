@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.bson.BsonArray;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
@@ -73,7 +74,9 @@ public final class PipelineShaping {
             return;
         }
         BsonDocument condition = new BsonDocument(name, canonical(test));
-        Set<String> reads = EventPaths.readByQuery(condition);
+        Set<String> reads = EventPaths.pathsInQuery(condition).stream()
+                .map(EventPaths::root)
+                .collect(Collectors.toSet());
         String meaning = (reads.contains("fullDocument") ? reshaping : "") + condition.toJson();
         boolean testsRow = OF_THE_ROW.containsAll(reads);
         if (!name.equals("$comment") && (testsRow || reads.contains("fullDocument"))) {

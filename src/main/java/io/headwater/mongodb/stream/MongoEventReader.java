@@ -37,6 +37,7 @@ public final class MongoEventReader {
     private final @Nullable ImageFilter view;
 
     private final boolean sendsChanges;
+    private final boolean pathsNeedDocuments;
     private final TransactionIds transactions = new TransactionIds();
     private final Map<Table, Boolean> sendsDeletes = new HashMap<>();
 
@@ -45,6 +46,7 @@ public final class MongoEventReader {
         this.settings = connection.settings;
         this.splitId = splitId;
         MongoLookup lookup = new MongoLookup(connection);
+        this.pathsNeedDocuments = UpdateDescription.needsDocuments(connection);
         this.shardKeys = new ShardKeys(connection, lookup);
         this.lookups = new UpdateLookups(connection, lookup, shardKeys);
         this.sendsChanges = settings.sendsChanges();
@@ -79,7 +81,8 @@ public final class MongoEventReader {
             return changes.isEmpty() ? null : new Event.Write(after, changes);
         }
         if (event.documentKey != null) {
-            return event.lookedUp && event.after == null
+            // A lookup that was only to read the changed paths can be done without.
+            return event.lookedUp && event.after == null && (settings.needsDocument(table) || shardKeys.moves(event))
                     ? withoutDocument(event, table, after)
                     : new Event.Write(after, changes(event, table));
         }
@@ -153,7 +156,13 @@ public final class MongoEventReader {
     }
 
     private @Nullable Delta delta(MongoEvent event) {
-        return sendsChanges && event.update != null ? new UpdateDescription(event.update).delta() : null;
+        if (!sendsChanges || event.update == null) {
+            return null;
+        }
+        return pathsNeedDocuments
+                ? new UpdateDescription(event.update, new DocumentPaths(event.after), new DocumentPaths(event.before))
+                        .delta()
+                : new UpdateDescription(event.update).delta();
     }
 
     private List<Change> changes(MongoEvent event, Table table) {

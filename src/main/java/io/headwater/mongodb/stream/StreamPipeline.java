@@ -69,7 +69,7 @@ public final class StreamPipeline {
         if (!dropped.isEmpty()) {
             stages.add(new Document("$unset", dropped).toBsonDocument());
         }
-        stages.add(new BsonDocument("$changeStreamSplitLargeEvent", new BsonDocument()));
+        stages.addAll(connection.splitStage.ifSupported(trial -> watch(connection, trial)));
         return stages;
     }
 

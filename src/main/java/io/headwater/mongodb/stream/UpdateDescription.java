@@ -1,6 +1,8 @@
 package io.headwater.mongodb.stream;
 
 import io.headwater.model.Delta;
+import io.headwater.mongodb.client.MongoConnection;
+import io.headwater.mongodb.client.ServerRelease;
 import io.headwater.mongodb.config.EventPaths;
 import io.headwater.mongodb.value.BsonFields;
 import io.headwater.mongodb.value.BsonSlice;
@@ -15,22 +17,41 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads an event's {@code updateDescription}. */
 final class UpdateDescription {
-    private static final Pattern INDEX = Pattern.compile("0|[1-9]\\d{0,8}");
-
     private final BsonSlice description;
+    private final DocumentPaths after;
+    private final DocumentPaths before;
 
     /** The server spells out each path in which a dot or a number is part of a name. */
     private final Map<String, BsonSlice> spelledOut = new HashMap<>();
 
     UpdateDescription(BsonSlice description) {
+        this(description, DocumentPaths.UNKNOWN, DocumentPaths.UNKNOWN);
+    }
+
+    /** For a server that spells no path out. */
+    UpdateDescription(BsonSlice description, DocumentPaths after, DocumentPaths before) {
         this.description = description;
+        this.after = after;
+        this.before = before;
         each("disambiguatedPaths", field -> spelledOut.put(field.exactName(), field.value()));
+    }
+
+    /** Whether it takes the document to read the paths of this connector's updates. */
+    static boolean needsDocuments(MongoConnection connection) {
+        return connection.settings.sendsChanges() && !connection.isAtLeast(ServerRelease.V6_1);
+    }
+
+    boolean hasDottedPath() {
+        List<String> paths = new ArrayList<>();
+        each("updatedFields", field -> paths.add(field.exactName()));
+        each("removedFields", item -> paths.add(item.value().exactText()));
+        each("truncatedArrays", item -> paths.add(item.value().require("field").exactText()));
+        return paths.stream().anyMatch(path -> path.contains("."));
     }
 
     Delta delta() {
@@ -69,19 +90,18 @@ final class UpdateDescription {
 
     /** The text and its steps are {@link ExactText}. */
     private List<Object> exactPath(String dotted) {
-        List<Object> path = new ArrayList<>();
         BsonSlice steps = spelledOut.get(dotted);
-        if (steps != null) {
-            for (BsonFields step = steps.fields(); step.next(); ) {
-                path.add(
-                        step.value().isText()
-                                ? step.value().exactText()
-                                : (Object) (int) step.value().number());
-            }
-        } else {
-            for (String step : DocumentKey.steps(dotted)) {
-                path.add(!path.isEmpty() && INDEX.matcher(step).matches() ? (Object) Integer.valueOf(step) : step);
-            }
+        if (steps == null) {
+            List<Object> found = after.toValue(dotted);
+            found = found != null ? found : before.toValue(dotted);
+            return found != null ? found : after.byDots(dotted);
+        }
+        List<Object> path = new ArrayList<>();
+        for (BsonFields step = steps.fields(); step.next(); ) {
+            path.add(
+                    step.value().isText()
+                            ? step.value().exactText()
+                            : (Object) (int) step.value().number());
         }
         return path;
     }

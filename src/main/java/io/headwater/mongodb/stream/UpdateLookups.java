@@ -30,6 +30,7 @@ final class UpdateLookups {
     private final MongoConnection connection;
     private final PinnedLookups lookup;
     private final ShardKeys shardKeys;
+    private final boolean pathsNeedDocuments;
     private final Map<Table, Boolean> needsDocument = new HashMap<>();
     private final PageSize roundSize = new PageSize(16, 2048);
 
@@ -37,6 +38,7 @@ final class UpdateLookups {
         this.connection = connection;
         this.lookup = new PinnedLookups(connection, lookup);
         this.shardKeys = shardKeys;
+        this.pathsNeedDocuments = UpdateDescription.needsDocuments(connection);
     }
 
     /** Looks up the documents that the first events lack, and returns how many are then ready: {@code most} or fewer. */
@@ -120,6 +122,7 @@ final class UpdateLookups {
             return false;
         }
         return needsDocument.computeIfAbsent(event.table(), connection.settings::needsDocument)
-                || shardKeys.moves(event);
+                || shardKeys.moves(event)
+                || (pathsNeedDocuments && event.update != null && new UpdateDescription(event.update).hasDottedPath());
     }
 }

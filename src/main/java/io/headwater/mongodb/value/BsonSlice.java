@@ -91,6 +91,10 @@ public final class BsonSlice implements Value {
         return type == DOCUMENT;
     }
 
+    public boolean isArray() {
+        return type == ARRAY;
+    }
+
     public boolean isNull() {
         return type == NULL;
     }

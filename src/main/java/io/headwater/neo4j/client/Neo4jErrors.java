@@ -9,7 +9,7 @@ import static io.headwater.neo4j.config.Neo4jConnectionConfig.USERNAME;
 import io.headwater.config.ReconcileConfig;
 import io.headwater.model.SourceException;
 import io.headwater.neo4j.config.BearerTokens;
-import io.headwater.neo4j.config.FeedMode;
+import io.headwater.neo4j.config.FeedKind;
 import java.io.IOException;
 import java.security.cert.CertificateException;
 import java.util.List;
@@ -80,10 +80,10 @@ public final class Neo4jErrors {
                     "52N39"),
             lost(SCAN_FAILED, "ChangeDataCapture.ScanFailure"),
             fatal(
-                    FeedMode.SETTING,
+                    FeedKind.SETTING,
                     "This server has no db.cdc procedures. Change data capture needs Neo4j 5.23 or later, in the "
                             + "Enterprise edition or an Aura tier that has it; Community has none. There, set "
-                            + FeedMode.SETTING + "=none and " + ReconcileConfig.BOOTSTRAP_SERVERS
+                            + FeedKind.SETTING + "=none and " + ReconcileConfig.BOOTSTRAP_SERVERS
                             + ", which finds changes by comparing the graph with the topics.",
                     "Procedure.ProcedureNotFound"),
             fatal(USERNAME, "The user lacks a privilege. Run: " + GRANTS + ".", "Security.Forbidden"),

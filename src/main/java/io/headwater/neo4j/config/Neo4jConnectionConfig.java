@@ -1,16 +1,11 @@
 package io.headwater.neo4j.config;
 
-import io.headwater.config.tls.TlsFile;
 import io.headwater.config.ConfigGroup;
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.tls.TlsFile;
 import java.io.File;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -46,7 +41,7 @@ public record Neo4jConnectionConfig(HeadwaterConfig settings) {
                 .text(DATABASE, "", Importance.HIGH, "Databases")
                 .doc(
                         "The databases to follow, separated by commas; by default the user's home database. Their tables are `nodes` and `relationships`, unless settings `neo4j.select.<table>` give patterns such as `(:Person)`.")
-                .choice(FeedMode.SETTING, FeedMode.CDC, Importance.HIGH, "Change feed")
+                .choice(FeedKind.SETTING, FeedKind.CDC, Importance.HIGH, "Change feed")
                 .doc(
                         "`cdc` follows change data capture, which needs Enterprise or Aura. `none` works on any edition: it compares each table with its topic every `reconcile.interval`, by default every minute, and needs `kafka.bootstrap.servers`.")
                 .password(BEARER_TOKEN, "", Importance.LOW, "Bearer token")

@@ -1,7 +1,7 @@
 package io.headwater.neo4j.stream;
 
 import io.headwater.model.Table;
-import io.headwater.neo4j.config.FeedMode;
+import io.headwater.neo4j.config.FeedKind;
 import io.headwater.neo4j.position.Neo4jPosition;
 import io.headwater.spi.Batch;
 import io.headwater.spi.Event;
@@ -37,7 +37,7 @@ public final class FeedAfterSilence implements Feed {
             gaps.add(new Event.Gap(
                     gaps.size() + 1 < tables.size() ? SilentFeed.POSITION : present,
                     table,
-                    FeedMode.SETTING + " has changed from none to cdc, so " + table + " gets a new snapshot."));
+                    FeedKind.SETTING + " has changed from none to cdc, so " + table + " gets a new snapshot."));
         }
         return new Batch(gaps, present, false);
     }

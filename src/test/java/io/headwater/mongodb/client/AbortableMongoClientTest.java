@@ -47,10 +47,14 @@ class AbortableMongoClientTest {
                 }
             });
             // With a declared API version, the handshake uses OP_MSG too. No read times out.
-            AbortableMongoClient abortable = new AbortableMongoClient(MongoClientSettings.builder()
-                    .applyConnectionString(new ConnectionString("mongodb://127.0.0.1:" + server.getLocalPort()))
-                    .serverApi(ServerApi.builder().version(ServerApiVersion.V1).build())
-                    .build());
+            AbortableMongoClient abortable = new AbortableMongoClient(
+                    MongoClientSettings.builder()
+                            .applyConnectionString(new ConnectionString("mongodb://127.0.0.1:" + server.getLocalPort()))
+                            .serverApi(ServerApi.builder()
+                                    .version(ServerApiVersion.V1)
+                                    .build())
+                            .build(),
+                    ssl -> ssl);
             Future<?> call =
                     threads.submit(() -> abortable.client.getDatabase("admin").runCommand(new Document("ping", 1)));
             assertThat(commandArrived.await(60, TimeUnit.SECONDS)).isTrue();

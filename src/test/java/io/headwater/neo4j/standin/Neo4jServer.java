@@ -18,9 +18,11 @@ public interface Neo4jServer extends AutoCloseable {
         FULL
     }
 
-    /** Enterprise where Docker runs and {@code NEO4J_ACCEPT_LICENSE_AGREEMENT} is set; the stand-in elsewhere. */
+    /** Enterprise where Docker runs and {@code NEO4J_ACCEPT_LICENSE_AGREEMENT} is set; the stand-in elsewhere, or for a {@code NEO4J_VERSION}. */
     static Neo4jServer start() {
-        return Enterprise.isAvailable() ? new Enterprise() : StandIn.start(StandIn.Option.TLS);
+        return System.getenv("NEO4J_VERSION") == null && Enterprise.isAvailable()
+                ? new Enterprise()
+                : StandIn.start(StandIn.Option.TLS);
     }
 
     /** One server for all the tests of this JVM, which ends with it. Leave it running, and in FULL mode. */

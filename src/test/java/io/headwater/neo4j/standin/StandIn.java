@@ -1,9 +1,7 @@
 package io.headwater.neo4j.standin;
 
-import java.util.stream.Stream;
-import java.util.Set;
-import org.neo4j.driver.BookmarkManager;
 import io.headwater.rig.Artifacts;
+import io.headwater.rig.Jdks;
 import io.headwater.rig.Ports;
 import io.headwater.rig.Program;
 import io.headwater.rig.Scratch;
@@ -20,7 +18,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.neo4j.driver.AuthTokens;
+import org.neo4j.driver.BookmarkManager;
 import org.neo4j.driver.Config;
 import org.neo4j.driver.Driver;
 import org.neo4j.driver.GraphDatabase;
@@ -43,6 +44,7 @@ public final class StandIn implements Neo4jServer {
         LONG_RUNNING
     }
 
+    private static final String VERSION = System.getenv().getOrDefault("NEO4J_VERSION", "5.26.30");
     private static final String SERVER = "io.headwater.neo4j.standin.server.";
 
     private final int port = Ports.free();
@@ -63,7 +65,7 @@ public final class StandIn implements Neo4jServer {
                 .toURI());
         String classpath = String.join(
                 File.pathSeparator,
-                Artifacts.classpath("org.neo4j:neo4j:5.26.30"),
+                Artifacts.classpath("org.neo4j:neo4j:" + VERSION),
                 classes.toString(),
                 home.resolve("extension").toString());
         List<String> jvm = new ArrayList<>(List.of(
@@ -73,7 +75,10 @@ public final class StandIn implements Neo4jServer {
                 "--add-opens=java.base/java.io=ALL-UNNAMED",
                 "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED"));
         jvm.addAll(options.contains(Option.LONG_RUNNING) ? List.of("-XX:+UseSerialGC") : Program.QUICK_JVM);
-        program = Program.start("neo4j", Program.java(jvm, classpath, SERVER + "Server", home.toString()));
+        List<String> command = Program.java(jvm, classpath, SERVER + "Server", home.toString());
+        // The releases that are named after their year need Java 21.
+        command.set(0, Jdks.java(VERSION.startsWith("5.") ? 17 : 21));
+        program = Program.start("neo4j", command);
         program.await("take a password", this::setPassword);
         driver = GraphDatabase.driver(
                 uri(),

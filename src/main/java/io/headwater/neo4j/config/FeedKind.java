@@ -3,7 +3,7 @@ package io.headwater.neo4j.config;
 import io.headwater.config.HeadwaterConfig;
 
 /** How the connector learns of changes. */
-public enum FeedMode {
+public enum FeedKind {
     /** From change data capture. */
     CDC,
     /** Only by comparing each table with its topic. */
@@ -11,7 +11,7 @@ public enum FeedMode {
 
     public static final String SETTING = "neo4j.feed";
 
-    public static FeedMode of(HeadwaterConfig settings) {
-        return settings.choice(SETTING, FeedMode.class);
+    public static FeedKind of(HeadwaterConfig settings) {
+        return settings.choice(SETTING, FeedKind.class);
     }
 }
