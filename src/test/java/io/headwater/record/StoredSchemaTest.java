@@ -12,6 +12,7 @@ import io.headwater.record.layout.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Schema;
 import org.junit.jupiter.api.Test;
 
@@ -26,11 +27,12 @@ class StoredSchemaTest {
         assertThat(records.write(change)).hasSize(1);
         records.write(Documents.change(Operation.CREATE, null, Documents.parse("{later:1}"), null));
         assertThat(messages.get(0).schemaOffset())
-                .isEqualTo(Map.of(
-                        "version",
-                        1L,
-                        "fields",
-                        "[[-1,\"a\",\"int64\"],[-1,\"n\",\"list(object)\",\"bounded\"],[1,\"b\",\"date/timestamp\"]]"));
+                .isEqualTo(
+                        Map.of(
+                                "version",
+                                1L,
+                                "fields",
+                                "[[-1,\"a\",\"int64\"],[-1,\"n\",\"list(object)\",\"bounded\",\"distinct\"],[1,\"b\",\"date/timestamp\"]]"));
     }
 
     @Test
@@ -43,6 +45,40 @@ class StoredSchemaTest {
         });
         assertThat(recorder.records().announce(Recorder.TABLE)).isEmpty();
         assertThat(recorder.create("{a:2}").valueSchema()).isEqualTo(before);
+    }
+
+    @Test
+    void eachStructHasASimpleNameOfItsOwnWhichARestartKeeps() {
+        Recorder recorder = Recorder.of("record.shape=row");
+        String row = "{a:{b:{x:1}},aB:{x:1},lines:[{a:{x:1}}]}";
+        Schema schema = recorder.create(row).valueSchema();
+        assertThat(structNames(schema))
+                .containsExactly("Value", "AValue", "ABValue", "ABValue__2", "LinesValue", "LinesAValue");
+        recorder.restart(Map.of());
+        assertThat(recorder.create(row).valueSchema()).isEqualTo(schema);
+    }
+
+    @Test
+    void aSchemaWithoutMarksKeepsItsNamesAndItsListsOfLists() {
+        Recorder recorder = Recorder.of("record.shape=row");
+        String fields =
+                "[[-1,'a','object'],[0,'x','int64'],[-1,'g','string'],[-1,'g','json'],[-1,'g','list(list(int64))']]";
+        recorder.stored.put("p.shop.orders", Map.of("version", 1L, "fields", fields.replace('\'', '"')));
+        Message row = recorder.create("{a:{x:1,b:{x:1}},g:[[1]]}");
+        assertThat(structNames(row.valueSchema())).containsExactly("Value", "a.Value", "ABValue");
+        assertThat(Recorder.shown(Recorder.value(row)))
+                .isEqualTo("{'a':{'x':1,'b':{'x':1}},'g__list_list_int64':[[1]]}");
+    }
+
+    private static Stream<String> structNames(Schema schema) {
+        return switch (schema.type()) {
+            case ARRAY -> structNames(schema.valueSchema());
+            case STRUCT ->
+                Stream.concat(
+                        Stream.of(schema.name().substring("p.shop.orders.".length())),
+                        schema.fields().stream().flatMap(field -> structNames(field.schema())));
+            default -> Stream.empty();
+        };
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.headwater.record.schema;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Names that Avro accepts. */
 public final class AvroNames {
@@ -19,6 +20,13 @@ public final class AvroNames {
     /** A topic's record names begin with this. It need not differ from another topic's. */
     public static String namespace(String topic) {
         return topic.replace('-', '_').replaceAll("(?<![^.])(?![A-Za-z_])", "_");
+    }
+
+    /** The simple name of the Struct at a path of field names: {@code lines.product} gives {@code LinesProductValue}. */
+    static String struct(String path) {
+        return Stream.of(path.split("\\."))
+                .map(name -> Character.toUpperCase(name.charAt(0)) + name.substring(1))
+                .collect(Collectors.joining("", "", "Value"));
     }
 
     private static String escaped(String text) {

@@ -2,6 +2,7 @@ package io.headwater.record.schema;
 
 import static java.util.Objects.requireNonNull;
 
+import io.headwater.model.value.Tree;
 import io.headwater.record.schema.FieldType.Basic;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
@@ -32,6 +33,12 @@ final class Column {
      */
     boolean bounded = true;
 
+    /**
+     * Whether its objects' Struct has a simple name of its own, which Protobuf needs. Not in a field that was stored
+     * without that mark, whose Struct a registry knows as {@code Value}.
+     */
+    boolean distinct = true;
+
     String name = "";
     boolean sibling;
     int index = -1;
@@ -59,8 +66,15 @@ final class Column {
 
     boolean takes(Object value) {
         return type == Basic.JSON
-                ? takesAnything() || TypeInference.of(value) == Basic.JSON
+                ? takesAnything() || (TypeInference.of(value) == Basic.JSON && !hasTypedPlace(value))
                 : TypeInference.holds(type, overridden, value);
+    }
+
+    /** A list of lists is inferred as JSON text, but a stored field of its type goes on taking it. */
+    private boolean hasTypedPlace(Object value) {
+        return value instanceof Tree.Items
+                && owner.variants(requireNonNull(key)).columns.stream()
+                        .anyMatch(other -> TypeInference.depth(other.type) > 2 && other.takes(value));
     }
 
     String path() {

@@ -22,13 +22,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * An inferred schema as an offset: {@code fields} is a JSON list of {@code [parent, key, type]} in order of
  * publication, where the parent is an index in that list, or -1, and a null key is {@code _rest}. Names follow from
- * that order. A list of objects that is {@link Column#bounded} has "bounded" as a fourth item.
+ * that order. Further items are marks: "bounded" on a list of objects that is {@link Column#bounded}, and "distinct" on
+ * objects that are {@link Column#distinct}.
  *
  * <p>Immutable, and rendered only if the worker stores it.
  */
 final class StoredSchema extends AbstractMap<String, Object> {
     private static final long VERSION = 1;
     private static final String BOUNDED = "bounded";
+    private static final String DISTINCT = "distinct";
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private record StoredField(
@@ -36,7 +38,8 @@ final class StoredSchema extends AbstractMap<String, Object> {
             int parent,
             @Nullable String key,
             FieldType type,
-            boolean bounded) {}
+            boolean bounded,
+            boolean distinct) {}
 
     private final @Nullable StoredField last;
     private final int count;
@@ -59,7 +62,8 @@ final class StoredSchema extends AbstractMap<String, Object> {
         column.number = count;
         int parent = column.owner.parent == null ? -1 : column.owner.parent.number;
         boolean bounded = column.bounded && column.node != null && column.type instanceof FieldType.ListOf;
-        return new StoredSchema(new StoredField(last, parent, column.key, column.type, bounded), count + 1);
+        boolean distinct = column.distinct && column.node != null;
+        return new StoredSchema(new StoredField(last, parent, column.key, column.type, bounded, distinct), count + 1);
     }
 
     /** Publishes the stored columns under an empty root. Throws IllegalArgumentException if they cannot be read. */
@@ -80,6 +84,7 @@ final class StoredSchema extends AbstractMap<String, Object> {
                                 field.get(1).asText(),
                                 TypeOverrides.stored(field.required(2).asText()));
                 column.bounded = field.path(3).asText().equals(BOUNDED);
+                column.distinct = field.path(column.bounded ? 4 : 3).asText().equals(DISTINCT);
                 owner.publish(column);
                 columns.add(column);
                 stored = stored.with(column);
@@ -125,6 +130,9 @@ final class StoredSchema extends AbstractMap<String, Object> {
             json.text(link.type.spelling());
             if (link.bounded) {
                 json.text(BOUNDED);
+            }
+            if (link.distinct) {
+                json.text(DISTINCT);
             }
             json.endList();
         }

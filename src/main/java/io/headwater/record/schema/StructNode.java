@@ -36,6 +36,11 @@ final class StructNode {
 
     private final Set<String> names = new HashSet<>(Set.of(REST));
     private final List<@Nullable Schema> columnSchemas = new ArrayList<>();
+    /** The simple names of the topic's Structs. All nodes share it. */
+    private final Set<String> structNames;
+    /** The name of its Struct, after the namespace. */
+    private String structName = "Value";
+
     private @Nullable Compiled compiled;
 
     /** @param emptyBytes the size in JSON of a Struct of nulls */
@@ -46,6 +51,7 @@ final class StructNode {
         this.parent = parent;
         this.overrides = overrides;
         this.depth = depth;
+        structNames = parent == null ? new HashSet<>(Set.of(structName)) : parent.owner.structNames;
         Column above = parent == null ? null : parent.owner.outermostList;
         outermostList = above == null && parent != null && parent.type instanceof FieldType.ListOf ? parent : above;
         pathBytes = parent == null
@@ -68,12 +74,13 @@ final class StructNode {
         if (column.key != null) {
             column.sibling = variants(column.key).columns.stream().anyMatch(Column::isPublished);
             String wanted = AvroNames.field(column.key) + (column.sibling ? "__" + column.type.label() : "");
-            name = wanted;
-            for (int n = 2; !names.add(name); n++) {
-                name = wanted + "__" + n;
-            }
+            name = claim(wanted, names);
         }
         column.name = name;
+        if (column.node != null) {
+            column.node.structName =
+                    column.distinct ? claim(AvroNames.struct(column.path()), structNames) : column.path() + ".Value";
+        }
         column.declared = column.type;
         column.index = columns.size();
         columns.add(column);
@@ -84,14 +91,21 @@ final class StructNode {
         }
     }
 
+    private static String claim(String wanted, Set<String> taken) {
+        String name = wanted;
+        for (int n = 2; !taken.add(name); n++) {
+            name = wanted + "__" + n;
+        }
+        return name;
+    }
+
     Compiled compiled() {
         return requireNonNull(compiled);
     }
 
     /** Builds again only the columns that have changed. Shared instances keep Schema.equals from going deep. */
     SchemaBuilder builder(String namespace) {
-        SchemaBuilder struct =
-                SchemaBuilder.struct().name(namespace + (parent == null ? "" : "." + parent.path()) + ".Value");
+        SchemaBuilder struct = SchemaBuilder.struct().name(namespace + "." + structName);
         for (Column column : columns) {
             Schema schema = columnSchemas.get(column.index);
             if (schema == null) {

@@ -6,7 +6,8 @@ import org.apache.kafka.connect.data.Struct;
 
 /**
  * A Struct whose values were each checked as they were put. A plain one checks them all again when it is put into its
- * parent, and again at each level above.
+ * parent, and again at each level above. {@link Struct#equals} compares classes, so keys, which transforms compare and
+ * look up, are plain Structs.
  */
 public final class TrustedStruct extends Struct {
     public TrustedStruct(Schema schema) {

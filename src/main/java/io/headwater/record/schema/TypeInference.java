@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class TypeInference {
     private TypeInference() {}
 
-    /** A list that no one type holds exactly is JSON text. */
+    /** A list that no one type holds exactly is JSON text. So is a list of lists, which Protobuf cannot carry. */
     static FieldType of(@Nullable Object value) {
         FieldType type = guess(value);
         return value instanceof Tree.Items && type.innermost() != Basic.UNDECIDED && !holds(type, false, value)
@@ -115,7 +115,7 @@ final class TypeInference {
         FieldType item = Basic.UNDECIDED;
         for (Object value : items.values()) {
             item = merge(item, guess(value));
-            if (item == null || item == Basic.JSON) {
+            if (item == null || item == Basic.JSON || item instanceof ListOf) {
                 return Basic.JSON;
             }
         }
