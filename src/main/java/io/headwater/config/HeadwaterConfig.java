@@ -29,7 +29,7 @@ public final class HeadwaterConfig extends AbstractConfig {
     static final String SNAPSHOT_THREADS = "snapshot.threads";
     static final String SNAPSHOT_CHUNK_ROWS = "snapshot.chunk.rows";
     static final String SNAPSHOT_RATE = "snapshot.max.rows.per.second";
-    static final String ON_DROP = "on.drop";
+    public static final String ON_DROP = "on.drop";
     static final String ON_POSITION_LOST = "on.position.lost";
     static final String RETRY_TIMEOUT = "retry.timeout";
     static final String HEARTBEAT_INTERVAL = "heartbeat.interval";

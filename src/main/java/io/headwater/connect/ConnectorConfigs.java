@@ -6,6 +6,7 @@ import io.headwater.config.ReconcileConfig;
 import io.headwater.record.RecordConfig;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.optional.EventFilter;
+import io.headwater.spi.optional.PeerLayouts;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
 
@@ -23,10 +24,14 @@ public final class ConnectorConfigs {
     }
 
     public static HeadwaterConfig parse(DatabaseType type, Map<String, String> properties) {
-        return new HeadwaterConfig(
+        HeadwaterConfig config = new HeadwaterConfig(
                 definition(type),
                 type.dialect(),
                 settings -> type instanceof EventFilter filter && filter.filtersEvents(settings),
                 properties);
+        if (type instanceof PeerLayouts layouts) {
+            RecordConfig.offer(config, layouts);
+        }
+        return config;
     }
 }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,8 @@ enum Encoding {
     JSON,
     JSON_WITH_SCHEMA,
     AVRO,
+    /** StringConverter. */
+    TEXT,
     /** Another that embeds no schema. */
     OTHER,
     /** The worker's own, which a task cannot see. */
@@ -33,6 +36,9 @@ enum Encoding {
         if (converter.isEmpty() || (embeds && converter.matches(".*Json(Converter)?"))) {
             return UNKNOWN;
         }
+        if (converter.matches("(org\\.apache\\.kafka\\.connect\\.storage\\.)?String(Converter)?")) {
+            return TEXT;
+        }
         return converter.matches(".*Avro(Converter)?") ? AVRO : OTHER;
     }
 
@@ -40,8 +46,17 @@ enum Encoding {
         return this == JSON_WITH_SCHEMA || this == UNKNOWN;
     }
 
-    /** @param value a Struct, ready bytes, or null */
+    /** @param value a Struct, text, ready bytes, or null */
     SizeRange size(@Nullable Object value) {
+        if (value instanceof String text) {
+            long asJson = Sizes.of(text) + (mayEmbedSchema() ? Sizes.ofEmbedding(Schema.STRING_SCHEMA) : 0);
+            long plain = text.getBytes(UTF_8).length;
+            return switch (this) {
+                case TEXT -> SizeRange.exactly(plain);
+                case JSON, JSON_WITH_SCHEMA -> SizeRange.exactly(asJson);
+                default -> new SizeRange(plain, asJson + SCHEMA_ID_BYTES);
+            };
+        }
         if (!(value instanceof Struct struct)) {
             return SizeRange.exactly(value instanceof byte[] bytes ? bytes.length : 0);
         }
@@ -75,8 +90,8 @@ enum Encoding {
             return size.plus(SizeRange.exactly(bytes.length).withLength());
         } else if (value instanceof Date date) {
             return inAvro(date.toInstant().toEpochMilli());
-        } else if (value instanceof Long number) {
-            return new SizeRange(1, 1L + SizeRange.ofVarint(number));
+        } else if (value instanceof Long || value instanceof Integer) {
+            return new SizeRange(1, 1L + SizeRange.ofVarint(((Number) value).longValue()));
         }
         return value == null ? size : new SizeRange(1, 1L + (value instanceof Double ? Double.BYTES : 1));
     }

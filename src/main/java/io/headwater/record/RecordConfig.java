@@ -10,6 +10,9 @@ import io.headwater.record.filter.FieldRules;
 import io.headwater.record.filter.Mask;
 import io.headwater.record.filter.TableFilters;
 import io.headwater.record.schema.TypeOverrides;
+import io.headwater.spi.layout.LayoutName;
+import io.headwater.spi.layout.PeerLayout;
+import io.headwater.spi.optional.PeerLayouts;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class RecordConfig {
     public static final String TOPIC_PREFIX = "topic.prefix";
     public static final String TOPIC_TEMPLATE = "topic.template";
+    public static final String RECORD_LAYOUT = "record.layout";
     public static final String RECORD_FORMAT = "record.format";
     public static final String RECORD_SHAPE = "record.shape";
     public static final String RECORD_MAX_BYTES = "record.max.bytes";
@@ -65,6 +69,7 @@ public final class RecordConfig {
     private final List<FieldRule> masks;
     private final List<FieldRule> typeOverrides;
     private final TableFilters filters;
+    private final DatabaseLayouts layouts;
 
     public RecordConfig(HeadwaterConfig settings) {
         this.settings = settings;
@@ -73,6 +78,7 @@ public final class RecordConfig {
         exclude = FieldRule.parsePaths(settings.text(FIELDS_EXCLUDE));
         masks = Mask.parse(settings.text(FIELDS_MASK));
         typeOverrides = TypeOverrides.parse(settings.text(SCHEMA_TYPES));
+        layouts = settings.shared(DatabaseLayouts.class, () -> new DatabaseLayouts(Map::of));
         // Shared, so that a rename reaches every user of the filters.
         filters = settings.shared(
                 TableFilters.class,
@@ -89,6 +95,11 @@ public final class RecordConfig {
         RecordConfigDef.define(definition);
     }
 
+    /** Makes a database's layouts known to every RecordConfig of these settings. Called before the first is made. */
+    public static void offer(HeadwaterConfig settings, PeerLayouts layouts) {
+        var unused = settings.shared(DatabaseLayouts.class, () -> new DatabaseLayouts(layouts));
+    }
+
     /** What is wrong with these settings taken together. */
     public List<ConfigProblem> problems() {
         return new RecordConfigCheck(settings, this, keys, exclude, masks).problems();
@@ -99,11 +110,25 @@ public final class RecordConfig {
     }
 
     public TopicTemplate topicTemplate() {
-        return new TopicTemplate(settings.text(TOPIC_TEMPLATE));
+        return new TopicTemplate(settings.text(TOPIC_TEMPLATE), peerLayout());
     }
 
+    public LayoutName layout() {
+        return settings.choice(RECORD_LAYOUT, LayoutName.class);
+    }
+
+    /** Null for Headwater's own layout, and for one that the database lacks, which {@link #problems} reports. */
+    public @Nullable PeerLayout peerLayout() {
+        return layouts.chosen(layout(), settings);
+    }
+
+    /** Whether rows are Structs under an inferred schema. */
     public boolean typed() {
-        return settings.choice(RECORD_FORMAT, RecordFormat.class) == RecordFormat.TYPED;
+        return !givesBytes() && layout() == LayoutName.HEADWATER;
+    }
+
+    boolean givesBytes() {
+        return settings.choice(RECORD_FORMAT, RecordFormat.class) == RecordFormat.JSON;
     }
 
     public boolean flat() {
@@ -158,7 +183,9 @@ public final class RecordConfig {
 
     /** Whether a table's topic is a log of changes, which replaying by key does not turn into the table. */
     public boolean isLog(Table table) {
+        PeerLayout peer = peerLayout();
         return settings.updates() == HeadwaterConfig.Updates.CHANGES
+                || (peer != null && !peer.replays())
                 || settings.filtersEvents()
                 || !settings.operations().contains(Operation.DELETE)
                 || !(keyUnique() || keyFields(table).isEmpty());
@@ -211,6 +238,10 @@ public final class RecordConfig {
                 keys,
                 SCHEMA_TYPES,
                 typeOverrides));
+    }
+
+    boolean isBytes(String converter) {
+        return original(converter).matches("(.*\\.)?ByteArray(Converter)?");
     }
 
     String maskSecret() {

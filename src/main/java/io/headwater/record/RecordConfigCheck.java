@@ -6,6 +6,7 @@ import io.headwater.model.Operation;
 import io.headwater.record.filter.FieldFilter;
 import io.headwater.record.filter.FieldRule;
 import io.headwater.record.filter.Mask;
+import io.headwater.spi.layout.LayoutName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -23,9 +24,13 @@ record RecordConfigCheck(
 
     List<ConfigProblem> problems() {
         List<ConfigProblem> problems = new ArrayList<>();
-        checkFormat(problems);
-        checkShape(problems);
-        checkKeys(problems);
+        if (records.layout() == LayoutName.HEADWATER) {
+            checkFormat(problems);
+            checkShape(problems);
+            checkKeys(problems);
+        } else {
+            problems.addAll(new PeerLayoutCheck(settings, records).problems());
+        }
         checkRules(problems, RecordConfig.FIELDS_EXCLUDE, exclude);
         checkRules(problems, RecordConfig.FIELDS_MASK, masks);
         if (masks.stream().anyMatch(Mask::hashes) && records.maskSecret().length() < SHORTEST_SECRET) {
@@ -51,7 +56,7 @@ record RecordConfigCheck(
     }
 
     private void checkFormat(List<ConfigProblem> problems) {
-        if (records.typed() == isBytes("value.converter")) {
+        if (records.typed() == records.isBytes("value.converter")) {
             problems.add(new ConfigProblem(
                     RecordConfig.RECORD_FORMAT,
                     records.typed()
@@ -59,7 +64,7 @@ record RecordConfigCheck(
                             : "record.format=json gives bytes. Add value.converter=" + BYTES_CONVERTER
                                     + " to this connector's config."));
         }
-        if (isBytes("key.converter")) {
+        if (records.isBytes("key.converter")) {
             problems.add(new ConfigProblem(
                     RecordConfig.RECORD_FORMAT,
                     "Keys are Structs in every format, which ByteArrayConverter cannot write. "
@@ -71,10 +76,6 @@ record RecordConfigCheck(
                             RecordConfig.SCHEMA_TYPES,
                             "record.format=json has no schema whose types could be overridden. Remove schema.types, or set record.format=typed."));
         }
-    }
-
-    private boolean isBytes(String converter) {
-        return records.original(converter).matches("(.*\\.)?ByteArray(Converter)?");
     }
 
     private void checkShape(List<ConfigProblem> problems) {

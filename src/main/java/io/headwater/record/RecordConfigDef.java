@@ -9,6 +9,7 @@ import io.headwater.config.ParsingValidator;
 import io.headwater.record.filter.FieldRule;
 import io.headwater.record.filter.Mask;
 import io.headwater.record.schema.TypeOverrides;
+import io.headwater.spi.layout.LayoutName;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Range;
 
@@ -36,6 +37,9 @@ final class RecordConfigDef {
                         "a topic name, with any of ${prefix}, ${database} and ${table}", TopicTemplate::new))
                 .doc(
                         "Names a table's topic. Without `${database}` or `${table}`, tables share a topic, and keys get that part as a field.");
+        group.choice(RecordConfig.RECORD_LAYOUT, LayoutName.HEADWATER, MEDIUM, "Layout")
+                .doc(
+                        "Whose keys and values to write: Headwater's own, those of the database maker's `official` connector, or for MongoDB those of `debezium`.");
         group.choice(RecordConfig.RECORD_FORMAT, RecordConfig.RecordFormat.TYPED, HIGH, "Format")
                 .doc(
                         "`typed` gives Structs under an inferred schema, for any converter. `json` gives ready bytes, and needs ByteArrayConverter as this connector's `value.converter`.");

@@ -23,6 +23,7 @@ import io.headwater.record.schema.AvroNames;
 import io.headwater.record.schema.SchemaRules;
 import io.headwater.record.schema.SchemaStore;
 import io.headwater.record.schema.TopicSchema;
+import io.headwater.spi.layout.PeerLayout;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -50,7 +51,7 @@ public final class RecordFactory {
      */
     static final int TABLES_KEPT_OPEN = 100;
 
-    /** @param schemaStore null for {@code json} */
+    /** @param schemaStore null unless rows are typed */
     private record Route(
             Table table,
             FieldFilter filter,
@@ -72,6 +73,7 @@ public final class RecordFactory {
     private final Set<Table> prepared = ConcurrentHashMap.newKeySet();
     private final Set<Table> recentlyWritten = new HashSet<>();
     private final int writer;
+    private final boolean typed;
     private @Nullable Route lastWritten;
     private volatile boolean digests;
 
@@ -80,6 +82,7 @@ public final class RecordFactory {
             HeadwaterConfig settings, Dialect dialect, Function<String, @Nullable Map<String, ?>> storedSchema) {
         this.settings = new RecordConfig(settings);
         this.dialect = dialect;
+        typed = this.settings.typed();
         writer = RowHeader.writerOf(settings.connectorName());
         this.storedSchema = storedSchema;
         schemas = new SchemasByTopic(storedSchema);
@@ -91,7 +94,7 @@ public final class RecordFactory {
                 limit.valueEncoding.mayEmbedSchema());
         source = new SourceBlock(dialect, this.settings.topicPrefix());
         topics = new Topics(this.settings);
-        status = new StatusTopic(topics.status(), this.settings.typed());
+        status = new StatusTopic(topics.status(), !this.settings.givesBytes());
     }
 
     /** Throws {@link IllegalArgumentException}, with the cause, unless this is a schema that a task could load. */
@@ -114,7 +117,7 @@ public final class RecordFactory {
     }
 
     public boolean typed() {
-        return status.typed();
+        return typed;
     }
 
     public boolean schemasGrow() {
@@ -287,6 +290,24 @@ public final class RecordFactory {
         String topic = topics.claim(table);
         String namespace = AvroNames.namespace(topic);
         FieldFilter filter = settings.filter(table);
+        String headerPrefix = settings.isLog(table) ? null : RowHeader.prefix(writer, table);
+        PeerLayout peer = settings.peerLayout();
+        if (peer != null) {
+            return new Route(
+                    table,
+                    filter,
+                    new PeerWriter(
+                            table,
+                            topic,
+                            peer.format(table, topic),
+                            filter,
+                            dialect.keyFields(),
+                            headerPrefix,
+                            digests,
+                            limit,
+                            new PeerSizes()),
+                    null);
+        }
 
         SchemaRules rules = new SchemaRules(
                 namespace,
@@ -301,8 +322,7 @@ public final class RecordFactory {
                 ? new JsonFormat(options, source, json)
                 : new TypedFormat(options, source, schemaStore, json, conflicts);
         Keys keys = new Keys(table, namespace, settings, dialect);
-        RowHeaders headers =
-                new RowHeaders(settings.isLog(table) ? null : RowHeader.prefix(writer, table), keys, digests);
+        RowHeaders headers = new RowHeaders(headerPrefix, keys, digests);
         return new Route(
                 table,
                 filter,

@@ -2,6 +2,7 @@ package io.headwater.record;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.model.Identity;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.record.layout.Payload;
@@ -38,7 +39,7 @@ final class SizeLimit {
     private final boolean plainHeaders;
     private final boolean producerDecides;
     private final boolean transformed;
-    private final boolean references;
+    private final boolean offersReferences;
     private long warnAtNanos = System.nanoTime();
 
     SizeLimit(RecordConfig settings) {
@@ -49,7 +50,7 @@ final class SizeLimit {
         producerDecides = settings.original(RecordConfig.RECORD_MAX_BYTES).isEmpty()
                 && !settings.original("errors.tolerance").equalsIgnoreCase("all");
         transformed = !settings.original("transforms").isEmpty();
-        references = settings.onOversize() == RecordConfig.OnOversize.REFERENCE;
+        offersReferences = settings.onOversize() == RecordConfig.OnOversize.FAIL && settings.peerLayout() == null;
     }
 
     private static Encoding encoding(RecordConfig settings, String converter) {
@@ -68,7 +69,7 @@ final class SizeLimit {
     }
 
     /** The size as the producer counts it against {@code max.request.size}. */
-    SizeRange measure(Struct key, Payload payload, @Nullable Headers headers) {
+    SizeRange measure(@Nullable Object key, Payload payload, @Nullable Headers headers) {
         SizeRange size = SizeRange.exactly(FRAMING_BYTES + 1)
                 .plus(keyEncoding.size(key).withLength())
                 .plus(valueEncoding.size(payload.value()).withLength());
@@ -90,7 +91,7 @@ final class SizeLimit {
     }
 
     /** Whether to send a record that does not surely fit. A transform can make it smaller. On the poll thread. */
-    boolean leavesToProducer(Table table, Struct key, SizeRange size) {
+    boolean leavesToProducer(Table table, Object key, SizeRange size) {
         boolean sent = producerDecides && (size.least() <= maxBytes || transformed);
         if (sent && System.nanoTime() - warnAtNanos >= 0) {
             warnAtNanos = System.nanoTime() + WARN_EVERY.toNanos();
@@ -102,15 +103,16 @@ final class SizeLimit {
         return sent;
     }
 
-    SourceException refusal(Table table, Struct key, SizeRange size) {
+    SourceException refusal(Table table, Object key, SizeRange size) {
         return SourceException.fatal(describe(table, key, size) + doubt(size) + " To let it through, raise "
                 + RecordConfig.PRODUCER_LIMIT + " (record.max.bytes follows it unless it is set) and the topic's "
                 + "max.message.bytes. Or leave its large fields out with fields.exclude"
-                + (references ? "." : ", or send its key alone with on.oversize=reference."));
+                + (offersReferences ? ", or send its key alone with on.oversize=reference." : "."));
     }
 
-    private String describe(Table table, Struct key, SizeRange size) {
-        String shown = StatusTopic.json(key);
+    /** @param key a Struct, or the row's identity where the layout's key may hold more of the row */
+    private String describe(Table table, Object key, SizeRange size) {
+        String shown = key instanceof Identity identity ? identity.parts().toString() : StatusTopic.json((Struct) key);
         return "The record of " + table + " with key " + shown.substring(0, Math.min(shown.length(), KEY_SHOWN))
                 + " is estimated at " + size.most() + " bytes, and record.max.bytes is " + maxBytes + ".";
     }

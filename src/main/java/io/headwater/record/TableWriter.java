@@ -5,7 +5,6 @@ import io.headwater.model.Delta;
 import io.headwater.model.Operation;
 import io.headwater.model.Origin;
 import io.headwater.model.RowKey;
-import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.model.value.JsonText;
 import io.headwater.model.value.Value;
@@ -19,7 +18,6 @@ import io.headwater.record.layout.RecordLayout;
 import io.headwater.record.layout.SourceBlock;
 import io.headwater.record.layout.ValueFormat;
 import io.headwater.record.schema.Extent;
-import io.headwater.record.schema.HeapSizes;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -41,12 +39,10 @@ record TableWriter(
         SizeLimit limit,
         JsonText json)
         implements RecordLayout {
-    private static final long HEADER_HEAP_BYTES = 100;
-
     @Override
     public void write(Change change, int mark, List<Message> messages) {
         if (!filter.isEmpty()) {
-            checkIdentityIsKept(change);
+            filter.requireIdentityKept(change);
         }
         Struct key = keys.of(change);
         if (change.operation() == Operation.DELETE) {
@@ -71,7 +67,7 @@ record TableWriter(
         if (change.operation() == Operation.DELETE) {
             delete(change, keys.of(key), 0, messages);
         } else {
-            checkIdentityIsKept(change);
+            filter.requireIdentityKept(change);
             messages.add(
                     fitting(change, keys.of(key), content(change.operation(), null, change.after(), null, change), 0));
         }
@@ -208,21 +204,8 @@ record TableWriter(
         return message(key, Payload.TOMBSTONE, headers);
     }
 
-    /** A shard key or a partition key is known only from the rows. */
-    private void checkIdentityIsKept(Change change) {
-        String altered = filter.firstHidden(change.identityFields());
-        if (altered != null) {
-            throw SourceException.fatal("The field " + altered + " identifies the rows of " + table
-                    + ", so it cannot be hidden. Add it to fields.include if that is set, and take it out of "
-                    + "fields.exclude and fields.mask.");
-        }
-    }
-
     private Message message(Struct key, Payload payload, @Nullable Headers headers) {
-        long heapBytes = Message.BASE_HEAP_BYTES
-                + HeapSizes.of(key)
-                + payload.heapBytes()
-                + (headers == null ? 0 : headers.size() * HEADER_HEAP_BYTES);
+        long heapBytes = Message.heapBytes(key, payload, headers);
         return new Message(topic, key.schema(), key, payload.schema(), payload.value(), headers, null, null, heapBytes);
     }
 }

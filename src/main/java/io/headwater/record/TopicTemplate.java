@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.config.Globs;
 import io.headwater.model.Table;
+import io.headwater.spi.layout.PeerLayout;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The value of {@code topic.template}. */
 public final class TopicTemplate {
@@ -25,7 +28,15 @@ public final class TopicTemplate {
 
     private final String text;
 
+    private final @Nullable PeerLayout layout;
+
     public TopicTemplate(String template) {
+        this(template, null);
+    }
+
+    /** @param layout names the topics, if it is not Headwater's own */
+    public TopicTemplate(String template, @Nullable PeerLayout layout) {
+        this.layout = layout;
         text = PLACEHOLDER
                 .matcher(template.isEmpty() ? DEFAULT : template)
                 .replaceAll(placeholder -> switch (placeholder.group(1).toLowerCase(Locale.ROOT)) {
@@ -72,14 +83,25 @@ public final class TopicTemplate {
         return text.contains("{table}");
     }
 
-    /** A name that is not plain, and a topic that is too long, end in a hash of the original. */
+    /** A name that is not plain, in Headwater's own layout, and a topic that is too long, end in a hash of the original. */
     public String topic(String prefix, Table table) {
-        String topic = text.replace("{prefix}", prefix)
-                .replace("{database}", legal(table.database()))
-                .replace("{table}", legal(table.name()));
+        String topic = layout == null
+                ? named(prefix, legal(table.database()), legal(table.name()))
+                : layout.topic(table, named(prefix, table.database(), table.name()));
         return topic.length() <= LONGEST_TOPIC
                 ? topic
                 : topic.substring(0, LONGEST_TOPIC - 1 - 2 * HASH_BYTES) + "-" + hash(topic);
+    }
+
+    private String named(String prefix, String database, String table) {
+        return PLACEHOLDER
+                .matcher(text)
+                .replaceAll(placeholder -> Matcher.quoteReplacement(
+                        switch (placeholder.group(1)) {
+                            case "prefix" -> prefix;
+                            case "database" -> database;
+                            default -> table;
+                        }));
     }
 
     private static String legal(String name) {

@@ -1,6 +1,8 @@
 package io.headwater.record.filter;
 
+import io.headwater.model.Change;
 import io.headwater.model.Delta;
+import io.headwater.model.SourceException;
 import io.headwater.model.value.Tree;
 import io.headwater.model.value.Value;
 import java.util.ArrayList;
@@ -84,6 +86,16 @@ public final class FieldFilter {
     /** The dotted path of the first scalar in a row that would be left out or masked, or null if there is none. */
     public @Nullable String firstHidden(Value row) {
         return firstHidden(root, Tree.of(row), "");
+    }
+
+    /** A shard key or a partition key is known only from the rows. */
+    public void requireIdentityKept(Change change) {
+        String altered = firstHidden(change.identityFields());
+        if (altered != null) {
+            throw SourceException.fatal("The field " + altered + " identifies the rows of " + change.table()
+                    + ", so it cannot be hidden. Add it to fields.include if that is set, and take it out of "
+                    + "fields.exclude and fields.mask.");
+        }
     }
 
     /** Whether any of a {@link Tree} node at this path would be left out or masked. */

@@ -1,5 +1,6 @@
 package io.headwater.record.layout;
 
+import io.headwater.record.schema.HeapSizes;
 import java.util.Map;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.header.ConnectHeaders;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param topicOfSchema set on a schema notice, which belongs to that topic's own source partition instead
  * @param schemaOffset the offset of a schema notice: the whole inferred schema
  * @param heapBytes about how much heap it holds, beside its schemas: those count in the notice that announces them
+ * @param timestamp null for the time at which it is sent
  */
 public record Message(
         String topic,
@@ -22,9 +24,32 @@ public record Message(
         @Nullable Headers headers,
         @Nullable String topicOfSchema,
         @Nullable Map<String, ?> schemaOffset,
-        long heapBytes) {
+        long heapBytes,
+        @Nullable Long timestamp) {
     /** Covers what every message has: an envelope, its source, and the record and offset that are made of it. */
     public static final int BASE_HEAP_BYTES = 512;
+
+    private static final long HEADER_HEAP_BYTES = 100;
+
+    public Message(
+            String topic,
+            @Nullable Schema keySchema,
+            @Nullable Object key,
+            @Nullable Schema valueSchema,
+            @Nullable Object value,
+            @Nullable Headers headers,
+            @Nullable String topicOfSchema,
+            @Nullable Map<String, ?> schemaOffset,
+            long heapBytes) {
+        this(topic, keySchema, key, valueSchema, value, headers, topicOfSchema, schemaOffset, heapBytes, null);
+    }
+
+    public static long heapBytes(@Nullable Object key, Payload payload, @Nullable Headers headers) {
+        return BASE_HEAP_BYTES
+                + HeapSizes.of(key)
+                + payload.heapBytes()
+                + (headers == null ? 0 : headers.size() * HEADER_HEAP_BYTES);
+    }
 
     public Message withHeader(String name, String text) {
         Headers more = new ConnectHeaders(headers).addString(name, text);
@@ -37,6 +62,7 @@ public record Message(
                 more,
                 topicOfSchema,
                 schemaOffset,
-                heapBytes + text.length());
+                heapBytes + text.length(),
+                timestamp);
     }
 }

@@ -45,7 +45,7 @@ public final class OutgoingRecord extends SourceRecord {
                 message.key(),
                 message.valueSchema(),
                 message.value(),
-                null,
+                message.timestamp(),
                 message.headers());
         this.role = role;
         this.heapBytes = message.heapBytes();

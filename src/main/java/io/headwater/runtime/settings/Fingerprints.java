@@ -14,6 +14,7 @@ import io.headwater.record.filter.FieldRule;
 import io.headwater.record.filter.Mask;
 import io.headwater.record.schema.TypeOverrides;
 import io.headwater.spi.Database;
+import io.headwater.spi.layout.PeerLayout;
 import io.headwater.spi.optional.ShapingSettings;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -48,6 +49,12 @@ final class Fingerprints {
 
     private static Map<String, String> format(RecordConfig records) {
         Map<String, String> format = new TreeMap<>(Converters.named(records));
+        format.put(RecordConfig.RECORD_LAYOUT, EnumValidator.spelling(records.layout()));
+        PeerLayout peer = records.peerLayout();
+        if (peer != null) {
+            format.putAll(peer.variant());
+            return format;
+        }
         format.put(RecordConfig.RECORD_FORMAT, records.typed() ? "typed" : "json");
         format.put(RecordConfig.RECORD_SHAPE, records.flat() ? "row" : "envelope");
         // Keys have a field for each name that the template lacks, even where the topic's name comes out the same.

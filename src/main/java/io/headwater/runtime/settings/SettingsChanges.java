@@ -125,7 +125,7 @@ public final class SettingsChanges {
         Map<Table, SettingsFingerprint> writers = new HashMap<>();
         TopicTemplate now = records.topicTemplate();
         for (SettingsFingerprint former : history) {
-            TopicTemplate then = new TopicTemplate(former.template());
+            TopicTemplate then = new TopicTemplate(former.template(), records.peerLayout());
             tables.stream()
                     .filter(table -> then.topic(former.prefix(), table).equals(now.topic(present.prefix(), table)))
                     .forEach(table -> writers.putIfAbsent(table, former));
