@@ -4,6 +4,7 @@ import io.headwater.model.Table;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +28,12 @@ public record ReconcileState(Map<Table, Request> pending, long comparedMillis, W
         COMPARE
     }
 
-    /** The table's records carry {@code mark}, a random number, until the request is met. A comparison has none. */
-    public record Request(Method method, int mark) {}
+    /** The table's records carry {@code mark}, a random number, until the request is met. */
+    public record Request(Method method, int mark) {
+        public static Request of(Method method) {
+            return new Request(method, ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE));
+        }
+    }
 
     public static ReconcileState initial(long nowMillis) {
         return new ReconcileState(Map.of(), nowMillis, WrittenTables.NONE);

@@ -51,7 +51,11 @@ public record SnapshotState(List<Table> waiting, Map<Table, TableSnapshot> inPro
     }
 
     public SnapshotState planned(Table table, SnapshotPlan plan) {
-        return without(table).put(table, new TableSnapshot(plan.ranges(), 0, plan.expectedRows()));
+        return resumed(table, new TableSnapshot(plan.ranges(), 0, plan.expectedRows()));
+    }
+
+    public SnapshotState resumed(Table table, TableSnapshot rest) {
+        return without(table).put(table, rest);
     }
 
     /** After {@code rows} more rows of a range, which leave {@code rest} of it. */

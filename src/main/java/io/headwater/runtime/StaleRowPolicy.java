@@ -33,9 +33,12 @@ public record StaleRowPolicy(ReconcileConfig config, RecordConfig records) {
 
     /** Asks for a reconciliation where there can be one, in place of any that the tables were waiting for. */
     public ReconcileState request(ReconcileState state, Collection<Table> tables, Method method) {
+        return request(state, tables, ReconcileState.Request.of(method));
+    }
+
+    public ReconcileState request(ReconcileState state, Collection<Table> tables, ReconcileState.Request request) {
         List<Table> reconciled = tables.stream().filter(this::reconciles).toList();
-        int mark = method == Method.COMPARE ? 0 : ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE);
-        return reconciled.isEmpty() ? state : state.requesting(reconciled, new ReconcileState.Request(method, mark));
+        return reconciled.isEmpty() ? state : state.requesting(reconciled, request);
     }
 
     /**

@@ -28,7 +28,7 @@ public final class TopicIndex implements AutoCloseable {
     private static final int PARTITION_MASK = 0xFFFF;
     private static final int TIMESTAMP_SHIFT = 19;
 
-    private final long seed = ThreadLocalRandom.current().nextLong();
+    private final long seed;
 
     /** By partition and key bytes: the row that the latest record there holds, and its offset plus one, or zero. */
     private final DiskMap locations = new DiskMap();
@@ -38,6 +38,15 @@ public final class TopicIndex implements AutoCloseable {
 
     private long records;
     private boolean closed;
+
+    public TopicIndex() {
+        this(ThreadLocalRandom.current().nextLong());
+    }
+
+    /** For work that goes on from the hashes of an earlier index. */
+    public TopicIndex(long seed) {
+        this.seed = seed;
+    }
 
     /** Where the hashes that name rows begin. */
     public long seed() {
@@ -70,6 +79,11 @@ public final class TopicIndex implements AutoCloseable {
             long slot = rows.findOrAdd(row);
             rows.put(slot, rows.first(slot), rows.second(slot) | CONFIRMED | CURRENT);
         }
+    }
+
+    /** Confirms a row that an earlier scan found. */
+    public void confirm(long row) {
+        var unused = compare(row, 0);
     }
 
     /** Confirms a row that the database has. */

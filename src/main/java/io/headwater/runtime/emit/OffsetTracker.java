@@ -128,10 +128,16 @@ public final class OffsetTracker {
         changeReconciliation(offset.reconciliation().without(table));
     }
 
-    /** Has the split's snapshot scan a table, and send for each row only what {@code repairOf} gives. */
-    public void beginComparison(Table table, Function<Change, @Nullable Repair> repairOf) {
+    /**
+     * Has the split's snapshot scan a table, and send for each row only what {@code repairOf} gives.
+     *
+     * @param rest what an earlier scan has left, or null for all of the table
+     */
+    public void beginComparison(
+            Table table, SnapshotState.@Nullable TableSnapshot rest, Function<Change, @Nullable Repair> repairOf) {
         comparisons.put(table, repairOf);
-        moveSnapshots(offset.snapshots().restarted(table));
+        SnapshotState snapshots = offset.snapshots();
+        moveSnapshots(rest == null ? snapshots.restarted(table) : snapshots.resumed(table, rest));
     }
 
     public void cancelComparison(Table table) {
@@ -183,8 +189,11 @@ public final class OffsetTracker {
 
     /** Stores the offset of a split that has no row to send. */
     public void heartbeat() {
-        Status heartbeat = new Status("heartbeat", split, null, "The feed answers.", null, null);
-        announce(records.status(heartbeat), OutgoingRecord.Role.NOTICE);
+        announce(heartbeatStatus(), OutgoingRecord.Role.NOTICE);
+    }
+
+    public Message heartbeatStatus() {
+        return records.status(new Status("heartbeat", split, null, "The feed answers.", null, null));
     }
 
     /** Runs the action once all that is queued now has been emitted. */

@@ -69,6 +69,7 @@ public final class ComparisonSchedule {
     }
 
     private void request(List<Table> tables) {
+        ReconcileState.Request request = ReconcileState.Request.of(ReconcileState.Method.COMPARE);
         for (ReconciledSplit split : splits) {
             // Splits that are nearly due come along, so that those of one table are compared together.
             if (split.compareAt <= wakeup.now() + intervalMillis / 10) {
@@ -78,7 +79,7 @@ public final class ComparisonSchedule {
                         .filter(table -> state.methodOf(table) == null && !snapshots.contains(table))
                         .filter(table -> database.owns(split.id, table))
                         .toList();
-                split.tracker.changeReconciliation(policy.request(state, due, ReconcileState.Method.COMPARE)
+                split.tracker.changeReconciliation(policy.request(state, due, request)
                         .comparedAt(System.currentTimeMillis()));
                 split.compareAt = wakeup.now() + intervalMillis;
                 split.wakeup.wake();

@@ -42,6 +42,10 @@ final class ReconcileProgress {
         return status("reconcile-started", "Reading the topic of " + firstTable + " to reconcile it.");
     }
 
+    Status scanning() {
+        return status("reconcile-progress", "Comparing " + firstTable + " with its topic.");
+    }
+
     Status verifying() {
         return status("reconcile-progress", "Checking the topic of " + firstTable + " for stale rows.");
     }

@@ -52,6 +52,15 @@ final class ReconcileSteps {
         wakeup.wake();
     }
 
+    long now() {
+        return wakeup.now();
+    }
+
+    /** If not, {@link #advance} is called at that time. */
+    boolean isDue(long millis) {
+        return wakeup.isDue(millis);
+    }
+
     <T> void inBackground(Supplier<T> work, Consumer<T> then) {
         background.run(
                 work,

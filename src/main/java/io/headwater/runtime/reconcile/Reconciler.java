@@ -129,7 +129,11 @@ public final class Reconciler implements AutoCloseable {
                 if (request.method() == ReconcileState.Method.SWEEP && snapshots.contains(table)) {
                     waiting.add(topic);
                 } else if (target.isComparison() == comparisons) {
-                    byTopic.computeIfAbsent(topic, first -> new ArrayList<>()).add(target);
+                    List<ReconcileTarget> together = byTopic.computeIfAbsent(topic, first -> new ArrayList<>());
+                    // A comparison's checkpoints hold hashes that begin with its mark, so an index serves only one.
+                    if (!comparisons || together.isEmpty() || together.get(0).request().equals(request)) {
+                        together.add(target);
+                    }
                 }
             });
         }

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>Delete the rows that nothing has confirmed, and read the topic on to see that they are gone.
  * </ol>
  *
- * <p>From the first step on, each row that a stream sends confirms its key. A repair is decided when its turn comes in
+ * <p>From the first step on, each row that a stream sends confirms its key, as an earlier one does by its mark. A repair is decided when its turn comes in
  * the split's queue, so it never follows a newer change to its key.
  */
 final class Reconciliation {
@@ -45,13 +45,17 @@ final class Reconciliation {
     private final TopicScanFactory scans;
     private final StaleRowDeletes deletes;
     private final RecordFactory records;
-    private final Set<Operation> repaired;
+    private final TableScans tableScans;
+    private final long checkpointMillis;
     private final ReconcileSteps steps;
     private final ReconcileProgress progress;
-    private final TopicIndex index = new TopicIndex();
+    private final TopicIndex index;
     private @Nullable TopicScan scan;
     private boolean listening;
     private boolean scanningTables;
+    private boolean checkpointing;
+    private boolean hasCheckpoint;
+    private long checkpointAt;
     private long staleBefore = Long.MAX_VALUE;
 
     /** @param repaired what a comparison may send for rows that are missing (create) or differ (update) */
@@ -69,7 +73,10 @@ final class Reconciliation {
         this.scans = scans;
         this.deletes = deletes;
         this.records = scans.records();
-        this.repaired = repaired;
+        this.index = isComparison() ? new TopicIndex(targets.get(0).request().mark()) : new TopicIndex();
+        this.tableScans = new TableScans(
+                scans.settings(), isComparison() ? targets : List.of(), index, records, repaired, progress);
+        this.checkpointMillis = scans.settings().heartbeatInterval().toMillis();
         this.steps = steps;
         this.progress = progress;
     }
@@ -103,17 +110,14 @@ final class Reconciliation {
     boolean advance() {
         if (!steps.isActive()) {
             close();
-            targets.stream()
-                    .filter(target -> target.isCurrent() && scanningTables)
-                    .forEach(this::cancelScan);
+            if (scanningTables) {
+                tableScans.cancel();
+            }
+            tableScans.deleteCheckpoints();
             return false;
         }
-        if (scanningTables
-                && targets.stream()
-                        .noneMatch(target ->
-                                target.split().tracker.offset().snapshots().contains(target.table()))) {
-            scanningTables = false;
-            steps.afterStreamsCatchUp(this::verify);
+        if (scanningTables && !checkpointing) {
+            advanceScans();
         }
         steps.advance();
         return true;
@@ -157,29 +161,36 @@ final class Reconciliation {
     }
 
     private void scanTables() {
-        scanningTables = true;
-        for (ReconcileTarget target : targets) {
-            target.split().tracker.beginComparison(target.table(), this::repairOf);
-            target.split().wakeup.wake();
+        steps.inBackground(tableScans::load, resumed -> {
+            scanningTables = true;
+            checkpointAt = steps.now() + checkpointMillis;
+            tableScans.begin(resumed);
+        });
+    }
+
+    /** A scan that ends before its first checkpoint gets none. The next step waits for one that is under way. */
+    private void advanceScans() {
+        boolean ended = tableScans.haveEnded();
+        if (steps.isDue(checkpointAt) || (ended && hasCheckpoint)) {
+            checkpointing = true;
+            Runnable save = tableScans.checkpoint();
+            steps.afterBarrier(progress.scanning(), barrier -> {
+                save.run();
+                checkpointing = false;
+                hasCheckpoint = true;
+                checkpointAt = steps.now() + checkpointMillis;
+                if (ended) {
+                    endScans();
+                }
+            });
+        } else if (ended) {
+            endScans();
         }
     }
 
-    private void cancelScan(ReconcileTarget target) {
-        target.split().snapshot.cancel(target.table()::equals);
-        target.split().tracker.cancelComparison(target.table());
-    }
-
-    private @Nullable Repair repairOf(Change row) {
-        RowKey key = records.key(row);
-        TopicIndex.Verdict verdict = index.compare(key.hash(index.seed()), records.digest(row));
-        Operation operation = verdict == TopicIndex.Verdict.MISSING ? Operation.CREATE : Operation.UPDATE;
-        if (verdict == TopicIndex.Verdict.EQUAL || !repaired.contains(operation)) {
-            return null;
-        }
-        // A scan can find a row twice.
-        index.markCurrent(key.hash(index.seed()));
-        progress.sentRow(row.table());
-        return new Repair(row.as(operation), key, null);
+    private void endScans() {
+        scanningTables = false;
+        steps.afterStreamsCatchUp(this::verify);
     }
 
     /** Reads the topics on, up to all that has been sent, and deletes what is still stale. */

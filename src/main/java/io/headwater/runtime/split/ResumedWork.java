@@ -116,7 +116,7 @@ final class ResumedWork {
         if (request != null) {
             pending.put(table, request);
         }
-        // A comparison scans from the start again, since only its index knew which rows it had found.
+        // A comparison goes on from its checkpoint, which also knows the rows that it had found.
         if (!isUnfinished(table) || (request != null && request.method() == Method.COMPARE)) {
             return;
         }

@@ -133,7 +133,8 @@ public final class EventDispatcher {
             Event event, String kind, Table table, String what, long commitMillis, @Nullable Table arrival) {
         List<Table> truncated = TableDrops.truncated(event, what, onDrop);
         ReconcileState reconciliation = reconciliationAfter(event, what, arrival);
-        Message status = tracker.status(kind, table, what);
+        boolean announces = !(event instanceof Event.Drop drop) || drop.announces();
+        Message status = announces ? tracker.status(kind, table, what) : tracker.heartbeatStatus();
         Supplier<List<Message>> messages = () -> Stream.concat(
                         truncated.stream().map(dropped -> truncate(dropped, commitMillis)), Stream.of(status))
                 .toList();
