@@ -9,7 +9,6 @@ import io.headwater.offset.ReconcileState.Method;
 import io.headwater.record.RecordConfig;
 import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * Decides what happens when a topic may hold rows that its table no longer has: they are reconciled, or the user has

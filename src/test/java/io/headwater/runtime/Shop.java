@@ -51,6 +51,9 @@ final class Shop implements DatabaseType {
 
     final Set<String> hidden = new HashSet<>();
 
+    /** By snapshots and comparisons. */
+    int rowsRead;
+
     private final Map<Table, TreeMap<Long, Map<String, Object>>> tables = new LinkedHashMap<>();
     private final List<Entry> log = new ArrayList<>();
     private int oldest;
@@ -242,6 +245,7 @@ final class Shop implements DatabaseType {
                     .limit(maxRows)
                     .map(row -> new Chunk.Row(change(table, Operation.READ, null, row), at((Long) row.get("id") + 1)))
                     .toList();
+            rowsRead += found.size();
             int readAt = log.size();
             return new Chunk(
                     found,

@@ -132,7 +132,8 @@ final class ShopWorker implements BackgroundExecutor {
                 && offset.partial() == null
                 && offset.metadata().unseenDrops().isEmpty()
                 && offset.snapshots().tableCount() == 0
-                && offset.reconciliation().pending().isEmpty();
+                && offset.reconciliation().pending().isEmpty()
+                && (offset.reconciliation().comparedMillis() > 0 || !config.containsKey("reconcile.interval"));
     }
 
     @Override

@@ -94,13 +94,21 @@ public final class RecordEmitter {
 
     /** Emits a status record that belongs to no split, and stores nothing. */
     public void report(Status status, OutgoingRecord.Role role) {
+        report(status.kind(), records.status(status), role);
+    }
+
+    public void report(String kind, Message status, OutgoingRecord.Role role) {
         // A null offset removes its partition's, so this one is in a partition where nothing is stored.
-        add(new OutgoingRecord(Map.of("status", status.kind()), null, records.status(status), role));
+        add(new OutgoingRecord(Map.of("status", kind), null, status, role));
     }
 
     /** Emits such a status record, and tells when it and all earlier records are in Kafka. */
     public Acknowledgements.Barrier barrier(Status status) {
-        report(status, OutgoingRecord.Role.STATE);
+        return barrier(status.kind(), records.status(status));
+    }
+
+    public Acknowledgements.Barrier barrier(String kind, Message status) {
+        report(kind, status, OutgoingRecord.Role.STATE);
         Acknowledgements run = acknowledgements;
         acknowledgements = new Acknowledgements(run);
         return new Acknowledgements.Barrier(run, emitted.get(emitted.size() - 1));

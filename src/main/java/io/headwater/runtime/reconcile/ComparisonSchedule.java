@@ -79,8 +79,8 @@ public final class ComparisonSchedule {
                         .filter(table -> state.methodOf(table) == null && !snapshots.contains(table))
                         .filter(table -> database.owns(split.id, table))
                         .toList();
-                split.tracker.changeReconciliation(policy.request(state, due, request)
-                        .comparedAt(System.currentTimeMillis()));
+                split.tracker.changeReconciliation(
+                        policy.request(state, due, request).comparedAt(System.currentTimeMillis()));
                 split.compareAt = wakeup.now() + intervalMillis;
                 split.wakeup.wake();
             }

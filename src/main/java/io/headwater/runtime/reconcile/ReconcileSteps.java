@@ -91,7 +91,7 @@ final class ReconcileSteps {
         RecordMetadata written = wait == null ? null : wait.barrier.passedAt();
         if (wait != null && written != null) {
             awaited = null;
-            wait.then.accept(written);
+            resume(() -> wait.then.accept(written));
         } else if (wait != null) {
             var unused = wakeup.isDue(wakeup.now() + BARRIER_CHECK_MILLIS);
         }

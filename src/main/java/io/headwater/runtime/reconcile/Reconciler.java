@@ -131,7 +131,9 @@ public final class Reconciler implements AutoCloseable {
                 } else if (target.isComparison() == comparisons) {
                     List<ReconcileTarget> together = byTopic.computeIfAbsent(topic, first -> new ArrayList<>());
                     // A comparison's checkpoints hold hashes that begin with its mark, so an index serves only one.
-                    if (!comparisons || together.isEmpty() || together.get(0).request().equals(request)) {
+                    if (!comparisons
+                            || together.isEmpty()
+                            || together.get(0).request().equals(request)) {
                         together.add(target);
                     }
                 }

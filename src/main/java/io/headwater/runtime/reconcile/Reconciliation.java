@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.headwater.model.Change;
 import io.headwater.model.Operation;
-import io.headwater.model.RowKey;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.record.RecordFactory;

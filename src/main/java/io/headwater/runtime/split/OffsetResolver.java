@@ -36,6 +36,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,10 +50,22 @@ final class OffsetResolver {
     /**
      * @param awaitsCommit whether nothing may follow the offset until it is committed, because it depends on the clock,
      *     divides the split, or is all that will tell a later run which settings shaped the next rows
+     * @param mayBeJournaled whether it is enough for that if the {@link StartJournal} has it
      * @param inferredTables tables whose schemas are to be stored with it
      * @param notice sentences about changed settings, each after a space
+     * @param readBack the splits whose starts are in the journal until this offset is stored
      */
-    record ResolvedStart(SplitOffset offset, boolean awaitsCommit, List<Table> inferredTables, String notice) {
+    record ResolvedStart(
+            SplitOffset offset,
+            boolean awaitsCommit,
+            boolean mayBeJournaled,
+            List<Table> inferredTables,
+            String notice,
+            Set<String> readBack) {
+        ResolvedStart(SplitOffset offset, boolean awaitsCommit, List<Table> inferredTables, String notice) {
+            this(offset, awaitsCommit, false, inferredTables, notice, Set.of());
+        }
+
         static ResolvedStart unchanged(SplitOffset offset) {
             return new ResolvedStart(offset, false, List.of(), "");
         }
@@ -62,6 +75,7 @@ final class OffsetResolver {
     private final SplitSource source;
     private final StoredOffsets offsets;
     private final SchemaLoader schemas;
+    private final StartJournal starts;
     private final long beganMillis;
     private final Start configuredStart;
     private final String scope;
@@ -79,12 +93,14 @@ final class OffsetResolver {
             SplitSource source,
             SplitReaders.Host host,
             SchemaLoader schemas,
+            StartJournal starts,
             long beganMillis) {
         this.split = split;
         this.database = database;
         this.source = source;
         this.offsets = host.offsets();
         this.schemas = schemas;
+        this.starts = starts;
         this.beganMillis = beganMillis;
         this.configuredStart = settings.start();
         // A database without scopes stores the empty one.
@@ -103,9 +119,28 @@ final class OffsetResolver {
     /** @param parent the offset that this split's parent ended with, if it may not be stored yet */
     ResolvedStart resolve(@Nullable SplitOffset parent) {
         Map<String, SplitOffset> owners = formerOwners(parent);
+        Map<String, SplitOffset> readBack = starts.unconfirmed(
+                Stream.concat(Stream.of(split.id()), predecessors().stream()).toList());
+        boolean unstored = owners.isEmpty() && !readBack.isEmpty();
+        if (unstored) {
+            owners = latestFirst(readBack);
+            owners.replaceAll((id, offset) -> offset.afterRestart());
+        }
+        ResolvedStart start = resolveFrom(owners);
+        // A start that was read back waits. If its position proves lost, a reset must not find it in the journal again.
+        return new ResolvedStart(
+                start.offset,
+                start.awaitsCommit || unstored,
+                owners.isEmpty() && starts.isEnabled(),
+                start.inferredTables,
+                start.notice,
+                readBack.keySet());
+    }
+
+    private ResolvedStart resolveFrom(Map<String, SplitOffset> owners) {
         if (owners.isEmpty()) {
-            SplitOffset.Metadata metadata =
-                    metadata(List.of(), 0, beganMillis, inheritance.initial(), SettingsHistory.NONE);
+            long began = starts.firstStartMillis(beganMillis);
+            SplitOffset.Metadata metadata = metadata(List.of(), 0, began, inheritance.initial(), SettingsHistory.NONE);
             ReconcileState initial = ReconcileState.initial(System.currentTimeMillis());
             if (database instanceof DynamicSplits dynamic && unseenDrops.includeOwnTable()) {
                 return ResolvedStart.unchanged(
@@ -114,7 +149,7 @@ final class OffsetResolver {
 
             boolean isNew = (configuredStart instanceof Start.Now || configuredStart instanceof Start.Pasted)
                     && database instanceof DynamicSplits dynamic
-                    && dynamic.createdAfter(split.id(), Instant.ofEpochMilli(beganMillis));
+                    && dynamic.createdAfter(split.id(), Instant.ofEpochMilli(began));
             return fromStart(isNew ? new Start.Snapshot() : configuredStart, metadata, initial, null);
         }
         String latestOwner = owners.keySet().iterator().next();
@@ -161,9 +196,8 @@ final class OffsetResolver {
 
     /** The stored offsets of this split and of those that owned its keys before, latest first. */
     private Map<String, SplitOffset> formerOwners(@Nullable SplitOffset knownParent) {
-        List<String> predecessors = source instanceof SplitHandover handover ? handover.predecessors() : List.of();
         Map<String, SplitOffset> stored = offsets.splits(
-                Stream.concat(Stream.of(split.id(), split.parent()).filter(Objects::nonNull), predecessors.stream())
+                Stream.concat(Stream.of(split.id(), split.parent()).filter(Objects::nonNull), predecessors().stream())
                         .toList());
         stored.replaceAll((id, offset) -> offset.afterRestart());
         SplitOffset storedParent = stored.remove(split.parent());
@@ -181,8 +215,16 @@ final class OffsetResolver {
                             parent.reconciliation(),
                             Map.of()));
         }
+        return latestFirst(stored);
+    }
+
+    private List<String> predecessors() {
+        return source instanceof SplitHandover handover ? handover.predecessors() : List.of();
+    }
+
+    private static Map<String, SplitOffset> latestFirst(Map<String, SplitOffset> offsets) {
         Map<String, SplitOffset> owners = new LinkedHashMap<>();
-        stored.entrySet().stream()
+        offsets.entrySet().stream()
                 .sorted(Comparator.<Map.Entry<String, SplitOffset>>comparingLong(
                                 owner -> -owner.getValue().metadata().generation())
                         .thenComparing(Map.Entry::getKey))

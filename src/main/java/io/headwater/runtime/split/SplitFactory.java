@@ -30,6 +30,7 @@ record SplitFactory(
         Database database,
         SplitReaders.Host host,
         SchemaLoader schemas,
+        StartJournal starts,
         RecordEmitter emitter,
         ReadBudget budget,
         Reconciler reconciler,
@@ -61,7 +62,7 @@ record SplitFactory(
             source = database.open(id);
             scheduler = new SplitScheduler(wakeup, wakeup.wakingAfter(host.background()), budget);
             queue = new SplitQueue(id, emitter, host.activity(), wakeup::wake);
-            resolver = new OffsetResolver(settings, split, database, source, host, schemas, beganMillis);
+            resolver = new OffsetResolver(settings, split, database, source, host, schemas, starts, beganMillis);
         }
 
         OffsetTracker tracker(SplitOffset start) {

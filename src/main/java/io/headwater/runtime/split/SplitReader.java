@@ -7,14 +7,20 @@ import io.headwater.model.SourceException;
 import io.headwater.offset.OffsetFormat;
 import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
+import io.headwater.record.layout.Message;
+import io.headwater.runtime.emit.Acknowledgements;
 import io.headwater.runtime.emit.OffsetCommitBarrier;
 import io.headwater.runtime.emit.OffsetTracker;
 import io.headwater.runtime.emit.OutgoingRecord;
 import io.headwater.runtime.emit.RecordEmitter;
 import io.headwater.runtime.reconcile.Reconciler;
+import io.headwater.runtime.schedule.WakeupClock;
 import io.headwater.spi.Position;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** A split's life in a task: resolve its offset, wait until that is committed if need be, stream, and hand over. */
@@ -23,7 +29,13 @@ final class SplitReader {
             + " crash cannot move it. An exactly-once worker stores it at once, any other within its"
             + " offset.flush.interval.ms (60 s by default).";
 
+    private static final long ACKNOWLEDGEMENT_CHECK_MILLIS = 10;
+
+    /** A start's record for the {@link StartJournal}, on its way to Kafka. */
+    private record JournaledStart(Acknowledgements.Barrier barrier, OffsetTracker tracker) {}
+
     private final AssignedSplit split;
+    private final StartJournal starts;
     private final boolean failsOnGap;
     private final RecordEmitter emitter;
     private final OffsetCommitBarrier commitBarrier;
@@ -33,6 +45,12 @@ final class SplitReader {
 
     /** Null while the split's offset is being resolved or committed, and once the split has been divided. */
     private SplitFactory.@Nullable Streaming streaming;
+
+    private @Nullable JournaledStart journaled;
+    private boolean started;
+
+    /** The splits whose starts count in the journal until the worker has stored an offset of this one. */
+    private final Set<String> unconfirmed = new HashSet<>();
 
     /**
      * @param parent the last offset of the split that this task has just divided into this one, if it has
@@ -46,6 +64,7 @@ final class SplitReader {
             Consumer<SplitOffset> handOver) {
         this.reconciler = factory.reconciler();
         this.split = split;
+        this.starts = factory.starts();
         this.failsOnGap = factory.settings().onPositionLost() == HeadwaterConfig.OnPositionLost.FAIL;
         this.emitter = factory.emitter();
         this.commitBarrier = commitBarrier;
@@ -60,6 +79,9 @@ final class SplitReader {
 
     /** Does all that can be done without waiting. */
     private void advance() {
+        if (journaled != null) {
+            proceedIfJournaled(journaled);
+        }
         SplitFactory.Streaming current = streaming;
         if (current == null || emitter.isClosed()) {
             return;
@@ -79,10 +101,17 @@ final class SplitReader {
     private void begin(OffsetResolver.ResolvedStart resolved, String kind, String message) {
         OffsetTracker tracker = parts.tracker(resolved.offset());
         resolved.inferredTables().forEach(emitter::announceSchema);
+        unconfirmed.addAll(resolved.readBack());
+        if (resolved.awaitsCommit() && resolved.mayBeJournaled()) {
+            journal(tracker, kind, message);
+            return;
+        }
         if (resolved.awaitsCommit()) {
             commit(tracker, kind, message);
             return;
         }
+        // These were stored after all, but the task that journaled them did not live to say so.
+        confirm();
         tracker.announce(
                 tracker.status(kind, null, message),
                 resolved.offset().isDivided() ? OutgoingRecord.Role.STATE : OutgoingRecord.Role.NOTICE);
@@ -96,8 +125,54 @@ final class SplitReader {
     private void commit(OffsetTracker tracker, String kind, String message) {
         tracker.announce(tracker.status(kind, null, message + WHY_IT_WAITS), OutgoingRecord.Role.STATE);
         Map<String, Object> sent = OffsetFormat.write(tracker.offset());
-        tracker.whenEmitted(() ->
-                commitBarrier.await(Map.of(StoredOffsets.SPLIT, split.id()), sent::equals, () -> proceed(tracker)));
+        tracker.whenEmitted(() -> commitBarrier.await(Map.of(StoredOffsets.SPLIT, split.id()), sent::equals, () -> {
+            confirm();
+            proceed(tracker);
+        }));
+    }
+
+    /** Goes on once a first start can be read back from the status topic, or else once the worker has stored it. */
+    private void journal(OffsetTracker tracker, String kind, String message) {
+        tracker.announce(tracker.status(kind, null, message), OutgoingRecord.Role.STATE);
+        unconfirmed.add(split.id());
+        Message record = starts.carrying(split.id(), tracker.offset());
+        tracker.whenEmitted(() -> {
+            journaled = new JournaledStart(emitter.barrier(StartJournal.KIND, record), tracker);
+            parts.scheduler.wakeup().wake();
+            commitBarrier.await(Map.of(StoredOffsets.SPLIT, split.id()), stored -> true, () -> {
+                journaled = null;
+                confirm();
+                proceedOnce(tracker);
+            });
+        });
+    }
+
+    private void proceedIfJournaled(JournaledStart start) {
+        RecordMetadata written = start.barrier.passedAt();
+        if (written == null) {
+            // The worker's threads settle records, and so cannot wake the poll thread.
+            WakeupClock.Wakeup wakeup = parts.scheduler.wakeup();
+            var unused = wakeup.isDue(wakeup.now() + ACKNOWLEDGEMENT_CHECK_MILLIS);
+            return;
+        }
+        journaled = null;
+        parts.scheduler.background().run(() -> starts.canReadBack(written), found -> {
+            if (found) {
+                proceedOnce(start.tracker);
+            }
+        });
+    }
+
+    private void confirm() {
+        unconfirmed.forEach(id -> emitter.report(StartJournal.KIND, starts.stored(id), OutgoingRecord.Role.NOTICE));
+        unconfirmed.clear();
+    }
+
+    private void proceedOnce(OffsetTracker tracker) {
+        if (!started) {
+            started = true;
+            proceed(tracker);
+        }
     }
 
     private void proceed(OffsetTracker tracker) {

@@ -86,8 +86,9 @@ public final class SplitReaders implements AutoCloseable {
             schemas.records().includeDigests();
         }
         TruncateCheck truncates = new TruncateCheck(settings, schemas.records(), routes, host.topics());
+        StartJournal starts = new StartJournal(settings, schemas.records(), host.topics());
         factory = new SplitFactory(
-                settings, database, host, schemas, emitter, budget, reconciler, truncates, beganMillis);
+                settings, database, host, schemas, starts, emitter, budget, reconciler, truncates, beganMillis);
         unmatchedRules = new UnmatchedRules(
                 new RecordConfig(settings), database, splits, host.offsets(), host.background(), host.clock());
         evictAt = host.clock().now() + IDLE_TABLE_MILLIS;
