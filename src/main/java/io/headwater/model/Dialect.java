@@ -18,6 +18,11 @@ public record Dialect(
         List<String> ownFields,
         List<SourceField> sourceFields,
         boolean numbersAreDoubles) {
+    /** Which of {@link #keyFields} is the row's id: the one named {@code id}, or else the first. */
+    public int idPart() {
+        return Math.max(0, keyFields.indexOf("id"));
+    }
+
     public record SourceField(String name, Type type) {}
 
     public enum Type {

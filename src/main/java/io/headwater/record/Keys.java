@@ -8,6 +8,7 @@ import io.headwater.model.RowKey;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
+import io.headwater.record.SinkConfig.KeyFormat;
 import io.headwater.record.filter.FieldFilter;
 import io.headwater.record.schema.AvroNames;
 import io.headwater.record.schema.Sizes;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes one table's keys: Structs of optional strings. */
+/** Makes one table's keys: Structs of strings. */
 final class Keys {
     private static final Logger LOG = LoggerFactory.getLogger(Keys.class);
 
@@ -37,12 +38,14 @@ final class Keys {
     private final BitSet met = new BitSet();
 
     private final List<List<String>> paths;
-    private final List<String> ownFields;
+    private final Dialect dialect;
+    private final KeyFormat format;
     private final FieldFilter filter;
     private final boolean unique;
     /** What tells this table's keys from those of the others in its topic. */
     private final List<String> tableParts = new ArrayList<>();
 
+    private final List<String> tableFields = new ArrayList<>();
     private final List<String> rowFields;
     private final Schema schema;
     private final Field[] fields;
@@ -52,21 +55,30 @@ final class Keys {
     Keys(Table table, String namespace, RecordConfig settings, Dialect dialect) {
         this.table = table;
         paths = settings.keyFields(table);
-        ownFields = dialect.ownFields();
+        this.dialect = dialect;
         filter = settings.filter(table);
         unique = paths.isEmpty() || settings.keyUnique();
-        List<String> names = new ArrayList<>();
+        format = settings.sink().keyFormat();
         if (!settings.topicTemplate().namesDatabase()) {
-            names.add("_db");
+            tableFields.add("_db");
             tableParts.add(table.database());
         }
         if (!settings.topicTemplate().namesTable()) {
-            names.add("_table");
+            tableFields.add("_table");
             tableParts.add(table.name());
         }
-        if (paths.isEmpty()) {
-            names.addAll(dialect.keyFields());
-        }
+        rowFields = switch (format) {
+            case IDENTITY -> paths.isEmpty() ? dialect.keyFields() : namesOfPaths();
+            case PRIMARY -> PrimaryKey.FIELDS;
+            case JSON -> JsonKey.FIELDS;
+        };
+        schema = schema(namespace + ".Key", rowFields, format == KeyFormat.PRIMARY);
+        fields = TrustedStruct.fieldsOf(schema);
+        schemaBytes = Sizes.ofEmbedding(schema) + Sizes.of(new Struct(schema));
+    }
+
+    private List<String> namesOfPaths() {
+        List<String> names = new ArrayList<>();
         for (List<String> path : paths) {
             boolean shared = paths.stream()
                             .filter(other -> last(other).equals(last(path)))
@@ -74,20 +86,19 @@ final class Keys {
                     > 1;
             String name = AvroNames.field(shared ? String.join("_", path) : last(path));
             String free = name;
-            for (int n = 2; names.contains(free); n++) {
+            for (int n = 2; names.contains(free) || tableFields.contains(free); n++) {
                 free = name + "__" + n;
             }
             names.add(free);
         }
-        rowFields = List.copyOf(names.subList(tableParts.size(), names.size()));
-        schema = schema(namespace + ".Key", names);
-        fields = TrustedStruct.fieldsOf(schema);
-        schemaBytes = Sizes.ofEmbedding(schema) + Sizes.of(new Struct(schema));
+        return List.copyOf(names);
     }
 
-    private static Schema schema(String name, List<String> fields) {
+    private Schema schema(String name, List<String> ofRow, boolean primary) {
         SchemaBuilder struct = SchemaBuilder.struct().name(name);
-        fields.forEach(field -> struct.field(field, Schema.OPTIONAL_STRING_SCHEMA));
+        Schema part = primary ? Schema.STRING_SCHEMA : Schema.OPTIONAL_STRING_SCHEMA;
+        tableFields.forEach(field -> struct.field(primary ? PrimaryKey.TABLE_PREFIX + field : field, part));
+        ofRow.forEach(field -> struct.field(field, part));
         return struct.build();
     }
 
@@ -114,12 +125,12 @@ final class Keys {
     }
 
     boolean areIdentities() {
-        return paths.isEmpty();
+        return paths.isEmpty() && format == KeyFormat.IDENTITY;
     }
 
     /** False also for a key that other {@code key.fields} made. */
     boolean isIdentity(Struct key) {
-        return paths.isEmpty() && schema.equals(key.schema());
+        return areIdentities() && schema.equals(key.schema());
     }
 
     List<String> rowFields() {
@@ -140,12 +151,8 @@ final class Keys {
         if (key.fields().equals(rowFields)) {
             return key(key.parts());
         }
-        Stream<String> tableFields = Stream.of(fields).limit(tableParts.size()).map(Field::name);
         Schema former = formerSchemas.computeIfAbsent(
-                key.fields(),
-                names -> schema(
-                        schema.name(),
-                        Stream.concat(tableFields, names.stream()).toList()));
+                key.fields(), names -> schema(schema.name(), names, names.equals(PrimaryKey.FIELDS)));
         return key(former, TrustedStruct.fieldsOf(former), key.parts());
     }
 
@@ -156,7 +163,12 @@ final class Keys {
 
     Struct of(Change change) {
         if (paths.isEmpty()) {
-            return key(change.identity().parts());
+            return key(
+                    switch (format) {
+                        case IDENTITY -> change.identity().parts();
+                        case PRIMARY -> PrimaryKey.of(change, dialect);
+                        case JSON -> JsonKey.of(change.identityFields());
+                    });
         }
         Value row = change.after() != null ? change.after() : change.before();
         if (row != null && (change.after() != null || !touchesKey(change.delta()))) {
@@ -204,7 +216,7 @@ final class Keys {
         List<@Nullable Object> values = KeyPicker.pick(paths, change.identityFields());
         for (int i = 0; i < paths.size(); i++) {
             if (KeyPicker.MISSING.equals(values.get(i))
-                    && !ownFields.contains(paths.get(i).get(0))) {
+                    && !dialect.ownFields().contains(paths.get(i).get(0))) {
                 return null;
             }
         }
@@ -231,7 +243,8 @@ final class Keys {
                         + "fields.mask.");
             }
         }
-        return key(KeyParts.spell(values, unique ? change.identity() : null));
+        List<@Nullable String> parts = KeyParts.spell(values, unique ? change.identity() : null);
+        return key(format == KeyFormat.PRIMARY ? PrimaryKey.of(values.get(0), parts) : parts);
     }
 
     private Struct key(List<@Nullable String> parts) {

@@ -135,6 +135,10 @@ public final class RecordConfig {
         return settings.choice(RECORD_SHAPE, RecordShape.class) == RecordShape.ROW;
     }
 
+    public SinkConfig sink() {
+        return new SinkConfig(settings);
+    }
+
     public boolean frozen() {
         return settings.getBoolean(SCHEMA_FROZEN);
     }

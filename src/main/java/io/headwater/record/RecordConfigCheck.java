@@ -28,6 +28,7 @@ record RecordConfigCheck(
             checkFormat(problems);
             checkShape(problems);
             checkKeys(problems);
+            problems.addAll(records.sink().problems(records));
         } else {
             problems.addAll(new PeerLayoutCheck(settings, records).problems());
         }
@@ -67,7 +68,7 @@ record RecordConfigCheck(
         if (records.isBytes("key.converter")) {
             problems.add(new ConfigProblem(
                     RecordConfig.RECORD_FORMAT,
-                    "Keys are Structs in every format, which ByteArrayConverter cannot write. "
+                    "Keys are Structs or text in every format, which ByteArrayConverter cannot write. "
                             + "Choose another key.converter, such as org.apache.kafka.connect.json.JsonConverter."));
         }
         if (!records.typed() && !settings.text(RecordConfig.SCHEMA_TYPES).isEmpty()) {

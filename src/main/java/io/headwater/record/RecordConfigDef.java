@@ -24,6 +24,7 @@ final class RecordConfigDef {
         defineRecords(new ConfigGroup(definition, "Records"));
         defineFields(new ConfigGroup(definition, "Keys and fields"));
         defineSchemas(new ConfigGroup(definition, "Typed schemas"));
+        SinkConfig.define(definition);
     }
 
     private static void defineRecords(ConfigGroup group) {

@@ -66,7 +66,7 @@ public final class RecordFactory {
     private final SourceBlock source;
     private final Topics topics;
     private final StatusTopic status;
-    private final JsonText json = new JsonText();
+    private final JsonText json;
     private final AtomicLong conflicts = new AtomicLong();
     private final Map<Table, Route> routes = new ConcurrentHashMap<>();
     private final SchemasByTopic schemas;
@@ -82,6 +82,7 @@ public final class RecordFactory {
             HeadwaterConfig settings, Dialect dialect, Function<String, @Nullable Map<String, ?>> storedSchema) {
         this.settings = new RecordConfig(settings);
         this.dialect = dialect;
+        json = new JsonText(this.settings.sink().exactJson());
         typed = this.settings.typed();
         writer = RowHeader.writerOf(settings.connectorName());
         this.storedSchema = storedSchema;
@@ -99,8 +100,7 @@ public final class RecordFactory {
 
     /** Throws {@link IllegalArgumentException}, with the cause, unless this is a schema that a task could load. */
     public static void checkSchemaOffset(Map<String, ?> offset) {
-        var unused = TopicSchema.stored(
-                new SchemaRules("check", List.of(), Integer.MAX_VALUE, false, false, false, 0), offset);
+        var unused = TopicSchema.stored(SchemaRules.forReading(List.of()), offset);
     }
 
     public String topic(Table table) {
@@ -316,7 +316,8 @@ public final class RecordFactory {
                 settings.frozen(),
                 dialect.numbersAreDoubles(),
                 options.flat(),
-                settings.maxBytes());
+                settings.maxBytes(),
+                settings.sink().columns());
         SchemaStore schemaStore = typed() ? schemas.acquire(topic, rules) : null;
         ValueFormat format = schemaStore == null
                 ? new JsonFormat(options, source, json)

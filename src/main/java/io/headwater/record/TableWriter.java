@@ -21,6 +21,7 @@ import io.headwater.record.schema.Extent;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.header.ConnectHeaders;
 import org.apache.kafka.connect.header.Headers;
@@ -206,6 +207,17 @@ record TableWriter(
 
     private Message message(Struct key, Payload payload, @Nullable Headers headers) {
         long heapBytes = Message.heapBytes(key, payload, headers);
-        return new Message(topic, key.schema(), key, payload.schema(), payload.value(), headers, null, null, heapBytes);
+        boolean text = JsonKey.isText(key);
+        Schema keySchema = text ? Schema.STRING_SCHEMA : key.schema();
+        return new Message(
+                topic,
+                keySchema,
+                text ? key.get(JsonKey.FIELDS.get(0)) : key,
+                payload.schema(),
+                payload.value(),
+                headers,
+                null,
+                null,
+                heapBytes);
     }
 }

@@ -46,6 +46,7 @@ class ChangedSettingsTest {
             fields.exclude=a:email          | fields.exclude=db.a:email,absent:born
             fields.mask=email               | fields.mask=email:CONSTANT (****) & fields.mask.secret=unused
             schema.types=born:integer       | schema.types=born: INT64
+            schema.decimals=decimal(2)      | schema.decimals=DECIMAL(38, 2) & key.format=Identity
             key.fields=a:code               | key.fields=db.a : code & key.unique=FALSE
             operations=create,update        | operations=U, insert
                                             | operations=d,c,u & updates=Whole & record.shape=ENVELOPE
@@ -229,6 +230,9 @@ class ChangedSettingsTest {
                 "                               | key.converter=a.AvroConverter        | JsonConverter without schemas",
                 "                               | key.converter=JsonConverter          | JsonConverter without schemas",
                 "                               | topic.template=${prefix}.db.${table} | topic.template was with ${database}",
+                "                               | key.format=primary                   | key.format was identity",
+                "schema.nested=json             | schema.nested=struct                 | schema.nested was json",
+                "schema.decimals=decimal(2)     | schema.decimals=float64              | schema.decimals was decimal(38,2)",
                 "                               | schema.types=born:decimal(12,2)      | born has the type int64",
                 "schema.types=born:string       | schema.types=                        | without its entry in schema.types",
                 "                               | fields.mask=born                     | fields.mask now makes it text",

@@ -76,6 +76,11 @@ final class DigestVisitor implements Visitor {
     }
 
     @Override
+    public void int64(long value) {
+        add('I', value);
+    }
+
+    @Override
     public void fraction(double value) {
         add('f', Double.doubleToLongBits(value));
     }

@@ -32,8 +32,13 @@ final class JsonBuffer implements Visitor {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Name(String text, byte[] json) {}
 
+    private final boolean exactTypes;
     private byte[] bytes = new byte[128];
     private int size;
+
+    JsonBuffer(boolean exactTypes) {
+        this.exactTypes = exactTypes;
+    }
 
     byte[] write(Value value) {
         size = 0;
@@ -93,6 +98,15 @@ final class JsonBuffer implements Visitor {
     public void integer(long value) {
         size = NumberOutput.outputLong(value, room(32), size);
         bytes[size++] = ',';
+    }
+
+    @Override
+    public void int64(long value) {
+        if (exactTypes) {
+            ascii("{\"$numberLong\":\"" + value + "\"}");
+        } else {
+            integer(value);
+        }
     }
 
     @Override

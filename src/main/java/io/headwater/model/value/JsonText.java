@@ -6,7 +6,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 public final class JsonText {
     private static final int KEPT_BUFFER = 1 << 20;
 
-    private JsonBuffer buffer = new JsonBuffer();
+    private final boolean exactTypes;
+    private JsonBuffer buffer;
+
+    public JsonText() {
+        this(false);
+    }
+
+    /** @param exactTypes whether an {@link Visitor#int64} is told from other integers, as in Extended JSON */
+    public JsonText(boolean exactTypes) {
+        this.exactTypes = exactTypes;
+        buffer = new JsonBuffer(exactTypes);
+    }
 
     /** For callers that have no instance to reuse. */
     public static String of(Value value) {
@@ -20,7 +31,7 @@ public final class JsonText {
     public byte[] bytes(Value value) {
         byte[] bytes = buffer.write(value);
         if (bytes.length > KEPT_BUFFER) {
-            buffer = new JsonBuffer();
+            buffer = new JsonBuffer(exactTypes);
         }
         return bytes;
     }

@@ -25,6 +25,11 @@ public interface Visitor {
 
     void integer(long value);
 
+    /** An integer that the database stores in 64 bits, where it also has a type of 32. */
+    default void int64(long value) {
+        integer(value);
+    }
+
     /** Any double, NaN and the infinities included. */
     void fraction(double value);
 

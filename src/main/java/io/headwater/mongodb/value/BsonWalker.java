@@ -20,7 +20,7 @@ final class BsonWalker {
                 }
             }
             case BsonSlice.INT32 -> visitor.integer(BsonSlice.int32(bytes, at));
-            case BsonSlice.INT64 -> visitor.integer(BsonSlice.int64(bytes, at));
+            case BsonSlice.INT64 -> visitor.int64(BsonSlice.int64(bytes, at));
             case BsonSlice.DOUBLE -> visitor.fraction(Double.longBitsToDouble(BsonSlice.int64(bytes, at)));
             case BsonSlice.BOOLEAN -> visitor.bool(bytes[at] != 0);
             case BsonSlice.NULL -> visitor.nullValue();

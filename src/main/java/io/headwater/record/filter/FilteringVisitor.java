@@ -96,6 +96,13 @@ final class FilteringVisitor implements Visitor {
     }
 
     @Override
+    public void int64(long value) {
+        if (sendsScalar() && (next.mask() == null || masked(value))) {
+            out.int64(value);
+        }
+    }
+
+    @Override
     public void fraction(double value) {
         if (sendsScalar() && (next.mask() == null || masked(value))) {
             out.fraction(value);

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param mark of the reconciliation that the table was waiting for, or zero
  * @param digest of the row after the field rules, or zero if it was not worked out
  * @param identity null if it was too long to repeat
- * @param key null unless {@code key.fields} made it, and then also if it was too long
+ * @param key null unless {@code key.fields} or {@code key.format} made it, and then also if it was too long
  */
 public record RowHeader(
         int writer,

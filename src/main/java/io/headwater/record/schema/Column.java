@@ -81,8 +81,9 @@ final class Column {
         return owner.parent == null ? name : owner.parent.path() + "." + name;
     }
 
-    Schema schema(String namespace) {
-        SchemaBuilder schema = declared.schema(() -> requireNonNull(node).builder(namespace));
+    Schema schema(SchemaRules rules) {
+        SchemaBuilder schema = rules.columns()
+                .marked(declared, declared.schema(() -> requireNonNull(node).builder(rules)));
         if (key != null && !key.equals(name)) {
             schema.parameter(TopicSchema.KEY_PARAMETER, key);
         }

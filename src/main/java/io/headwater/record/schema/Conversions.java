@@ -5,12 +5,13 @@ import io.headwater.model.value.Special;
 import io.headwater.model.value.Tree;
 import io.headwater.record.schema.FieldType.Basic;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.Instant;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Converts a scalar to the type that a type override asks for. Each method gives null rather than round. */
+/** Converts a scalar to the type that a type override asks for. Each method gives null rather than round unasked. */
 final class Conversions {
     private static final int LONG_DIGITS = 19;
     private static final int MAX_TEXT = 100;
@@ -23,6 +24,9 @@ final class Conversions {
         if (type == Basic.INT64) {
             return whole(decimal(scalar, LONG_DIGITS, 0));
         }
+        if (type instanceof FieldType.Decimal decimal) {
+            return fitted(rounded(number(scalar), decimal), decimal.precision(), decimal.scale());
+        }
         String text = text(scalar);
         if (text == null || type == Basic.STRING) {
             return text;
@@ -30,15 +34,31 @@ final class Conversions {
         if (type == Basic.BOOLEAN) {
             return text.matches("(?i)true|false") ? Boolean.valueOf(text) : null;
         }
-        BigDecimal number = type == Basic.FLOAT64 ? number(scalar) : null;
+        return type == Basic.FLOAT64 ? float64(scalar, false) : null;
+    }
+
+    static @Nullable Double float64(Object scalar, boolean rounds) {
+        BigDecimal number = number(scalar);
         if (number == null || !Double.isFinite(number.doubleValue())) {
             return null;
         }
-        return BigDecimal.valueOf(number.doubleValue()).compareTo(number) == 0 ? number.doubleValue() : null;
+        return rounds || BigDecimal.valueOf(number.doubleValue()).compareTo(number) == 0 ? number.doubleValue() : null;
     }
 
-    static @Nullable BigDecimal decimal(Object scalar, int precision, int scale) {
-        BigDecimal number = number(scalar);
+    private static @Nullable BigDecimal rounded(@Nullable BigDecimal number, FieldType.Decimal type) {
+        if (number == null || number.scale() <= type.scale() || type.rounding() == RoundingMode.UNNECESSARY) {
+            return number;
+        }
+        // Rounding 1E-999999 would divide by a number of a million digits.
+        boolean tiny = number.scale() - number.precision() > type.scale();
+        return tiny ? BigDecimal.ZERO : number.setScale(type.scale(), type.rounding());
+    }
+
+    private static @Nullable BigDecimal decimal(Object scalar, int precision, int scale) {
+        return fitted(number(scalar), precision, scale);
+    }
+
+    private static @Nullable BigDecimal fitted(@Nullable BigDecimal number, int precision, int scale) {
         if (number == null) {
             return null;
         }

@@ -3,6 +3,7 @@ package io.headwater.record.schema;
 import io.headwater.config.EnumValidator;
 import io.headwater.model.value.Special;
 import io.headwater.model.value.Tree;
+import java.math.RoundingMode;
 import java.time.Instant;
 import java.util.Date;
 import java.util.Locale;
@@ -35,6 +36,11 @@ sealed interface FieldType {
 
     /** The type inside any lists. */
     default FieldType innermost() {
+        return this;
+    }
+
+    /** The type as it reads values under {@code schema.rounding}, which is not stored with it. */
+    default FieldType rounded(RoundingMode rounding) {
         return this;
     }
 
@@ -82,6 +88,9 @@ sealed interface FieldType {
         }
 
         private static @Nullable Long whole(Object scalar) {
+            if (scalar instanceof DecimalNumber) {
+                return (Long) Conversions.to(INT64, scalar);
+            }
             return scalar instanceof Double value
                             && Math.abs(value) <= (double) EXACT_IN_DOUBLE
                             && Double.compare(value, (double) value.longValue()) == 0
@@ -91,6 +100,9 @@ sealed interface FieldType {
 
         /** Past 2^53 even a double that equals the integer is printed with other digits. */
         private static @Nullable Double exact(Object scalar) {
+            if (scalar instanceof DecimalNumber decimal) {
+                return Conversions.float64(decimal, decimal.rounds());
+            }
             return scalar instanceof Long value && value >= -EXACT_IN_DOUBLE && value <= EXACT_IN_DOUBLE
                     ? value.doubleValue()
                     : null;
@@ -157,6 +169,11 @@ sealed interface FieldType {
         public FieldType innermost() {
             return item.innermost();
         }
+
+        @Override
+        public FieldType rounded(RoundingMode rounding) {
+            return new ListOf(item.rounded(rounding));
+        }
     }
 
     /** Only a type override gives this type. */
@@ -176,10 +193,15 @@ sealed interface FieldType {
             return SchemaBuilder.map(
                     Schema.STRING_SCHEMA, value.schema(object).optional().build());
         }
+
+        @Override
+        public FieldType rounded(RoundingMode rounding) {
+            return new MapOf(value.rounded(rounding));
+        }
     }
 
-    /** Only a type override gives this type. */
-    record Decimal(int precision, int scale) implements FieldType {
+    /** Only a type override or {@code schema.decimals} gives this type. */
+    record Decimal(int precision, int scale, RoundingMode rounding) implements FieldType {
         @Override
         public String label() {
             return "decimal" + scale;
@@ -198,7 +220,14 @@ sealed interface FieldType {
 
         @Override
         public @Nullable Object hold(Object scalar) {
-            return Conversions.decimal(scalar, precision, scale);
+            boolean number =
+                    scalar instanceof Number || scalar instanceof Tree.Literal || scalar instanceof DecimalNumber;
+            return number ? Conversions.to(this, scalar) : null;
+        }
+
+        @Override
+        public FieldType rounded(RoundingMode mode) {
+            return new Decimal(precision, scale, mode);
         }
     }
 

@@ -80,11 +80,13 @@ final class SchemaBudget {
         // Until they are published, either of a key's types may turn out to be the sibling.
         int suffix = variants == null ? 0 : suffixBytes(type) + suffixBytes(variants.columns.get(0).type);
         long names = (long) StructNode.nullBytes(name) + suffix;
-        long schema =
-                Sizes.ofSchema(type.schema(SchemaBuilder::struct).optional().build())
-                        + "'field':'',,".length()
-                        + name.length()
-                        + suffix;
+        long schema = Sizes.ofSchema(rules.columns()
+                        .marked(type, type.schema(SchemaBuilder::struct))
+                        .optional()
+                        .build())
+                + "'field':'',,".length()
+                + name.length()
+                + suffix;
         if (variants != null || !name.equals(key)) {
             schema += ",'parameters':{'':}".length() + TopicSchema.KEY_PARAMETER.length() + Sizes.of(key);
         }

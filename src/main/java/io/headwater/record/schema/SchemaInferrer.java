@@ -15,6 +15,7 @@ final class SchemaInferrer {
     static final int MAX_DEPTH = 32;
 
     final SchemaBudget budget;
+    final ColumnRules columns;
 
     private final StructNode root;
     private final SchemaRules rules;
@@ -26,6 +27,7 @@ final class SchemaInferrer {
         this.root = root;
         this.rules = rules;
         this.budget = new SchemaBudget(rules);
+        this.columns = rules.columns();
     }
 
     boolean hasPending() {
@@ -43,7 +45,11 @@ final class SchemaInferrer {
             String key = fields.names().get(i);
             FieldVariants variants = node.variantsByKey.get(key);
             if (variants == null || variants.seenIn != visit) {
-                infer(node, key, fields.values().get(i), fields.names().size());
+                infer(
+                        node,
+                        key,
+                        columns.cell(fields.values().get(i)),
+                        fields.names().size());
                 variants = node.variantsByKey.get(key);
             }
             if (variants != null) {
@@ -91,8 +97,8 @@ final class SchemaInferrer {
 
     Column add(StructNode node, String key, FieldType type) {
         budget.spend(node, key, type);
-        Column column = new Column(node, key, type);
-        column.overridden = type.innermost().equals(node.overrides.type(key));
+        Column column = new Column(node, key, type.rounded(columns.rounding));
+        column.overridden = column.type.innermost().equals(node.overrides.type(key));
         List<Column> others = node.variants(key).columns;
         others.add(
                 column.overridden
@@ -247,6 +253,9 @@ final class SchemaInferrer {
         if (override != null) {
             return override == Basic.JSON ? override : TypeInference.withInnermost(asked, override);
         }
+        if (value instanceof DecimalNumber decimal) {
+            return decimal.type();
+        }
         if (asked == Basic.NUMBER || (asked == Basic.INT64 && rules.numbersAreDoubles())) {
             return Basic.FLOAT64;
         }
@@ -256,6 +265,7 @@ final class SchemaInferrer {
     private boolean isOdd(Object value) {
         return value instanceof Tree.BrokenText
                 || Basic.NUMBER.hold(value) != null
+                || (value instanceof DecimalNumber decimal && !decimal.fits())
                 || (rules.numbersAreDoubles() && value instanceof Long && Basic.FLOAT64.hold(value) == null);
     }
 

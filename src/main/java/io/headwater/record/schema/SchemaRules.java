@@ -16,4 +16,10 @@ public record SchemaRules(
         boolean frozen,
         boolean numbersAreDoubles,
         boolean flat,
-        int maxBytes) {}
+        int maxBytes,
+        ColumnRules columns) {
+    /** For reading a stored schema, with no limits. */
+    public static SchemaRules forReading(List<FieldRule> typeOverrides) {
+        return new SchemaRules("check", typeOverrides, Integer.MAX_VALUE, false, false, false, 0, ColumnRules.DEFAULT);
+    }
+}

@@ -30,8 +30,8 @@ public record StoredTypes(
 
     /** A sentence that names the first such field of a stored schema, and the setting. */
     public Optional<String> firstChange(Map<String, ?> schema) {
-        StructNode root = new StructNode(null, TypeOverrides.of(overrides), 0);
-        SchemaRules rules = new SchemaRules("check", overrides, Integer.MAX_VALUE, false, false, false, 0);
+        SchemaRules rules = SchemaRules.forReading(overrides);
+        StructNode root = StructNode.root(rules);
         try {
             var unused = StoredSchema.load(schema, root, new SchemaInferrer(root, rules));
         } catch (IllegalArgumentException damaged) {

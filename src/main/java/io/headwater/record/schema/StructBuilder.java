@@ -71,7 +71,8 @@ final class StructBuilder {
     }
 
     /** Puts the whole value of the present key into a column that can hold it, or else into {@code _rest}. */
-    void place(@Nullable Object value) {
+    void place(@Nullable Object whole) {
+        Object value = writer.inferrer.columns.cell(whole);
         if (value == null) {
             if (repeated || (variants == null && SchemaInferrer.isData(node, key))) {
                 putInRest(null);

@@ -3,11 +3,9 @@ package io.headwater.record.schema;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
@@ -34,10 +32,10 @@ final class StructNode {
     /** Counts the objects that have been read under this node. */
     long visits;
 
-    private final Set<String> names = new HashSet<>(Set.of(REST));
+    private final ColumnNames names;
     private final List<@Nullable Schema> columnSchemas = new ArrayList<>();
     /** The simple names of the topic's Structs. All nodes share it. */
-    private final Set<String> structNames;
+    private final ColumnNames structNames;
     /** The name of its Struct, after the namespace. */
     private String structName = "Value";
 
@@ -47,11 +45,21 @@ final class StructNode {
     @SuppressWarnings("ArrayRecordComponent") // Never compared; an array is the cheapest to index.
     record Compiled(Schema schema, Field[] fields, int emptyBytes) {}
 
-    StructNode(@Nullable Column parent, TypeOverrides overrides, int depth) {
+    static StructNode root(SchemaRules rules) {
+        TypeOverrides overrides = TypeOverrides.of(rules.typeOverrides(), rules.columns().rounding);
+        return new StructNode(null, overrides, 0, rules.columns().namesOfRow());
+    }
+
+    StructNode(Column parent, TypeOverrides overrides, int depth) {
+        this(parent, overrides, depth, new ColumnNames(false, List.of()));
+    }
+
+    private StructNode(@Nullable Column parent, TypeOverrides overrides, int depth, ColumnNames names) {
+        this.names = names;
         this.parent = parent;
         this.overrides = overrides;
         this.depth = depth;
-        structNames = parent == null ? new HashSet<>(Set.of(structName)) : parent.owner.structNames;
+        structNames = parent == null ? new ColumnNames(false, List.of(structName)) : parent.owner.structNames;
         Column above = parent == null ? null : parent.owner.outermostList;
         outermostList = above == null && parent != null && parent.type instanceof FieldType.ListOf ? parent : above;
         pathBytes = parent == null
@@ -73,13 +81,12 @@ final class StructNode {
         String name = REST;
         if (column.key != null) {
             column.sibling = variants(column.key).columns.stream().anyMatch(Column::isPublished);
-            String wanted = AvroNames.field(column.key) + (column.sibling ? "__" + column.type.label() : "");
-            name = claim(wanted, names);
+            name = names.claim(AvroNames.field(column.key), column.sibling ? "__" + column.type.label() : "");
         }
         column.name = name;
         if (column.node != null) {
             column.node.structName =
-                    column.distinct ? claim(AvroNames.struct(column.path()), structNames) : column.path() + ".Value";
+                    column.distinct ? structNames.claim(AvroNames.struct(column.path()), "") : column.path() + ".Value";
         }
         column.declared = column.type;
         column.index = columns.size();
@@ -91,25 +98,17 @@ final class StructNode {
         }
     }
 
-    private static String claim(String wanted, Set<String> taken) {
-        String name = wanted;
-        for (int n = 2; !taken.add(name); n++) {
-            name = wanted + "__" + n;
-        }
-        return name;
-    }
-
     Compiled compiled() {
         return requireNonNull(compiled);
     }
 
     /** Builds again only the columns that have changed. Shared instances keep Schema.equals from going deep. */
-    SchemaBuilder builder(String namespace) {
-        SchemaBuilder struct = SchemaBuilder.struct().name(namespace + "." + structName);
+    SchemaBuilder builder(SchemaRules rules) {
+        SchemaBuilder struct = SchemaBuilder.struct().name(rules.namespace() + "." + structName);
         for (Column column : columns) {
             Schema schema = columnSchemas.get(column.index);
             if (schema == null) {
-                schema = column.schema(namespace);
+                schema = column.schema(rules);
                 columnSchemas.set(column.index, schema);
                 if (column.node != null) {
                     column.node.adopt(innermost(schema));

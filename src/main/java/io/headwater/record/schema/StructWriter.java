@@ -96,7 +96,7 @@ final class StructWriter extends BoxingVisitor {
     }
 
     String json(Object value) {
-        String text = json.text(Tree.asValue(value));
+        String text = json.text(inferrer.columns.json(value));
         bytes += Sizes.atMost(text);
         heapBytes += HeapSizes.of(text);
         return text;

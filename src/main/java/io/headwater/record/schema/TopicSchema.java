@@ -60,7 +60,7 @@ public final class TopicSchema {
 
     private TopicSchema(SchemaRules rules) {
         this.rules = rules;
-        this.root = new StructNode(null, TypeOverrides.of(rules.typeOverrides()), 0);
+        this.root = StructNode.root(rules);
         this.inferrer = new SchemaInferrer(root, rules);
     }
 
@@ -98,7 +98,13 @@ public final class TopicSchema {
     }
 
     public Structs write(@Nullable Value before, @Nullable Value after, JsonText json) {
-        Structs structs = root.columns.isEmpty() ? null : attempt(before, after, json, StructWriter::write);
+        Structs structs = root.columns.isEmpty()
+                ? null
+                : attempt(
+                        before,
+                        after,
+                        json,
+                        (writer, row) -> writer.write(rules.columns().row(row)));
         return structs != null ? structs : writeTrees(before, after, json, rules.maxBytes());
     }
 
@@ -193,11 +199,11 @@ public final class TopicSchema {
             stored = stored.with(column);
             unannounced.add(column);
         }
-        SchemaBuilder row = root.builder(rules.namespace());
+        SchemaBuilder row = root.builder(rules);
         root.adopt(rules.flat() ? row.build() : row.optional().build());
     }
 
-    private static Tree.Fields tree(Value row) {
-        return (Tree.Fields) requireNonNull(Tree.of(row));
+    private Tree.Fields tree(Value row) {
+        return (Tree.Fields) requireNonNull(Tree.of(rules.columns().row(row)));
     }
 }

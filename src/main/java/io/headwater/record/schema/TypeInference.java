@@ -35,8 +35,14 @@ final class TypeInference {
             FieldType item = merge(first.item(), second.item());
             return item == null ? null : new ListOf(item);
         }
-        boolean numbers = (a == Basic.INT64 && b == Basic.FLOAT64) || (a == Basic.FLOAT64 && b == Basic.INT64);
-        return numbers ? Basic.FLOAT64 : null;
+        if (a instanceof FieldType.Decimal || b instanceof FieldType.Decimal) {
+            return isNumber(b) ? a : isNumber(a) ? b : null;
+        }
+        return isNumber(a) && isNumber(b) ? Basic.FLOAT64 : null;
+    }
+
+    private static boolean isNumber(FieldType type) {
+        return type == Basic.INT64 || type == Basic.FLOAT64;
     }
 
     /** Whether a type holds a value exactly. Any object fits an object type, whose fields are settled one by one. */
@@ -101,6 +107,8 @@ final class TypeInference {
             return Double.isFinite(fraction) ? Basic.FLOAT64 : Basic.NUMBER;
         } else if (value instanceof Boolean) {
             return Basic.BOOLEAN;
+        } else if (value instanceof DecimalNumber decimal && decimal.fits()) {
+            return decimal.type();
         } else if (value instanceof Special special) {
             return new FieldType.Native(special.kind());
         } else if (value instanceof Tree.Fields fields) {

@@ -4,6 +4,7 @@ import io.headwater.config.EnumValidator;
 import io.headwater.model.value.Special;
 import io.headwater.record.filter.FieldRule;
 import io.headwater.record.schema.FieldType.Basic;
+import java.math.RoundingMode;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -44,8 +45,13 @@ public final class TypeOverrides {
         return parseType(override.action()).spelling();
     }
 
+    /** Whether an entry asks for a Struct or a map. */
+    public static boolean nests(FieldRule override) {
+        return override.path().size() > 1 || parseType(override.action()) instanceof FieldType.MapOf;
+    }
+
     /** Of two entries for one field, the later holds. */
-    static TypeOverrides of(List<FieldRule> rules) {
+    static TypeOverrides of(List<FieldRule> rules, RoundingMode rounding) {
         TypeOverrides root = new TypeOverrides();
         for (FieldRule rule : rules) {
             TypeOverrides overrides = root;
@@ -53,7 +59,7 @@ public final class TypeOverrides {
             for (String step : rule.path().subList(0, last)) {
                 overrides = overrides.nested.computeIfAbsent(step, name -> new TypeOverrides());
             }
-            overrides.types.put(rule.path().get(last), parseType(rule.action()));
+            overrides.types.put(rule.path().get(last), parseType(rule.action()).rounded(rounding));
         }
         return root;
     }
@@ -94,7 +100,7 @@ public final class TypeOverrides {
         };
     }
 
-    private static FieldType parseType(String text) {
+    static FieldType parseType(String text) {
         Matcher parts = TYPE.matcher(text.toLowerCase(Locale.ROOT).replaceAll("\\s", ""));
         String name = parts.matches() ? parts.group(1) : "";
         String argument = name.isEmpty() ? "" : Objects.requireNonNullElse(parts.group(2), "");
@@ -120,7 +126,7 @@ public final class TypeOverrides {
             int precision = digits.group(1) == null ? MAX_PRECISION : Integer.parseInt(digits.group(1));
             int scale = Integer.parseInt(digits.group(2));
             if (precision > 0 && scale <= precision) {
-                return new FieldType.Decimal(precision, scale);
+                return new FieldType.Decimal(precision, scale, RoundingMode.UNNECESSARY);
             }
         }
         throw new IllegalArgumentException("Give a decimal its digits after the point, as in decimal(2), which has "

@@ -1,9 +1,13 @@
 package io.headwater.runtime.reconcile;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.model.RowKey;
 import io.headwater.model.Table;
+import io.headwater.record.JsonKey;
+import io.headwater.record.PrimaryKey;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a key that no row header describes. A plugin cannot load the worker's converters, but a key is only a Struct of
- * optional strings, which is plain to see in JSON and in Avro.
+ * strings, which is plain to see in JSON and in Avro.
  *
  * @param tableFields how many of a key's first fields name its table
  * @param likelyFields the lists of fields that a table's keys may have, since Avro does not name them
@@ -28,12 +32,16 @@ record KeyDecoder(int tableFields, Function<Table, List<List<String>>> likelyFie
         if (bytes == null || bytes.length == 0) {
             return null;
         }
+        if (bytes[0] == '{' && likelyFields.apply(table).contains(JsonKey.FIELDS)) {
+            return new RowKey(table, JsonKey.FIELDS, List.of(new String(bytes, UTF_8)));
+        }
         if (bytes[0] == '{') {
             return json(table, bytes);
         }
         for (List<String> fields : likelyFields.apply(table)) {
             for (int prefix : AVRO_PREFIXES) {
-                List<@Nullable String> parts = avro(bytes, prefix, tableFields + fields.size());
+                List<@Nullable String> parts =
+                        avro(bytes, prefix, tableFields + fields.size(), fields.equals(PrimaryKey.FIELDS));
                 if (parts != null) {
                     return new RowKey(table, fields, parts.subList(tableFields, parts.size()));
                 }
@@ -62,7 +70,7 @@ record KeyDecoder(int tableFields, Function<Table, List<List<String>>> likelyFie
         return row;
     }
 
-    private static @Nullable List<@Nullable String> avro(byte[] bytes, int prefix, int fields) {
+    private static @Nullable List<@Nullable String> avro(byte[] bytes, int prefix, int fields, boolean required) {
         if (prefix > 0 && bytes[0] != 0) {
             return null;
         }
@@ -70,7 +78,7 @@ record KeyDecoder(int tableFields, Function<Table, List<List<String>>> likelyFie
         List<@Nullable String> parts = new ArrayList<>();
         try {
             while (parts.size() < fields) {
-                parts.add(in.nextOptional());
+                parts.add(required ? in.next() : in.nextOptional());
             }
         } catch (IllegalArgumentException notAvro) {
             return null;

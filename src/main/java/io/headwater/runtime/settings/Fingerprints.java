@@ -9,6 +9,7 @@ import io.headwater.model.ShapingRule;
 import io.headwater.offset.SettingsFingerprint;
 import io.headwater.offset.SettingsFingerprint.HashedRule;
 import io.headwater.record.RecordConfig;
+import io.headwater.record.SinkConfig;
 import io.headwater.record.TopicTemplate;
 import io.headwater.record.filter.FieldRule;
 import io.headwater.record.filter.Mask;
@@ -16,6 +17,7 @@ import io.headwater.record.schema.TypeOverrides;
 import io.headwater.spi.Database;
 import io.headwater.spi.layout.PeerLayout;
 import io.headwater.spi.optional.ShapingSettings;
+import java.math.RoundingMode;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
@@ -32,19 +34,40 @@ import java.util.TreeMap;
 final class Fingerprints {
     private static final int HASH_BYTES = 6;
 
+    /** A fingerprint leaves these choices out, so that it stays the same where a release only adds a setting. */
+    private static final Map<String, String> IMPLIED = Map.of(
+            RecordConfig.RECORD_LAYOUT, "headwater",
+            SinkConfig.KEY_FORMAT, "identity",
+            SinkConfig.JSON_TYPES, "relaxed",
+            SinkConfig.SCHEMA_NESTED, "struct",
+            SinkConfig.SCHEMA_DECIMALS, "text");
+
     private Fingerprints() {}
+
+    /** The choices of format, with those that are implied. */
+    static Map<String, String> wholeFormat(SettingsFingerprint fingerprint) {
+        Map<String, String> format = new TreeMap<>(IMPLIED);
+        format.putAll(fingerprint.format());
+        return format;
+    }
 
     static SettingsFingerprint of(HeadwaterConfig settings, RecordConfig records, Database database) {
         List<HashedRule> rules = new ArrayList<>();
         records.fieldRules()
                 .forEach((setting, entries) -> entries.forEach(entry -> rules.add(hashed(setting, entry, records))));
         List<ShapingRule> others = new ArrayList<>(withheldChanges(settings));
+        if (records.sink().rounding() != RoundingMode.UNNECESSARY) {
+            others.add(ShapingRule.ofFields(
+                    SinkConfig.SCHEMA_ROUNDING, "", records.sink().rounding().name()));
+        }
         if (database instanceof ShapingSettings own) {
             others.addAll(own.shapingRules());
         }
         others.forEach(rule -> rules.add(hashed(rule, List.of())));
+        Map<String, String> format = format(records);
+        IMPLIED.forEach(format::remove);
         return new SettingsFingerprint(
-                records.topicPrefix(), records.topicTemplate().text(), format(records), List.copyOf(rules));
+                records.topicPrefix(), records.topicTemplate().text(), format, List.copyOf(rules));
     }
 
     private static Map<String, String> format(RecordConfig records) {
@@ -55,6 +78,7 @@ final class Fingerprints {
             format.putAll(peer.variant());
             return format;
         }
+        format.putAll(records.sink().formats());
         format.put(RecordConfig.RECORD_FORMAT, records.typed() ? "typed" : "json");
         format.put(RecordConfig.RECORD_SHAPE, records.flat() ? "row" : "envelope");
         // Keys have a field for each name that the template lacks, even where the topic's name comes out the same.

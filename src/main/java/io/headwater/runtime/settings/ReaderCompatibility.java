@@ -31,8 +31,9 @@ public record ReaderCompatibility(
     /** @param example a topic that has rows of the former settings, if one is known */
     void checkFormat(SettingsFingerprint former, SettingsFingerprint present, Optional<String> example) {
         List<String> changes = new ArrayList<>();
-        present.format()
-                .forEach((setting, now) -> Optional.ofNullable(former.format().get(setting))
+        Map<String, String> formerFormat = Fingerprints.wholeFormat(former);
+        Fingerprints.wholeFormat(present)
+                .forEach((setting, now) -> Optional.ofNullable(formerFormat.get(setting))
                         .or(() -> example.flatMap(topic -> workersConverter(topic, setting, now)))
                         .filter(was -> !Converters.areSame(was, now))
                         .ifPresent(was -> changes.add(setting + " was " + was + ", and is now " + now + ".")));

@@ -9,6 +9,7 @@ import io.headwater.offset.SettingsHistory;
 import io.headwater.offset.SplitOffset;
 import io.headwater.offset.WrittenTables;
 import io.headwater.record.RecordConfig;
+import io.headwater.record.SinkConfig;
 import io.headwater.record.TopicTemplate;
 import io.headwater.spi.Database;
 import java.util.HashMap;
@@ -57,7 +58,8 @@ public final class SettingsChanges {
     private static Set<HashedRule> countingRules(SettingsFingerprint fingerprint) {
         return fingerprint.rules().stream()
                 .filter(rule -> !RuleDifference.HIDING.contains(rule.setting())
-                        && !rule.setting().equals(RecordConfig.SCHEMA_TYPES))
+                        && !rule.setting().equals(RecordConfig.SCHEMA_TYPES)
+                        && !rule.setting().equals(SinkConfig.SCHEMA_ROUNDING))
                 .collect(Collectors.toSet());
     }
 

@@ -1,0 +1,79 @@
+package io.headwater.record.schema;
+
+import io.headwater.model.value.MappingVisitor;
+import io.headwater.model.value.Special;
+import io.headwater.model.value.Tree;
+import io.headwater.model.value.Value;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.HexFormat;
+
+/** Spells values so that a SQL database stores them, and its JSON functions read them. */
+public final class SqlValues {
+    private static final long YEAR_1 = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
+    private static final long YEAR_10000 =
+            Instant.parse("+10000-01-01T00:00:00Z").toEpochMilli();
+
+    private SqlValues() {}
+
+    /** PostgreSQL refuses NUL and half a surrogate pair, in text and in jsonb. Each becomes the six characters of its escape. */
+    public static String text(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (isRefused(text.charAt(i))) {
+                return escaped(text);
+            }
+        }
+        return text;
+    }
+
+    /** The value with numbers as numbers and all else that JSON lacks as strings, where Extended JSON has objects. */
+    public static Value json(Value value) {
+        return MappingVisitor.map(value, SqlValues::text, SqlValues::inJson);
+    }
+
+    /** A date outside SQL's years becomes ISO 8601 text. */
+    static Object inColumn(Object scalar) {
+        if (scalar instanceof String text) {
+            return text(text);
+        } else if (scalar instanceof Tree.BrokenText broken) {
+            return text(broken.text());
+        } else if (scalar instanceof Special date && date.kind().form() == Special.Form.TIMESTAMP) {
+            long millis = (Long) date.typed();
+            return millis >= YEAR_1 && millis < YEAR_10000 ? date : inJson(date);
+        }
+        return scalar;
+    }
+
+    /** A String, or the node of a finite number or a boolean. */
+    public static Object inJson(Object scalar) {
+        if (scalar instanceof Double fraction && !Double.isFinite(fraction)) {
+            return fraction.toString();
+        }
+        if (!(scalar instanceof Special special)) {
+            return inColumn(scalar);
+        }
+        Object typed = special.typed();
+        return switch (special.kind().form()) {
+            case TEXT -> text((String) typed);
+            case DECIMAL_TEXT -> typed.toString().matches("-?\\d.*") ? new Tree.Literal((String) typed) : typed;
+            case BYTES -> Base64.getEncoder().encodeToString((byte[]) typed);
+            case TIMESTAMP -> Instant.ofEpochMilli((Long) typed).toString();
+        };
+    }
+
+    private static String escaped(String text) {
+        StringBuilder result = new StringBuilder();
+        text.codePoints().forEach(c -> {
+            if (isRefused(c)) {
+                result.append("\\u").append(HexFormat.of().withUpperCase().toHexDigits((char) c));
+            } else {
+                result.appendCodePoint(c);
+            }
+        });
+        return result.toString();
+    }
+
+    private static boolean isRefused(int c) {
+        return c == 0 || (c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE);
+    }
+}
