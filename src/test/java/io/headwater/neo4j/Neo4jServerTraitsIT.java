@@ -27,10 +27,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.neo4j.driver.AccessMode;
 
@@ -180,6 +183,29 @@ class Neo4jServerTraitsIT {
                 .extracting(row -> row.change().identity())
                 .doesNotHaveDuplicates();
         assertThat(split.storeAccesses() / 600).as("work for each row").isBetween(1L, 70L);
+    }
+
+    @Test
+    @Tag("slow")
+    void aNodeWithMoreRelationshipsThanTheHeapKeepsIsExpandedOnce() {
+        int degree = 140_000;
+        neo4j.run("CREATE (:Person), (:Company)");
+        neo4j.run("MATCH (p:Person), (c:Company) UNWIND range(1, " + degree + ") AS i CREATE (p)-[:KNOWS]->(c)");
+        TappedSplit split = new TappedSplit("()-[:KNOWS]->()", "whole");
+        String rest = split.source.plan(TABLE, 1).ranges().get(0);
+        AtomicInteger expansions = new AtomicInteger();
+        split.member = (mode, query) -> {
+            expansions.addAndGet(query.contains("$spans") ? 1 : 0);
+            return query;
+        };
+        List<String> ids = new ArrayList<>();
+        while (rest != null) {
+            Chunk chunk = split.source.read(TABLE, rest, split.start, 5000, 500_000);
+            ids.addAll(ids(chunk.rows()));
+            rest = chunk.rest() == null ? null : chunk.rest().text();
+        }
+        assertThat(ids.size()).isEqualTo(degree).isEqualTo(Set.copyOf(ids).size());
+        assertThat(expansions).hasValue(1);
     }
 
     @Test

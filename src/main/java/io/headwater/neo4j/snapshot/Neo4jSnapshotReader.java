@@ -199,8 +199,7 @@ public final class Neo4jSnapshotReader {
     }
 
     private Chunk relationships(StartRange range, int limit, int maxBytes) {
-        RelationshipIds.Page listed =
-                relationshipIds.next(fence.graph(), map(EntityKind.RELATIONSHIPS), range, limit, maxBytes);
+        RelationshipIds.Page listed = relationshipIds.next(fence.graph(), map(EntityKind.RELATIONSHIPS), range, limit);
         List<StartRange> ids = listed.ids();
         if (ids.isEmpty()) {
             relationshipIds.read(range, 0);

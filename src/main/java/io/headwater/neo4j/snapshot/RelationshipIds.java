@@ -7,37 +7,42 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lists the ids of a range's next relationships by expanding its start nodes. A node can only be expanded whole, so many
- * chunks' worth of ids are listed at once and kept. A relationship that is created later is brought by the feed.
+ * Lists the ids of a range's next relationships by expanding its start nodes. A node can only be expanded whole, so all
+ * its ids are listed at once and kept. A relationship that is created later is brought by the feed.
  */
 final class RelationshipIds {
     private static final int ROWS_AT_ONCE = 16_384;
-    private static final int LEAST_KEPT = 65_536;
 
     /** Relationships, each as what is left of the range after it; and what is left after them all, or null. */
     record Page(List<StartRange> ids, @Nullable StartRange rest) {}
 
-    /** Pairs of a start node's id and a relationship's, in order, of which those before {@code next} were given out. */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared, and boxed ids would take several times the memory.
-    private record Listing(long[] pairs, int next, @Nullable StartRange rest) {}
+    /** The relationships that are yet to be read: those {@code offered} in a page, and then the {@code later} ones. */
+    private record Listing(
+            List<StartRange> offered,
+            SortedIds later,
+            @Nullable StartRange rest) {
+        boolean endsAfter(int count) {
+            return count == offered.size() && later.isEmpty();
+        }
+    }
 
     private final List<Pattern> patterns;
-    /** By the range that their next pair begins. Each range of a plan has one at most. */
+    /** By the range that their next relationship begins. Each range of a plan has one at most. */
     private final Map<StartRange, Listing> kept = new ConcurrentHashMap<>();
 
     RelationshipIds(List<Pattern> patterns) {
         this.patterns = patterns;
     }
 
+    /** It has no ORDER BY, for which the server would hold all of a node's relationships in its memory. */
     static String query(List<Pattern> patterns) {
         return """
                 UNWIND $spans AS span UNWIND range(span[0], span[1]) AS i MATCH (a) WHERE id(a) = i
                 MATCH (a)-[e%s]->(b) WHERE (i > $node OR id(e) > $after) AND $least <= id(e) <= $greatest AND %s
-                RETURN i, id(e) AS number ORDER BY i, number LIMIT $limit
+                RETURN i, id(e)
                 """.formatted(EntityKind.types(patterns), EntityKind.RELATIONSHIPS.selected);
     }
 
@@ -46,34 +51,35 @@ final class RelationshipIds {
     }
 
     /** Up to {@code count} ids. Tell {@link #read} how many of them were read. */
-    Page next(Neo4jConnection connection, IdMap starts, StartRange range, int count, int maxBytes) {
+    Page next(Neo4jConnection connection, IdMap starts, StartRange range, int count) {
         Listing listing = kept.get(range);
         if (listing == null) {
-            listing = list(connection, starts, range, Math.max(LEAST_KEPT, maxBytes / Long.BYTES));
+            listing = list(connection, starts, range);
             kept.put(range, listing);
         }
-        List<StartRange> ids = new ArrayList<>();
-        int at = listing.next;
-        for (; at < listing.pairs.length && ids.size() < count; at += 2) {
-            ids.add(range.after(listing.pairs[at], listing.pairs[at + 1]));
+        List<StartRange> offered = listing.offered;
+        while (offered.size() < count && !listing.later.isEmpty()) {
+            SortedIds.IdPair pair = listing.later.removeFirst();
+            offered.add(range.after(pair.node(), pair.relationship()));
         }
-        return new Page(ids, at == listing.pairs.length ? listing.rest : ids.get(ids.size() - 1));
+        List<StartRange> ids = List.copyOf(offered.subList(0, Math.min(count, offered.size())));
+        return new Page(ids, listing.endsAfter(ids.size()) ? listing.rest : ids.get(ids.size() - 1));
     }
 
     void read(StartRange range, int count) {
         Listing listing = kept.remove(range);
-        int next = listing == null ? 0 : listing.next + 2 * count;
-        if (listing != null && next < listing.pairs.length) {
-            kept.put(
-                    range.after(listing.pairs[next - 2], listing.pairs[next - 1]),
-                    new Listing(listing.pairs, next, listing.rest));
+        if (listing != null && !listing.endsAfter(count)) {
+            StartRange rest = listing.offered.get(count - 1);
+            listing.offered.subList(0, count).clear();
+            kept.put(rest, listing);
         }
     }
 
-    private Listing list(Neo4jConnection connection, IdMap starts, StartRange range, int limit) {
+    private Listing list(Neo4jConnection connection, IdMap starts, StartRange range) {
         List<IdMap.Span> spans = starts.next(range.node(), range.lastNode(), ROWS_AT_ONCE);
+        SortedIds found = new SortedIds();
         if (spans.isEmpty()) {
-            return new Listing(new long[0], 0, null);
+            return new Listing(new ArrayList<>(), found, null);
         }
         Map<String, Object> parameters = Map.of(
                 "spans",
@@ -87,21 +93,18 @@ final class RelationshipIds {
                 "least",
                 range.leastId(),
                 "greatest",
-                range.greatestId(),
-                "limit",
-                limit);
-        long[] pairs = connection.read(tx -> {
-            LongStream.Builder found = LongStream.builder();
+                range.greatestId());
+        connection.read(tx -> {
             tx.each(
                     query(patterns),
                     parameters,
-                    row -> found.add(row.get(0).asLong()).add(row.get(1).asLong()));
-            return found.build().toArray();
+                    row -> found.add(row.get(0).asLong(), row.get(1).asLong()));
+            return found;
         });
-        StartRange rest = pairs.length == 2 * limit
-                ? range.after(pairs[pairs.length - 2], pairs[pairs.length - 1])
-                : range.after(spans.get(spans.size() - 1).last() + 1, -1);
+        StartRange rest = range.after(spans.get(spans.size() - 1).last() + 1, -1);
         return new Listing(
-                pairs, 0, starts.next(rest.node(), rest.lastNode(), 1).isEmpty() ? null : rest);
+                new ArrayList<>(),
+                found,
+                starts.next(rest.node(), rest.lastNode(), 1).isEmpty() ? null : rest);
     }
 }

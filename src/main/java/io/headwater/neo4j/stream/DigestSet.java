@@ -1,16 +1,9 @@
 package io.headwater.neo4j.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.headwater.model.SourceException;
-import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.util.UUID;
 
 /**
@@ -21,7 +14,6 @@ public final class DigestSet {
     private static final int FIRST_SLOTS = 16;
     private static final int MOST_SLOTS_ON_HEAP = 1 << 16;
     private static final int MOST_SLOTS = 1 << 26;
-    private static final int SLOT_BYTES = 2 * Long.BYTES;
 
     /** Two longs for each slot. A digest is a UUID, whose version bits keep its first half from being 0. */
     private LongBuffer table = allocate(FIRST_SLOTS);
@@ -93,17 +85,6 @@ public final class DigestSet {
             throw SourceException.fatal("More than 50 million entities changed their keys or labels at once, which is "
                     + "more than a task can track. Reset the connector's offsets to take a new snapshot.");
         }
-        try (FileChannel file =
-                FileChannel.open(Files.createTempFile("headwater", ".keys"), READ, WRITE, DELETE_ON_CLOSE)) {
-            // Written out first, so that a full disk is an exception here and not a fault in the mapping.
-            long bytes = (long) slots * SLOT_BYTES;
-            for (ByteBuffer zeros = ByteBuffer.allocate(1 << 16); file.position() < bytes; ) {
-                file.write(zeros.clear());
-            }
-            return file.map(FileChannel.MapMode.READ_WRITE, 0, bytes).asLongBuffer();
-        } catch (IOException e) {
-            throw SourceException.outage("A large transaction needs a temporary file, which can't be written (" + e
-                    + "). Make room in the worker's java.io.tmpdir.");
-        }
+        return MappedLongs.allocate(slots * 2);
     }
 }
