@@ -713,6 +713,7 @@
       <id>slow</id>
       <properties>
         <excluded.tags>none</excluded.tags>
+        <versions.skip>false</versions.skip>
       </properties>
       <build>
         <plugins>
@@ -736,6 +737,7 @@
                     <include>**/MongoDbPromisesIT.java</include>
                     <include>**/ChangedPathsIT.java</include>
                   </includes>
+                  <skipITs>${versions.skip}</skipITs>
                   <reportNameSuffix>mongodb-6.0-kafka-3.7</reportNameSuffix>
                   <summaryFile>${project.build.directory}/failsafe-reports/summary-mongodb-6.0-kafka-3.7.xml</summaryFile>
                 </configuration>
@@ -754,6 +756,7 @@
                     <include>**/MongoDbPromisesIT.java</include>
                     <include>**/ChangedPathsIT.java</include>
                   </includes>
+                  <skipITs>${versions.skip}</skipITs>
                   <reportNameSuffix>mongodb-7.0</reportNameSuffix>
                   <summaryFile>${project.build.directory}/failsafe-reports/summary-mongodb-7.0.xml</summaryFile>
                 </configuration>
@@ -772,6 +775,7 @@
                     <include>**/MongoDbPromisesIT.java</include>
                     <include>**/ChangedPathsIT.java</include>
                   </includes>
+                  <skipITs>${versions.skip}</skipITs>
                   <reportNameSuffix>mongodb-8.3</reportNameSuffix>
                   <summaryFile>${project.build.directory}/failsafe-reports/summary-mongodb-8.3.xml</summaryFile>
                 </configuration>
@@ -790,6 +794,7 @@
                   <includes>
                     <include>**/Neo4j*PromisesIT.java</include>
                   </includes>
+                  <skipITs>${versions.skip}</skipITs>
                   <reportNameSuffix>neo4j-2026-kafka-3.7</reportNameSuffix>
                   <summaryFile>${project.build.directory}/failsafe-reports/summary-neo4j-2026-kafka-3.7.xml</summaryFile>
                 </configuration>
@@ -807,6 +812,7 @@
                   <includes>
                     <include>**/Cosmos*PromisesIT.java</include>
                   </includes>
+                  <skipITs>${versions.skip}</skipITs>
                   <reportNameSuffix>cosmos-kafka-3.7</reportNameSuffix>
                   <summaryFile>${project.build.directory}/failsafe-reports/summary-cosmos-kafka-3.7.xml</summaryFile>
                 </configuration>
@@ -815,6 +821,18 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <!-- Tests that are chosen by name would otherwise run again for each release. -->
+      <id>chosen-tests</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+        </property>
+      </activation>
+      <properties>
+        <versions.skip>true</versions.skip>
+      </properties>
     </profile>
   </profiles>
 </project>

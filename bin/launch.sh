@@ -16,7 +16,7 @@ for folder in ${KAFKA_HOME:+"$KAFKA_HOME/libs" "$KAFKA_HOME/share/java/kafka"} /
   fi
 done
 if [[ -z $kafka ]]; then
-  echo "Kafka's jars were not found. Set KAFKA_HOME to an installation of Kafka 3.9 or later." >&2
+  echo "Kafka's jars were not found. Set KAFKA_HOME to an installation of Kafka 3.7 or later." >&2
   exit 2
 fi
 

@@ -53,7 +53,7 @@ class AuditIT {
     public static final class OtherConverter extends JsonConverter {}
 
     @ParameterizedTest
-    @CsvSource({"MONGODB, typed, envelope, 3.9.2", "COSMOS, json, envelope, 4.4.0", "NEO4J, typed, row, 4.4.0"})
+    @CsvSource({"MONGODB, typed, envelope, 3.7.2", "COSMOS, json, envelope, 4.4.0", "NEO4J, typed, row, 4.4.0"})
     void catchesEachKindOfPlantedDifference(Source source, String format, String shape, String kafka) {
         try (Source.Rigged rigged = source.open();
                 TopicReader topic = broker.read(rigged.table().topic(name))) {

@@ -46,7 +46,9 @@ class MongoTlsIT {
 
     @AfterAll
     static void stop() {
-        mongo.close();
+        if (mongo != null) {
+            mongo.close();
+        }
     }
 
     private static void createUser(String subject) {

@@ -1,6 +1,7 @@
 package io.headwater.mongodb;
 
 import io.headwater.rig.Program;
+import io.headwater.rig.Requirements;
 import io.headwater.rig.Scratch;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,7 +21,15 @@ final class PrivateAuthority {
 
     private static final Path FOLDER = Scratch.folder("authority");
 
-    static {
+    private static boolean issued;
+
+    private PrivateAuthority() {}
+
+    private static void issue() {
+        if (!Program.run("openssl", List.of("bash", "-c", "openssl version || true"))
+                .matches("(?s).*OpenSSL [3-9].*")) {
+            throw Requirements.unmet("Put OpenSSL 3 or later on PATH.");
+        }
         Scratch.write(FOLDER.resolve("password"), PASSWORD);
         Program.run(
                 "openssl",
@@ -68,9 +77,11 @@ final class PrivateAuthority {
                         STORE_PASSWORD));
     }
 
-    private PrivateAuthority() {}
-
-    static String file(String name) {
+    static synchronized String file(String name) {
+        if (!issued) {
+            issue();
+            issued = true;
+        }
         return FOLDER.resolve(name).toString();
     }
 }

@@ -94,7 +94,7 @@ class MetricsIT {
     @Test
     @Tag("slow")
     void throughJmxOnAWorkerWithoutThem() throws IOException {
-        Watched old = Watched.start(Worker.on(Stack.broker()).version("3.9.2"));
+        Watched old = Watched.start(Worker.on(Stack.broker()).version("3.7.2"));
         try {
             check(old, Source.COSMOS);
         } finally {
