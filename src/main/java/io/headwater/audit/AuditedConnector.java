@@ -7,6 +7,7 @@ import io.headwater.connect.HeadwaterConnector;
 import io.headwater.model.Operation;
 import io.headwater.record.RecordConfig;
 import io.headwater.spi.DatabaseType;
+import io.headwater.spi.layout.PeerLayout;
 import io.headwater.spi.optional.ConfigValidation;
 import java.io.IOException;
 import java.util.List;
@@ -70,6 +71,10 @@ record AuditedConnector(DatabaseType type, HeadwaterConfig settings, RecordConfi
         }
         if (!settings.operations().containsAll(List.of(Operation.CREATE, Operation.UPDATE, Operation.DELETE))) {
             throw new AuditException("The setting operations leaves changes out." + only);
+        }
+        PeerLayout peer = records.peerLayout();
+        if (peer != null && (!peer.replays() || peer.rowReader() == null)) {
+            throw new AuditException("These records of record.layout are a log of changes." + only);
         }
         if (records.hasKeyFields() && !records.keyUnique()) {
             throw new AuditException("With key.fields and without key.unique=true, rows share keys." + only);

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.record.RecordConfig;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -36,7 +37,7 @@ final class Codec {
         String name = settings.originalsStrings().getOrDefault(setting, "").strip();
         Map<String, Object> options = new HashMap<>(settings.originalsWithPrefix(setting + "."));
         text = name.matches("(.*\\.)?String(Converter)?");
-        if (text && !isKey) {
+        if (text && !isKey && new RecordConfig(settings).peerLayout() == null) {
             throw new AuditException(
                     "StringConverter writes values that cannot be read back. Only JSON, or a converter with schemas, can be compared.");
         }

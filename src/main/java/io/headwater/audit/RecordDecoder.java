@@ -1,8 +1,12 @@
 package io.headwater.audit;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import io.headwater.record.layout.Message;
+import io.headwater.spi.layout.PeerLayout;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -17,11 +21,14 @@ final class RecordDecoder {
     private final Codec keys;
     private final Codec values;
     private final Digests digests;
+    private final UnaryOperator<JsonNode> rowIn;
 
     RecordDecoder(AuditedConnector audited) {
         this.keys = new Codec(audited.settings(), "key.converter");
         this.values = new Codec(audited.settings(), "value.converter");
         this.digests = new Digests(audited.records().typed(), audited.records().flat());
+        PeerLayout peer = audited.records().peerLayout();
+        this.rowIn = peer == null ? digests::rowIn : requireNonNull(peer.rowReader());
     }
 
     String key(Message message) {
@@ -29,7 +36,7 @@ final class RecordDecoder {
     }
 
     long digest(Message message) {
-        return digests.of(digests.rowIn(values.ofEngine(message.topic(), message.valueSchema(), message.value())));
+        return digests.of(rowIn.apply(values.ofEngine(message.topic(), message.valueSchema(), message.value())));
     }
 
     String key(ConsumerRecord<byte[], byte[]> record) {
@@ -46,11 +53,11 @@ final class RecordDecoder {
 
     /** Or a tombstone. */
     boolean isDelete(JsonNode value) {
-        return value.isNull() || digests.rowIn(value).isNull();
+        return value.isNull() || rowIn.apply(value).isNull();
     }
 
     long digest(ConsumerRecord<byte[], byte[]> record, JsonNode value) {
-        return record.headers().lastHeader("headwater.oversize") == null ? digests.of(digests.rowIn(value)) : REFERENCE;
+        return record.headers().lastHeader("headwater.oversize") == null ? digests.of(rowIn.apply(value)) : REFERENCE;
     }
 
     private static JsonNode decode(Codec codec, ConsumerRecord<byte[], byte[]> record, byte @Nullable [] bytes) {

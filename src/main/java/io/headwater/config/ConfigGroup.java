@@ -31,7 +31,11 @@ public final class ConfigGroup {
 
     /** A boolean that is false by default. */
     public Setting flag(String key, Importance importance, String displayName) {
-        return new Setting(key, ConfigDef.Type.BOOLEAN, false, importance, displayName)
+        return flag(key, false, importance, displayName);
+    }
+
+    public Setting flag(String key, boolean defaultValue, Importance importance, String displayName) {
+        return new Setting(key, ConfigDef.Type.BOOLEAN, defaultValue, importance, displayName)
                 .valid(new ConfigDef.NonNullValidator());
     }
 

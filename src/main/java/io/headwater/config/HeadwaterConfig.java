@@ -26,6 +26,7 @@ public final class HeadwaterConfig extends AbstractConfig {
     public static final String OPERATIONS = "operations";
     public static final String SNAPSHOT_AGAIN = "snapshot.again";
     public static final String TASK_COUNT = "task.count";
+    public static final String TASK_INDEX = "task.index";
     static final String SNAPSHOT_THREADS = "snapshot.threads";
     static final String SNAPSHOT_CHUNK_ROWS = "snapshot.chunk.rows";
     static final String SNAPSHOT_RATE = "snapshot.max.rows.per.second";
@@ -127,6 +128,11 @@ public final class HeadwaterConfig extends AbstractConfig {
     /** How many tasks the connector has. Known only in a task. */
     public int taskCount() {
         return Integer.parseInt(originals().getOrDefault(TASK_COUNT, "1").toString());
+    }
+
+    /** Which of them this is, from zero. Known only in a task. */
+    public int taskIndex() {
+        return Integer.parseInt(originals().getOrDefault(TASK_INDEX, "0").toString());
     }
 
     public <E extends Enum<E>> E choice(String setting, Class<E> type) {

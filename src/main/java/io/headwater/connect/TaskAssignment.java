@@ -33,7 +33,7 @@ record TaskAssignment(
         List<AssignedSplit> splits,
         @Nullable List<String> knownSplitIds,
         long beganMillis) {
-    private static final String INDEX = "task.index";
+    private static final String INDEX = HeadwaterConfig.TASK_INDEX;
 
     private static final String SPLITS = "task.splits";
     private static final String KNOWN_SPLITS = "task.roster";

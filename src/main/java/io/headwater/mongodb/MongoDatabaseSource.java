@@ -21,8 +21,10 @@ import io.headwater.spi.Database;
 import io.headwater.spi.Feed;
 import io.headwater.spi.Split;
 import io.headwater.spi.SplitSource;
+import io.headwater.spi.layout.LayoutName;
 import io.headwater.spi.optional.DroppableTables;
 import io.headwater.spi.optional.IdentityDecoder;
+import io.headwater.spi.optional.PeerRows;
 import io.headwater.spi.optional.ServerSideFilter;
 import io.headwater.spi.optional.ShapingSettings;
 import io.headwater.spi.optional.TableScope;
@@ -31,10 +33,11 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A replica set or a sharded cluster, whose splits are its change streams. */
 final class MongoDatabaseSource
-        implements Database, TableScope, ServerSideFilter, IdentityDecoder, ShapingSettings, DroppableTables {
+        implements Database, PeerRows, TableScope, ServerSideFilter, IdentityDecoder, ShapingSettings, DroppableTables {
     static final Duration SERVER_SELECTION = Duration.ofSeconds(10);
 
     private final MongoConfig settings;
@@ -129,6 +132,18 @@ final class MongoDatabaseSource
     @Override
     public Function<Identity, Value> identityFields(Table table) {
         return DocumentKey::ofIdentity;
+    }
+
+    /**
+     * On a sharded cluster, MongoDB's connector keys a copied row without its shard key. That key would look stale, and
+     * its delete would make a sink remove the live row.
+     */
+    @Override
+    public @Nullable String keySpelling(List<String> keyTexts, byte[] value) {
+        boolean keysMayDiffer = settings.layout.name() == LayoutName.OFFICIAL && connection.isSharded();
+        return !keysMayDiffer && settings.records.peerLayout() instanceof PeerRows rows
+                ? rows.keySpelling(keyTexts, value)
+                : null;
     }
 
     @Override

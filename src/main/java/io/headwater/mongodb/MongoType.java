@@ -7,19 +7,26 @@ import io.headwater.model.SourceException;
 import io.headwater.mongodb.client.MongoErrors;
 import io.headwater.mongodb.config.MongoConfig;
 import io.headwater.mongodb.config.UserPipeline;
+import io.headwater.mongodb.layout.DebeziumLayout;
+import io.headwater.mongodb.layout.OfficialLayout;
 import io.headwater.mongodb.position.MongoPosition;
 import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.mongodb.snapshot.IdRange;
 import io.headwater.spi.Database;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.Meters;
+import io.headwater.spi.layout.LayoutName;
+import io.headwater.spi.layout.PeerLayout;
 import io.headwater.spi.optional.ConfigValidation;
 import io.headwater.spi.optional.EventFilter;
 import io.headwater.spi.optional.OffsetValidation;
+import io.headwater.spi.optional.PeerLayouts;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.apache.kafka.common.config.ConfigDef;
 
-final class MongoType implements DatabaseType, ConfigValidation, OffsetValidation, EventFilter {
+final class MongoType implements DatabaseType, PeerLayouts, ConfigValidation, OffsetValidation, EventFilter {
     private static final Dialect DIALECT = new Dialect(
             "mongodb",
             List.of("id", "id_type", "shard_key"),
@@ -30,6 +37,11 @@ final class MongoType implements DatabaseType, ConfigValidation, OffsetValidatio
     @Override
     public Dialect dialect() {
         return DIALECT;
+    }
+
+    @Override
+    public Map<LayoutName, Function<HeadwaterConfig, PeerLayout>> layouts() {
+        return Map.of(LayoutName.DEBEZIUM, DebeziumLayout::new, LayoutName.OFFICIAL, OfficialLayout::new);
     }
 
     @Override

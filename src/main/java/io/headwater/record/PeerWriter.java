@@ -37,8 +37,6 @@ record PeerWriter(
         SizeLimit limit,
         PeerSizes sizes)
         implements RecordLayout {
-    private static final List<String> SPELLING = List.of("key");
-
     @Override
     public void write(Change change, int mark, List<Message> messages) {
         write(change, format.keySpelling(change), mark, messages);
@@ -46,13 +44,15 @@ record PeerWriter(
 
     @Override
     public void repair(Change change, RowKey key, List<Message> messages) {
-        write(change, key.fields().equals(SPELLING) ? key.parts().get(0) : null, 0, messages);
+        write(change, key.spelling(), 0, messages);
     }
 
     @Override
     public RowKey key(Change change) {
         String spelling = format.keySpelling(change);
-        return spelling == null ? new RowKey(table, keyFields, change.identity().parts()) : spelt(spelling);
+        return spelling == null
+                ? new RowKey(table, keyFields, change.identity().parts())
+                : RowKey.spelt(table, spelling);
     }
 
     @Override
@@ -62,10 +62,6 @@ record PeerWriter(
 
     @Override
     public void evict() {}
-
-    private RowKey spelt(String spelling) {
-        return new RowKey(table, SPELLING, List.of(spelling));
-    }
 
     private void write(Change unfiltered, @Nullable String spelling, int mark, List<Message> messages) {
         Change change = filter.isEmpty() ? unfiltered : filtered(unfiltered);
@@ -103,7 +99,7 @@ record PeerWriter(
                 digests && row != null ? row.digest() : 0,
                 change.operation() == Operation.DELETE,
                 change.identity().parts().isEmpty() ? null : change.identity(),
-                spelling == null ? null : spelt(spelling));
+                spelling == null ? null : RowKey.spelt(table, spelling));
     }
 
     private Message fitting(Change change, PeerRecord record, @Nullable Headers headers) {

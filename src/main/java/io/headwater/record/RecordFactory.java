@@ -95,7 +95,7 @@ public final class RecordFactory {
                 limit.valueEncoding.mayEmbedSchema());
         source = new SourceBlock(dialect, this.settings.topicPrefix());
         topics = new Topics(this.settings);
-        status = new StatusTopic(topics.status(), !this.settings.givesBytes());
+        status = new StatusTopic(topics.status(), !this.settings.givesBytes(), this.settings.layout());
     }
 
     /** Throws {@link IllegalArgumentException}, with the cause, unless this is a schema that a task could load. */

@@ -8,6 +8,7 @@ import io.headwater.model.value.Tree;
 import io.headwater.record.layout.Message;
 import io.headwater.record.schema.HeapSizes;
 import io.headwater.record.schema.TopicSchema;
+import io.headwater.spi.layout.LayoutName;
 import java.util.Map;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
@@ -15,7 +16,11 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the records of {@code <prefix>.status}. */
-record StatusTopic(String topic, boolean typed) {
+record StatusTopic(String topic, boolean typed, LayoutName layout) {
+    /** Debezium's transforms for MongoDB take any key whose name ends in ".Key" for a row's, and fail on this one. */
+    private static final Schema KEY_BESIDE_PEER =
+            about("io.headwater.status.StatusKey").build();
+
     private static final Schema KEY = about("io.headwater.status.Key").build();
     private static final Schema VALUE = about("io.headwater.status.Status")
             .field("message", Schema.STRING_SCHEMA)
@@ -49,10 +54,11 @@ record StatusTopic(String topic, boolean typed) {
                 .put("rows_done", status.rowsDone())
                 .put("rows_expected", status.rowsExpected())
                 .put("ts_ms", System.currentTimeMillis());
+        Schema key = layout == LayoutName.HEADWATER ? KEY : KEY_BESIDE_PEER;
         return new Message(
                 topic,
-                KEY,
-                about(KEY, status),
+                key,
+                about(key, status),
                 typed ? VALUE : Schema.OPTIONAL_BYTES_SCHEMA,
                 typed ? value : json(value).getBytes(UTF_8),
                 null,

@@ -38,7 +38,7 @@ public final class MongoConnection implements AutoCloseable {
     public final Views views;
     public final CollectionUuids uuids;
     private final AbortableMongoClient abortable;
-    private final Map<Table, List<String>> shardKeys = new ConcurrentHashMap<>();
+    private final Map<Table, CatalogKey> shardKeys = new ConcurrentHashMap<>();
     private volatile @Nullable BsonDocument hello;
 
     public MongoConnection(MongoConfig settings, Duration serverSelection) {
@@ -158,15 +158,24 @@ public final class MongoConnection implements AutoCloseable {
 
     /** The paths of a collection's shard key, except those within {@code _id}. */
     public List<String> shardKey(Table table) {
-        if (!isSharded()) {
-            return List.of();
-        }
+        return isSharded() ? catalogKey(table).outsideId : List.of();
+    }
+
+    /** All of its paths, in their order. */
+    public List<String> shardKeyPattern(Table table) {
+        return isSharded() ? catalogKey(table).pattern : List.of();
+    }
+
+    private record CatalogKey(List<String> pattern, List<String> outsideId) {}
+
+    private CatalogKey catalogKey(Table table) {
         return shardKeys.computeIfAbsent(table, absent -> {
             RawBsonDocument entry = collection(new Table("config", "collections"))
                     .withReadPreference(ReadPreference.primary())
                     .find(new Document("_id", table.qualifiedName()))
                     .first();
-            return entry == null ? List.of() : outsideId(entry.getDocument("key"));
+            BsonDocument key = entry == null ? new BsonDocument() : entry.getDocument("key");
+            return new CatalogKey(List.copyOf(key.keySet()), outsideId(key));
         });
     }
 

@@ -31,6 +31,7 @@ public final class MongoConfig {
     public final MongoUri uri;
     public final MongoTlsConfig tls;
     public final RecordConfig records;
+    public final MongoLayoutConfig layout;
     public final Namespaces namespaces;
     public final UserPipeline pipeline;
 
@@ -39,6 +40,7 @@ public final class MongoConfig {
         this.uri = new MongoUri(shared.secret(URI));
         this.tls = new MongoTlsConfig(shared, uri);
         this.records = new RecordConfig(shared);
+        this.layout = new MongoLayoutConfig(shared);
         this.namespaces = new Namespaces(Globs.parse(shared.text(INCLUDE)), Globs.parse(shared.text(EXCLUDE)));
         this.pipeline = UserPipeline.parse(shared.text(PIPELINE));
     }
@@ -64,6 +66,7 @@ public final class MongoConfig {
                 .doc(
                         "How many change streams the collections are assigned to, and so how many tasks can work. Each stream scans the whole oplog.");
         MongoTlsConfig.define(definition);
+        MongoLayoutConfig.define(definition);
     }
 
     public int streams() {
@@ -83,6 +86,11 @@ public final class MongoConfig {
 
     public boolean sendsChanges() {
         return shared.updates() == HeadwaterConfig.Updates.CHANGES;
+    }
+
+    /** Whether an update's changed paths are read. They would show what a stage on {@code fullDocument} hides. */
+    public boolean readsChangedPaths() {
+        return sendsChanges() || (layout.describesUpdates() && !pipeline.readsDocument());
     }
 
     /** Whether an update needs its document: to send it, or to take the record's key from it. */

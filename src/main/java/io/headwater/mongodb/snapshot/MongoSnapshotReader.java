@@ -13,6 +13,7 @@ import io.headwater.model.Origin;
 import io.headwater.model.Table;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.MongoLookup;
+import io.headwater.mongodb.layout.ServerEvent;
 import io.headwater.mongodb.stream.MongoFeed;
 import io.headwater.mongodb.stream.PipelineTrial;
 import io.headwater.mongodb.value.BsonSlice;
@@ -164,7 +165,7 @@ public final class MongoSnapshotReader {
     private Rows scan(ClientSession session, Table table, IdRange range, int maxRows, int maxBytes) {
         List<Chunk.Row> rows = new ArrayList<>();
         List<String> shardKey = connection.shardKey(table);
-        Origin origin = new Origin(System.currentTimeMillis(), null, NO_ORDINAL);
+        Origin origin = origin(table, System.currentTimeMillis());
         List<@Nullable String> lastId = range.from() == null ? List.of() : idParts(range.from());
         List<String> sent = range.sent();
         int limit = maxRows + sent.size();
@@ -270,7 +271,7 @@ public final class MongoSnapshotReader {
     }
 
     /** The key is taken from the new document, so that it does not keep the old one in memory. */
-    private static Optional<Change> refreshed(Change row, Map<Identity, BsonSlice> found) {
+    private Optional<Change> refreshed(Change row, Map<Identity, BsonSlice> found) {
         return Optional.ofNullable(found.get(row.identity()))
                 .map(document -> row(
                         row.table(),
@@ -279,7 +280,11 @@ public final class MongoSnapshotReader {
                                 ((DocumentKey) row.identityFields()).shard().keySet()),
                         row.identity(),
                         document,
-                        row.origin()));
+                        origin(row.table(), row.origin().commitMillis())));
+    }
+
+    private Origin origin(Table table, long readMillis) {
+        return new Origin(readMillis, null, NO_ORDINAL, new ServerEvent(null, connection.shardKeyPattern(table)));
     }
 
     private static List<@Nullable String> idParts(BsonSlice id) {

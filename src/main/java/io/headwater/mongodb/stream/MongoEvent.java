@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.headwater.model.Origin;
 import io.headwater.model.Table;
 import io.headwater.mongodb.config.UserPipeline;
+import io.headwater.mongodb.layout.ServerEvent;
 import io.headwater.mongodb.value.BsonFields;
 import io.headwater.mongodb.value.BsonSlice;
 import io.headwater.mongodb.value.DocumentKey;
@@ -154,8 +155,8 @@ final class MongoEvent {
         return operation.equals("drop") && collectionUuid != null;
     }
 
-    Origin origin(@Nullable String transaction) {
-        return new Origin(commitMillis(), transaction, List.of(clusterTime & 0xFFFF_FFFFL));
+    Origin origin(@Nullable String transaction, @Nullable ServerEvent server) {
+        return new Origin(commitMillis(), transaction, List.of(clusterTime & 0xFFFF_FFFFL), server);
     }
 
     /** A field of {@code operationDescription}. */

@@ -7,12 +7,14 @@ import io.headwater.model.Table;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.MongoLookup;
 import io.headwater.mongodb.config.MongoConfig;
+import io.headwater.mongodb.layout.ServerEvent;
 import io.headwater.mongodb.position.MongoPosition;
 import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.mongodb.value.BsonKeyText;
 import io.headwater.mongodb.value.BsonSlice;
 import io.headwater.mongodb.value.DocumentKey;
 import io.headwater.spi.Event;
+import io.headwater.spi.layout.LayoutName;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -36,9 +38,10 @@ public final class MongoEventReader {
     /** Null unless the pipeline is a view. */
     private final @Nullable ImageFilter view;
 
-    private final boolean sendsChanges;
+    private final boolean readsChangedPaths;
+    private final LayoutName layout;
     private final boolean pathsNeedDocuments;
-    private final TransactionIds transactions = new TransactionIds();
+    private final TransactionIds transactions;
     private final Map<Table, Boolean> sendsDeletes = new HashMap<>();
 
     public MongoEventReader(MongoConnection connection, MongoSplitId splitId) {
@@ -49,7 +52,9 @@ public final class MongoEventReader {
         this.pathsNeedDocuments = UpdateDescription.needsDocuments(connection);
         this.shardKeys = new ShardKeys(connection, lookup);
         this.lookups = new UpdateLookups(connection, lookup, shardKeys);
-        this.sendsChanges = settings.sendsChanges();
+        this.readsChangedPaths = settings.readsChangedPaths();
+        this.layout = settings.layout.name();
+        this.transactions = new TransactionIds(layout);
         this.view = settings.pipeline.isView() ? new ImageFilter(connection) : null;
     }
 
@@ -156,7 +161,7 @@ public final class MongoEventReader {
     }
 
     private @Nullable Delta delta(MongoEvent event) {
-        if (!sendsChanges || event.update == null) {
+        if (!readsChangedPaths || event.update == null) {
             return null;
         }
         return pathsNeedDocuments
@@ -207,7 +212,11 @@ public final class MongoEventReader {
                 before,
                 after,
                 delta,
-                event.origin(transactions.of(event)),
+                event.origin(
+                        transactions.of(event),
+                        layout == LayoutName.HEADWATER
+                                ? null
+                                : new ServerEvent(event.raw, connection.shardKeyPattern(table))),
                 event.bytes());
     }
 }

@@ -63,7 +63,7 @@ public final class StreamPipeline {
                 .droppedPaths()
                 .forEach(path -> dropped.addAll(List.of("fullDocument." + path, "fullDocumentBeforeChange." + path)));
         // Only changed paths and shard keys are read from these, and they could outgrow what the server can split.
-        if (!connection.settings.sendsChanges() && !connection.isSharded()) {
+        if (!connection.settings.readsChangedPaths() && !connection.isSharded()) {
             dropped.addAll(List.of("updateDescription.updatedFields", "updateDescription.disambiguatedPaths"));
         }
         if (!dropped.isEmpty()) {

@@ -3,6 +3,9 @@ package io.headwater.mongodb.stream;
 import io.headwater.mongodb.value.BsonFields;
 import io.headwater.mongodb.value.BsonKeyText;
 import io.headwater.mongodb.value.BsonSlice;
+import io.headwater.mongodb.value.DriverJson;
+import io.headwater.mongodb.value.JsonStyle;
+import io.headwater.spi.layout.LayoutName;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
@@ -11,8 +14,15 @@ import org.jspecify.annotations.Nullable;
  * {@code id} is not enough, since the server's internal transactions share it and each counts from zero.
  */
 final class TransactionIds {
+    /** Null unless the session is to be spelt as Debezium does. */
+    private final @Nullable DriverJson debezium;
+
     private @Nullable BsonSlice lastSession;
     private String lastSessionText = "";
+
+    TransactionIds(LayoutName layout) {
+        debezium = layout == LayoutName.DEBEZIUM ? new DriverJson(JsonStyle.STRICT, false) : null;
+    }
 
     @Nullable
     String of(MongoEvent event) {
@@ -22,7 +32,7 @@ final class TransactionIds {
         }
         if (lastSession == null || !lastSession.hasSameBytes(session)) {
             lastSession = session.copy();
-            lastSessionText = text(session);
+            lastSessionText = debezium == null ? text(session) : debezium.write(session) + ":";
         }
         return lastSessionText + event.transactionNumber;
     }

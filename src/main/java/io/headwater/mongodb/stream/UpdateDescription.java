@@ -43,7 +43,7 @@ final class UpdateDescription {
 
     /** Whether it takes the document to read the paths of this connector's updates. */
     static boolean needsDocuments(MongoConnection connection) {
-        return connection.settings.sendsChanges() && !connection.isAtLeast(ServerRelease.V6_1);
+        return connection.settings.readsChangedPaths() && !connection.isAtLeast(ServerRelease.V6_1);
     }
 
     boolean hasDottedPath() {

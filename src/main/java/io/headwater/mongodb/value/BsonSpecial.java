@@ -97,7 +97,7 @@ sealed interface BsonSpecial extends Special {
             object("$binary", object("base64", base64, "subType", subtype)).walk(visitor);
         }
 
-        private byte subtype() {
+        byte subtype() {
             return value.bytes[value.at + 4];
         }
 
@@ -112,7 +112,7 @@ sealed interface BsonSpecial extends Special {
                     && BsonSlice.int32(value.bytes, value.at + 5) == value.size() - 9;
         }
 
-        private byte[] data() {
+        byte[] data() {
             int header = repeatsLength() ? 9 : 5;
             return Arrays.copyOfRange(value.bytes, value.at + header, value.at + value.size());
         }

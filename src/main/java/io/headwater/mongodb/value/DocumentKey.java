@@ -34,15 +34,21 @@ public record DocumentKey(BsonSlice id, Map<String, BsonSlice> shard) implements
     public static DocumentKey ofDocument(BsonSlice document, Collection<String> shardKey) {
         Map<String, BsonSlice> shard = shardKey.isEmpty() ? Map.of() : new TreeMap<>();
         for (String path : shardKey) {
-            BsonSlice value = document;
-            for (String name : steps(path)) {
-                value = value == null ? null : value.get(name);
-            }
+            BsonSlice value = valueAt(document, path);
             if (value != null && !value.isNull()) {
                 shard.put(path, value);
             }
         }
         return new DocumentKey(document.require("_id"), shard);
+    }
+
+    /** What a document has at one of its shard key's paths. */
+    public static @Nullable BsonSlice valueAt(BsonSlice document, String path) {
+        BsonSlice value = document;
+        for (String name : steps(path)) {
+            value = value == null ? null : value.get(name);
+        }
+        return value;
     }
 
     /** The inverse of {@link #identity}. Throws {@link IllegalArgumentException} for text that it would not give. */

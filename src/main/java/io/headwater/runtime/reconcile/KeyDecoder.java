@@ -25,7 +25,7 @@ record KeyDecoder(int tableFields, Function<Table, List<List<String>>> likelyFie
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** A schema's id is in the headers, or follows a zero byte in four or eight bytes. */
-    private static final List<Integer> AVRO_PREFIXES = List.of(0, 5, 9);
+    static final List<Integer> AVRO_PREFIXES = List.of(0, 5, 9);
 
     @Nullable
     RowKey decode(Table table, byte @Nullable [] bytes) {
@@ -50,14 +50,18 @@ record KeyDecoder(int tableFields, Function<Table, List<List<String>>> likelyFie
         return null;
     }
 
-    private @Nullable RowKey json(Table table, byte[] bytes) {
-        JsonNode key;
+    /** A key out of JsonConverter's wrapper, or a missing node if it is not JSON. */
+    static JsonNode payload(byte[] bytes) {
         try {
-            key = JSON.readTree(bytes);
+            JsonNode key = JSON.readTree(bytes);
+            return key.path("schema").isObject() ? key.path("payload") : key;
         } catch (IOException notJson) {
-            return null;
+            return JSON.missingNode();
         }
-        JsonNode payload = key.path("schema").isObject() ? key.path("payload") : key;
+    }
+
+    private @Nullable RowKey json(Table table, byte[] bytes) {
+        JsonNode payload = payload(bytes);
         if (payload.size() <= tableFields
                 || !payload.valueStream().allMatch(part -> part.isTextual() || part.isNull())) {
             return null;

@@ -17,12 +17,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the rows that this connector sent for some tables from all else in a topic. A record says so in its {@link
- * RowHeader}. One without that header, as version 0.2.1 wrote it, says so in its source block.
+ * RowHeader}. One without that header, as version 0.2.1 wrote it, says so in its source block. Under
+ * another connector's layout, the rows that it wrote before a hand-over count as this one's.
  *
+ * @param peer null under Headwater's own layout
  * @param transformed whether transforms may have changed the records
  */
 record RowRecognizer(
-        Set<Table> tables, int writer, Dialect dialect, SourceFinder sources, KeyDecoder keys, boolean transformed) {
+        Set<Table> tables,
+        int writer,
+        Dialect dialect,
+        SourceFinder sources,
+        KeyDecoder keys,
+        @Nullable PeerKeys peer,
+        boolean transformed) {
     TopicRow recognize(ConsumerRecord<byte[], byte[]> record) {
         if (record.value() == null) {
             return Other.NO_ROW;
@@ -42,8 +50,9 @@ record RowRecognizer(
     }
 
     private TopicRow withHeader(ConsumerRecord<byte[], byte[]> record, RowHeader header) {
-        // A delete still needs its tombstone, unless a transform may be dropping those.
-        if (!tables.contains(header.table()) || (header.delete() && transformed)) {
+        // A delete still needs its tombstone, unless the layout has none or a transform may be dropping those.
+        boolean deleteIsLast = transformed || (peer != null && !peer.tombstones());
+        if (!tables.contains(header.table()) || (header.delete() && deleteIsLast)) {
             return Other.NO_ROW;
         }
         if (header.writer() != writer) {
@@ -59,6 +68,11 @@ record RowRecognizer(
     }
 
     private TopicRow withoutHeader(ConsumerRecord<byte[], byte[]> record) {
+        Table taken = peer == null || transformed ? null : peer.tablesByTopic().get(record.topic());
+        if (taken != null) {
+            TopicRow row = decoded(record, taken, 0, 0);
+            return row instanceof TopicRow.Own ? row : Other.FOREIGN;
+        }
         SourceFinder.Source source = sources.find(record);
         if (source == null) {
             boolean isJsonNull = record.value().length == 4 && new String(record.value(), UTF_8).equals("null");
@@ -72,7 +86,7 @@ record RowRecognizer(
     }
 
     private TopicRow decoded(ConsumerRecord<byte[], byte[]> record, Table table, int mark, long digest) {
-        RowKey key = keys.decode(table, record.key());
+        RowKey key = peer == null ? keys.decode(table, record.key()) : peer.of(table, record);
         if (key == null) {
             return Other.UNREADABLE;
         }

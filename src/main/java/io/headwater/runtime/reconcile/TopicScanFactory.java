@@ -10,6 +10,8 @@ import io.headwater.record.RecordFactory;
 import io.headwater.record.layout.RowHeader;
 import io.headwater.runtime.StaleRowPolicy;
 import io.headwater.spi.Database;
+import io.headwater.spi.layout.PeerLayout;
+import io.headwater.spi.optional.PeerRows;
 import io.headwater.spi.optional.SharedTables;
 import io.headwater.topic.TopicClient;
 import io.headwater.topic.TopicCursor;
@@ -23,6 +25,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the topics that hold some tables' rows, and makes sure that they are the worker's. Runs in the background. */
 record TopicScanFactory(HeadwaterConfig settings, Database database, RecordFactory records, TopicRoutes routes) {
@@ -54,11 +57,24 @@ record TopicScanFactory(HeadwaterConfig settings, Database database, RecordFacto
                 new SourceFinder(dialect.connector(), config.topicPrefix()),
                 new KeyDecoder(
                         config.topicTemplate().unnamedParts(), table -> likelyFields.getOrDefault(table, List.of())),
+                peerKeys(config, tables),
                 new ReconcileConfig(settings).hasTransforms());
         SharedTables shared = database instanceof SharedTables sharing ? sharing : null;
         TopicScan scan = new TopicScan(topics, new TopicCursor(client), index, recognizer, targets, shared);
         scan.extend();
         return scan;
+    }
+
+    private @Nullable PeerKeys peerKeys(RecordConfig config, Set<Table> tables) {
+        PeerLayout layout = config.peerLayout();
+        if (layout == null) {
+            return null;
+        }
+        Map<String, Table> byTopic = new HashMap<>();
+        if (!config.mergesTables()) {
+            tables.forEach(table -> byTopic.put(records.topic(table), table));
+        }
+        return new PeerKeys(database instanceof PeerRows rows ? rows : null, byTopic, layout.sendsTombstones());
     }
 
     private Set<String> topicsOf(TopicClient client, Table table, boolean written) {

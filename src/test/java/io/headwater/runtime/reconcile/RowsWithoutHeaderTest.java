@@ -115,6 +115,7 @@ class RowsWithoutHeaderTest {
                 DIALECT,
                 new SourceFinder(DIALECT.connector(), prefix),
                 new KeyDecoder(merged ? 2 : 0, any -> List.of(DIALECT.keyFields())),
+                null,
                 false);
     }
 
