@@ -38,7 +38,9 @@ record Audit(Options options, AuditedConnector audited, Progress progress) {
                 TopicIndex index = new TopicIndex();
                 ScannedRows rows = new ScannedRows(decoder, index.seed());
                 Database database = retry.call(() -> audited.type().connect(settings, Meters.NONE))) {
-            List<Table> tables = retry.call(database::tables);
+            List<Table> tables = retry.call(database::tables).stream()
+                    .filter(table -> !audited.records().outbox().has(table))
+                    .toList();
             Map<String, Map<String, ?>> schemas = new HashMap<>();
             RecordFactory records = new RecordFactory(settings, settings.dialect(), schemas::get);
             Set<String> topics = tables.stream().map(records::topic).collect(Collectors.toSet());

@@ -6,6 +6,7 @@ import io.headwater.metrics.DeliveryTracker;
 import io.headwater.metrics.TaskMetrics;
 import io.headwater.model.SourceException;
 import io.headwater.offset.StoredOffsets;
+import io.headwater.record.transaction.TransactionConfig;
 import io.headwater.runtime.TaskActivity;
 import io.headwater.runtime.emit.OutgoingRecord;
 import io.headwater.runtime.schedule.Retry;
@@ -42,9 +43,13 @@ final class RunningTask {
     private final DeliveryTracker deliveryTracker;
     private final TaskMetrics metrics;
     private final CompletableFuture<Database> database = new CompletableFuture<>();
+    private final @Nullable ConnectorBoundaries boundaries;
+    private final long pollBytes;
     private volatile @Nullable SplitReaders readers;
 
     RunningTask(DatabaseType type, HeadwaterConfig settings, TaskAssignment assignment, SourceTaskContext context) {
+        boundaries = new TransactionConfig(settings).definesBoundaries() ? new ConnectorBoundaries(context) : null;
+        pollBytes = settings.queueMaxBytes();
         connector = settings.connectorName();
         retry = new Retry(connector, type, settings.retryTimeout());
         threads = new TaskThreads(connector + "-" + assignment.index(), retry);
@@ -90,18 +95,26 @@ final class RunningTask {
             started.report("flush", "The worker holds many records. This one lets it commit, and so free them.");
         }
         try {
-            List<OutgoingRecord> records = started.poll(deliveryTracker.room());
+            List<OutgoingRecord> records = started.poll(room());
             deliveryTracker.expect(records);
+            if (boundaries != null) {
+                boundaries.polled(records);
+            }
             return new ArrayList<>(records);
         } catch (SourceException e) {
             throw e.kind() == SourceException.Kind.POSITION_LOST ? withFix(e) : e;
         }
     }
 
+    /** A task that ends Kafka's transactions itself cannot wait for a commit to make room. */
+    private long room() {
+        return boundaries == null ? deliveryTracker.room() : pollBytes;
+    }
+
     private void applyOutcomes(SplitReaders started) throws InterruptedException {
         long longest = LONGEST_WAIT_MILLIS;
         if (started.isReady()) {
-            longest = deliveryTracker.room() > 0 ? 0 : WAIT_FOR_ROOM_MILLIS;
+            longest = room() > 0 ? 0 : WAIT_FOR_ROOM_MILLIS;
         }
         Runnable outcome = threads.next(clock.millisToNext(longest));
         for (int more = threads.ready(); outcome != null; more--) {

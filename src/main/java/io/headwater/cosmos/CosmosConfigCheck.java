@@ -18,6 +18,8 @@ import io.headwater.cosmos.config.CosmosConnectionConfig.Auth;
 import io.headwater.cosmos.position.CosmosStartPosition;
 import io.headwater.cosmos.position.FeedMode;
 import io.headwater.model.Operation;
+import io.headwater.record.outbox.OutboxConfig;
+import io.headwater.record.transaction.TransactionConfig;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -119,6 +121,17 @@ final class CosmosConfigCheck {
                 HeadwaterConfig.OPERATIONS,
                 "The latest-version feed reports every write as an update, and deletes only through"
                         + " cosmos.delete.when. Add update, or set cosmos.feed=all-versions.");
+        boolean latest = config.feed() == FeedMode.LATEST;
+        problems.addAll(new TransactionConfig(settings)
+                .refusedIf(
+                        latest,
+                        "The latest-version feed leaves out a transaction's deletes, and its items that were"
+                                + " written again. Set cosmos.feed=all-versions."));
+        problems.addAll(new OutboxConfig(settings)
+                .refusedIf(
+                        latest,
+                        "The latest-version feed cannot tell an insert from an update, and leaves out an item"
+                                + " that is deleted before it is read. Set cosmos.feed=all-versions."));
     }
 
     private void refuseIf(boolean wrong, String setting, String message) {

@@ -28,6 +28,11 @@ public record Change(
         return new Change(table, Operation.DELETE, identity, identityFields, before, null, null, origin, bytes);
     }
 
+    public Change inOrder(TransactionOrder order) {
+        return new Change(
+                table, operation, identity, identityFields, before, after, delta, origin.inOrder(order), bytes);
+    }
+
     public Change as(Operation other) {
         return new Change(table, other, identity, identityFields, before, after, delta, origin, bytes);
     }

@@ -27,6 +27,11 @@ record MongoConfigCheck(MongoConfig config) {
                             "With updates=changes a stage on fullDocument cannot hold for an update's changed"
                                     + " paths, so what it hides would leak. Filter by documentKey or ns, hide fields with fields.exclude, or use updates=whole."));
         }
+        problems.addAll(config.records
+                .transactions()
+                .refusedIf(
+                        config.streams() > 1,
+                        "Each stream would see only its part of a transaction. Set mongodb.streams=1."));
         return problems;
     }
 }

@@ -93,6 +93,7 @@ final class MongoSplitSource implements SplitSource, SplitHandover, RowLookup, E
 
     @Override
     public Feed openFeed(String position) {
+        ShardedTransactions.refuse(connection);
         MongoPosition from = MongoPosition.parse(position);
         BooleanSupplier snapshotting = () -> System.nanoTime() - lastChunkNanos < SNAPSHOT_PAUSE_NANOS;
         Feed feed = new MongoFeed(

@@ -56,6 +56,7 @@ final class MongoValidator {
     }
 
     private void checkServer() {
+        problems.addAll(ShardedTransactions.problems(connection));
         if (!connection.isSharded() && !connection.hello().containsKey("setName")) {
             problems.add(new ConfigProblem(MongoConfig.URI, MongoErrors.STANDALONE));
         } else if (!connection.isAtLeast(ServerRelease.V6_0)) {

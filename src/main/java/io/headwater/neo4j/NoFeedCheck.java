@@ -8,6 +8,8 @@ import io.headwater.model.Operation;
 import io.headwater.neo4j.config.FeedKind;
 import io.headwater.neo4j.config.Neo4jConfig;
 import io.headwater.record.RecordConfig;
+import io.headwater.record.outbox.OutboxConfig;
+import io.headwater.record.transaction.TransactionConfig;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,6 +53,14 @@ final class NoFeedCheck {
                 records.keyUnique() || !records.hasKeyFields(),
                 RecordConfig.KEY_FIELDS,
                 "each row needs a key of its own. Set key.unique=true if these identify a row, or remove them.");
+        check.require(
+                !records.transactions().enabled(),
+                TransactionConfig.RECORD_TRANSACTIONS,
+                "it is not known which changes were made together. Remove this.");
+        check.require(
+                records.outbox().isEmpty(),
+                OutboxConfig.TABLES,
+                "inserts are seen in no order, and can be missed. Remove this.");
         for (String filter : new Neo4jConfig(settings).filterSettings()) {
             check.require(false, filter, "there are no changes to filter. Remove this, and choose rows by patterns.");
         }

@@ -2,6 +2,7 @@ package io.headwater.offset;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headwater.model.OpenTransaction;
 import io.headwater.model.Table;
 import io.headwater.offset.ReconcileState.Method;
 import java.io.IOException;
@@ -41,7 +42,10 @@ public final class OffsetFormat {
             "reconciling",
             "compared",
             "written",
-            "successors");
+            "successors",
+            "transaction",
+            "transaction.time",
+            "transaction.rows");
 
     private record StoredSnapshot(String database, String table, List<String> ranges, long done, long expected) {}
 
@@ -80,6 +84,7 @@ public final class OffsetFormat {
             writeMetadata(offset.metadata(), fields);
             writeSnapshots(offset.snapshots(), fields);
             writeReconciliation(offset.reconciliation(), fields);
+            writeTransaction(offset.transaction(), fields);
             if (offset.isDivided()) {
                 fields.put("successors", JSON.writeValueAsString(offset.successors()));
             }
@@ -151,6 +156,15 @@ public final class OffsetFormat {
         }
     }
 
+    private static void writeTransaction(@Nullable OpenTransaction open, Map<String, Object> fields)
+            throws IOException {
+        if (open != null) {
+            fields.put("transaction", open.id());
+            fields.put("transaction.time", open.commitMillis());
+            fields.put("transaction.rows", OffsetFields.pack(open.tables()));
+        }
+    }
+
     /** Throws {@link IllegalArgumentException}, with the cause, for what no run of this version could have written. */
     public static SplitOffset read(Map<String, ?> stored) {
         OffsetFields fields = new OffsetFields(stored);
@@ -181,7 +195,18 @@ public final class OffsetFormat {
                         fields.unpack("dropped", new TypeReference<List<Table>>() {})),
                 readSnapshots(fields),
                 readReconciliation(fields),
-                fields.json("successors", "{}", new TypeReference<Map<String, String>>() {}));
+                fields.json("successors", "{}", new TypeReference<Map<String, String>>() {}),
+                readTransaction(fields));
+    }
+
+    private static @Nullable OpenTransaction readTransaction(OffsetFields fields) {
+        String id = fields.text("transaction");
+        return id == null
+                ? null
+                : new OpenTransaction(
+                        id,
+                        fields.number("transaction.time", 0),
+                        fields.unpack("transaction.rows", new TypeReference<List<OpenTransaction.TableRows>>() {}));
     }
 
     private static RuleHistory readRules(OffsetFields fields) {

@@ -1,5 +1,6 @@
 package io.headwater.offset;
 
+import io.headwater.model.OpenTransaction;
 import io.headwater.model.Table;
 import io.headwater.spi.Position;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param position the feed goes on strictly after this
  * @param partial the event after {@code position}, if some of its records were sent
  * @param successors position by split, once this split was divided and so has ended
+ * @param transaction under {@code record.transactions}, the one that is open. It counts no row of {@code partial}
  */
 public record SplitOffset(
         Position position,
@@ -22,7 +24,19 @@ public record SplitOffset(
         Metadata metadata,
         SnapshotState snapshots,
         ReconcileState reconciliation,
-        Map<String, String> successors) {
+        Map<String, String> successors,
+        @Nullable OpenTransaction transaction) {
+
+    /** Between transactions. */
+    public SplitOffset(
+            Position position,
+            @Nullable Partial partial,
+            Metadata metadata,
+            SnapshotState snapshots,
+            ReconcileState reconciliation,
+            Map<String, String> successors) {
+        this(position, partial, metadata, snapshots, reconciliation, successors, null);
+    }
 
     /** Stands in for a position in the list of known splits. */
     public static final String NO_POSITION = "none";
@@ -66,24 +80,25 @@ public record SplitOffset(
     }
 
     public SplitOffset at(Position next) {
-        return new SplitOffset(next, null, metadata, snapshots, reconciliation, successors);
+        return new SplitOffset(next, null, metadata, snapshots, reconciliation, successors, transaction);
     }
 
     /** At a batch's end. The event that an earlier run sent in part may be yet to come. */
     public SplitOffset passing(Position end) {
-        return new SplitOffset(end, partial, metadata, snapshots, reconciliation, successors);
+        return new SplitOffset(end, partial, metadata, snapshots, reconciliation, successors, transaction);
     }
 
     public SplitOffset within(Position event, int sent) {
-        return new SplitOffset(position, new Partial(event, sent), metadata, snapshots, reconciliation, successors);
+        return new SplitOffset(
+                position, new Partial(event, sent), metadata, snapshots, reconciliation, successors, transaction);
     }
 
     public SplitOffset with(SnapshotState next) {
-        return new SplitOffset(position, partial, metadata, next, reconciliation, successors);
+        return new SplitOffset(position, partial, metadata, next, reconciliation, successors, transaction);
     }
 
     public SplitOffset with(ReconcileState next) {
-        return new SplitOffset(position, partial, metadata, snapshots, next, successors);
+        return new SplitOffset(position, partial, metadata, snapshots, next, successors, transaction);
     }
 
     public SplitOffset with(RuleHistory rules) {
@@ -98,13 +113,17 @@ public record SplitOffset(
     }
 
     public SplitOffset with(Metadata next) {
-        return new SplitOffset(position, partial, next, snapshots, reconciliation, successors);
+        return new SplitOffset(position, partial, next, snapshots, reconciliation, successors, transaction);
+    }
+
+    public SplitOffset in(@Nullable OpenTransaction open) {
+        return new SplitOffset(position, partial, metadata, snapshots, reconciliation, successors, open);
     }
 
     public SplitOffset dividedInto(Map<String, Position> children) {
         Map<String, String> positions = new TreeMap<>();
         children.forEach((split, start) -> positions.put(split, start.text()));
-        return new SplitOffset(position, partial, metadata, snapshots, reconciliation, positions);
+        return new SplitOffset(position, partial, metadata, snapshots, reconciliation, positions, transaction);
     }
 
     /** A snapshot can have sent rows after this offset was stored, also of tables that are gone by now. */
@@ -126,7 +145,7 @@ public record SplitOffset(
                 metadata.rules,
                 metadata.settings,
                 metadata.unseenDrops);
-        return new SplitOffset(position, partial, next, snapshots, reconciliation, successors);
+        return new SplitOffset(position, partial, next, snapshots, reconciliation, successors, transaction);
     }
 
     /** False for an offset that is left from another division of the same split. One that a user wrote always counts. */

@@ -11,6 +11,7 @@ import io.headwater.record.layout.Payload;
 import io.headwater.record.layout.RecordLayout;
 import io.headwater.record.layout.RowHeader;
 import io.headwater.record.schema.HeapSizes;
+import io.headwater.record.transaction.TransactionHeaders;
 import io.headwater.spi.layout.PeerFormat;
 import io.headwater.spi.layout.PeerRecord;
 import java.util.ArrayList;
@@ -43,6 +44,11 @@ record PeerWriter(
     }
 
     @Override
+    public int rowCount(Change change) {
+        return format.hasRecord(change) ? 1 : 0;
+    }
+
+    @Override
     public void repair(Change change, RowKey key, List<Message> messages) {
         write(change, key.spelling(), 0, messages);
     }
@@ -67,8 +73,9 @@ record PeerWriter(
         Change change = filter.isEmpty() ? unfiltered : filtered(unfiltered);
         List<PeerRecord> records = new ArrayList<>(2);
         format.write(change, spelling, records);
-        for (PeerRecord record : records) {
-            Headers headers = record.headers();
+        for (int i = 0; i < records.size(); i++) {
+            PeerRecord record = records.get(i);
+            Headers headers = i == 0 ? TransactionHeaders.addTo(record.headers(), change.origin()) : record.headers();
             if (headerPrefix != null && record.value() != null) {
                 headers = (headers == null ? new ConnectHeaders() : headers)
                         .addString(RowHeader.NAME, rowHeader(headerPrefix, change, spelling, mark));
@@ -106,12 +113,7 @@ record PeerWriter(
         Object value = record.value();
         Payload payload = new Payload(
                 record.valueSchema(), value, sizes.atMost(record.valueSchema(), value), HeapSizes.of(value));
-        if (!limit.fitsEasily(sizes.atMost(record.keySchema(), record.key()), payload, headers)) {
-            SizeRange size = limit.measure(record.key(), payload, headers);
-            if (!limit.fits(size) && !limit.leavesToProducer(table, change.identity(), size)) {
-                throw limit.refusal(table, change.identity(), size);
-            }
-        }
+        limit.require(change, record.key(), sizes.atMost(record.keySchema(), record.key()), payload, headers);
         return new Message(
                 topic,
                 record.keySchema(),

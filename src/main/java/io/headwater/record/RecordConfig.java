@@ -9,7 +9,9 @@ import io.headwater.record.filter.FieldRule;
 import io.headwater.record.filter.FieldRules;
 import io.headwater.record.filter.Mask;
 import io.headwater.record.filter.TableFilters;
+import io.headwater.record.outbox.OutboxConfig;
 import io.headwater.record.schema.TypeOverrides;
+import io.headwater.record.transaction.TransactionConfig;
 import io.headwater.spi.layout.LayoutName;
 import io.headwater.spi.layout.PeerLayout;
 import io.headwater.spi.optional.PeerLayouts;
@@ -69,10 +71,12 @@ public final class RecordConfig {
     private final List<FieldRule> masks;
     private final List<FieldRule> typeOverrides;
     private final TableFilters filters;
+    private final OutboxConfig outbox;
     private final DatabaseLayouts layouts;
 
     public RecordConfig(HeadwaterConfig settings) {
         this.settings = settings;
+        outbox = new OutboxConfig(settings);
         keys = FieldRule.parsePaths(settings.text(KEY_FIELDS));
         include = FieldRule.parsePaths(settings.text(FIELDS_INCLUDE));
         exclude = FieldRule.parsePaths(settings.text(FIELDS_EXCLUDE));
@@ -103,6 +107,14 @@ public final class RecordConfig {
     /** What is wrong with these settings taken together. */
     public List<ConfigProblem> problems() {
         return new RecordConfigCheck(settings, this, keys, exclude, masks).problems();
+    }
+
+    public OutboxConfig outbox() {
+        return outbox;
+    }
+
+    public TransactionConfig transactions() {
+        return new TransactionConfig(settings);
     }
 
     public String topicPrefix() {
@@ -190,6 +202,7 @@ public final class RecordConfig {
         PeerLayout peer = peerLayout();
         return settings.updates() == HeadwaterConfig.Updates.CHANGES
                 || (peer != null && !peer.replays())
+                || outbox.has(table)
                 || settings.filtersEvents()
                 || !settings.operations().contains(Operation.DELETE)
                 || !(keyUnique() || keyFields(table).isEmpty());

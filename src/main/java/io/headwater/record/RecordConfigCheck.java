@@ -32,6 +32,8 @@ record RecordConfigCheck(
         } else {
             problems.addAll(new PeerLayoutCheck(settings, records).problems());
         }
+        problems.addAll(records.transactions().problems());
+        problems.addAll(records.outbox().problems());
         checkRules(problems, RecordConfig.FIELDS_EXCLUDE, exclude);
         checkRules(problems, RecordConfig.FIELDS_MASK, masks);
         if (masks.stream().anyMatch(Mask::hashes) && records.maskSecret().length() < SHORTEST_SECRET) {

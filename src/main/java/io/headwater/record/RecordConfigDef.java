@@ -8,7 +8,9 @@ import io.headwater.config.ConfigGroup;
 import io.headwater.config.ParsingValidator;
 import io.headwater.record.filter.FieldRule;
 import io.headwater.record.filter.Mask;
+import io.headwater.record.outbox.OutboxConfig;
 import io.headwater.record.schema.TypeOverrides;
+import io.headwater.record.transaction.TransactionConfig;
 import io.headwater.spi.layout.LayoutName;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Range;
@@ -25,6 +27,7 @@ final class RecordConfigDef {
         defineFields(new ConfigGroup(definition, "Keys and fields"));
         defineSchemas(new ConfigGroup(definition, "Typed schemas"));
         SinkConfig.define(definition);
+        OutboxConfig.define(definition);
     }
 
     private static void defineRecords(ConfigGroup group) {
@@ -59,6 +62,7 @@ final class RecordConfigDef {
                         "The largest record to send. By default it is `producer.override.max.request.size`, or else 1048576.");
         group.choice(RecordConfig.ON_OVERSIZE, RecordConfig.OnOversize.FAIL, LOW, "When a record is too large")
                 .doc("`fail` stops the task. `reference` sends the row's identity in its place, marked `oversize`.");
+        TransactionConfig.define(group);
     }
 
     private static void defineFields(ConfigGroup group) {

@@ -19,10 +19,13 @@ import io.headwater.record.layout.RowHeader;
 import io.headwater.record.layout.SourceBlock;
 import io.headwater.record.layout.TypedFormat;
 import io.headwater.record.layout.ValueFormat;
+import io.headwater.record.outbox.OutboxConfig;
+import io.headwater.record.outbox.OutboxLayout;
 import io.headwater.record.schema.AvroNames;
 import io.headwater.record.schema.SchemaRules;
 import io.headwater.record.schema.SchemaStore;
 import io.headwater.record.schema.TopicSchema;
+import io.headwater.record.transaction.TransactionTopic;
 import io.headwater.spi.layout.PeerLayout;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -111,6 +114,14 @@ public final class RecordFactory {
         return status.topic();
     }
 
+    public TransactionTopic transactionTopic() {
+        return new TransactionTopic(topics.transactions(), settings.givesBytes());
+    }
+
+    public OutboxConfig outbox() {
+        return settings.outbox();
+    }
+
     /** Throws a fatal {@link SourceException} if the table cannot have its topic. */
     public void claim(Table table) {
         route(table);
@@ -154,6 +165,11 @@ public final class RecordFactory {
         List<Message> messages = new ArrayList<>(2);
         route.layout.write(change, mark, messages);
         return withNotice(route, messages);
+    }
+
+    /** See {@link RecordLayout#rowCount}. */
+    public int rowCount(Change change) {
+        return route(change.table()).layout.rowCount(change);
     }
 
     /** Like a write, but under exactly this key. */
@@ -290,6 +306,11 @@ public final class RecordFactory {
         String topic = topics.claim(table);
         String namespace = AvroNames.namespace(topic);
         FieldFilter filter = settings.filter(table);
+        if (outbox().has(table)) {
+            OutboxLayout.Surroundings surroundings = new OutboxLayout.Surroundings(
+                    settings.topicPrefix(), settings.givesBytes(), topics::isTaken, limit::require);
+            return new Route(table, filter, new OutboxLayout(topic, outbox(), filter, surroundings), null);
+        }
         String headerPrefix = settings.isLog(table) ? null : RowHeader.prefix(writer, table);
         PeerLayout peer = settings.peerLayout();
         if (peer != null) {

@@ -2,6 +2,7 @@ package io.headwater.record;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.model.Change;
 import io.headwater.model.Identity;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
@@ -50,7 +51,7 @@ final class SizeLimit {
         producerDecides = settings.original(RecordConfig.RECORD_MAX_BYTES).isEmpty()
                 && !settings.original("errors.tolerance").equalsIgnoreCase("all");
         transformed = !settings.original("transforms").isEmpty();
-        offersReferences = settings.onOversize() == RecordConfig.OnOversize.FAIL && settings.peerLayout() == null;
+        offersReferences = settings.onOversize() == RecordConfig.OnOversize.FAIL;
     }
 
     private static Encoding encoding(RecordConfig settings, String converter) {
@@ -86,6 +87,16 @@ final class SizeLimit {
         return size;
     }
 
+    /** For a record that has no smaller form. Throws unless it may be sent. */
+    void require(Change change, @Nullable Object key, long keyAtMost, Payload payload, @Nullable Headers headers) {
+        if (!fitsEasily(keyAtMost, payload, headers)) {
+            SizeRange size = measure(key, payload, headers);
+            if (!fits(size) && !leavesToProducer(change.table(), change.identity(), size)) {
+                throw refusal(change.table(), change.identity(), size, false);
+            }
+        }
+    }
+
     boolean fits(SizeRange size) {
         return size.most() <= maxBytes;
     }
@@ -104,10 +115,14 @@ final class SizeLimit {
     }
 
     SourceException refusal(Table table, Object key, SizeRange size) {
+        return refusal(table, key, size, offersReferences);
+    }
+
+    private SourceException refusal(Table table, Object key, SizeRange size, boolean orReference) {
         return SourceException.fatal(describe(table, key, size) + doubt(size) + " To let it through, raise "
                 + RecordConfig.PRODUCER_LIMIT + " (record.max.bytes follows it unless it is set) and the topic's "
                 + "max.message.bytes. Or leave its large fields out with fields.exclude"
-                + (offersReferences ? ", or send its key alone with on.oversize=reference." : "."));
+                + (orReference ? ", or send its key alone with on.oversize=reference." : "."));
     }
 
     /** @param key a Struct, or the row's identity where the layout's key may hold more of the row */

@@ -1,11 +1,14 @@
 package io.headwater.record;
 
+import static java.util.Objects.requireNonNull;
+
 import io.headwater.model.Change;
 import io.headwater.model.Delta;
 import io.headwater.model.Operation;
 import io.headwater.model.Origin;
 import io.headwater.model.RowKey;
 import io.headwater.model.Table;
+import io.headwater.model.TransactionOrder;
 import io.headwater.model.value.JsonText;
 import io.headwater.model.value.Value;
 import io.headwater.record.filter.FieldFilter;
@@ -18,6 +21,7 @@ import io.headwater.record.layout.RecordLayout;
 import io.headwater.record.layout.SourceBlock;
 import io.headwater.record.layout.ValueFormat;
 import io.headwater.record.schema.Extent;
+import io.headwater.record.transaction.TransactionHeaders;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -54,13 +58,28 @@ record TableWriter(
         RecordContent content;
         if (left != null) {
             delete(change, left, mark, messages);
-            content = content(Operation.CREATE, null, change.after(), null, change);
+            TransactionOrder order = change.origin().order();
+            content = content(
+                    Operation.CREATE,
+                    null,
+                    change.after(),
+                    null,
+                    order == null ? change : change.inOrder(order.next()));
         } else if (layout.changes() && change.delta() != null) {
             content = content(change.operation(), change.before(), null, filter.delta(change.delta()), change);
         } else {
             content = content(change.operation(), change.before(), change.after(), null, change);
         }
         messages.add(fitting(change, key, content, mark));
+    }
+
+    @Override
+    public int rowCount(Change change) {
+        return change.operation() == Operation.DELETE
+                        || keys.areIdentities()
+                        || keys.left(change, keys.of(change)) == null
+                ? 1
+                : 2;
     }
 
     @Override
@@ -102,7 +121,7 @@ record TableWriter(
         Value before = change.before() == null ? change.identityFields() : change.before();
         RecordContent content = content(Operation.DELETE, before, null, null, change);
         if (layout.flat()) {
-            messages.add(flatDelete(key, source.headers(content, json)));
+            messages.add(flatDelete(key, requireNonNull(headers(content))));
             return;
         }
         messages.add(fitting(change, key, content, mark));
@@ -124,8 +143,7 @@ record TableWriter(
     }
 
     private Message fitting(Change change, Struct key, RecordContent content, int mark) {
-        Headers headers =
-                rowHeaders.addTo(layout.flat() ? source.headers(content, json) : null, change, key, content, mark);
+        Headers headers = rowHeaders.addTo(headers(content), change, key, content, mark);
         if (change.bytes() > limit.maxBytes) {
             Extent extent = extent(content);
             if (extent.isFarOver(limit.maxBytes)) {
@@ -144,6 +162,10 @@ record TableWriter(
         }
         Message whole = message(key, payload, headers);
         return limit.fits(size) ? whole : oversize(change, key, content, headers, size, whole);
+    }
+
+    private @Nullable Headers headers(RecordContent content) {
+        return TransactionHeaders.addTo(layout.flat() ? source.headers(content, json) : null, content.origin());
     }
 
     private Extent extent(RecordContent content) {

@@ -26,11 +26,25 @@ final class Topics {
         return settings.topicPrefix() + ".status";
     }
 
+    String transactions() {
+        return settings.topicPrefix() + ".transaction";
+    }
+
+    /** Whether the status, the transactions or a table has this topic, or one that Kafka takes for it. */
+    boolean isTaken(String topic) {
+        String name = compared(topic);
+        return name.equals(compared(status())) || name.equals(compared(transactions())) || claims.containsKey(name);
+    }
+
     String claim(Table table) {
         String topic = of(table);
         if (compared(topic).equals(compared(status()))) {
             throw SourceException.fatal("The topic of " + table + " would be the status topic, " + status()
                     + ". Change topic.template, or exclude that table.");
+        }
+        if (settings.transactions().enabled() && compared(topic).equals(compared(transactions()))) {
+            throw SourceException.fatal("The topic of " + table + " would be that of the transactions, "
+                    + transactions() + ". Change topic.template, or exclude that table.");
         }
         Table other = claims.computeIfAbsent(compared(topic), name -> table);
         if ((template.namesDatabase() && !other.database().equals(table.database()))

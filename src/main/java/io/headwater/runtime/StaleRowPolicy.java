@@ -27,7 +27,9 @@ public record StaleRowPolicy(ReconcileConfig config, RecordConfig records) {
 
     /** The same for every table, also one that does not exist yet. */
     public boolean reconcilesAll() {
-        return reconciles(Table.UNKNOWN) && (records.keyUnique() || !records.hasKeyFields());
+        return reconciles(Table.UNKNOWN)
+                && records.outbox().isEmpty()
+                && (records.keyUnique() || !records.hasKeyFields());
     }
 
     /** Asks for a reconciliation where there can be one, in place of any that the tables were waiting for. */

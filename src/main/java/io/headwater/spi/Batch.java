@@ -9,10 +9,17 @@ import java.util.List;
  * @param pause whether the feed has no more now and cannot wait on the server, so that the engine should wait instead
  * @param readUpToMillis the commit time of the last change that the feed has read, even if a filter then dropped it; or
  *     {@link #CAUGHT_UP}
+ * @param midTransaction whether more changes of the last transaction may follow, also of one that began in an earlier
+ *     batch or before the feed was opened
  */
-public record Batch(List<Event> events, Position end, boolean pause, long readUpToMillis) {
+public record Batch(List<Event> events, Position end, boolean pause, long readUpToMillis, boolean midTransaction) {
     /** The poll found no change, and the database has none after {@code end}. */
     public static final long CAUGHT_UP = Long.MAX_VALUE;
+
+    /** For a batch that ends between transactions. */
+    public Batch(List<Event> events, Position end, boolean pause, long readUpToMillis) {
+        this(events, end, pause, readUpToMillis, false);
+    }
 
     /** For a feed that filters nothing out, so that it has read up to its last event, or is caught up if it has none. */
     public Batch(List<Event> events, Position end, boolean pause) {

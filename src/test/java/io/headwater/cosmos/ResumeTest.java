@@ -55,6 +55,28 @@ class ResumeTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"a", "b", "c", "d"})
+    void anInterruptedTransactionGoesOnFirstAlsoAfterItsPartitionHasSplit(String key) {
+        try (OpenSource source =
+                new OpenSource(database.config("cosmos.feed=all-versions", "record.transactions=true"))) {
+            String start = source.start();
+            items.upsertAtOnce(List.of(item("{'id':'1','k':'" + key + "'}"), item("{'id':'2','k':'" + key + "'}")));
+            String inside = source.drain(start).events().get(0).position().text();
+            items.standIn().split(0);
+            IntStream.range(0, 10).forEach(i -> items.upsert("{'id':'later','k':'k" + i + "'}"));
+
+            try (Feed feed = source.split.openFeed(inside)) {
+                Batch batch = feed.poll(OpenSource.BYTES);
+                for (; batch.events().isEmpty(); batch = feed.poll(OpenSource.BYTES)) {
+                    assertThat(batch.midTransaction()).isTrue();
+                }
+                assertThat(new OpenSource.Read(batch.events(), "").ids()).startsWith("2");
+            }
+            assertThat(source.drain(inside).events()).hasSize(11);
+        }
+    }
+
     @Test
     void itemsThatLeaveAHalfSentTransactionHideNoneOfTheRest() {
         try (OpenSource source = new OpenSource(database.config())) {

@@ -49,12 +49,25 @@ final class Model {
         NOTHING
     }
 
+    /** What consumers are to see of transactions. */
+    enum Transactions {
+        NONE,
+        COUNTED,
+        /** Counted, and under {@code transaction.boundary=connector}. */
+        WHOLE
+    }
+
     /** Entry n - 1 leads to state n. */
     final List<Entry> log = new ArrayList<>();
 
     final List<Map<Key, Map<String, Long>>> states = new ArrayList<>(List.of(Map.of()));
     /** A feed cannot go on from a position before this. */
     int oldest;
+
+    /** For each write that was part of a transaction, by its state's number, that of the transaction's first write. */
+    final Map<Integer, Integer> transactionOf = new HashMap<>();
+
+    Transactions transactions = Transactions.NONE;
 
     final Scenario scenario;
     private final Random random;
@@ -92,6 +105,27 @@ final class Model {
     }
 
     void writeAtRandom() {
+        if (transactions == Transactions.NONE || random.nextInt(3) == 0) {
+            writeOne();
+            return;
+        }
+        int first = log.size() + 1;
+        for (int left = 1 + random.nextInt(6); left > 0; left--) {
+            writeOne();
+            Entry entry = log.get(log.size() - 1);
+            if (!(entry instanceof Put || entry instanceof Patch || entry instanceof Remove || entry instanceof Move)) {
+                return;
+            }
+            transactionOf.put(log.size(), first);
+        }
+    }
+
+    /** Whether a feed at this state has given a part of a transaction. */
+    boolean isMidTransaction(int lsn) {
+        return transactionOf.getOrDefault(lsn + 1, lsn + 1) <= lsn;
+    }
+
+    private void writeOne() {
         Map<Key, Map<String, Long>> next = new HashMap<>(present());
         long version = log.size() + 1L;
         Table table = TABLES.get(random.nextInt(TABLES.size()));

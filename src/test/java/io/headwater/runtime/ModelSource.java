@@ -21,6 +21,7 @@ import io.headwater.spi.optional.RowLookup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
@@ -95,7 +96,10 @@ class ModelSource implements SplitSource, Divisible {
                 failSometimes();
                 returned = Math.max(returned, lsn);
                 boolean atEnd = lsn == model.log.size();
-                return new Batch(events, new At(lsn), atEnd, atEnd ? Batch.CAUGHT_UP : 0);
+                // A feed may learn only later that a transaction has ended.
+                boolean unsure = model.transactionOf.containsKey(lsn) && !events.isEmpty() && random.nextBoolean();
+                return new Batch(
+                        events, new At(lsn), atEnd, atEnd ? Batch.CAUGHT_UP : 0, unsure || model.isMidTransaction(lsn));
             }
 
             @Override
@@ -225,7 +229,10 @@ class ModelSource implements SplitSource, Divisible {
                 null,
                 after == null ? null : value(after),
                 delta,
-                new Origin(0, null, List.of((long) lsn, operation == Operation.READ ? 1L : 0L)),
+                new Origin(
+                        0,
+                        operation == Operation.READ ? null : Objects.toString(model.transactionOf.get(lsn), null),
+                        List.of((long) lsn, operation == Operation.READ ? 1L : 0L)),
                 1);
     }
 

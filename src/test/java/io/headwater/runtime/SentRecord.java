@@ -22,6 +22,10 @@ record SentRecord(OutgoingRecord record, int partition, int run, int number, int
         }
     }
 
+    boolean isBeginOrEnd() {
+        return record.topic().equals("t.transaction");
+    }
+
     Struct value() {
         return (Struct) record.value();
     }

@@ -28,13 +28,16 @@ final class SimulatedRun {
     private String lastingSnapshotRequests = "";
     private boolean writing = true;
 
-    SimulatedRun(Random random, Scenario scenario) {
+    SimulatedRun(Random random, Scenario scenario, Model.Transactions transactions) {
         this.random = random;
         this.scenario = scenario;
         model = new Model(random, scenario);
+        model.transactions = transactions;
         kafka = new SimulatedKafka(random, scenario.topics() == Topics.LOGS ? 1 : 1 + random.nextInt(3));
         worker = new SimulatedWorker(new ModelType(model, random, scenario.divides(), () -> writeSometimes(4)), kafka);
         config = scenario.config();
+        config.put("record.transactions", Boolean.toString(transactions != Model.Transactions.NONE));
+        config.put("transaction.boundary", transactions == Model.Transactions.WHOLE ? "connector" : "poll");
     }
 
     void play() {
@@ -58,6 +61,9 @@ final class SimulatedRun {
             catchUp();
         }
         checks().checkAll();
+        if (model.transactions != Model.Transactions.NONE) {
+            new TransactionChecks(model, worker.written()).checkAll();
+        }
         if (scenario.addsPartitions() && config.containsKey(BROKERS)) {
             // The stream's own deletes go to a key's new partition, so only a sweep reaches the old one.
             restartWith("snapshot.again", "*:last");
@@ -108,6 +114,11 @@ final class SimulatedRun {
         try {
             worker.step();
         } catch (SourceException stop) {
+            if (model.transactions == Model.Transactions.WHOLE
+                    && stop.getMessage().contains("lost inside a transaction")) {
+                worker.start(config);
+                return;
+            }
             if (scenario.topics() != Topics.UNREAD || scenario.plain() || config.containsKey(BROKERS)) {
                 throw stop;
             }

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -55,6 +56,7 @@ final class SimulatedWorker implements BackgroundExecutor {
     private final SimulatedKafka kafka;
     private final Random random;
     private final boolean exactlyOnce;
+    private final boolean commitsOnRequest;
     private long now;
     private int run;
 
@@ -67,6 +69,7 @@ final class SimulatedWorker implements BackgroundExecutor {
         this.kafka = kafka;
         this.random = type.random();
         this.exactlyOnce = type.model().scenario.exactlyOnce();
+        this.commitsOnRequest = type.model().transactions == Model.Transactions.WHOLE;
     }
 
     /** Kills the task, if there is one, and starts another. */
@@ -116,7 +119,7 @@ final class SimulatedWorker implements BackgroundExecutor {
             // From no room at all to room for a whole batch.
             readers.poll(random.nextInt(1 << random.nextInt(18))).forEach(this::take);
         } else if (dice < 9) {
-            send(random.nextInt(unsent.size() + 1) + random.nextInt(3));
+            send(commitsOnRequest ? upToACommitPoint() : random.nextInt(unsent.size() + 1) + random.nextInt(3));
         } else if (dice < 10) {
             acknowledge();
         } else if (!unstored.isEmpty() && random.nextInt(storesOneIn) == 0) {
@@ -144,6 +147,13 @@ final class SimulatedWorker implements BackgroundExecutor {
         if (!exactlyOnce) {
             unstored.add(next);
         }
+    }
+
+    private int upToACommitPoint() {
+        int[] points = IntStream.range(0, unsent.size())
+                .filter(index -> unsent.get(index).sent.record().isCommitPoint())
+                .toArray();
+        return points.length == 0 ? 0 : points[random.nextInt(points.length)] + 1;
     }
 
     /** A transaction can end after any record. Without one, a partition's records can overtake another's. */
@@ -194,8 +204,14 @@ final class SimulatedWorker implements BackgroundExecutor {
 
     /** The rows that have reached Kafka, in the order in which the tasks made them. */
     List<SentRecord> rows() {
+        return written().stream()
+                .filter(sent -> LocalTask.isRow(sent.record()) && !sent.isBeginOrEnd())
+                .toList();
+    }
+
+    List<SentRecord> written() {
         return polled.stream()
-                .filter(next -> next.written != null && LocalTask.isRow(next.sent.record()))
+                .filter(next -> next.written != null)
                 .map(next -> next.sent)
                 .toList();
     }
@@ -219,6 +235,7 @@ final class SimulatedWorker implements BackgroundExecutor {
                 && offset.position()
                         .text()
                         .equals(Integer.toString(type.model().log.size()))
+                && offset.transaction() == null
                 && offset.snapshots().tableCount() == 0
                 && offset.reconciliation().pending().isEmpty()
                 && (offset.reconciliation().comparedMillis() > 0

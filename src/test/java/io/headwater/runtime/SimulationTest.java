@@ -2,6 +2,7 @@ package io.headwater.runtime;
 
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -14,13 +15,27 @@ class SimulationTest {
 
     @Test
     void theTopicsEqualTheDatabaseWhateverHappens() {
-        for (long seed = FIRST_SEED; seed < FIRST_SEED + RUNS; seed++) {
+        play(RUNS, (scenario, random) -> Model.Transactions.NONE);
+    }
+
+    @Test
+    void transactionsStayExactAndWholeWhateverHappens() {
+        play(
+                RUNS / 4,
+                (scenario, random) -> scenario.exactlyOnce() && random.nextBoolean()
+                        ? Model.Transactions.WHOLE
+                        : Model.Transactions.COUNTED);
+    }
+
+    private static void play(int runs, BiFunction<Scenario, Random, Model.Transactions> choice) {
+        for (long seed = FIRST_SEED; seed < FIRST_SEED + runs; seed++) {
             Random random = new Random(new SplittableRandom(seed).nextLong());
             Scenario scenario = Scenario.atRandom(random);
+            Model.Transactions transactions = choice.apply(scenario, random);
             try {
-                new SimulatedRun(random, scenario).play();
+                new SimulatedRun(random, scenario, transactions).play();
             } catch (AssertionError | RuntimeException e) {
-                throw new AssertionError("With -Dseed=" + seed + ": " + scenario, e);
+                throw new AssertionError("With -Dseed=" + seed + ": " + scenario + ", transactions " + transactions, e);
             }
         }
     }

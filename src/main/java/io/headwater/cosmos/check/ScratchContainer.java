@@ -80,7 +80,8 @@ record ScratchContainer(CosmosContainer writer, ContainerClient reader, Containe
     }
 
     CosmosEventReader events() {
-        return new CosmosEventReader(reader.table(), PartitionKey.of(metadata.keyPaths()), DeleteMarks.parse(""));
+        return new CosmosEventReader(
+                reader.table(), PartitionKey.of(metadata.keyPaths()), DeleteMarks.parse(""), false);
     }
 
     long presentLsn(FeedMode feed) {

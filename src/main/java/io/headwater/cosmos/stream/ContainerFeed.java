@@ -18,8 +18,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAccumulator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Pulls one container's change feed for a range, a page at a time. Until the engine divides it, its segments take turns. */
@@ -54,7 +56,7 @@ final class ContainerFeed {
     /** Null if the container is gone, or was restored. */
     @Nullable
     Batch poll(int maxBytes) {
-        int index = turn % position.segments().size();
+        int index = interrupted().orElse(turn % position.segments().size());
         turn = index + 1;
         Segment segment = position.segments().get(index);
         FeedPage page = container.read(position, segment, projection, Integer.MAX_VALUE, maxBytes);
@@ -65,7 +67,9 @@ final class ContainerFeed {
                 }
                 reached.add(segment.range());
             }
-            return batch(index, segment, items);
+            return isSiblingOfInterrupted(segment, items)
+                    ? passInterrupted(index, segment)
+                    : batch(index, segment, items);
         }
         if (page instanceof FeedPage.PartitionSplit divided) {
             position = position.replacing(index, segment.dividedInto(divided.parts()));
@@ -73,9 +77,40 @@ final class ContainerFeed {
             idleTurns = 0;
             long parent = stillBehind(readUpTo.remove(segment.range()));
             divided.parts().forEach(part -> readUpTo.put(part, parent));
-            return new Batch(List.of(), position, false, Collections.min(readUpTo.values()));
+            return new Batch(
+                    List.of(),
+                    position,
+                    false,
+                    Collections.min(readUpTo.values()),
+                    interrupted().isPresent());
         }
         return null;
+    }
+
+    /** A page holds whole transactions, so only a restart interrupts one. Its segment then goes ahead of its turn. */
+    private OptionalInt interrupted() {
+        return IntStream.range(
+                        0, reader.namesTransactions() ? position.segments().size() : 0)
+                .filter(index -> position.segments().get(index).cursor().isInsideTransaction())
+                .findFirst();
+    }
+
+    /** Both children of a partition inherit its cursor. The one without the transaction must not end it by a later one. */
+    private boolean isSiblingOfInterrupted(Segment segment, FeedPage.ItemPage page) {
+        return interrupted().isPresent()
+                && !page.items().isEmpty()
+                && page.items().get(0).lsn() > segment.cursor().lsn() + 1;
+    }
+
+    private Batch passInterrupted(int index, Segment segment) {
+        position = position.replacing(
+                index, List.of(segment.at(LsnCursor.after(segment.cursor().lsn() + 1))));
+        return new Batch(
+                List.of(),
+                position,
+                false,
+                System.currentTimeMillis(),
+                interrupted().isPresent());
     }
 
     /** A cursor beyond the end of the log reads nothing, without an error. If a reply doesn't tell that end, ask once. */
@@ -108,7 +143,12 @@ final class ContainerFeed {
         if (allIdle) {
             idleTurns = 0;
         }
-        return new Batch(events, position, allIdle, Collections.min(readUpTo.values()));
+        return new Batch(
+                events,
+                position,
+                allIdle,
+                Collections.min(readUpTo.values()),
+                interrupted().isPresent());
     }
 
     private long readUpTo(HashRange range, FeedPage.ItemPage page) {

@@ -18,13 +18,19 @@ import io.headwater.model.Origin;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
+import io.headwater.record.outbox.OutboxConfig;
+import io.headwater.record.transaction.TransactionConfig;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Converts the items of either change feed into one container's changes. */
-public record CosmosEventReader(Table table, PartitionKey key, DeleteMarks marks) {
+/**
+ * Converts the items of either change feed into one container's changes.
+ *
+ * @param namesTransactions whether changes have a {@code tx_id}
+ */
+public record CosmosEventReader(Table table, PartitionKey key, DeleteMarks marks, boolean namesTransactions) {
     public static final Dialect DIALECT = new Dialect(
             "cosmos",
             List.of("partition_key", "id"),
@@ -38,10 +44,13 @@ public record CosmosEventReader(Table table, PartitionKey key, DeleteMarks marks
 
     public static CosmosEventReader of(ContainerMetadata container, CosmosConfig config) {
         Table table = new Table(config.database(), container.name());
+        // An event that is inserted with a mark, such as a ttl, is an event all the same.
+        boolean outbox = new OutboxConfig(config.settings()).has(table);
         return new CosmosEventReader(
                 table,
                 PartitionKey.of(container.keyPaths()),
-                config.deleteMarks().of(table));
+                outbox ? DeleteMarks.parse("") : config.deleteMarks().of(table),
+                new TransactionConfig(config.settings()).enabled());
     }
 
     /** The fields that this reader looks at. */
@@ -92,17 +101,21 @@ public record CosmosEventReader(Table table, PartitionKey key, DeleteMarks marks
         Identity identity = Identity.of(key.text(fields), Surrogates.escapeId(id));
         Value identityFields =
                 visitor -> new CosmosRow(key.identityFields(fields).toString()).walk(visitor);
-        Origin origin = origin(lsn, item, expired);
+        // A transaction lies within one partition key value, and the LSNs of different partitions are unrelated.
+        String transaction = namesTransactions && operation != Operation.READ
+                ? table.name() + ":" + identity.parts().get(0) + ":" + lsn
+                : null;
+        Origin origin = origin(lsn, transaction, item, expired);
         return new CosmosEvent(
                 lsn, new Change(table, operation, identity, identityFields, before, after, null, origin, item.bytes()));
     }
 
-    private static Origin origin(long lsn, FeedItem item, @Nullable Boolean expired) {
+    private static Origin origin(long lsn, @Nullable String transaction, FeedItem item, @Nullable Boolean expired) {
         JsonNode current = item.current().fields();
         JsonNode written = current.path("_ts");
         return new Origin(
                 item.commitSeconds() * 1000,
-                null,
+                transaction,
                 Arrays.asList(
                         lsn,
                         written.isNumber() ? written.asLong() : null,

@@ -32,6 +32,9 @@ public final class EventCursor {
     /** A chunk waits for the stream to answer, so the stream answers sooner while chunks are being read. */
     private static final long SNAPSHOT_WAIT_MILLIS = 20;
 
+    /** Only an empty reply ends the last transaction of a stream that falls idle. */
+    private static final long TRANSACTION_WAIT_MILLIS = 100;
+
     /** An idle member writes a no-op every 10 to 20 s, so a stream that is caught up has a position no older than this. */
     private static final long IDLE_AGE_MILLIS = 30_000;
 
@@ -45,6 +48,7 @@ public final class EventCursor {
     private final PrePostImages images;
     private final Collations collations;
     private final GapCheck gaps;
+    private final long idleWaitMillis;
     private MongoPosition position;
     private @Nullable BsonDocument afterInvalidate;
     private boolean skipping;
@@ -57,6 +61,8 @@ public final class EventCursor {
         this.connection = connection;
         this.splitId = splitId;
         this.snapshotting = snapshotting;
+        this.idleWaitMillis =
+                connection.settings.records.transactions().enabled() ? TRANSACTION_WAIT_MILLIS : IDLE_WAIT_MILLIS;
         this.position = from;
         StreamLabel label =
                 StreamLabel.of(connection.settings.namespaces, StreamPipeline.stages(connection, splitId, false));
@@ -177,7 +183,7 @@ public final class EventCursor {
 
     private MongoChangeStreamCursor<BsonSlice> open() {
         CursorMode wanted = new CursorMode(
-                snapshotting.getAsBoolean() ? SNAPSHOT_WAIT_MILLIS : IDLE_WAIT_MILLIS,
+                snapshotting.getAsBoolean() ? SNAPSHOT_WAIT_MILLIS : idleWaitMillis,
                 images.areAsked(),
                 collations.apply());
         MongoChangeStreamCursor<BsonSlice> open = cursor;

@@ -1,6 +1,7 @@
 package io.headwater.mongodb.stream;
 
 import io.headwater.mongodb.position.MongoPosition;
+import io.headwater.mongodb.position.ResumeToken;
 import io.headwater.spi.Batch;
 import io.headwater.spi.Event;
 import io.headwater.spi.Feed;
@@ -77,7 +78,10 @@ public final class MongoFeed implements Feed {
         if (pending.isEmpty()) {
             position = cursor.position();
         }
-        return new Batch(events, new MongoBatchEnd(position, quiet), false, readUpToMillis);
+        // No event says that it is a transaction's last. An empty reply does, and so does a token that is past all
+        // events.
+        boolean midTransaction = !quiet && ResumeToken.isOfEvent(position.data());
+        return new Batch(events, new MongoBatchEnd(position, quiet), false, readUpToMillis, midTransaction);
     }
 
     @Override

@@ -120,7 +120,7 @@ public final class Neo4jFeed implements Feed {
             cursor = scan.cursor();
             position = new Neo4jPosition(cursor, position.sent(), null, ends.anyUnsettled(), position.store());
         }
-        return new Batch(events, new Neo4jBatchEnd(position, passedNanos), ended, readUpTo);
+        return new Batch(events, new Neo4jBatchEnd(position, passedNanos), ended, readUpTo, !ended);
     }
 
     private void draw(int maxBytes) {

@@ -16,6 +16,11 @@ public interface RecordLayout {
      */
     void write(Change change, int mark, List<Message> messages);
 
+    /** How many of the records of {@link #write} count in a transaction: all but the tombstones that follow deletes. */
+    default int rowCount(Change change) {
+        return 1;
+    }
+
     /** Adds the records of a whole row or a delete under exactly this key, which earlier settings may have made. */
     void repair(Change change, RowKey key, List<Message> messages);
 

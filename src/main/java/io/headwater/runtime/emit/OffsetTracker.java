@@ -3,6 +3,7 @@ package io.headwater.runtime.emit;
 import static java.util.Objects.requireNonNull;
 
 import io.headwater.model.Change;
+import io.headwater.model.OpenTransaction;
 import io.headwater.model.Table;
 import io.headwater.offset.ReconcileState;
 import io.headwater.offset.ReconcileState.Method;
@@ -67,13 +68,29 @@ public final class OffsetTracker {
         return offset;
     }
 
-    public void sendChanges(Position event, List<Change> changes) {
+    /** Queues a write. {@code counted} is the transaction that is open after it, with its rows counted. */
+    public void sendChanges(Position event, List<Change> changes, @Nullable OpenTransaction counted) {
         for (Change change : changes) {
             noteWritten(change.table());
         }
         SplitOffset before = offset;
-        offset = before.at(event);
+        offset = counted == null ? before.at(event) : before.at(event).in(counted);
         queue.add(new QueueEntry.OfEvent(changes, List::of, before, offset, OutgoingRecord.Role.ROW));
+    }
+
+    public void beginTransaction(OpenTransaction transaction, Message begin) {
+        offset = offset.in(transaction);
+        queue.addBegin(new QueueEntry.OfStatus(begin, offset, OutgoingRecord.Role.ROW));
+    }
+
+    public void endTransaction(Message end) {
+        offset = offset.in(null);
+        queue.addEnd(new QueueEntry.OfStatus(end, offset, OutgoingRecord.Role.ROW));
+    }
+
+    /** The rest of an open transaction is lost with the position, so it gets no END. */
+    public void abandonTransaction() {
+        queue.abandonTransaction();
     }
 
     /** For an event that is no write. Its messages are made when their turn comes. */

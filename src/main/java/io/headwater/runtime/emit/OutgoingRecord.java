@@ -22,7 +22,14 @@ public final class OutgoingRecord extends SourceRecord {
 
     private final Role role;
     private final long heapBytes;
+
+    // These are kept here, and not in the superclass, so that they can be released.
+    private @Nullable Map<String, ?> offset;
+    private @Nullable Object key;
+    private @Nullable Object value;
+
     private boolean offsetWasRead;
+    private boolean commitPoint;
     private @Nullable Acknowledgements run;
     private volatile @Nullable RecordMetadata metadata;
 
@@ -38,15 +45,18 @@ public final class OutgoingRecord extends SourceRecord {
             @Nullable Integer kafkaPartition) {
         super(
                 partition,
-                offset,
+                null,
                 message.topic(),
                 kafkaPartition,
                 message.keySchema(),
-                message.key(),
+                null,
                 message.valueSchema(),
-                message.value(),
+                null,
                 message.timestamp(),
                 message.headers());
+        this.offset = offset;
+        this.key = message.key();
+        this.value = message.value();
         this.role = role;
         this.heapBytes = message.heapBytes();
     }
@@ -76,9 +86,36 @@ public final class OutgoingRecord extends SourceRecord {
     }
 
     @Override
-    public Map<String, ?> sourceOffset() {
+    public @Nullable Map<String, ?> sourceOffset() {
         offsetWasRead = true;
-        return super.sourceOffset();
+        return offset;
+    }
+
+    @Override
+    public @Nullable Object key() {
+        return key;
+    }
+
+    @Override
+    public @Nullable Object value() {
+        return value;
+    }
+
+    /** On the poll thread, once the worker has sent the record. */
+    public void releaseContent() {
+        offset = null;
+        key = null;
+        value = null;
+        headers().clear();
+    }
+
+    void markCommitPoint() {
+        commitPoint = true;
+    }
+
+    /** See {@link CommitPoints}. */
+    public boolean isCommitPoint() {
+        return commitPoint;
     }
 
     /** On the poll thread. A worker reads the offset of each record that it sends, before it polls again. */

@@ -27,6 +27,7 @@ public final class RecordEmitter {
     private final String connector;
     private final RecordFactory records;
     private final SchemaBarrier barrier;
+    private final CommitPoints commitPoints;
 
     /** The queues that have entries and are not held, in the order of their turns. */
     private final Deque<SplitQueue> ready = new ArrayDeque<>();
@@ -47,10 +48,11 @@ public final class RecordEmitter {
     private volatile long conflicts;
     private boolean closed;
 
-    public RecordEmitter(String connector, RecordFactory records, SchemaBarrier barrier) {
+    public RecordEmitter(String connector, RecordFactory records, SchemaBarrier barrier, CommitPoints commitPoints) {
         this.connector = connector;
         this.records = records;
         this.barrier = barrier;
+        this.commitPoints = commitPoints;
     }
 
     /** Emits until the records that {@link #take} has not taken yet hold about this much heap. */
@@ -65,6 +67,7 @@ public final class RecordEmitter {
 
     public List<OutgoingRecord> take() {
         List<OutgoingRecord> taken = emitted;
+        commitPoints.mark(taken);
         emitted = new ArrayList<>();
         emittedBytes = 0;
         return taken;
@@ -183,7 +186,10 @@ public final class RecordEmitter {
         long before = records.schemaConflicts();
         made.clear();
         queue.makeRecords(entry, made);
-        if (barrier.holdsAny() && made.stream().anyMatch(record -> barrier.holds(record.topic(), resume))) {
+        // Inside a Kafka transaction that cannot end yet, the schema is committed together with its rows.
+        if (barrier.holdsAny()
+                && !commitPoints.anyOpen()
+                && made.stream().anyMatch(record -> barrier.holds(record.topic(), resume))) {
             conflictsAhead += records.schemaConflicts() - before;
             return false;
         }
@@ -191,6 +197,15 @@ public final class RecordEmitter {
             add(made.get(i));
         }
         return true;
+    }
+
+    /** Called ahead of a queue's BEGIN. */
+    void beginTransaction(SplitQueue queue) {
+        commitPoints.begin(queue, emitted);
+    }
+
+    CommitPoints commitPoints() {
+        return commitPoints;
     }
 
     boolean isFull() {
@@ -212,6 +227,9 @@ public final class RecordEmitter {
         try {
             if (queue.drain()) {
                 unfinishedQueues--;
+            } else if (commitPoints.isOpen(queue)) {
+                // If splits took turns inside their transactions, there might never be a moment with none open.
+                ready.addFirst(queue);
             } else if (!queue.isHeld()) {
                 ready.add(queue);
             }

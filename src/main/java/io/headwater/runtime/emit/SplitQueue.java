@@ -47,6 +47,21 @@ public final class SplitQueue {
         }
     }
 
+    void addBegin(QueueEntry begin) {
+        add(new QueueEntry.Action(() -> emitter.beginTransaction(this)));
+        add(begin);
+    }
+
+    void addEnd(QueueEntry end) {
+        add(end);
+        add(new QueueEntry.Action(() -> emitter.commitPoints().end(this)));
+    }
+
+    /** For a split that has lost its position. Fails the task if a part of a transaction would be committed. */
+    void abandonTransaction() {
+        add(new QueueEntry.Action(() -> emitter.commitPoints().requireClosed(this)));
+    }
+
     /** Whether the next record waits for its schema to be stored. */
     public boolean isHeld() {
         return held;

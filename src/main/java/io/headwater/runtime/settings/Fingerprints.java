@@ -60,6 +60,7 @@ final class Fingerprints {
             others.add(ShapingRule.ofFields(
                     SinkConfig.SCHEMA_ROUNDING, "", records.sink().rounding().name()));
         }
+        others.addAll(records.outbox().shapingRules());
         if (database instanceof ShapingSettings own) {
             others.addAll(own.shapingRules());
         }

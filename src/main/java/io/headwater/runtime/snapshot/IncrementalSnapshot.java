@@ -17,6 +17,7 @@ import io.headwater.runtime.schedule.SplitScheduler;
 import io.headwater.runtime.schedule.WakeupClock;
 import io.headwater.spi.Chunk;
 import io.headwater.spi.Position;
+import io.headwater.spi.SnapshotPlan;
 import io.headwater.spi.SplitSource;
 import io.headwater.spi.optional.RowLookup;
 import io.headwater.spi.optional.SnapshotOrder;
@@ -149,7 +150,7 @@ public final class IncrementalSnapshot {
         Object attempt = new Object();
         planning.put(table, attempt);
         ReadBudget.Permit permit = budget.take(wakeup, 0);
-        background.run(() -> source.plan(table, budget.threads()), plan -> {
+        background.run(() -> plan(table), plan -> {
             budget.release(permit, 0);
             if (planning.remove(table, attempt)) {
                 tracker.planned(table, plan);
@@ -158,6 +159,16 @@ public final class IncrementalSnapshot {
             }
         });
         return true;
+    }
+
+    private SnapshotPlan plan(Table table) {
+        return schemas.records().outbox().skipsSnapshotOf(table)
+                ? new SnapshotPlan(
+                        List.of(),
+                        0,
+                        "Table " + table + " is an outbox, so only what is inserted from now on is sent."
+                                + " To send the rows that it has, set outbox.snapshot=true and name it in snapshot.again.")
+                : source.plan(table, budget.threads());
     }
 
     private boolean awaitsEarlierStage(Table table) {

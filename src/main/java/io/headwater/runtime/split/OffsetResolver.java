@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.SnapshotRequest;
 import io.headwater.config.Start;
+import io.headwater.model.OpenTransaction;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.offset.ReconcileState;
@@ -14,6 +15,7 @@ import io.headwater.offset.SettingsHistory;
 import io.headwater.offset.SnapshotState;
 import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
+import io.headwater.record.transaction.TransactionConfig;
 import io.headwater.runtime.RuleInheritance;
 import io.headwater.runtime.SchemaLoader;
 import io.headwater.runtime.StaleRowPolicy;
@@ -85,6 +87,7 @@ final class OffsetResolver {
     private final StaleRowPolicy staleRows;
     private final SettingsChanges settingsChanges;
     private final UnseenDrops unseenDrops;
+    private final boolean countsTransactions;
 
     OffsetResolver(
             HeadwaterConfig settings,
@@ -105,6 +108,7 @@ final class OffsetResolver {
         this.configuredStart = settings.start();
         // A database without scopes stores the empty one.
         this.scope = database instanceof TableScope scoped ? scoped.scope() : "";
+        this.countsTransactions = new TransactionConfig(settings).enabled();
         this.requests = settings.snapshotRequests();
         this.inheritance = new RuleInheritance(settings);
         this.staleRows = new StaleRowPolicy(settings);
@@ -168,13 +172,18 @@ final class OffsetResolver {
             return resumed(
                     latest.position(),
                     partial,
+                    countsTransactions ? latest.transaction() : null,
                     Map.of(latestOwner, latest),
                     latest.metadata().generation());
         }
         Map<String, String> positions = new LinkedHashMap<>();
         owners.forEach((id, offset) -> positions.put(id, offset.position().text()));
         return resumed(
-                handover.inherit(positions), null, owners, latest.metadata().generation() + 1);
+                handover.inherit(positions),
+                null,
+                null,
+                owners,
+                latest.metadata().generation() + 1);
     }
 
     /**
@@ -278,6 +287,7 @@ final class OffsetResolver {
     private ResolvedStart resumed(
             Position position,
             SplitOffset.@Nullable Partial partial,
+            @Nullable OpenTransaction transaction,
             Map<String, SplitOffset> owners,
             long generation) {
         ResumedWork work = new ResumedWork(split.id(), owners, database, staleRows);
@@ -318,7 +328,8 @@ final class OffsetResolver {
                         .withUnseenDrops(dropped),
                 work.snapshots(),
                 work.reconciliation(tables),
-                Map.of());
+                Map.of(),
+                transaction);
         return new ResolvedStart(offset, work.repairsTopics(), List.of(), work.notice());
     }
 

@@ -195,6 +195,7 @@ final class SplitReader {
         if (failsOnGap) {
             throw lost;
         }
+        requireNonNull(streaming).tracker().abandonTransaction();
         stopStreaming();
         String gap = "The position is lost: " + lost.getMessage()
                 + " Taking a new snapshot, as on.position.lost=snapshot asks.";

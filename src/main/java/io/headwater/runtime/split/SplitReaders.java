@@ -7,9 +7,11 @@ import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.record.RecordConfig;
 import io.headwater.record.Status;
+import io.headwater.record.transaction.TransactionConfig;
 import io.headwater.runtime.SchemaJournal;
 import io.headwater.runtime.SchemaLoader;
 import io.headwater.runtime.TaskActivity;
+import io.headwater.runtime.emit.CommitPoints;
 import io.headwater.runtime.emit.OffsetCommitBarrier;
 import io.headwater.runtime.emit.OutgoingRecord;
 import io.headwater.runtime.emit.RecordEmitter;
@@ -68,7 +70,11 @@ public final class SplitReaders implements AutoCloseable {
         commitBarrier = new OffsetCommitBarrier(host.offsets(), host.background(), host.clock());
         SchemaBarrier barrier =
                 new SchemaBarrier(commitBarrier, journal, schemas.records(), host.background(), host.clock());
-        emitter = new RecordEmitter(settings.connectorName(), schemas.records(), barrier);
+        emitter = new RecordEmitter(
+                settings.connectorName(),
+                schemas.records(),
+                barrier,
+                new CommitPoints(new TransactionConfig(settings).definesBoundaries()));
         budget = new ReadBudget(settings, host.clock());
         routes = new TopicRoutes(new ReconcileConfig(settings), host.offsets());
         reconciler = new Reconciler(

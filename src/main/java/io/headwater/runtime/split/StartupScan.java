@@ -7,6 +7,7 @@ import io.headwater.offset.OffsetFormat;
 import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.record.Status;
+import io.headwater.record.outbox.OutboxConfig;
 import io.headwater.runtime.SchemaLoader;
 import io.headwater.runtime.emit.RecordEmitter;
 import io.headwater.spi.Database;
@@ -49,6 +50,12 @@ record StartupScan(List<Table> tables, @Nullable SplitOffset knownSplitIds) {
                     "no-tables",
                     "The settings match no table yet. Tables are picked up as they appear; if you expected"
                             + " some now, check the include and exclude lists, whose names are case-sensitive."));
+        }
+        for (String glob : new OutboxConfig(settings).unmatched(tables)) {
+            emitter.warn(status(
+                    "no-outbox",
+                    "The entry " + glob + " of outbox.tables matches no captured table yet. If the table exists, add it"
+                            + " to those that the connector includes."));
         }
         for (SnapshotRequest request : settings.snapshotRequests()) {
             if (tables.stream().noneMatch(request::matches)) {

@@ -11,12 +11,15 @@ import io.headwater.offset.SnapshotState;
 import io.headwater.offset.SplitOffset;
 import io.headwater.record.RecordFactory;
 import io.headwater.record.layout.Message;
+import io.headwater.record.transaction.TransactionConfig;
 import io.headwater.runtime.RuleInheritance;
 import io.headwater.runtime.StaleRowPolicy;
 import io.headwater.runtime.emit.OffsetTracker;
 import io.headwater.runtime.emit.OutgoingRecord;
 import io.headwater.runtime.emit.RecordEmitter;
 import io.headwater.runtime.snapshot.IncrementalSnapshot;
+import io.headwater.runtime.transaction.TransactionCounter;
+import io.headwater.spi.Batch;
 import io.headwater.spi.Event;
 import java.util.List;
 import java.util.Set;
@@ -34,6 +37,9 @@ public final class EventDispatcher {
     private final Set<Operation> operations;
     private final RuleInheritance inheritance;
 
+    /** Null unless {@code record.transactions} is set. */
+    private final @Nullable TransactionCounter transactions;
+
     private final StaleRowPolicy staleRows;
 
     public EventDispatcher(
@@ -50,17 +56,37 @@ public final class EventDispatcher {
         this.onDrop = settings.onDrop();
         this.operations = settings.operations();
         this.inheritance = new RuleInheritance(settings);
+        this.transactions = new TransactionConfig(settings).enabled() ? new TransactionCounter(tracker, records) : null;
     }
 
     /** Sends the drops that the feed will not report, ahead of all that it does. */
     public void sendUnseenDrops() {
         for (Table table : tracker.offset().metadata().unseenDrops()) {
             tracker.takeUnseenDrop(table);
-            send(new Event.Drop(tracker.offset().position(), table, System.currentTimeMillis()));
+            dispatch(new Event.Drop(tracker.offset().position(), table, System.currentTimeMillis()));
+        }
+    }
+
+    /** Whether a transaction may be open after this batch. */
+    boolean leavesTransactionOpen(Batch batch) {
+        return transactions != null && batch.midTransaction();
+    }
+
+    void endBatch(Batch batch) {
+        if (transactions != null && !batch.midTransaction()) {
+            transactions.end();
         }
     }
 
     void send(Event event) {
+        // A notice stands for a write, which may be part of a transaction. No other event can be.
+        if (transactions != null && !(event instanceof Event.Write || event instanceof Event.Notice)) {
+            transactions.end();
+        }
+        dispatch(event);
+    }
+
+    private void dispatch(Event event) {
         if (event instanceof Event.Write write) {
             write(write);
         } else if (event instanceof Event.Drop drop) {
@@ -126,12 +152,18 @@ public final class EventDispatcher {
         for (Change change : write.superseded()) {
             snapshot.note(change);
         }
-        tracker.sendChanges(write.position(), wanted);
+        if (transactions == null) {
+            tracker.sendChanges(write.position(), wanted, null);
+        } else {
+            transactions.send(write.position(), wanted);
+        }
     }
 
     private void restructure(
             Event event, String kind, Table table, String what, long commitMillis, @Nullable Table arrival) {
-        List<Table> truncated = TableDrops.truncated(event, what, onDrop);
+        List<Table> truncated = TableDrops.truncated(event, what, onDrop).stream()
+                .filter(dropped -> !records.outbox().has(dropped))
+                .toList();
         ReconcileState reconciliation = reconciliationAfter(event, what, arrival);
         boolean announces = !(event instanceof Event.Drop drop) || drop.announces();
         Message status = announces ? tracker.status(kind, table, what) : tracker.heartbeatStatus();

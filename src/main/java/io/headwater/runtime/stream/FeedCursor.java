@@ -76,7 +76,9 @@ public final class FeedCursor {
                         }
                     }
                 } else if (truncates) {
-                    TableDrops.of(event).forEach(truncateCheck);
+                    TableDrops.of(event).stream()
+                            .filter(table -> !schemas.records().outbox().has(table))
+                            .forEach(truncateCheck);
                     TableDrops.of(event).forEach(table -> schemas.prepare(source, table, Stream::empty));
                 }
             }

@@ -81,10 +81,11 @@ public final class StreamReader {
         FeedCursor.Fetched fetched = arrived;
         if (fetched != null && !emitting && !snapshot.holdsStream()) {
             arrived = null;
-            // Successors can take over neither a snapshot in progress nor the rest of a partly sent event.
+            // Successors can take over neither a snapshot in progress nor the rest of an event or a transaction.
             boolean divides = !fetched.successors().isEmpty()
                     && tracker.offset().snapshots().inProgress().isEmpty()
-                    && tracker.offset().partial() == null;
+                    && tracker.offset().partial() == null
+                    && !events.leavesTransactionOpen(fetched.batch());
             if (!divides) {
                 // The next batch is read while this one is sent.
                 fetchIfDue();
@@ -152,6 +153,7 @@ public final class StreamReader {
         Batch batch = fetched.batch();
         batch.events().forEach(events::send);
         tracker.endBatch(batch.end());
+        events.endBatch(batch);
         snapshot.streamReached(batch.end());
         heartbeatIfDue();
         batchesSent++;

@@ -15,6 +15,11 @@ public interface PeerFormat {
      */
     void write(Change change, @Nullable String keySpelling, List<PeerRecord> records);
 
+    /** Whether {@link #write} gives any record for this change, so that its transaction counts it. */
+    default boolean hasRecord(Change change) {
+        return true;
+    }
+
     /**
      * Text from which the change's key can be made again, or null if the row's identity is enough for that. The row
      * header keeps it, since a tombstone works only under the very bytes of the row's key.
