@@ -39,7 +39,7 @@ record TransactionChecks(Model model, List<SentRecord> written) {
                 assertThat(openBySplit.put(split, new Seen(id, new HashMap<>())))
                         .isNull();
                 // A table that is newly included can have changes in the rest of the last transaction.
-assertThat(begun.add(List.of(split, id)) || !model.scenario.plain())
+                assertThat(begun.add(List.of(split, id)) || !model.scenario.plain())
                         .as("whether %s begins once", id)
                         .isTrue();
             } else if (sent.isBeginOrEnd()) {

@@ -69,11 +69,11 @@ public final class EventDispatcher {
 
     /** Whether a transaction may be open after this batch. */
     boolean leavesTransactionOpen(Batch batch) {
-        return transactions != null && batch.midTransaction();
+        return transactions != null && transactions.staysOpenAfter(batch);
     }
 
     void endBatch(Batch batch) {
-        if (transactions != null && !batch.midTransaction()) {
+        if (transactions != null && !transactions.staysOpenAfter(batch)) {
             transactions.end();
         }
     }

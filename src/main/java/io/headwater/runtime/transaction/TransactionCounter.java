@@ -6,6 +6,7 @@ import io.headwater.model.Origin;
 import io.headwater.record.RecordFactory;
 import io.headwater.record.transaction.TransactionTopic;
 import io.headwater.runtime.emit.OffsetTracker;
+import io.headwater.spi.Batch;
 import io.headwater.spi.Position;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,6 +54,13 @@ public final class TransactionCounter {
             counted = counted.plus(change.table(), rows);
         }
         tracker.sendChanges(event, numbered, counted);
+    }
+
+    /** Whether a transaction may still be open once this batch has been sent. */
+    public boolean staysOpenAfter(Batch batch) {
+        // After a restart right behind a BEGIN, the feed has not reached that transaction, and cannot tell of it.
+        OpenTransaction open = tracker.offset().transaction();
+        return batch.midTransaction() || (open != null && open.tables().isEmpty());
     }
 
     /** Called when the feed shows that no transaction is under way. */
