@@ -21,6 +21,8 @@ import java.util.concurrent.TimeUnit;
 
 /** One run of the zip's {@code bin/headwater-audit}, in a small heap, with a stock worker's jars as Kafka's installation. */
 public record AuditCommand(int status, List<String> report, String progress) {
+    private static final String TEST_CLASSES = "target/test-classes";
+
     public static AuditCommand run(Broker broker, Map<String, String> config, String... options) {
         return run("4.4.0", broker, config, options);
     }
@@ -30,15 +32,21 @@ public record AuditCommand(int status, List<String> report, String progress) {
         if (!config.containsKey("kafka.bootstrap.servers")) {
             arguments.addAll(0, List.of("--bootstrap-server", broker.bootstrapServers()));
         }
-        return launch("audit", kafka, config, arguments);
+        return launch("audit", kafka, TEST_CLASSES, config, arguments);
+    }
+
+    /** With a converter's jars on {@code CLASSPATH}, for a config that names its brokers. */
+    public static AuditCommand runWith(String classpath, Map<String, String> config, String... options) {
+        return launch("audit", "4.4.0", classpath, config, List.of(options));
     }
 
     /** The same for {@code bin/headwater-check}, which is launched alike. */
     public static AuditCommand check(Map<String, String> config) {
-        return launch("check", "4.4.0", config, List.of());
+        return launch("check", "4.4.0", TEST_CLASSES, config, List.of());
     }
 
-    private static AuditCommand launch(String name, String kafka, Map<String, String> config, List<String> arguments) {
+    private static AuditCommand launch(
+            String name, String kafka, String classpath, Map<String, String> config, List<String> arguments) {
         Path folder = Scratch.folder(name);
         Path file = Scratch.write(
                 folder.resolve("connector.json"),
@@ -59,7 +67,7 @@ public record AuditCommand(int status, List<String> report, String progress) {
         builder.environment()
                 .putAll(Map.of(
                         "CLASSPATH",
-                        "target/test-classes",
+                        classpath,
                         "KAFKA_HOME",
                         folder.toString(),
                         "TMPDIR",

@@ -33,6 +33,7 @@ class NothingLostTest {
             SchemaHistory history = new Lossless(new Documents(seed % 2 == 0), Map.of(), RECOVERY)
                     .check(cases, Recorder.settings(setting), random);
             history.assertEachReadsAllOthers();
+            history.assertProtobufCarriesEach();
             if (setting.equals("schema.frozen=true")) {
                 assertThat(history.size()).isEqualTo(1);
             }

@@ -48,6 +48,26 @@ public final class SchemaHistory {
         }
     }
 
+    /**
+     * Confluent's ProtobufConverter names a message by the last part of its schema's name, and has no lists of lists. It
+     * numbers fields by their places, and under BACKWARD a closed JSON Schema may only gain optional properties; both hold
+     * where schemas only append.
+     */
+    public void assertProtobufCarriesEach() {
+        schemas.forEach(schema -> assertProtobufCarries(schema, new HashMap<>()));
+    }
+
+    private static void assertProtobufCarries(Schema schema, Map<String, Schema> messages) {
+        if (schema.type() == Schema.Type.ARRAY) {
+            assertThat(schema.valueSchema().type()).isNotEqualTo(Schema.Type.ARRAY);
+            assertProtobufCarries(schema.valueSchema(), messages);
+        } else if (schema.type() == Schema.Type.STRUCT) {
+            String message = schema.name().substring(schema.name().lastIndexOf('.') + 1);
+            assertThat(messages.computeIfAbsent(message, name -> schema)).isSameAs(schema);
+            schema.fields().forEach(field -> assertProtobufCarries(field.schema(), messages));
+        }
+    }
+
     /** Avro would also let a field go, move, or turn from a string into bytes. */
     private static void assertOnlyAppends(Schema earlier, Schema later) {
         assertThat(Arrays.asList(later.type(), later.name(), later.parameters()))
@@ -55,6 +75,8 @@ public final class SchemaHistory {
         if (earlier.type() == Schema.Type.ARRAY) {
             assertOnlyAppends(earlier.valueSchema(), later.valueSchema());
         } else if (earlier.type() == Schema.Type.STRUCT) {
+            assertThat(later.fields().stream().skip(earlier.fields().size()))
+                    .allMatch(added -> added.schema().isOptional());
             for (Field field : earlier.fields()) {
                 Field same = later.fields().get(field.index());
                 assertThat(same.name()).isEqualTo(field.name());
