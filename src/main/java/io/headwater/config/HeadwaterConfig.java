@@ -23,6 +23,7 @@ public final class HeadwaterConfig extends AbstractConfig {
     public static final String START_TIME = "start.time";
     public static final String START_POSITION = "start.position";
     public static final String UPDATES = "updates";
+    public static final String ON_IMAGE_MISSING = "on.image.missing";
     public static final String OPERATIONS = "operations";
     public static final String SNAPSHOT_AGAIN = "snapshot.again";
     public static final String TASK_COUNT = "task.count";
@@ -48,7 +49,21 @@ public final class HeadwaterConfig extends AbstractConfig {
 
     public enum Updates {
         WHOLE,
-        CHANGES
+        CHANGES,
+        BOTH;
+
+        public boolean hasRow() {
+            return this != CHANGES;
+        }
+
+        public boolean hasChanges() {
+            return this != WHOLE;
+        }
+    }
+
+    public enum OnImageMissing {
+        SEND,
+        FAIL
     }
 
     public enum OnDrop {
@@ -155,6 +170,12 @@ public final class HeadwaterConfig extends AbstractConfig {
 
     public Updates updates() {
         return choice(UPDATES, Updates.class);
+    }
+
+    /** Whether the feed's updates and deletes are sent, and must come with the whole old row. */
+    public boolean requiresImages() {
+        return choice(ON_IMAGE_MISSING, OnImageMissing.class) == OnImageMissing.FAIL
+                && !Set.of(Operation.CREATE).containsAll(operations());
     }
 
     /** The engine filters by these too, so a database need only push down what it can. */

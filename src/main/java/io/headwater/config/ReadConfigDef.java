@@ -32,7 +32,14 @@ public final class ReadConfigDef {
                 .doc(
                         "The position for `start.from=position`: the database's own token, or the stored offset of another connector.");
         group.choice(HeadwaterConfig.UPDATES, HeadwaterConfig.Updates.WHOLE, MEDIUM, "Updates")
-                .doc("Whether an update carries the `whole` new row or only its `changes`.");
+                .doc("Whether an update carries the `whole` new row, only its `changes`, or `both`.");
+        group.choice(
+                        HeadwaterConfig.ON_IMAGE_MISSING,
+                        HeadwaterConfig.OnImageMissing.SEND,
+                        LOW,
+                        "When an old row is missing")
+                .doc(
+                        "For an update or a delete whose old row the database did not keep. `send` sends it without, and `fail` stops the task.");
         group.text(HeadwaterConfig.OPERATIONS, "create,update,delete", MEDIUM, "Operations")
                 .valid(new ParsingValidator("any of create, update, delete", HeadwaterConfig::parseOperations))
                 .doc("Which changes to send. Snapshot rows are always sent.");

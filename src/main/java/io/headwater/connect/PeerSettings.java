@@ -35,7 +35,7 @@ final class PeerSettings {
             use("skipped.operations", "operations"),
             // What records look like.
             use("tombstones.on.delete|publish.full.document.only(..*)?", "record.shape operations"),
-            use("change.stream.full.document(..*)?|capture.mode(..*)?", "updates"),
+            use("change.stream.full.document(..*)?|capture.mode(..*)?", "updates on.image.missing"),
             use("change.stream.document.key.as.key|output.(format|schema).key|message.key.columns", "key.fields"),
             use("output.schema.value", "schema.types"),
             use("output..*|json.serialization.mode|neo4j.payload.mode", "record.format"),

@@ -109,9 +109,13 @@ final class CosmosConfigCheck {
 
     private void changes() {
         refuseIf(
-                settings.updates() == HeadwaterConfig.Updates.CHANGES,
+                settings.updates().hasChanges(),
                 HeadwaterConfig.UPDATES,
                 "Cosmos DB's change feeds give whole items, never what changed in them. Use updates=whole.");
+        refuseIf(
+                settings.requiresImages() && config.feed() == FeedMode.LATEST,
+                HeadwaterConfig.ON_IMAGE_MISSING,
+                "The latest-version feed never has an item's old state. Set cosmos.feed=all-versions, or remove this.");
         Set<Operation> operations = settings.operations();
         refuseIf(
                 config.feed() == FeedMode.LATEST

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param before the whole old state, if the database has it
  * @param after the whole new state. Null for a delete. For an update it may be null beside a delta, or if the row
  *     was gone before it could be read and no delete will be sent
- * @param delta given for an update under {@code updates=changes}, unless the row was replaced whole
+ * @param delta given for an update under {@code updates=changes} or {@code both}, unless the row was replaced whole
  * @param bytes roughly the size of the driver's data, which bounds memory
  */
 public record Change(
@@ -31,6 +31,10 @@ public record Change(
     public Change inOrder(TransactionOrder order) {
         return new Change(
                 table, operation, identity, identityFields, before, after, delta, origin.inOrder(order), bytes);
+    }
+
+    public Change withoutDelta() {
+        return new Change(table, operation, identity, identityFields, before, after, null, origin, bytes);
     }
 
     public Change as(Operation other) {

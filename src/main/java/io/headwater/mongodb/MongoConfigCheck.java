@@ -6,6 +6,8 @@ import io.headwater.config.PastedOffsets;
 import io.headwater.config.Start;
 import io.headwater.mongodb.config.MongoConfig;
 import io.headwater.mongodb.position.MongoStartPosition;
+import io.headwater.mongodb.value.LegacyUuids;
+import io.headwater.spi.layout.LayoutName;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -24,7 +26,7 @@ record MongoConfigCheck(MongoConfig config) {
             problems.add(
                     new ConfigProblem(
                             MongoConfig.PIPELINE,
-                            "With updates=changes a stage on fullDocument cannot hold for an update's changed"
+                            "With updates=changes or both, a stage on fullDocument cannot hold for an update's changed"
                                     + " paths, so what it hides would leak. Filter by documentKey or ns, hide fields with fields.exclude, or use updates=whole."));
         }
         problems.addAll(config.records
@@ -32,6 +34,17 @@ record MongoConfigCheck(MongoConfig config) {
                 .refusedIf(
                         config.streams() > 1,
                         "Each stream would see only its part of a transaction. Set mongodb.streams=1."));
+        if (config.shared.requiresImages() && config.pipeline.withholdsPreImages()) {
+            problems.add(
+                    new ConfigProblem(
+                            HeadwaterConfig.ON_IMAGE_MISSING,
+                            "mongodb.pipeline withholds pre-images. Test fullDocumentBeforeChange wherever it tests fullDocument, or remove this."));
+        }
+        if (config.legacyUuids != LegacyUuids.BYTES && config.records.layout() != LayoutName.HEADWATER) {
+            problems.add(new ConfigProblem(
+                    MongoConfig.LEGACY_UUIDS,
+                    "Another connector's records keep legacy UUIDs binary. Remove this, or record.layout."));
+        }
         return problems;
     }
 }

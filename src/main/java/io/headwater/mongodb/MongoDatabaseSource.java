@@ -5,6 +5,7 @@ import com.mongodb.ReadPreference;
 import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.Projections;
+import io.headwater.config.EnumValidator;
 import io.headwater.model.Identity;
 import io.headwater.model.ShapingRule;
 import io.headwater.model.Table;
@@ -30,6 +31,7 @@ import io.headwater.spi.optional.ShapingSettings;
 import io.headwater.spi.optional.TableScope;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -92,6 +94,11 @@ final class MongoDatabaseSource
         return PipelineShaping.of(settings);
     }
 
+    @Override
+    public Map<String, String> formats() {
+        return Map.of(MongoConfig.LEGACY_UUIDS, EnumValidator.spelling(settings.legacyUuids));
+    }
+
     /** A listing leaves out a collection that the user may not read, while a read of it is refused. */
     @Override
     public boolean isGone(Table table) {
@@ -131,7 +138,7 @@ final class MongoDatabaseSource
 
     @Override
     public Function<Identity, Value> identityFields(Table table) {
-        return DocumentKey::ofIdentity;
+        return identity -> DocumentKey.ofIdentity(identity).shownWith(settings.legacyUuids);
     }
 
     /**

@@ -3,6 +3,7 @@ package io.headwater.mongodb;
 import com.mongodb.MongoCommandException;
 import com.mongodb.MongoServerException;
 import io.headwater.config.ConfigProblem;
+import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Operation;
 import io.headwater.model.Table;
 import io.headwater.mongodb.client.MongoConnection;
@@ -47,6 +48,7 @@ final class MongoValidator {
             if (validator.problems.isEmpty()) {
                 validator.checkPipeline();
                 validator.checkKeys();
+                validator.checkImages();
             }
             if (validator.problems.isEmpty()) {
                 validator.checkTask();
@@ -155,13 +157,28 @@ final class MongoValidator {
                     && (settings.pipeline.withholdsPreImages() || lacksPreImages(table))) {
                 problems.add(new ConfigProblem(
                         RecordConfig.KEY_FIELDS,
-                        "A delete in " + table + " would not have these fields. Run"
-                                + " db.runCommand({collMod: " + Privileges.quoted(table.name())
-                                + ", changeStreamPreAndPostImages: {enabled: true}}),"
-                                + " and test fullDocumentBeforeChange wherever mongodb.pipeline tests fullDocument; or key by fields of _id;"
+                        "A delete in " + table + " would not have these fields. Run " + enableImages(table)
+                                + ", and test fullDocumentBeforeChange wherever mongodb.pipeline tests fullDocument; or key by fields of _id;"
                                 + " or leave delete out of operations."));
             }
         }
+    }
+
+    private void checkImages() {
+        if (settings.shared.requiresImages()) {
+            tables.stream()
+                    .filter(table -> !settings.records.outbox().has(table) && lacksPreImages(table))
+                    .findFirst()
+                    .ifPresent(table -> problems.add(new ConfigProblem(
+                            HeadwaterConfig.ON_IMAGE_MISSING,
+                            table + " keeps no images. Run " + enableImages(table)
+                                    + " for each captured collection, or remove this.")));
+        }
+    }
+
+    private static String enableImages(Table table) {
+        return "db.runCommand({collMod: " + Privileges.quoted(table.name())
+                + ", changeStreamPreAndPostImages: {enabled: true}})";
     }
 
     private boolean lacksPreImages(Table table) {

@@ -70,13 +70,17 @@ final class Neo4jValidator {
                 names(system, "SHOW DATABASES YIELD name, options WHERE options.txLogEnrichment = 'DIFF' RETURN name");
         for (String name : server.names()) {
             boolean diff = hasFeed && inDiffMode.contains(name);
-            if (diff
-                    && settings.updates() == HeadwaterConfig.Updates.WHOLE
-                    && settings.operations().contains(Operation.UPDATE)) {
+            if (diff && settings.updates().hasRow() && settings.operations().contains(Operation.UPDATE)) {
                 problems.add(new ConfigProblem(
                         HeadwaterConfig.UPDATES,
                         "Database " + name + " captures in DIFF mode, which doesn't report whole rows. "
                                 + Neo4jErrors.diffFixes(name)));
+            }
+            if (diff && settings.requiresImages() && settings.operations().contains(Operation.UPDATE)) {
+                problems.add(new ConfigProblem(
+                        HeadwaterConfig.ON_IMAGE_MISSING,
+                        "Database " + name + " captures in DIFF mode, which doesn't report an update's old row. Set its"
+                                + " option txLogEnrichment to 'FULL', or remove this."));
             }
             checkKeys(server.connection(name), name, diff);
         }

@@ -46,6 +46,8 @@ final class NoFeedCheck {
                 HeadwaterConfig.UPDATES,
                 "it is not known which properties changed. Use updates=whole.");
         check.require(
+                !settings.requiresImages(), HeadwaterConfig.ON_IMAGE_MISSING, "no old row is known. Remove this.");
+        check.require(
                 settings.operations().contains(Operation.DELETE),
                 HeadwaterConfig.OPERATIONS,
                 "a topic must be able to equal its table. Add delete, and let readers skip deletes.");

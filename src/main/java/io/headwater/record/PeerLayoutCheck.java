@@ -48,6 +48,7 @@ record PeerLayoutCheck(HeadwaterConfig settings, RecordConfig records) {
         used.put(
                 RecordConfig.SCHEMA_TYPES,
                 !settings.text(RecordConfig.SCHEMA_TYPES).isEmpty());
+        used.put(HeadwaterConfig.UPDATES, settings.updates() == HeadwaterConfig.Updates.BOTH);
         used.put(RecordConfig.SCHEMA_FROZEN, records.frozen());
         used.put(HeadwaterConfig.ON_DROP, settings.onDrop() == HeadwaterConfig.OnDrop.TRUNCATE);
         return used;

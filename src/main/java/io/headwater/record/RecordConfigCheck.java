@@ -34,6 +34,13 @@ record RecordConfigCheck(
         }
         problems.addAll(records.transactions().problems());
         problems.addAll(records.outbox().problems());
+        if (records.filters().rules().include().stream()
+                .anyMatch(rule -> rule.path().contains(FieldRule.ANY_DEPTH))) {
+            problems.add(
+                    new ConfigProblem(
+                            RecordConfig.FIELDS_INCLUDE,
+                            "With **, every object could lead to an included field, so the names of all would be sent. Write out the paths."));
+        }
         checkRules(problems, RecordConfig.FIELDS_EXCLUDE, exclude);
         checkRules(problems, RecordConfig.FIELDS_MASK, masks);
         if (masks.stream().anyMatch(Mask::hashes) && records.maskSecret().length() < SHORTEST_SECRET) {
@@ -82,10 +89,10 @@ record RecordConfigCheck(
     }
 
     private void checkShape(List<ConfigProblem> problems) {
-        if (records.flat() && settings.updates() == HeadwaterConfig.Updates.CHANGES) {
+        if (records.flat() && settings.updates().hasChanges()) {
             problems.add(new ConfigProblem(
                     RecordConfig.RECORD_SHAPE,
-                    "A reader would take the changes for the whole row. Set updates=whole, or record.shape=envelope."));
+                    "A flat row has no place for its changes. Set updates=whole, or record.shape=envelope."));
         }
         if (records.flat() && settings.onDrop() == HeadwaterConfig.OnDrop.TRUNCATE) {
             problems.add(
@@ -107,7 +114,7 @@ record RecordConfigCheck(
                     "Under key.unique an update that changes the key is a delete and a"
                             + " create, so it needs all three operations. Remove operations, or key.unique."));
         }
-        if (keys.stream().anyMatch(rule -> rule.path().contains(FieldRule.ANY))) {
+        if (keys.stream().anyMatch(FieldRule::hasWildcard)) {
             problems.add(new ConfigProblem(RecordConfig.KEY_FIELDS, "Name each key field in full, without *."));
         }
         if (!keys.isEmpty()
@@ -132,7 +139,7 @@ record RecordConfigCheck(
                             || key.table().globs().equals(rule.table().globs()))
                     .map(FieldRule::path);
             Stream.concat(settings.dialect().ownFields().stream().map(List::of), keyed)
-                    .filter(path -> rule.path().get(0).equals(FieldRule.ANY) ? alone.hides(path) : alone.touches(path))
+                    .filter(path -> FieldRule.isWildcard(rule.path().get(0)) ? alone.hides(path) : alone.touches(path))
                     .findFirst()
                     .ifPresent(path -> problems.add(new ConfigProblem(
                             setting,

@@ -80,7 +80,7 @@ final class RecordConfigDef {
         group.text(RecordConfig.FIELDS_EXCLUDE, "", MEDIUM, "Fields to exclude")
                 .valid(PATHS)
                 .doc(
-                        "Fields that appear in no part of a record. A path passes through lists, and a step of `*` is any name.");
+                        "Fields that appear in no part of a record. A path passes through lists, a step of `*` is any name, and `**.ssn` is `ssn` at any depth.");
         group.text(RecordConfig.FIELDS_MASK, "", MEDIUM, "Fields to mask")
                 .valid(new ParsingValidator(
                         "[<table>:]<path>:hash or :constant(<text>), separated by commas", Mask::parse))

@@ -93,7 +93,7 @@ public final class RecordFactory {
         limit = new SizeLimit(this.settings);
         options = new LayoutOptions(
                 this.settings.flat(),
-                settings.updates() == HeadwaterConfig.Updates.CHANGES,
+                settings.updates(),
                 this.settings.onOversize() == RecordConfig.OnOversize.REFERENCE,
                 limit.valueEncoding.mayEmbedSchema());
         source = new SourceBlock(dialect, this.settings.topicPrefix());

@@ -66,7 +66,8 @@ record TableWriter(
                     null,
                     order == null ? change : change.inOrder(order.next()));
         } else if (layout.changes() && change.delta() != null) {
-            content = content(change.operation(), change.before(), null, filter.delta(change.delta()), change);
+            Value after = layout.updates().hasRow() ? change.after() : null;
+            content = content(change.operation(), change.before(), after, filter.delta(change.delta()), change);
         } else {
             content = content(change.operation(), change.before(), change.after(), null, change);
         }

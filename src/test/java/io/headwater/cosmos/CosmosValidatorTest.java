@@ -65,6 +65,8 @@ class CosmosValidatorTest {
             start.from=position & start.position=garbage        | start.position       | /offsets
             start.from=position & start.position={"offsets":[]} | start.position       | holds no position
             updates=changes                                     | updates              | updates=whole
+            updates=both                                        | updates              | updates=whole
+            on.image.missing=fail                               | on.image.missing     | all-versions
             operations=create,delete                            | operations           | all-versions
             operations=delete                                   | operations           | cosmos.delete.when
             kafka.bootstrap.servers=                            | kafka.bootstrap.servers | operations=create,update

@@ -201,6 +201,23 @@ class Neo4jViewsIT {
     }
 
     @Test
+    void anUpdateCanHaveBothItsRowAndItsChanges() {
+        select("people", "(:Person)");
+        settings.putAll(Followed.JSON);
+        settings.putAll(Map.of("updates", "both", "on.image.missing", "fail"));
+        write(
+                "CREATE (:Person {name: 'Ann', age: 40})",
+                "MATCH (n:Person) SET n.age = 41",
+                "MATCH (n:Person) DELETE n");
+
+        try (Followed graph = new Followed(settings).catchUp()) {
+            assertThat(graph.story("people")).containsExactly("c Ann", "u Ann", "d Ann", "-");
+            assertThat(graph.messages("people").get(1).json().at("/changes/set"))
+                    .hasToString("[{\"path\":[\"age\"],\"value\":41}]");
+        }
+    }
+
+    @Test
     void aNodeThatEnteredAndIsGoneIsSentWhereNoDeleteWillFollow() {
         neo4j.mode(Mode.DIFF);
         select("people", "(:Person{*,-secret})");

@@ -25,6 +25,7 @@ class NoFeedCheckTest {
             reconcile.interval            | off            | a duration
             on.stale.rows                 | keep           | Remove this
             updates                       | changes        | updates=whole
+            on.image.missing              | fail           | no old row
             operations                    | create, update | Add delete
             key.fields                    | name           | key.unique=true
             neo4j.select.nodes.users      | ann            | patterns

@@ -11,7 +11,6 @@ import io.headwater.model.Operation;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -26,7 +25,7 @@ class HiddenValuesTest {
 
     private record Rule(String setting, String table, List<String> path) {
         boolean covers(List<String> other) {
-            return other.size() >= path.size() && Collections.indexOfSubList(other, path) == 0;
+            return String.join("", other).matches(String.join("", path).replace("**", ".*") + ".*");
         }
     }
 
@@ -35,16 +34,13 @@ class HiddenValuesTest {
         int hiddenValues = 0;
         for (int seed = 0; seed < 400; seed++) {
             Random random = new Random(seed);
-            List<Rule> rules = Stream.generate(() -> new Rule(
-                            pick(random, List.of("fields.exclude", "fields.mask", "fields.include")),
-                            pick(random, List.of("orders", "former")),
-                            path(random, 1 + random.nextInt(2))))
+            List<Rule> rules = Stream.generate(() -> rule(random))
                     .limit(1 + random.nextInt(4))
                     .toList();
             Map<String, String> config = Recorder.settings(
                     "topic.prefix=p",
                     pick(random, List.of("record.format=json", "record.format=typed", "schema.frozen=true")),
-                    pick(random, List.of("updates=changes", "updates=whole", "record.shape=row")));
+                    pick(random, List.of("updates=changes", "updates=both", "updates=whole", "record.shape=row")));
             rules.forEach(rule -> config.merge(
                     rule.setting,
                     rule.table + ":" + String.join(".", rule.path) + (rule.setting.endsWith("mask") ? ":constant" : ""),
@@ -54,7 +50,7 @@ class HiddenValuesTest {
             records.claim(Recorder.TABLE);
             new RecordConfig(settings).filters().inherit(Recorder.TABLE, List.of(FORMER));
             for (int row = 0; row < 10; row++) {
-                List<String> path = path(random, 3);
+                List<String> path = path(random, 3 + random.nextInt(3));
                 boolean hidden = hides(rules, path);
                 String sent = send(records, nested(random, path, hidden));
 
@@ -65,6 +61,15 @@ class HiddenValuesTest {
             }
         }
         assertThat(hiddenValues).as("of 4,000, with plenty of either kind").isBetween(500, 3500);
+    }
+
+    private static Rule rule(Random random) {
+        String setting = pick(random, List.of("fields.exclude", "fields.mask", "fields.include"));
+        List<String> path = new ArrayList<>(path(random, 1 + random.nextInt(2)));
+        while (!setting.endsWith("include") && random.nextInt(3) == 0) {
+            path.add(random.nextInt(path.size()), "**");
+        }
+        return new Rule(setting, pick(random, List.of("orders", "former")), path);
     }
 
     private static boolean hides(List<Rule> rules, List<String> path) {

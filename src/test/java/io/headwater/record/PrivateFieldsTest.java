@@ -13,6 +13,7 @@ import io.headwater.model.Operation;
 import io.headwater.model.value.Value;
 import io.headwater.record.layout.Message;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,6 +33,13 @@ class PrivateFieldsTest {
             exclude=n.b                 | {n:{'0':{a:1,b:2},x:{b:3}}}        | {'n':{'0':{'a':1},'x':{'b':3}}}
             exclude=n.b                 | {'n.10.b':1,n:{'0':{'1':{b:2}}}}   | {'n':{'0':{'1':{}}}}
             exclude=b                   | {'0':{b:2}}                        | {'0':{'b':2}}
+            exclude=**.b                | {b:1,n:[[{b:2,x:{b:3,c:4}}]]}      | {'n':[[{'x':{'c':4}}]]}
+            exclude=**.a.b              | {b:1,'x.a.b':2,a:{a:[{b:3}]}}      | {'b':1,'a':{'a':[{}]}}
+            exclude=n.**.b              | {b:1,n:{b:2,'**':{b:3}}}           | {'b':1,'n':{'**':{}}}
+            exclude=n.**                | {b:1,n:{b:2}}                      | {'b':1,'n':{}}
+            exclude=*.**._id            | {_id:1,n:{m:{_id:2}}}              | {'_id':1,'n':{'m':{}}}
+            exclude=orders.**.b         | {n:{b:2}}                          | {'n':{}}
+            mask=orders:**.b:constant   | {n:{b:{c:2},c:3}}                  | {'n':{'b':{'c':'****'},'c':3}}
             mask=n.b                    | {n:{'0':{b:2}}}                    | {'n':{'0':{'b':'****'}}}
             include=n.b                 | {n:{'0':{b:2},b:1}}                | {'n':{'b':1}}
             include=s*:a                | {a:1,b:2}                          | {'a':1,'b':2}
@@ -64,7 +72,14 @@ class PrivateFieldsTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"fields.exclude=n.ssn", "fields.include=n.open", "fields.mask=n.ssn", "fields.mask=n.ssn:hash"})
+            strings = {
+                "fields.exclude=n.ssn",
+                "fields.exclude=**.ssn",
+                "fields.mask=**.ssn",
+                "fields.include=n.open",
+                "fields.mask=n.ssn",
+                "fields.mask=n.ssn:hash"
+            })
     void nothingLeaksThroughAnyPartOfARecord(String rule) {
         for (String variant :
                 List.of("record.format=json", "schema.frozen=true", "schema.types=n:json", "schema.frozen=false")) {
@@ -120,6 +135,19 @@ class PrivateFieldsTest {
         assertThatThrownBy(() -> Recorder.of(rule).write(change))
                 .hasMessageContainingAll("place", "identifies the rows of shop.orders")
                 .hasMessageNotContaining("SECRET");
+    }
+
+    @Test
+    void aRuleAtAnyDepthStopsOnlyForAnIdentityThatHasItsField() {
+        Recorder recorder = Recorder.of("fields.exclude=**.ssn", "record.format=json");
+        Function<String, Change> identifiedBy = json -> {
+            Value row = Documents.parse(json);
+            return new Change(
+                    Recorder.TABLE, Operation.CREATE, Identity.of("1"), row, null, row, null, Documents.ORIGIN, 0);
+        };
+        assertThat(recorder.write(identifiedBy.apply("{_id:{a:[1,{b:2}]}}"))).hasSize(1);
+        assertThatThrownBy(() -> recorder.write(identifiedBy.apply("{_id:{a:[1,{ssn:2}]}}")))
+                .hasMessageContaining("_id.a.ssn identifies");
     }
 
     @ParameterizedTest

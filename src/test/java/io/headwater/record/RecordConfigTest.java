@@ -18,7 +18,7 @@ class RecordConfigTest {
             fields.exclude=a..b           | is not a path
             fields.exclude=:a             | is not a path
             fields.exclude=`a             | no partner
-            fields.exclude=ssn*           | only for a whole name
+            fields.exclude=ssn*           | only for whole names
             fields.exclude=phones[0]      | passes through lists
             fields.mask=ssn:sha           | is not a mask
             fields.mask=people:ssn        | is not a mask
@@ -26,6 +26,8 @@ class RecordConfigTest {
             schema.types=price:decimal    | digits after the point
             schema.types=price:money      | is not a type
             schema.types=a.*:int64        | use map
+            schema.types=**.a:int64       | use map
+            fields.exclude=**ssn          | only for whole names
             record.max.bytes=1            | at least 1024
             """)
     void aSettingThatCannotBeReadSaysWhy(String setting, String message) {
@@ -40,12 +42,17 @@ class RecordConfigTest {
             value.converter=ByteArrayConverter                          | record.format      | cannot write typed
             key.converter=ByteArrayConverter                            | record.format      | Keys are Structs
             record.format=json;schema.types=a:json                      | schema.types       | has no schema
-            record.shape=row;updates=changes                            | record.shape       | whole row
+            record.shape=row;updates=changes                            | record.shape       | no place
+            record.shape=row;updates=both                               | record.shape       | no place
             record.shape=row;on.drop=truncate                           | record.shape       | dropped
             record.shape=row;key.fields=a                               | key.fields         | tombstone
             key.unique=true                                             | key.unique         | describes key.fields
             key.fields=a.*                                              | key.fields         | without *
             fields.exclude=_id                                          | fields.exclude     | would alter _id
+            key.fields=**.a                                             | key.fields         | without *
+            fields.include=**.a                                         | fields.include     | Write out the paths
+            fields.exclude=**._id                                       | fields.exclude     | would alter _id
+            fields.exclude=**.b;key.fields=a.b                          | fields.exclude     | would alter a.b
             fields.exclude=*                                            | fields.exclude     | would alter _id
             fields.mask=orders:_id.day:constant                         | fields.mask        | would alter _id
             fields.exclude=a;key.fields=a.b                             | fields.exclude     | would alter a.b

@@ -8,6 +8,7 @@ import io.headwater.config.ParsingValidator;
 import io.headwater.model.Table;
 import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.mongodb.position.Namespaces;
+import io.headwater.mongodb.value.LegacyUuids;
 import io.headwater.record.RecordConfig;
 import java.util.Collection;
 import java.util.List;
@@ -22,6 +23,7 @@ public final class MongoConfig {
     public static final String INCLUDE = "mongodb.include";
     static final String EXCLUDE = "mongodb.exclude";
     public static final String PIPELINE = "mongodb.pipeline";
+    public static final String LEGACY_UUIDS = "mongodb.uuid.legacy";
     static final String STREAMS = "mongodb.streams";
 
     private static final ParsingValidator NAMESPACES =
@@ -34,6 +36,7 @@ public final class MongoConfig {
     public final MongoLayoutConfig layout;
     public final Namespaces namespaces;
     public final UserPipeline pipeline;
+    public final LegacyUuids legacyUuids;
 
     public MongoConfig(HeadwaterConfig shared) {
         this.shared = shared;
@@ -43,6 +46,7 @@ public final class MongoConfig {
         this.layout = new MongoLayoutConfig(shared);
         this.namespaces = new Namespaces(Globs.parse(shared.text(INCLUDE)), Globs.parse(shared.text(EXCLUDE)));
         this.pipeline = UserPipeline.parse(shared.text(PIPELINE));
+        this.legacyUuids = shared.choice(LEGACY_UUIDS, LegacyUuids.class);
     }
 
     public static void define(ConfigDef definition) {
@@ -61,6 +65,9 @@ public final class MongoConfig {
                 .valid(new ParsingValidator("a JSON list of stages", UserPipeline::parse))
                 .doc(
                         "Stages for the server to run on change events: `$match`, and `$project`, `$unset`, `$set` or `$addFields` within `fullDocument`. They hold for snapshot rows, looked-up documents and pre-images too. A document that stops matching is deleted from its topic.")
+                .choice(LEGACY_UUIDS, LegacyUuids.BYTES, Importance.LOW, "Legacy UUIDs")
+                .doc(
+                        "The driver that wrote the UUIDs of binary subtype 3, each in a byte order of its own. They are then sent as standard UUIDs are. `bytes` leaves them binary.")
                 .integer(STREAMS, 1, Importance.LOW, "Change streams")
                 .valid(ConfigDef.Range.between(1, MongoSplitId.MAX_STREAMS))
                 .doc(
@@ -85,7 +92,7 @@ public final class MongoConfig {
     }
 
     public boolean sendsChanges() {
-        return shared.updates() == HeadwaterConfig.Updates.CHANGES;
+        return shared.updates().hasChanges();
     }
 
     /** Whether an update's changed paths are read. They would show what a stage on {@code fullDocument} hides. */
@@ -95,7 +102,7 @@ public final class MongoConfig {
 
     /** Whether an update needs its document: to send it, or to take the record's key from it. */
     public boolean needsDocument(Table table) {
-        return !sendsChanges() || keysOutsideId(table);
+        return shared.updates().hasRow() || keysOutsideId(table);
     }
 
     /** Whether a rule hides fields in some tables only, so that it matters under which name a document is read. */

@@ -18,6 +18,7 @@ import io.headwater.mongodb.stream.MongoFeed;
 import io.headwater.mongodb.stream.PipelineTrial;
 import io.headwater.mongodb.value.BsonSlice;
 import io.headwater.mongodb.value.DocumentKey;
+import io.headwater.mongodb.value.LegacyUuids;
 import io.headwater.mongodb.value.SliceBuilder;
 import io.headwater.spi.Chunk;
 import io.headwater.spi.Position;
@@ -291,7 +292,17 @@ public final class MongoSnapshotReader {
         return new DocumentKey(id, Map.of()).identity().parts().subList(0, 2);
     }
 
-    private static Change row(Table table, DocumentKey key, Identity identity, BsonSlice document, Origin origin) {
-        return new Change(table, Operation.READ, identity, key, null, document, null, origin, document.size());
+    private Change row(Table table, DocumentKey key, Identity identity, BsonSlice document, Origin origin) {
+        LegacyUuids uuids = connection.settings.legacyUuids;
+        return new Change(
+                table,
+                Operation.READ,
+                identity,
+                key.shownWith(uuids),
+                null,
+                uuids.convert(document),
+                null,
+                origin,
+                document.size());
     }
 }

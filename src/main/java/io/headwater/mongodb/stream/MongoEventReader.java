@@ -133,6 +133,10 @@ public final class MongoEventReader {
      * collection, or the pipeline hides it. If a delete is going to be sent, that stands for the update too.
      */
     private @Nullable Event withoutDocument(MongoEvent event, Table table, MongoPosition after) {
+        if (event.before == null && settings.shared.requiresImages()) {
+            // The engine stops at it.
+            return new Event.Write(after, changes(event, table));
+        }
         boolean mayBeHidden = settings.pipeline.filtersDocuments();
         if (mayBeHidden
                 || !settings.shared.operations().contains(Operation.UPDATE)
@@ -164,10 +168,10 @@ public final class MongoEventReader {
         if (!readsChangedPaths || event.update == null) {
             return null;
         }
+        BsonSlice update = settings.legacyUuids.convert(event.update);
         return pathsNeedDocuments
-                ? new UpdateDescription(event.update, new DocumentPaths(event.after), new DocumentPaths(event.before))
-                        .delta()
-                : new UpdateDescription(event.update).delta();
+                ? new UpdateDescription(update, new DocumentPaths(event.after), new DocumentPaths(event.before)).delta()
+                : new UpdateDescription(update).delta();
     }
 
     private List<Change> changes(MongoEvent event, Table table) {
@@ -208,9 +212,9 @@ public final class MongoEventReader {
                 table,
                 operation,
                 key.identity(),
-                key,
-                before,
-                after,
+                key.shownWith(settings.legacyUuids),
+                before == null ? null : settings.legacyUuids.convert(before),
+                after == null ? null : settings.legacyUuids.convert(after),
                 delta,
                 event.origin(
                         transactions.of(event),

@@ -17,8 +17,13 @@ import org.jspecify.annotations.Nullable;
  * A document's identity: its {@code _id} and, since that can recur across shards, its shard key.
  *
  * @param shard value by dotted path. Nulls are left out, as a shard key takes null and missing for the same
+ * @param uuids how a walk shows legacy UUIDs. The identity and lookups keep them as they are stored
  */
-public record DocumentKey(BsonSlice id, Map<String, BsonSlice> shard) implements Value {
+public record DocumentKey(BsonSlice id, Map<String, BsonSlice> shard, LegacyUuids uuids) implements Value {
+    public DocumentKey(BsonSlice id, Map<String, BsonSlice> shard) {
+        this(id, shard, LegacyUuids.BYTES);
+    }
+
     /** From an event's {@code documentKey}, whose names are dotted paths. */
     public static DocumentKey ofEvent(BsonSlice documentKey) {
         Map<String, BsonSlice> shard = Map.of();
@@ -79,6 +84,10 @@ public record DocumentKey(BsonSlice id, Map<String, BsonSlice> shard) implements
         return List.of(path.split("\\.", -1));
     }
 
+    public DocumentKey shownWith(LegacyUuids other) {
+        return other == uuids ? this : new DocumentKey(id, shard, other);
+    }
+
     public Identity identity() {
         BsonKeyText text = BsonKeyText.of(id);
         return Identity.of(text.text(), text.type(), shard.isEmpty() ? null : BsonKeyText.json(this::walkShard));
@@ -95,7 +104,7 @@ public record DocumentKey(BsonSlice id, Map<String, BsonSlice> shard) implements
 
     @Override
     public void walk(Visitor visitor) {
-        (shard.isEmpty() ? Tree.object("_id", id) : asDocument()).walk(visitor);
+        (shard.isEmpty() ? Tree.object("_id", uuids.convert(id)) : uuids.convert(asDocument())).walk(visitor);
     }
 
     private void walkShard(Visitor visitor) {

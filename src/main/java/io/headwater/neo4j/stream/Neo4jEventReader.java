@@ -62,17 +62,15 @@ public record Neo4jEventReader(
         if (is.entity().partial() && isNew(was, is)) {
             return whole(event, Operation.UPDATE, is, lookedUp);
         }
-        if (updates == HeadwaterConfig.Updates.WHOLE
-                && !is.entity().partial()
-                && is.projection().own().showsAll()) {
-            return change(event, Operation.UPDATE, was, is, null);
+        if (updates.hasRow() && !is.entity().partial() && is.projection().own().showsAll()) {
+            return change(event, Operation.UPDATE, was, is, updates.hasChanges() ? is.since(was) : null);
         }
         Delta delta = is.since(was);
         if (delta.set().isEmpty() && delta.removed().isEmpty()) {
             return null;
         }
         requireWhole(is);
-        return change(event, Operation.UPDATE, was, is, updates == HeadwaterConfig.Updates.CHANGES ? delta : null);
+        return change(event, Operation.UPDATE, was, is, updates.hasChanges() ? delta : null);
     }
 
     /** A relationship that was looked up, in place of the row that the topic may have of it. */
@@ -181,7 +179,7 @@ public record Neo4jEventReader(
     }
 
     private void requireWhole(Neo4jRow row) {
-        if (row.entity().partial() && updates == HeadwaterConfig.Updates.WHOLE) {
+        if (row.entity().partial() && updates.hasRow()) {
             throw SourceException.fatal("The update of " + row.entity().id() + " was captured in DIFF mode, which "
                     + "doesn't report the whole row. " + Neo4jErrors.diffFixes(table.database())
                     + " Changes that were captured as DIFF stay so: after switching, reset the connector's offsets.");

@@ -7,6 +7,7 @@ import io.headwater.model.value.Tree;
 import io.headwater.model.value.Value;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -107,8 +108,16 @@ public final class FieldFilter {
         if (filterNode.isUntouched()) {
             return null;
         }
+        if (node instanceof Tree.Items items && !filterNode.isHidden()) {
+            return IntStream.range(0, items.values().size())
+                    .mapToObj(
+                            i -> firstHidden(filterNode.item(i), items.values().get(i), path))
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElse(null);
+        }
         if (!(node instanceof Tree.Fields fields) || filterNode.isHidden()) {
-            return filterNode.isIncluded() && filterNode.mask() == null && !(node instanceof Tree.Items) ? null : path;
+            return filterNode.isIncluded() && filterNode.mask() == null ? null : path;
         }
         for (int i = 0; i < fields.names().size(); i++) {
             String name = fields.names().get(i);

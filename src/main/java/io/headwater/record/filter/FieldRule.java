@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 public record FieldRule(@Nullable TableMatcher table, List<String> path, String action) {
     /** As a step of a path, any one name. */
     public static final String ANY = "*";
+    /** As a step of a path, any number of names, or none. As the last step it is {@link #ANY}. */
+    public static final String ANY_DEPTH = "**";
 
     private static final int MAX_LENGTH = 100_000;
     private static final int MAX_STEPS = 200;
@@ -76,6 +78,14 @@ public record FieldRule(@Nullable TableMatcher table, List<String> path, String 
         return found;
     }
 
+    public boolean hasWildcard() {
+        return path.stream().anyMatch(FieldRule::isWildcard);
+    }
+
+    public static boolean isWildcard(String step) {
+        return step.equals(ANY) || step.equals(ANY_DEPTH);
+    }
+
     public String dotted() {
         return String.join(".", path);
     }
@@ -106,9 +116,10 @@ public record FieldRule(@Nullable TableMatcher table, List<String> path, String 
     private static String name(String step) {
         String bare = step.replaceFirst("(?<!\\\\)(\\[\\*?])+$", "");
         String unquoted = QUOTED.matcher(bare).replaceAll("");
-        if (unquoted.contains("[") || (unquoted.contains(ANY) && !bare.equals(ANY))) {
-            throw new IllegalArgumentException("'" + step + "' is not a name. A path passes through lists by itself, "
-                    + "and * stands only for a whole name. If the field is really called so, put it in backticks.");
+        if (unquoted.contains("[") || (unquoted.contains(ANY) && !isWildcard(bare))) {
+            throw new IllegalArgumentException(
+                    "'" + step + "' is not a name. A path passes through lists by itself, "
+                            + "and * and ** stand only for whole names. If the field is really called so, put it in backticks.");
         }
         return QUOTED.matcher(bare).replaceAll("$1$2");
     }

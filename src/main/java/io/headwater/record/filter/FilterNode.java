@@ -6,16 +6,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the field rules say of one path in a row, with the nodes of the paths beneath it. Safe on any thread. */
 final class FilterNode {
-    private static final FilterNode HIDDEN = new FilterNode(List.of(), false, null, false);
+    private static final FilterNode HIDDEN = new FilterNode(new RuleState(List.of(), false, null), false, Map.of());
 
     /** A rule, with the steps that remain of its path. */
     record Rule(List<String> steps, Effect effect, @Nullable Mask mask) {
         Rule next() {
             return new Rule(steps.subList(1, steps.size()), effect, mask);
+        }
+
+        boolean descends() {
+            return steps.size() > 1 && steps.get(0).equals(FieldRule.ANY_DEPTH);
+        }
+
+        /** {@code **} can stand for no name at all, so the rest of its rule applies here too. */
+        Stream<Rule> readings() {
+            return descends() ? Stream.concat(Stream.of(this), next().readings()) : Stream.of(this);
         }
     }
 
@@ -24,6 +34,21 @@ final class FilterNode {
         EXCLUDE,
         MASK
     }
+
+    /** All that a node's answers depend on. */
+    private record RuleState(
+            List<Rule> beneath, boolean included, @Nullable Mask mask) {
+        RuleState {
+            beneath = beneath.stream()
+                    .filter(rule -> !included || rule.effect != Effect.INCLUDE)
+                    .flatMap(Rule::readings)
+                    .distinct()
+                    .toList();
+        }
+    }
+
+    /** The filter's nodes. Paths in one state share a node, or under {@code **} each new path would add one. */
+    private final Map<RuleState, FilterNode> nodes;
 
     private final List<Rule> beneath;
     private final Set<String> names = new HashSet<>();
@@ -39,19 +64,18 @@ final class FilterNode {
     private final List<Rule> passingNumbers;
 
     static FilterNode root(List<Rule> rules, boolean included) {
-        return new FilterNode(rules, included, null, true);
+        return new FilterNode(new RuleState(rules, included, null), true, new ConcurrentHashMap<>());
     }
 
-    private FilterNode(List<Rule> beneath, boolean included, @Nullable Mask mask, boolean top) {
-        this.beneath = beneath.stream()
-                .filter(rule -> !included || rule.effect != Effect.INCLUDE)
-                .distinct()
-                .toList();
+    private FilterNode(RuleState state, boolean top, Map<RuleState, FilterNode> nodes) {
+        this.nodes = nodes;
+        this.beneath = state.beneath;
         this.beneath.forEach(rule -> names.add(rule.steps.get(0)));
-        this.included = included;
+        this.included = state.included;
         this.hidden = !included && beneath.stream().noneMatch(rule -> rule.effect == Effect.INCLUDE);
-        this.picksItems = names.stream().anyMatch(name -> name.matches("\\*|\\d+"));
-        this.mask = mask;
+        this.picksItems = beneath.stream()
+                .anyMatch(rule -> !rule.descends() && rule.steps.get(0).matches("\\*\\*?|\\d+"));
+        this.mask = state.mask;
         this.passingNumbers = this.beneath.stream()
                 .filter(rule -> !top && rule.effect != Effect.INCLUDE)
                 .toList();
@@ -128,10 +152,12 @@ final class FilterNode {
         boolean nowIncluded = included;
         Mask nowMasked = mask;
         for (Rule rule : beneath) {
-            if (!rule.steps.get(0).equals(step) && !rule.steps.get(0).equals(FieldRule.ANY)) {
+            if (!rule.steps.get(0).equals(step) && !FieldRule.isWildcard(rule.steps.get(0))) {
                 continue;
             }
-            if (rule.steps.size() > 1) {
+            if (rule.descends()) {
+                remaining.add(rule);
+            } else if (rule.steps.size() > 1) {
                 remaining.add(rule.next());
             } else if (rule.effect == Effect.EXCLUDE) {
                 return HIDDEN;
@@ -141,6 +167,7 @@ final class FilterNode {
                 nowMasked = rule.mask;
             }
         }
-        return new FilterNode(remaining, nowIncluded, nowMasked, false);
+        return nodes.computeIfAbsent(
+                new RuleState(remaining, nowIncluded, nowMasked), state -> new FilterNode(state, false, nodes));
     }
 }

@@ -101,7 +101,7 @@ public final class TypedFormat implements ValueFormat {
     /** Readers know Debezium's envelope by the end of its name, which a record with only a row's changes must lack. */
     private Schema envelope(Schema row) {
         SchemaBuilder envelope = SchemaBuilder.struct()
-                .name(schemaStore.namespace() + (layout.changes() ? ".Changes" : ".Envelope"))
+                .name(schemaStore.namespace() + (layout.updates().hasRow() ? ".Envelope" : ".Changes"))
                 .field("before", row)
                 .field("after", row)
                 .field("source", source.schema)

@@ -32,7 +32,7 @@ public final class TypeOverrides {
         List<FieldRule> rules = FieldRule.parseActions(text, null, "price:decimal(2) or shop.orders:attrs:json.");
         for (FieldRule rule : rules) {
             parseType(rule.action());
-            if (rule.path().contains(FieldRule.ANY) || rule.path().size() >= SchemaInferrer.MAX_DEPTH) {
+            if (rule.hasWildcard() || rule.path().size() >= SchemaInferrer.MAX_DEPTH) {
                 throw new IllegalArgumentException("Name " + rule.dotted() + " without *, in fewer than "
                         + SchemaInferrer.MAX_DEPTH + " steps. For an object whose keys are data, use map(<type>).");
             }

@@ -61,11 +61,12 @@ final class Fingerprints {
                     SinkConfig.SCHEMA_ROUNDING, "", records.sink().rounding().name()));
         }
         others.addAll(records.outbox().shapingRules());
+        Map<String, String> format = format(records);
         if (database instanceof ShapingSettings own) {
+            format.putAll(own.formats());
             others.addAll(own.shapingRules());
         }
         others.forEach(rule -> rules.add(hashed(rule, List.of())));
-        Map<String, String> format = format(records);
         IMPLIED.forEach(format::remove);
         return new SettingsFingerprint(
                 records.topicPrefix(), records.topicTemplate().text(), format, List.copyOf(rules));

@@ -3,6 +3,7 @@ package io.headwater.runtime.stream;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Change;
 import io.headwater.model.Operation;
+import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.offset.ReconcileState;
 import io.headwater.offset.ReconcileState.Method;
@@ -21,6 +22,7 @@ import io.headwater.runtime.snapshot.IncrementalSnapshot;
 import io.headwater.runtime.transaction.TransactionCounter;
 import io.headwater.spi.Batch;
 import io.headwater.spi.Event;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -35,6 +37,8 @@ public final class EventDispatcher {
     private final RecordEmitter emitter;
     private final HeadwaterConfig.OnDrop onDrop;
     private final Set<Operation> operations;
+    private final boolean updatesHaveRows;
+    private final boolean requiresImages;
     private final RuleInheritance inheritance;
 
     /** Null unless {@code record.transactions} is set. */
@@ -55,6 +59,8 @@ public final class EventDispatcher {
         this.emitter = emitter;
         this.onDrop = settings.onDrop();
         this.operations = settings.operations();
+        this.updatesHaveRows = settings.updates().hasRow();
+        this.requiresImages = settings.requiresImages();
         this.inheritance = new RuleInheritance(settings);
         this.transactions = new TransactionConfig(settings).enabled() ? new TransactionCounter(tracker, records) : null;
     }
@@ -141,8 +147,10 @@ public final class EventDispatcher {
         List<Change> wanted = write.changes();
         for (Change change : write.changes()) {
             if (operations.contains(change.operation())) {
-                snapshot.note(change);
-
+                if (requiresImages) {
+                    requireImage(change);
+                }
+                note(change);
             } else {
                 wanted = wanted.stream()
                         .filter(other -> operations.contains(other.operation()))
@@ -150,12 +158,28 @@ public final class EventDispatcher {
             }
         }
         for (Change change : write.superseded()) {
-            snapshot.note(change);
+            note(change);
         }
         if (transactions == null) {
             tracker.sendChanges(write.position(), wanted, null);
         } else {
             transactions.send(write.position(), wanted);
+        }
+    }
+
+    /** A snapshot takes a delta for a sign that readers have only a part of the row. */
+    private void note(Change change) {
+        snapshot.note(updatesHaveRows && change.delta() != null ? change.withoutDelta() : change);
+    }
+
+    private void requireImage(Change change) {
+        if (change.before() == null
+                && change.operation() != Operation.CREATE
+                && !records.outbox().has(change.table())) {
+            throw SourceException.fatal("The database has no old row for the change of " + change.table() + " at "
+                    + Instant.ofEpochMilli(change.origin().commitMillis()) + ": it kept none, or that has expired. Have"
+                    + " it keep old rows, and for longer than the connector can lag. Then set on.image.missing=send"
+                    + " until the connector is past the changes that lack one.");
         }
     }
 
