@@ -1,5 +1,6 @@
 package io.headwater.mongodb.layout;
 
+import io.headwater.model.TransactionOrder;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -84,7 +85,18 @@ final class DebeziumEnvelopes {
                 .put("updateDescription", delta == null ? null : description(delta))
                 .put("source", source(change))
                 .put("op", change.operation().code())
-                .put("ts_ms", System.currentTimeMillis());
+                .put("ts_ms", System.currentTimeMillis())
+                .put("transaction", transaction(change.origin()));
+    }
+
+    private static @Nullable Struct transaction(Origin origin) {
+        TransactionOrder order = origin.order();
+        return order == null
+                ? null
+                : new Struct(DebeziumSchemas.TRANSACTION)
+                        .put("id", origin.transaction())
+                        .put("total_order", order.total())
+                        .put("data_collection_order", order.inTable());
     }
 
     private @Nullable String document(@Nullable Value row) {

@@ -93,6 +93,11 @@ public final class OfficialLayout implements PeerLayout, PeerFormat, PeerRows {
     }
 
     @Override
+    public boolean hasRecord(Change change) {
+        return !documentOnly || change.after() != null || (tombstones && change.operation() == Operation.DELETE);
+    }
+
+    @Override
     public boolean replays() {
         return !documentOnly || tombstones;
     }
