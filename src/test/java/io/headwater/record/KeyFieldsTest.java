@@ -1,5 +1,7 @@
 package io.headwater.record;
 
+import io.headwater.record.transaction.TransactionHeaders;
+import io.headwater.model.TransactionOrder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -110,6 +112,16 @@ class KeyFieldsTest {
         assertThat(shown(Recorder.of("key.fields=symbol", "key.unique=true")
                         .write(Documents.change(Operation.UPDATE, MDB, MDB, null))))
                 .containsExactly("MDB u");
+    }
+
+    @Test
+    void theDeleteAndTheCreateOfAChangedKeyAreTwoRowsOfTheirTransaction() {
+        Change change = Documents.change(Operation.UPDATE, MDB, IBM, null).inOrder(new TransactionOrder(5, 2));
+        Recorder recorder = Recorder.of("key.fields=symbol", "key.unique=true", "record.shape=row");
+        assertThat(recorder.write(change))
+                .extracting(row -> row.headers().lastWithName(TransactionHeaders.TOTAL_ORDER).value())
+                .containsExactly("5", "6");
+        assertThat(recorder.records().rowCount(change)).isEqualTo(2);
     }
 
     @Test
