@@ -35,19 +35,34 @@ class DebeziumTransactionsIT {
                         .plugin(Plugins.fromMaven("io.debezium:debezium-connector-mongodb:3.6.1.Final"))
                         .property("plugin.discovery", "hybrid_warn")
                         .start();
-                Connector peer = start(worker, "theirs",
-                        "connector.class", "io.debezium.connector.mongodb.MongoDbConnector",
-                        "mongodb.connection.string", mongo.uri(),
-                        "database.include.list", name,
-                        "snapshot.mode", "no_data",
-                        "provide.transaction.metadata", "true");
-                Connector own = start(worker, "ours",
-                        "connector.class", "io.headwater.mongodb.MongoDbSourceConnector",
-                        "mongodb.uri", mongo.uri(),
-                        "mongodb.include", name + ".*",
-                        "start.from", "now",
-                        "record.layout", "debezium",
-                        "record.transactions", "true");
+                Connector peer = start(
+                        worker,
+                        "theirs",
+                        "connector.class",
+                        "io.debezium.connector.mongodb.MongoDbConnector",
+                        "mongodb.connection.string",
+                        mongo.uri(),
+                        "database.include.list",
+                        name,
+                        "snapshot.mode",
+                        "no_data",
+                        "provide.transaction.metadata",
+                        "true");
+                Connector own = start(
+                        worker,
+                        "ours",
+                        "connector.class",
+                        "io.headwater.mongodb.MongoDbSourceConnector",
+                        "mongodb.uri",
+                        mongo.uri(),
+                        "mongodb.include",
+                        name + ".*",
+                        "start.from",
+                        "now",
+                        "record.layout",
+                        "debezium",
+                        "record.transactions",
+                        "true");
                 TopicReader theirRows = Stack.broker().read(peer.name() + "." + name + ".rows");
                 TopicReader ourRows = Stack.broker().read(own.name() + "." + name + ".rows");
                 TopicReader theirs = Stack.broker().read(peer.name() + ".transaction");
@@ -63,10 +78,14 @@ class DebeziumTransactionsIT {
                     return database.getCollection("rows").deleteOne(session, new Document("_id", 1));
                 });
             }
-            own.await("our END", () -> ours.messages().size() == 2 && blocks(ourRows).size() == 3);
+            own.await(
+                    "our END",
+                    () -> ours.messages().size() == 2 && blocks(ourRows).size() == 3);
             // Debezium's END needs a later write.
             database.getCollection("rows").insertOne(new Document());
-            peer.await("their END", () -> theirs.messages().size() == 2 && blocks(theirRows).size() == 3);
+            peer.await(
+                    "their END",
+                    () -> theirs.messages().size() == 2 && blocks(theirRows).size() == 3);
 
             assertThat(timeless(ours)).isEqualTo(timeless(theirs));
             assertThat(blocks(ourRows)).isEqualTo(blocks(theirRows));

@@ -1,10 +1,5 @@
 package io.headwater.events;
 
-import java.nio.file.Path;
-import io.headwater.rig.Wait;
-import io.headwater.rig.TopicReader;
-import io.headwater.rig.ConnectorFile;
-import io.headwater.rig.Connector;
 import static com.mongodb.client.model.Filters.eq;
 import static com.mongodb.client.model.Filters.in;
 import static com.mongodb.client.model.Updates.set;
@@ -12,8 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoDatabase;
+import io.headwater.rig.Connector;
+import io.headwater.rig.ConnectorFile;
 import io.headwater.rig.MongoDeployment;
 import io.headwater.rig.Stack;
+import io.headwater.rig.TopicReader;
+import io.headwater.rig.Wait;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.bson.Document;
@@ -73,21 +73,30 @@ class MongoEventsIT extends Events {
         for (String example : List.of("transactions", "outbox")) {
             String name = database() + "-" + example;
             Map<String, String> config = with(
-                    ConnectorFile.read(Path.of("config", "mongodb-" + example + ".json")).on(Stack.broker()).config(),
-                    "topic.prefix", name,
-                    "mongodb.uri", mongo.uri(),
-                    "mongodb.include", database() + ".rows");
+                    ConnectorFile.read(Path.of("config", "mongodb-" + example + ".json"))
+                            .on(Stack.broker())
+                            .config(),
+                    "topic.prefix",
+                    name,
+                    "mongodb.uri",
+                    mongo.uri(),
+                    "mongodb.include",
+                    database() + ".rows");
             config.replace("outbox.tables", "rows");
             Connector connector = keep(Stack.exactlyOnce().create(name, config));
             TopicReader status = keep(Stack.broker().read(name + ".status"));
             connector.await("the start", () -> status.messages().toString().contains("snapshot-done"));
         }
 
-        commit(List.of(Map.of("aggregatetype", database(), "aggregateid", "o-17", "payload", Map.of("total", 30))), List.of());
+        commit(
+                List.of(Map.of("aggregatetype", database(), "aggregateid", "o-17", "payload", Map.of("total", 30))),
+                List.of());
 
         TopicReader transactions = keep(Stack.broker().read(database() + "-transactions.transaction"));
         TopicReader events = keep(Stack.broker().read("outbox.event." + database()));
-        Wait.forThis("both").until(() -> transactions.messages().size() == 2 && !events.messages().isEmpty());
+        Wait.forThis("both")
+                .until(() -> transactions.messages().size() == 2
+                        && !events.messages().isEmpty());
         assertThat(events.messages()).singleElement().satisfies(event -> {
             assertThat(event.key() + event.value()).isEqualTo("o-17{\"total\":30}");
             assertThat(event.headers().get("id")).matches("\\p{XDigit}{24}");

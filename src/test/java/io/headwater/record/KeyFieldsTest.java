@@ -1,7 +1,5 @@
 package io.headwater.record;
 
-import io.headwater.record.transaction.TransactionHeaders;
-import io.headwater.model.TransactionOrder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,8 +9,10 @@ import io.headwater.model.Delta;
 import io.headwater.model.Identity;
 import io.headwater.model.Operation;
 import io.headwater.model.SourceException;
+import io.headwater.model.TransactionOrder;
 import io.headwater.model.value.Value;
 import io.headwater.record.layout.Message;
+import io.headwater.record.transaction.TransactionHeaders;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.HashSet;
@@ -119,7 +119,9 @@ class KeyFieldsTest {
         Change change = Documents.change(Operation.UPDATE, MDB, IBM, null).inOrder(new TransactionOrder(5, 2));
         Recorder recorder = Recorder.of("key.fields=symbol", "key.unique=true", "record.shape=row");
         assertThat(recorder.write(change))
-                .extracting(row -> row.headers().lastWithName(TransactionHeaders.TOTAL_ORDER).value())
+                .extracting(row -> row.headers()
+                        .lastWithName(TransactionHeaders.TOTAL_ORDER)
+                        .value())
                 .containsExactly("5", "6");
         assertThat(recorder.records().rowCount(change)).isEqualTo(2);
     }

@@ -1,6 +1,5 @@
 package io.headwater.mongodb.layout;
 
-import io.headwater.model.TransactionOrder;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -9,6 +8,7 @@ import io.headwater.model.Change;
 import io.headwater.model.Delta;
 import io.headwater.model.Operation;
 import io.headwater.model.Origin;
+import io.headwater.model.TransactionOrder;
 import io.headwater.model.value.Value;
 import io.headwater.mongodb.config.MongoLayoutConfig;
 import io.headwater.mongodb.value.BsonSlice;
