@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.connect.ConnectorConfigs;
+import io.headwater.model.Change;
 import io.headwater.model.Operation;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
@@ -63,6 +64,28 @@ class OutboxTest {
         assertThat(hiding.create(EVENT.formatted("{card:'4111', n:1}")).value()).isEqualTo("{\"n\":1}");
         assertThat(shown(hiding.create("{_id:7, payload:{card:'4111'}}")))
                 .isEqualTo("dead 7 {\"_id\":7,\"payload\":{}} [id=7, error=it has no field aggregatetype]");
+    }
+
+    @Test
+    void aRuleThatCannotReachIntoATextStopsTheTask() {
+        String event = EVENT.formatted("'{card: 4111}'");
+        assertThatThrownBy(() -> outbox("fields.exclude=payload.card", "outbox.dead.letter.topic=dead")
+                        .create(event))
+                .hasMessageContainingAll("65f0", "cannot reach")
+                .hasMessageNotContaining("4111");
+        assertThat(outbox("fields.mask=payload:constant(x)").create(event).value())
+                .isEqualTo("x");
+        assertThat(outbox("fields.include=payload,aggregateid,aggregatetype", "fields.exclude=note")
+                        .create(event)
+                        .value())
+                .isEqualTo("{card: 4111}");
+    }
+
+    @Test
+    void aSnapshotsRowIsAnEventOnlyOnRequest() {
+        Change row = Documents.change(Operation.READ, null, Documents.parse(EVENT.formatted("1")), null);
+        assertThat(outbox().write(row)).isEmpty();
+        assertThat(outbox("outbox.snapshot=true").write(row)).hasSize(1);
     }
 
     @ParameterizedTest

@@ -66,7 +66,9 @@ public final class OutboxLayout implements RecordLayout {
 
     @Override
     public int rowCount(Change change) {
-        boolean inserts = change.operation() == Operation.CREATE || change.operation() == Operation.READ;
+        // A table that has become an outbox may still have a snapshot in progress.
+        boolean inserts = change.operation() == Operation.CREATE
+                || (change.operation() == Operation.READ && !config.skipsSnapshotOf(change.table()));
         String mark = config.text(OutboxConfig.MARK);
         // The mark is looked for before the field rules, so that none of them can make events vanish.
         return inserts
@@ -84,6 +86,7 @@ public final class OutboxLayout implements RecordLayout {
         }
         OutboxRow row = OutboxRow.of(filter.row(requireNonNull(change.after())), json);
         String id = idOf(row);
+        requireRulesHold(change, row, id);
         try {
             messages.add(event(change, row, id));
         } catch (MalformedEventException malformed) {
@@ -94,6 +97,21 @@ public final class OutboxLayout implements RecordLayout {
     private String idOf(OutboxRow row) {
         String field = config.text(OutboxConfig.ID);
         return row.text(row.has(field) ? field : config.ownFields().get(0));
+    }
+
+    /** A payload that is text often holds JSON, in which a rule for one of its fields would hide nothing. */
+    private void requireRulesHold(Change change, OutboxRow row, String id) {
+        String payload = config.text(OutboxConfig.PAYLOAD);
+        if (row.isOpaque(payload) && filter.touches(List.of(payload)) && !filter.hides(List.of(payload))) {
+            throw SourceException.fatal(describe(change, id) + " has text or bytes in " + payload + ", which the field"
+                    + " rules for paths beneath it cannot reach. Remove those rules, or limit them to other tables, or"
+                    + " mask all of " + payload + ". Then restart the task.");
+        }
+    }
+
+    private static String describe(Change change, String id) {
+        String shown = id.substring(0, Math.min(id.length(), ID_SHOWN)).replaceAll("\\p{Cntrl}", "?");
+        return "The event " + shown + " of " + change.table();
     }
 
     private Message event(Change change, OutboxRow row, String id) {
@@ -113,8 +131,7 @@ public final class OutboxLayout implements RecordLayout {
     private Message deadLetter(Change change, OutboxRow row, String id, String why) {
         String topic = config.text(OutboxConfig.DEAD_LETTERS);
         if (topic.isEmpty()) {
-            String shown = id.substring(0, Math.min(id.length(), ID_SHOWN)).replaceAll("\\p{Cntrl}", "?");
-            throw SourceException.fatal("The event " + shown + " of " + change.table() + " is malformed: " + why
+            throw SourceException.fatal(describe(change, id) + " is malformed: " + why
                     + ". The feed holds it as it was inserted, so changing the row does not help. Correct "
                     + OutboxConfig.TOPIC + ", outbox.field.* or the field rules, or set " + OutboxConfig.DEAD_LETTERS
                     + " to send such rows there. Then restart the task.");

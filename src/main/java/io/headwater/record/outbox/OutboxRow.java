@@ -18,6 +18,12 @@ record OutboxRow(Tree.Fields fields, JsonText json) {
         return node(field) != null;
     }
 
+    /** Whether the field is one value, and no object or list. */
+    boolean isOpaque(String field) {
+        Object node = node(field);
+        return node != null && !(node instanceof Tree.Fields || node instanceof Tree.Items);
+    }
+
     /** Text as it is, an id such as an ObjectId without its type, and anything else as JSON. */
     String text(String field) {
         Object node = node(field);
