@@ -81,6 +81,27 @@ class SchemaReadBackIT {
     }
 
     @Test
+    void rowsFromNowDoNotWaitAndACrashDoesNotMoveTheirStart() {
+        try (Shop shop = new Shop()) {
+            shop.insert("rows", 1);
+            Connector connector = shop.start(worker, "start.from=now");
+            connector.await("the start", () -> !shop.status("start").isEmpty());
+            shop.insert("rows", 2);
+            shop.awaitLive(connector, shop.topic("rows"), 2);
+            assertThat(connector.offsets()).isEmpty();
+
+            worker.kill();
+            shop.insert("rows", 3);
+            worker.restart();
+            connector.await("the next start", () -> shop.status("start").size() > 1);
+            // A start that was read back waits for the offset commit, which a stop brings about.
+            connector.stop();
+            connector.resume();
+            shop.awaitLive(connector, shop.topic("rows"), 2, 3);
+        }
+    }
+
+    @Test
     void theAuditFindsASchemaThatIsNotStoredYet() {
         try (Shop shop = new Shop()) {
             shop.insert("rows", 1, 2);

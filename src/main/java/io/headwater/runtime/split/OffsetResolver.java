@@ -49,27 +49,26 @@ final class OffsetResolver {
 
     private static final int FORMER_TAGS_KEPT = 100;
 
+    /** What must have happened to a start's offset before anything may follow it. */
+    enum Awaits {
+        /** Nothing, since it was read from the stored offsets. */
+        STORED,
+        NOTHING,
+        /** The {@link StartJournal} has it, or else the worker has committed it. */
+        JOURNAL,
+        /** It depends on the clock, divides the split, or alone tells a later run which settings shaped the next rows. */
+        COMMIT
+    }
+
     /**
-     * @param awaitsCommit whether nothing may follow the offset until it is committed, because it depends on the clock,
-     *     divides the split, or is all that will tell a later run which settings shaped the next rows
-     * @param mayBeJournaled whether it is enough for that if the {@link StartJournal} has it
      * @param inferredTables tables whose schemas are to be stored with it
      * @param notice sentences about changed settings, each after a space
      * @param readBack the splits whose starts are in the journal until this offset is stored
      */
     record ResolvedStart(
-            SplitOffset offset,
-            boolean awaitsCommit,
-            boolean mayBeJournaled,
-            List<Table> inferredTables,
-            String notice,
-            Set<String> readBack) {
-        ResolvedStart(SplitOffset offset, boolean awaitsCommit, List<Table> inferredTables, String notice) {
-            this(offset, awaitsCommit, false, inferredTables, notice, Set.of());
-        }
-
-        static ResolvedStart unchanged(SplitOffset offset) {
-            return new ResolvedStart(offset, false, List.of(), "");
+            SplitOffset offset, Awaits awaits, List<Table> inferredTables, String notice, Set<String> readBack) {
+        static ResolvedStart unchanged(SplitOffset offset, Awaits awaits) {
+            return new ResolvedStart(offset, awaits, List.of(), "", Set.of());
         }
     }
 
@@ -132,13 +131,8 @@ final class OffsetResolver {
         }
         ResolvedStart start = resolveFrom(owners);
         // A start that was read back waits. If its position proves lost, a reset must not find it in the journal again.
-        return new ResolvedStart(
-                start.offset,
-                start.awaitsCommit || unstored,
-                owners.isEmpty() && starts.isEnabled(),
-                start.inferredTables,
-                start.notice,
-                readBack.keySet());
+        Awaits awaits = unstored ? Awaits.COMMIT : start.awaits;
+        return new ResolvedStart(start.offset, awaits, start.inferredTables, start.notice, readBack.keySet());
     }
 
     private ResolvedStart resolveFrom(Map<String, SplitOffset> owners) {
@@ -148,7 +142,7 @@ final class OffsetResolver {
             ReconcileState initial = ReconcileState.initial(System.currentTimeMillis());
             if (database instanceof DynamicSplits dynamic && unseenDrops.includeOwnTable()) {
                 return ResolvedStart.unchanged(
-                        new SplitOffset(dynamic.beforeDrop(), null, metadata, SnapshotState.NONE, initial, Map.of()));
+                        new SplitOffset(dynamic.beforeDrop(), null, metadata, SnapshotState.NONE, initial, Map.of()), Awaits.NOTHING);
             }
 
             boolean isNew = (configuredStart instanceof Start.Now || configuredStart instanceof Start.Pasted)
@@ -159,7 +153,7 @@ final class OffsetResolver {
         String latestOwner = owners.keySet().iterator().next();
         SplitOffset latest = owners.values().iterator().next();
         if (latest.isDivided()) {
-            return ResolvedStart.unchanged(latest);
+            return ResolvedStart.unchanged(latest, Awaits.STORED);
         }
         if (latestOwner.equals(split.id()) || !(source instanceof SplitHandover handover)) {
             // The number of an event's records that were sent is valid only while the event gives the same records.
@@ -195,7 +189,7 @@ final class OffsetResolver {
             // A dynamic split ends with its table, so only the others can have missed a rename.
             inheritance.checkAfterGap(lost.metadata().rules(), database.tables());
         } else if (!database.tables().containsAll(tables())) {
-            return ResolvedStart.unchanged(lost);
+            return ResolvedStart.unchanged(lost, Awaits.NOTHING);
         }
         String gap = "The position is lost: " + cause.getMessage();
         ResolvedStart start = fromStart(new Start.Snapshot(), lost.metadata(), lost.reconciliation(), gap);
@@ -281,7 +275,8 @@ final class OffsetResolver {
         boolean repairable = start instanceof Start.Snapshot && gap == null && staleRows.reconcilesAll();
         boolean awaitsCommit =
                 !repairable && (start instanceof Start.Snapshot || start instanceof Start.Now || offset.isDivided());
-        return new ResolvedStart(offset, awaitsCommit, inferredTables, "");
+        Awaits awaits = !awaitsCommit ? Awaits.NOTHING : gap == null && starts.isEnabled() ? Awaits.JOURNAL : Awaits.COMMIT;
+        return new ResolvedStart(offset, awaits, inferredTables, "", Set.of());
     }
 
     private ResolvedStart resumed(
@@ -330,7 +325,7 @@ final class OffsetResolver {
                 work.reconciliation(tables),
                 Map.of(),
                 transaction);
-        return new ResolvedStart(offset, work.repairsTopics(), List.of(), work.notice());
+        return new ResolvedStart(offset, work.repairsTopics() ? Awaits.COMMIT : Awaits.NOTHING, List.of(), work.notice(), Set.of());
     }
 
     /** A drop has not reached a topic if its table was excluded then, or if other topics were in use. */

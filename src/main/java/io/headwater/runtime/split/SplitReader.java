@@ -102,19 +102,20 @@ final class SplitReader {
         OffsetTracker tracker = parts.tracker(resolved.offset());
         resolved.inferredTables().forEach(emitter::announceSchema);
         unconfirmed.addAll(resolved.readBack());
-        if (resolved.awaitsCommit() && resolved.mayBeJournaled()) {
+        if (resolved.awaits() == OffsetResolver.Awaits.JOURNAL) {
             journal(tracker, kind, message);
             return;
         }
-        if (resolved.awaitsCommit()) {
+        if (resolved.awaits() == OffsetResolver.Awaits.COMMIT) {
             commit(tracker, kind, message);
             return;
         }
         // These were stored after all, but the task that journaled them did not live to say so.
         confirm();
+        boolean divides = resolved.offset().isDivided() && resolved.awaits() != OffsetResolver.Awaits.STORED;
         tracker.announce(
                 tracker.status(kind, null, message),
-                resolved.offset().isDivided() ? OutgoingRecord.Role.STATE : OutgoingRecord.Role.NOTICE);
+                divides ? OutgoingRecord.Role.STATE : OutgoingRecord.Role.NOTICE);
         proceed(tracker);
     }
 
