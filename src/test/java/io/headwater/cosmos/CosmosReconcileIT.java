@@ -9,6 +9,8 @@ import io.headwater.rig.Wait;
 import io.headwater.rig.Worker;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -54,6 +56,42 @@ class CosmosReconcileIT {
                         assertThat(delete.json().at("/before/k").asText())
                                 .isEqualTo(delete.json().at("/before/id").asText());
                     });
+        }
+    }
+
+    /** Cosmos DB looks no row up, so an item that the comparison forgot in the kill would be deleted. */
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aComparisonGoesOnAfterAKill(boolean exactlyOnce) {
+        Worker worker = exactlyOnce ? Stack.exactlyOnce() : Stack.atLeastOnce();
+        TestContainer items = filled(database.container("items", 2, "/k"), 1, 400);
+        try (Followed followed =
+                new Followed(worker, database, Followed.JSON, "reconcile.interval=1000h", "heartbeat.interval=500ms")) {
+            followed.awaitReplayEquals(items);
+            followed.connector.await(
+                    "the sweeps", () -> followed.notices("reconcile-done").size() == 2);
+            List<ObjectNode> before = items.items();
+            IntStream.range(0, 40).forEach(i -> items.delete(before.get(10 * i)));
+            followed.connector.patch(Map.of(
+                    "reconcile.interval", "1s", "snapshot.chunk.rows", "10", "snapshot.max.rows.per.second", "30"));
+            followed.connector.await(
+                    "some checkpoints",
+                    () -> followed.notices("reconcile-progress").size() > 6);
+            items.upsert("{'id':'before','k':'before','version':1}");
+            followed.await(401);
+            worker.kill();
+            assertThat(followed.rows.replay()).hasSize(401);
+            items.upsert("{'id':'meanwhile','k':'meanwhile','version':1}");
+            worker.restart();
+
+            followed.awaitStatus("goes on after");
+            followed.awaitReplayEquals(items);
+            assertThat(followed.rows.messages().stream()
+                            .filter(Message::isTombstone)
+                            .map(Message::key)
+                            .distinct())
+                    .hasSize(40);
         }
     }
 

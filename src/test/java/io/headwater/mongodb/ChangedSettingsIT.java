@@ -99,9 +99,9 @@ class ChangedSettingsIT {
                     + privilege(capture, "kept", "find") + "," + privilege(capture, "order lines", "find") + "]}");
             capture.connector.resume();
 
-            // The drops are sent before the stream opens, which this user may no longer do.
-            capture.connector.awaitFailure();
-            Wait.forThis("the drop").until(() -> !capture.status("drop").isEmpty());
+            // A start needs the stream's position, and a user who may not read every collection gets none.
+            assertThat(capture.connector.awaitFailure()).contains("lacks a privilege");
+            assertThat(capture.status("drop")).isEmpty();
             capture.admin("{grantPrivilegesToRole: 'reader', privileges: [" + privilege(capture, "", "find") + "]}");
             capture.whileStopped(() -> {});
             capture.connector.await("the deletes", () -> lines.replay().isEmpty());

@@ -2,6 +2,7 @@ package io.headwater.runtime.reconcile;
 
 import io.headwater.model.Table;
 import io.headwater.offset.ReconcileState;
+import io.headwater.offset.SnapshotState;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.record.RecordFactory;
 import io.headwater.record.Status;
@@ -61,6 +62,13 @@ final class ReconcileProgress {
                     tracker.status("reconcile-progress", firstTable, message, read, read + left),
                     OutgoingRecord.Role.NOTICE);
         }
+    }
+
+    void resumed(ReconcileTarget target, SnapshotState.TableSnapshot scan) {
+        OffsetTracker tracker = target.split().tracker;
+        String message = "The comparison of " + target.table() + " goes on after "
+                + (scan.ranges().isEmpty() ? "its scan." : scan.rowsDone() + " rows.");
+        tracker.announce(tracker.status("reconcile-progress", target.table(), message), OutgoingRecord.Role.NOTICE);
     }
 
     void sentRow(Table table) {

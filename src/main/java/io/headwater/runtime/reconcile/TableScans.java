@@ -67,6 +67,7 @@ final class TableScans {
                     .beginComparison(target.table(), resumed.get(target), row -> repairOf(row, checkpoint));
             target.split().wakeup.wake();
         });
+        resumed.forEach(progress::resumed);
     }
 
     boolean haveEnded() {

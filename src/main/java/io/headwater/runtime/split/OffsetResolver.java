@@ -142,7 +142,8 @@ final class OffsetResolver {
             ReconcileState initial = ReconcileState.initial(System.currentTimeMillis());
             if (database instanceof DynamicSplits dynamic && unseenDrops.includeOwnTable()) {
                 return ResolvedStart.unchanged(
-                        new SplitOffset(dynamic.beforeDrop(), null, metadata, SnapshotState.NONE, initial, Map.of()), Awaits.NOTHING);
+                        new SplitOffset(dynamic.beforeDrop(), null, metadata, SnapshotState.NONE, initial, Map.of()),
+                        Awaits.NOTHING);
             }
 
             boolean isNew = (configuredStart instanceof Start.Now || configuredStart instanceof Start.Pasted)
@@ -275,7 +276,8 @@ final class OffsetResolver {
         boolean repairable = start instanceof Start.Snapshot && gap == null && staleRows.reconcilesAll();
         boolean awaitsCommit =
                 !repairable && (start instanceof Start.Snapshot || start instanceof Start.Now || offset.isDivided());
-        Awaits awaits = !awaitsCommit ? Awaits.NOTHING : gap == null && starts.isEnabled() ? Awaits.JOURNAL : Awaits.COMMIT;
+        Awaits awaits =
+                !awaitsCommit ? Awaits.NOTHING : gap == null && starts.isEnabled() ? Awaits.JOURNAL : Awaits.COMMIT;
         return new ResolvedStart(offset, awaits, inferredTables, "", Set.of());
     }
 

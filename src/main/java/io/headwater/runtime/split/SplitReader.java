@@ -114,8 +114,7 @@ final class SplitReader {
         confirm();
         boolean divides = resolved.offset().isDivided() && resolved.awaits() != OffsetResolver.Awaits.STORED;
         tracker.announce(
-                tracker.status(kind, null, message),
-                divides ? OutgoingRecord.Role.STATE : OutgoingRecord.Role.NOTICE);
+                tracker.status(kind, null, message), divides ? OutgoingRecord.Role.STATE : OutgoingRecord.Role.NOTICE);
         proceed(tracker);
     }
 
