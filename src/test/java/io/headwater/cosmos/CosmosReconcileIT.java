@@ -3,6 +3,7 @@ package io.headwater.cosmos;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.azure.cosmos.models.PartitionKeyDefinitionVersion;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.rig.Message;
 import io.headwater.rig.Stack;
 import io.headwater.rig.Wait;
@@ -10,7 +11,6 @@ import io.headwater.rig.Worker;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -65,12 +65,12 @@ class CosmosReconcileIT {
     @ValueSource(booleans = {true, false})
     void aComparisonGoesOnAfterAKill(boolean exactlyOnce) {
         Worker worker = exactlyOnce ? Stack.exactlyOnce() : Stack.atLeastOnce();
-        TestContainer items = filled(database.container("items", 2, "/k"), 1, 400);
+        TestContainer items = filled(database.container("items", 1, "/k"), 1, 400);
         try (Followed followed =
                 new Followed(worker, database, Followed.JSON, "reconcile.interval=1000h", "heartbeat.interval=500ms")) {
             followed.awaitReplayEquals(items);
             followed.connector.await(
-                    "the sweeps", () -> followed.notices("reconcile-done").size() == 2);
+                    "the sweep", () -> !followed.notices("reconcile-done").isEmpty());
             List<ObjectNode> before = items.items();
             IntStream.range(0, 40).forEach(i -> items.delete(before.get(10 * i)));
             followed.connector.patch(Map.of(

@@ -8,7 +8,6 @@ import io.headwater.rig.Message;
 import io.headwater.rig.MongoDeployment;
 import io.headwater.rig.Stack;
 import io.headwater.rig.TopicReader;
-import io.headwater.rig.Wait;
 import java.util.Collection;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Tag;

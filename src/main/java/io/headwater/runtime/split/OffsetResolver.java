@@ -327,7 +327,8 @@ final class OffsetResolver {
                 work.reconciliation(tables),
                 Map.of(),
                 transaction);
-        return new ResolvedStart(offset, work.repairsTopics() ? Awaits.COMMIT : Awaits.NOTHING, List.of(), work.notice(), Set.of());
+        return new ResolvedStart(
+                offset, work.repairsTopics() ? Awaits.COMMIT : Awaits.NOTHING, List.of(), work.notice(), Set.of());
     }
 
     /** A drop has not reached a topic if its table was excluded then, or if other topics were in use. */
