@@ -45,6 +45,9 @@ public final class StandIn implements Neo4jServer {
     }
 
     private static final String VERSION = System.getenv().getOrDefault("NEO4J_VERSION", "5.26.30");
+    /** The releases that are named after their year need Java 21, and have Cypher 25, which new installations choose. */
+    private static final boolean BY_YEAR = !VERSION.startsWith("5.");
+
     private static final String SERVER = "io.headwater.neo4j.standin.server.";
 
     private final int port = Ports.free();
@@ -76,8 +79,7 @@ public final class StandIn implements Neo4jServer {
                 "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED"));
         jvm.addAll(options.contains(Option.LONG_RUNNING) ? List.of("-XX:+UseSerialGC") : Program.QUICK_JVM);
         List<String> command = Program.java(jvm, classpath, SERVER + "Server", home.toString());
-        // The releases that are named after their year need Java 21.
-        command.set(0, Jdks.java(VERSION.startsWith("5.") ? 17 : 21));
+        command.set(0, Jdks.java(BY_YEAR ? 21 : 17));
         program = Program.start("neo4j", command);
         program.await("take a password", this::setPassword);
         driver = GraphDatabase.driver(
@@ -250,7 +252,8 @@ public final class StandIn implements Neo4jServer {
                 db.tx_log.preallocate=false
                 db.transaction.bookmark_ready_timeout=10s
                 db.shutdown_transaction_end_timeout=1s
-                """.formatted(Ports.HOST, port);
+                %3$s
+                """.formatted(Ports.HOST, port, BY_YEAR ? "db.query.default_language=CYPHER_25" : "");
     }
 
     private static String tls() {

@@ -92,7 +92,7 @@ final class ChangeLog implements Serializable {
 
     synchronized Cursor after(long txId) throws ProcedureException {
         if (mode.equals("OFF")) {
-            throw new ProcedureException(
+            throw new ProcedureFailure(
                     Status.ChangeDataCapture.Disabled,
                     "Change Data Capture is not currently enabled for this database");
         }
@@ -105,7 +105,7 @@ final class ChangeLog implements Serializable {
         if (!from.database().equals(database)) {
             throw invalid("does not belong to this database");
         } else if (from.txId() > last.txId()) {
-            throw new ProcedureException(
+            throw new ProcedureFailure(
                     Status.ChangeDataCapture.FutureIdentifier, "The change identifier points to a future transaction.");
         } else if (wasPruned(from)) {
             throw invalid("points to a transaction that is no longer in the log");
@@ -130,6 +130,6 @@ final class ChangeLog implements Serializable {
     }
 
     private static ProcedureException invalid(String why) {
-        return new ProcedureException(Status.ChangeDataCapture.InvalidIdentifier, "The change identifier %s.", why);
+        return new ProcedureFailure(Status.ChangeDataCapture.InvalidIdentifier, "The change identifier %s.", why);
     }
 }

@@ -106,12 +106,12 @@ public class Controls {
 
     static void admit(String user) throws ProcedureException {
         if (DENIED.contains(user)) {
-            throw new ProcedureException(
+            throw new ProcedureFailure(
                     Status.Security.Forbidden, "Executing admin procedure is not allowed for user '%s'.", user);
         }
         Status fault = FAULTS.poll();
         if (fault != null) {
-            throw new ProcedureException(fault, "%s", fault.code().description());
+            throw new ProcedureFailure(fault, "%s", fault.code().description());
         }
     }
 }

@@ -18,7 +18,7 @@ record Cursor(UUID database, long txId, long seq) {
             bytes.get();
             return new Cursor(new UUID(bytes.getLong(), bytes.getLong()), bytes.getLong(), bytes.getLong());
         } catch (IllegalArgumentException | BufferUnderflowException e) {
-            throw new ProcedureException(Status.ChangeDataCapture.InvalidIdentifier, "Invalid change identifier.");
+            throw new ProcedureFailure(Status.ChangeDataCapture.InvalidIdentifier, "Invalid change identifier.");
         }
     }
 

@@ -20,7 +20,7 @@ interface Selector extends BiPredicate<Change, Map<String, Object>> {
             return (change, metadata) -> parsed.isEmpty()
                     || parsed.stream().anyMatch(fields -> fields.stream().allMatch(f -> f.test(change, metadata)));
         } catch (ClassCastException | IllegalArgumentException e) {
-            throw new ProcedureException(Status.Procedure.ProcedureCallFailed, "Invalid selector: %s", e.getMessage());
+            throw new ProcedureFailure(Status.Procedure.ProcedureCallFailed, "Invalid selector: %s", e.getMessage());
         }
     }
 
