@@ -154,6 +154,26 @@ class CosmosRecordsIT {
     }
 
     @Test
+    void anOldStateThatIsRequiredAndMissingStopsTheTask() {
+        try (TestDatabase database = TestAccount.standIn().newDatabase()) {
+            TestContainer items = database.container("items", 1, "/id");
+            try (Followed followed = new Followed(
+                            Stack.exactlyOnce(),
+                            database,
+                            "cosmos.feed=all-versions",
+                            "start.from=now",
+                            "on.image.missing=fail")
+                    .awaitStart()) {
+                items.upsert("{'id':'a','version':1}");
+                followed.await(1);
+                items.upsert("{'id':'a','version':2}");
+
+                assertThat(followed.connector.awaitFailure()).contains("no old row", "on.image.missing=send");
+            }
+        }
+    }
+
+    @Test
     void aMarkedItemIsADeleteAndNoRow() {
         try (TestDatabase database = TestAccount.best().newDatabase()) {
             TestContainer items = database.container("items", 1, "/id");

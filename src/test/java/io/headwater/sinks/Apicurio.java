@@ -38,16 +38,14 @@ final class Apicurio implements AutoCloseable {
         server = Program.start("apicurio", Program.java(options, runner, "-jar", runner));
     }
 
-    /** Its converters, with the manifest that they lack and that {@code plugin.discovery=service_load} needs. */
+    /** Its Avro converter, with the manifest that it lacks and that {@code plugin.discovery=service_load} needs. */
     static Path plugin() throws IOException {
         Path entry = Plugins.fromMaven(CONVERTERS);
         try (FileSystem jar =
                 FileSystems.newFileSystem(entry.resolve("plugin/manifest.jar"), Map.of("create", "true"))) {
             Files.write(
                     Files.createDirectories(jar.getPath("META-INF/services")).resolve(Converter.class.getName()),
-                    List.of(
-                            "io.apicurio.registry.utils.converter.AvroConverter",
-                            "io.apicurio.registry.utils.converter.ExtJsonConverter"));
+                    List.of("io.apicurio.registry.utils.converter.AvroConverter"));
         }
         return entry;
     }

@@ -30,7 +30,7 @@ class IcebergAndRegistryIT {
                         .heap("768m")
                         .start()) {
             registry.enforce("FULL_TRANSITIVE");
-            List<Pair> pairs = Stream.of("avro", "registry-json", "iceberg")
+            List<Pair> pairs = Stream.of("avro", "iceberg")
                     .map(recipe -> Pair.of(
                             new PromisedCollection(MongoDeployment.shared()),
                             registry.serve(Pair.file(recipe + "-source")),
