@@ -4,6 +4,8 @@ import io.headwater.promises.Promises;
 import io.headwater.promises.Table;
 import io.headwater.rig.MongoDeployment;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The promises, on a real MongoDB. */
 class MongoDbPromisesIT extends Promises {
@@ -28,5 +30,13 @@ class MongoDbPromisesIT extends Promises {
         if (tinyOplog != null) {
             tinyOplog.close();
         }
+    }
+
+    /** In every build. */
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    @Override
+    protected void withoutKafkaATaskStopsBeforeItsTopicGoesWrongAndBothFixesWork(boolean exactlyOnce) {
+        super.withoutKafkaATaskStopsBeforeItsTopicGoesWrongAndBothFixesWork(exactlyOnce);
     }
 }
