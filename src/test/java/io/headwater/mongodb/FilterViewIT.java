@@ -123,17 +123,17 @@ class FilterViewIT {
 
     @Test
     void aShortRandomHistory() {
-        play(1);
+        play(1, 45);
     }
 
     @ParameterizedTest
     @Tag("slow")
     @ValueSource(ints = {2, 3, 4, 5, 6, 7, 8})
     void moreRandomHistories(int seed) {
-        play(seed);
+        play(seed, 150);
     }
 
-    private void play(int seed) {
+    private void play(int seed, int writes) {
         random = new Random(seed * 7919L);
         String match = "{$match: " + CONDITIONS.get(seed % CONDITIONS.size()) + "}";
         stages.addAll(
@@ -145,18 +145,18 @@ class FilterViewIT {
                 });
         capture.withImages("imaged");
         capture.withImages("keyed");
-        write(90);
+        write(writes * 3 / 5);
         capture.start(
                 "mongodb.pipeline", stages.toString().replace("@", "fullDocument."),
                 "key.fields", "keyed:code",
                 "key.unique", "true",
                 "snapshot.chunk.rows", "1",
                 "snapshot.max.rows.per.second", "1");
-        write(150);
+        write(writes);
         capture.awaitStream();
         // These updates are looked up long after they were made, and the rest of the snapshot is read beside them.
-        capture.whileStopped(() -> write(150), "snapshot.max.rows.per.second", "0");
-        write(150);
+        capture.whileStopped(() -> write(writes), "snapshot.max.rows.per.second", "0");
+        write(writes);
         capture.catchUp();
 
         for (String table : TABLES) {

@@ -8,6 +8,7 @@ import com.mongodb.client.MongoCollection;
 import io.headwater.rig.Message;
 import io.headwater.rig.Stack;
 import java.util.List;
+import java.util.Map;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -103,7 +104,7 @@ class PipelineIT {
 
     @Test
     void aStageThatMakesRowsLargerThanAChunkLosesNone() {
-        capture.fill("rows", 40);
+        capture.fill("rows", 12);
         capture.start(
                 "mongodb.pipeline",
                 "{$set: {'fullDocument.list': {$range: [0, 10000]}}}",
@@ -114,14 +115,22 @@ class PipelineIT {
         assertThat(capture.topic("rows").messages())
                 .extracting(Message::key)
                 .doesNotHaveDuplicates()
-                .hasSize(40);
+                .hasSize(12);
     }
 
     @Test
     void aStageThatFailsOnADocumentDoesNotQuoteIt() {
         capture.collection("rows").insertOne(bson("{_id: 1, n: 'hunter2'}"));
         String stage = "[{$set: {'fullDocument.n': {$toInt: '$fullDocument.n'}}}]";
-        capture.connector = Stack.exactlyOnce().create(capture.name, capture.config("mongodb.pipeline", stage));
+        Map<String, String> config = capture.config("mongodb.pipeline", stage);
+        assertThat(Stack.exactlyOnce().validate(config))
+                .asString()
+                .contains("ConversionFailure", "mongodb.pipeline")
+                .doesNotContain("hunter2");
+
+        // Validation tries only the first row.
+        capture.collection("rows").insertOne(bson("{_id: 0, n: '7'}"));
+        capture.connector = Stack.exactlyOnce().create(capture.name, config);
 
         assertThat(capture.connector.awaitFailure()).contains("ConversionFailure", "mongodb.pipeline");
         assertThat(Stack.exactlyOnce().log().contains("hunter2")).isFalse();

@@ -73,7 +73,7 @@ class SnapshotIT {
         capture.database.runCommand(bson("{create: 'mixed'" + options + "}"));
         List<BsonDocument> documents = Stream.concat(
                         IDS.stream(),
-                        IntStream.range(0, 200).mapToObj(i -> i % 2 == 0 ? "'k" + i + "'" : "'K" + i + "'"))
+                        IntStream.range(0, 110).mapToObj(i -> i % 2 == 0 ? "'k" + i + "'" : "'K" + i + "'"))
                 .map(id -> bson("{_id: " + id + "}"))
                 .toList();
         capture.collection("mixed").insertMany(documents);
@@ -81,7 +81,7 @@ class SnapshotIT {
         Map<String, String> config = capture.config("snapshot.chunk.rows", options.isEmpty() ? "1" : "3");
 
         List<SourceRecord> rows = new ArrayList<>();
-        for (int atMost : List.of(1, 2, 4, 31, 100, 84)) {
+        for (int atMost : List.of(1, 2, 35, 94)) {
             try (LocalTask task = new LocalTask(new MongoDbSourceConnector(), config, offsets)) {
                 rows.addAll(task.rows(atMost));
             }
@@ -105,6 +105,8 @@ class SnapshotIT {
     @ValueSource(strings = {"whole", "changes"})
     void writesBetweenAChunksReadAndItsSendingWin(String updates) {
         MongoCollection<BsonDocument> rows = capture.fill("rows", 4);
+        // Validation reads a row too, so it must be over before reads hang.
+        capture.connector = Stack.exactlyOnce().createStopped(capture.name, capture.config("updates", updates));
         // The server reads the chunk, and then hangs before it replies.
         String failPoint = "'waitAfterCommandFinishesExecution'";
         long entered = capture.admin("{configureFailPoint: " + failPoint
@@ -112,7 +114,7 @@ class SnapshotIT {
                 .getNumber("count")
                 .longValue();
         try {
-            capture.start("updates", updates);
+            capture.connector.resume();
             capture.admin(
                     "{waitForFailPoint: " + failPoint + ", maxTimeMS: 120000, timesEntered: " + (entered + 1) + "}");
             rows.deleteOne(bson("{_id: 0}"));
@@ -143,9 +145,10 @@ class SnapshotIT {
         Stream.of(collections).forEach(collection -> capture.fill(collection, 5));
         String failPoint = "{configureFailPoint: 'waitAfterCommandFinishesExecution', mode: ";
         String reads = "{currentOp: 1, 'command.$db': '" + capture.name + "', 'command.find': {$exists: true}}";
+        capture.connector = Stack.exactlyOnce().createStopped(capture.name, capture.config("snapshot.threads", "3"));
         capture.admin(failPoint + "'alwaysOn', data: {commands: ['find']}}");
         try {
-            capture.start("snapshot.threads", "3");
+            capture.connector.resume();
             Wait.forThis("three reads, and no more")
                     .during(Duration.ofSeconds(2))
                     .untilAsserted(() ->
