@@ -71,7 +71,7 @@ public final class Program implements AutoCloseable {
             return;
         }
         try {
-            process = Scratch.start(new ProcessBuilder(command)
+            process = Scratch.start(new ProcessBuilder(ClassArchive.addTo(command))
                     .redirectErrorStream(true)
                     .redirectOutput(Redirect.appendTo(log.toFile())));
         } catch (IOException e) {
