@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.MongoCollection;
 import io.headwater.rig.Connector;
-import io.headwater.rig.Plugins;
 import io.headwater.rig.Stack;
 import io.headwater.rig.TopicReader;
 import io.headwater.rig.Worker;
@@ -31,13 +30,7 @@ class HandOverIT {
 
     @BeforeAll
     static void start() {
-        // Debezium 3.6.1 does not start on Kafka 4.4.
-        worker = Worker.on(Stack.broker())
-                .version("4.3.1")
-                .plugin(Plugins.fromMaven("org.mongodb.kafka:mongo-kafka-connect:2.0.1"))
-                .plugin(Plugins.fromMaven("io.debezium:debezium-connector-mongodb:3.6.1.Final"))
-                .property("plugin.discovery", "hybrid_warn")
-                .start();
+        worker = Peer.startWorker();
     }
 
     @AfterAll

@@ -4,6 +4,7 @@ import static io.headwater.mongodb.Capture.bson;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.MongoNamespace;
@@ -69,6 +70,29 @@ class ShardedIT {
     private void move(int zone, String shard) {
         capture.admin("{moveChunk: '" + namespace + "', find: {'place.zone': " + zone + "}, to: '" + shard
                 + "', _waitForDelete: true}");
+    }
+
+    @Test
+    void inTheOfficialLayoutASnapshotRowHasTheKeyOfItsChanges() {
+        capture.admin("{shardCollection: '" + namespace + "', key: {z: 1, _id: 1, 'place.zone': 1}}");
+        MongoCollection<BsonDocument> rows = capture.collection("rows");
+        Stream.of("{_id: 1, place: {zone: 2}, z: 3}", "{_id: 2, z: null}", "{_id: 3}")
+                .forEach(row -> rows.insertOne(bson(row)));
+        capture.connector = Stack.exactlyOnce()
+                .create(
+                        capture.name,
+                        Peer.OFFICIAL.layout(capture, capture.name, "mongodb.layout.document.only", "true"));
+        capture.catchUp();
+        rows.updateOne(bson("{_id: 1, 'place.zone': 2, z: 3}"), bson("{$set: {z: 4}}"));
+        capture.catchUp();
+        rows.deleteMany(bson("{}"));
+        capture.catchUp();
+
+        Map<String, List<Boolean>> tombstonesByKey = capture.topic("rows").messages().stream()
+                .collect(groupingBy(Message::key, mapping(Message::isTombstone, toList())));
+        assertThat(tombstonesByKey)
+                .hasSize(4)
+                .allSatisfy((key, tombstones) -> assertThat(tombstones).as(key).containsExactly(false, true));
     }
 
     @Test

@@ -7,7 +7,7 @@ import java.util.List;
 /** CPU per event as bars, in two columns of panels that each have a scale of their own. */
 final class Chart {
     private static final int PANEL_WIDTH = 440;
-    private static final int LABEL_WIDTH = 150;
+    private static final int LABEL_WIDTH = 160;
     private static final int LONGEST_BAR = 220;
     private static final int ROW = 22;
 

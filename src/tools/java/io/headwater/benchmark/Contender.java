@@ -17,12 +17,15 @@ enum Contender {
     BARE("Bare driver"),
     HEADWATER_JSON("Headwater json"),
     HEADWATER_TYPED("Headwater typed"),
+    HEADWATER_OFFICIAL("Headwater as official"),
+    HEADWATER_DEBEZIUM("Headwater as Debezium"),
     OFFICIAL_JSON("Official JSON string"),
     OFFICIAL_TYPED("Official typed"),
     DEBEZIUM_JSON("Debezium JSON string"),
     DEBEZIUM_TYPED("Debezium typed");
 
-    static final List<Contender> OURS = List.of(HEADWATER_JSON, HEADWATER_TYPED);
+    static final List<Contender> OURS =
+            List.of(HEADWATER_JSON, HEADWATER_TYPED, HEADWATER_OFFICIAL, HEADWATER_DEBEZIUM);
     static final List<Contender> PEERS = List.of(OFFICIAL_JSON, OFFICIAL_TYPED, DEBEZIUM_JSON, DEBEZIUM_TYPED);
     static final String OFFICIAL = "org.mongodb.kafka:mongo-kafka-connect:2.0.1";
     static final String OFFICIAL_CLASS = "com.mongodb.kafka.connect.MongoSourceConnector";
@@ -95,6 +98,13 @@ enum Contender {
         Map<String, String> config = headwater(
                 MongoDbSourceConnector.class,
                 Map.of("mongodb.uri", uri, "mongodb.include", DATABASE + "." + collection));
+        // The same records as OFFICIAL_JSON and DEBEZIUM_JSON.
+        if (this == HEADWATER_OFFICIAL) {
+            config.putAll(Map.of("record.layout", "official", "mongodb.layout.json", "simplified"));
+            config.putAll(Map.of("key.converter", STRING_CONVERTER, "value.converter", STRING_CONVERTER));
+        } else if (this == HEADWATER_DEBEZIUM) {
+            config.putAll(Map.of("record.layout", "debezium", "mongodb.layout.context.headers", "false"));
+        }
         if (start != null) {
             config.putAll(Map.of("start.from", "time", "start.time", start.toString()));
         }
