@@ -3,6 +3,7 @@ package io.headwater.mongodb;
 import static io.headwater.mongodb.Capture.bson;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.mongodb.client.MongoChangeStreamCursor;
 import com.mongodb.client.MongoCollection;
 import io.headwater.audit.AuditCommand;
 import io.headwater.rig.LocalTask;
@@ -17,6 +18,7 @@ import org.apache.kafka.connect.source.SourceRecord;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -123,6 +125,26 @@ class LayoutPromisesIT {
         }
         assertThat(String.join(", ", sent))
                 .isEqualTo(peer == Peer.DEBEZIUM ? "0, 1, 2, 1, 1 tombstone, 9" : "0, 1, 2, 1, 9");
+    }
+
+    @Tag("slow")
+    @Test
+    void aDropAfterAHandOverStopsAConnectorThatCannotReadItsTopics() {
+        MongoCollection<BsonDocument> rows = capture.fill("rows", 1);
+        String position;
+        try (MongoChangeStreamCursor<?> stream = rows.watch().cursor()) {
+            stream.tryNext();
+            position = stream.getResumeToken().toJson();
+        }
+        capture.connector = Stack.exactlyOnce()
+                .create(
+                        capture.name,
+                        Peer.DEBEZIUM.layout(
+                                capture, capture.name, "start.from", "position", "start.position", position));
+        capture.catchUp();
+        rows.drop();
+
+        assertThat(capture.connector.awaitFailure()).contains("would keep rows", "kafka.bootstrap.servers");
     }
 
     private Map<String, String> start(Peer peer, String... pairs) {

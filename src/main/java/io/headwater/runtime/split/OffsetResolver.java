@@ -15,6 +15,7 @@ import io.headwater.offset.SettingsHistory;
 import io.headwater.offset.SnapshotState;
 import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
+import io.headwater.offset.WrittenTables;
 import io.headwater.record.transaction.TransactionConfig;
 import io.headwater.runtime.RuleInheritance;
 import io.headwater.runtime.SchemaLoader;
@@ -140,6 +141,10 @@ final class OffsetResolver {
             long began = starts.firstStartMillis(beganMillis);
             SplitOffset.Metadata metadata = metadata(List.of(), 0, began, inheritance.initial(), SettingsHistory.NONE);
             ReconcileState initial = ReconcileState.initial(System.currentTimeMillis());
+            if (configuredStart instanceof Start.Pasted && staleRows.records().peerLayout() != null) {
+                // The topics that are taken over hold the other connector's rows.
+                initial = initial.with(WrittenTables.UNKNOWN);
+            }
             if (database instanceof DynamicSplits dynamic && unseenDrops.includeOwnTable()) {
                 return ResolvedStart.unchanged(
                         new SplitOffset(dynamic.beforeDrop(), null, metadata, SnapshotState.NONE, initial, Map.of()),
