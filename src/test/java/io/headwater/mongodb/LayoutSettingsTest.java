@@ -39,6 +39,8 @@ class LayoutSettingsTest {
             record.layout=debezium mongodb.layout.json=extended | mongodb.layout.json
             record.layout=official mongodb.layout.document.only=true updates=changes | mongodb.layout.document.only
             record.layout=official mongodb.layout.document.only=true mongodb.layout.before=true | mongodb.layout.before
+            record.layout=official mongodb.uuid.legacy=java | mongodb.uuid.legacy
+            record.layout=debezium updates=both | updates
             mongodb.layout.tombstones=false | mongodb.layout.tombstones
             """)
     void aSettingThatTheLayoutWouldIgnoreIsRefused(String settings, String refused) {
