@@ -2,9 +2,11 @@ package io.headwater.rig;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
@@ -46,6 +48,17 @@ public final class Plugins {
                     Files.copy(jar, plugin.resolve(name));
                 }
             }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return entry;
+    }
+
+    /** Adds the service manifest that a plugin from Maven lacks, since the rig's workers scan for no plugin. */
+    public static Path withManifest(Path entry, Class<?> service, String... implementations) {
+        try (JarOutputStream jar = new JarOutputStream(Files.newOutputStream(entry.resolve("plugin/manifest.jar")))) {
+            jar.putNextEntry(new ZipEntry("META-INF/services/" + service.getName()));
+            jar.write(String.join("\n", implementations).getBytes(StandardCharsets.UTF_8));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
