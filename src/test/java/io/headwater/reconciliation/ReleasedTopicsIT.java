@@ -12,14 +12,11 @@ import io.headwater.rig.Scratch;
 import io.headwater.rig.Stack;
 import io.headwater.rig.Worker;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.jar.JarEntry;
-import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
+import org.apache.kafka.connect.storage.Converter;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,13 +90,9 @@ class ReleasedTopicsIT {
     }
 
     /** The converter has no service manifest of its own, and the rig's workers scan for no plugin. */
-    private static Path avroConverter() throws IOException {
+    private static Path avroConverter() {
         Path entry = Plugins.fromMaven("io.apicurio:apicurio-registry-utils-converter:2.6.13.Final");
-        try (JarOutputStream jar = new JarOutputStream(Files.newOutputStream(entry.resolve("plugin/manifest.jar")))) {
-            jar.putNextEntry(new JarEntry("META-INF/services/org.apache.kafka.connect.storage.Converter"));
-            jar.write(AVRO.getBytes(StandardCharsets.UTF_8));
-        }
-        return entry;
+        return Plugins.withManifest(entry, Converter.class, AVRO);
     }
 
     private static Program startRegistry(int port) {

@@ -1,12 +1,14 @@
 package io.headwater.record;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.record.layout.Message;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -84,6 +86,52 @@ class PlainColumnsTest {
                 .allMatch(name -> name.matches("[a-z_]\\w{0,62}"));
         recorder.restart(Map.of());
         assertThat(row(recorder, "{}").schema().fields()).isEqualTo(fields);
+    }
+
+    @Test
+    void aStoredSchemaWithStructsIsRefused() {
+        Recorder recorder = Recorder.of().sample("{a:{b:1}}");
+        recorder.restart(Recorder.settings(PLAIN));
+
+        assertThatThrownBy(() -> recorder.create("{a:{b:2}}")).hasMessageContainingAll(PLAIN, "topic.prefix");
+    }
+
+    @Test
+    void noDocumentLosesAValueOrMakesAFieldNested() {
+        Recorder recorder = Recorder.of(PLAIN, FLAT, "schema.decimals=decimal(6,2)", "schema.max.fields=40");
+        List<String> values = List.of(
+                "1",
+                "2.5",
+                "0.001",
+                "'decimal:3.25'",
+                "'decimal:4.125'",
+                "'decimal:7'",
+                "1e300",
+                "'x'",
+                "true",
+                "[]",
+                "{}",
+                "[1,[2]]",
+                "{k:[{}]}",
+                "123456789012345678901234567890");
+        Random random = new Random(2);
+        for (int i = 0; i < 2000; i++) {
+            String value = values.get(random.nextInt(values.size()));
+            Struct row = row(recorder, "{k" + random.nextInt(12) + ":" + value + "}");
+            List<Object> held = row.schema().fields().stream()
+                    .map(row::get)
+                    .filter(Objects::nonNull)
+                    .toList();
+
+            assertThat(held).hasSize(1);
+            assertThat(plain(held.get(0).toString().replaceAll("^\\{\"k\\d+\":(.*)}$", "$1")))
+                    .isEqualTo(plain(value));
+        }
+    }
+
+    private static String plain(String json) {
+        String text = json.replaceAll("['\"]|decimal:", "");
+        return text.matches("\\d.*") ? new BigDecimal(text).stripTrailingZeros().toString() : text;
     }
 
     @Test

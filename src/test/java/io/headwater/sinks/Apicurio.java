@@ -7,10 +7,6 @@ import io.headwater.rig.Ports;
 import io.headwater.rig.Program;
 import io.headwater.rig.Rest;
 import io.headwater.rig.Scratch;
-import java.io.IOException;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,15 +35,9 @@ final class Apicurio implements AutoCloseable {
     }
 
     /** Its Avro converter, with the manifest that it lacks and that {@code plugin.discovery=service_load} needs. */
-    static Path plugin() throws IOException {
-        Path entry = Plugins.fromMaven(CONVERTERS);
-        try (FileSystem jar =
-                FileSystems.newFileSystem(entry.resolve("plugin/manifest.jar"), Map.of("create", "true"))) {
-            Files.write(
-                    Files.createDirectories(jar.getPath("META-INF/services")).resolve(Converter.class.getName()),
-                    List.of("io.apicurio.registry.utils.converter.AvroConverter"));
-        }
-        return entry;
+    static Path plugin() {
+        return Plugins.withManifest(
+                Plugins.fromMaven(CONVERTERS), Converter.class, "io.apicurio.registry.utils.converter.AvroConverter");
     }
 
     /** From now on it refuses any schema that breaks this rule. */

@@ -34,6 +34,10 @@ sealed interface FieldType {
         return this instanceof Timestamp || (this instanceof Native own && own.kind.form() == Special.Form.TIMESTAMP);
     }
 
+    default boolean isNested() {
+        return this == Basic.OBJECT || this instanceof ListOf || this instanceof MapOf;
+    }
+
     /** The type inside any lists. */
     default FieldType innermost() {
         return this;

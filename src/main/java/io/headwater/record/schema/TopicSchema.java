@@ -2,6 +2,7 @@ package io.headwater.record.schema;
 
 import static java.util.Objects.requireNonNull;
 
+import io.headwater.model.SourceException;
 import io.headwater.model.value.JsonText;
 import io.headwater.model.value.Tree;
 import io.headwater.model.value.Value;
@@ -79,6 +80,11 @@ public final class TopicSchema {
     public static TopicSchema stored(SchemaRules rules, Map<String, ?> offset) {
         TopicSchema schema = new TopicSchema(rules);
         schema.stored = StoredSchema.load(offset, schema.root, schema.inferrer);
+        // Offsets that 0.2.1 wrote don't tell their settings, so only the schema shows this change.
+        if (rules.columns().plain && schema.root.columns.stream().anyMatch(column -> column.type.isNested())) {
+            throw SourceException.fatal("The stored schema " + rules.namespace() + " has Structs or lists, which its"
+                    + " readers would find empty under schema.nested=json. Remove that, or set another topic.prefix.");
+        }
         schema.inferrer.complete(schema.root, rules.frozen());
         schema.publish();
         return schema;
