@@ -35,6 +35,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A replica set or a sharded cluster, whose splits are its change streams. */
@@ -91,7 +92,8 @@ final class MongoDatabaseSource
 
     @Override
     public List<ShapingRule> shapingRules() {
-        return PipelineShaping.of(settings);
+        return Stream.concat(PipelineShaping.of(settings).stream(), settings.layout.shapingRules())
+                .toList();
     }
 
     @Override

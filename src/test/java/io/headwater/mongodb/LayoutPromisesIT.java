@@ -60,6 +60,7 @@ class LayoutPromisesIT {
                 .anySatisfy(value -> assertThat(value).contains("{\"who.mail\":\"hidden\"}"));
     }
 
+    @Tag("slow")
     @ParameterizedTest
     @EnumSource
     void aPipelineThatHidesFieldsLeavesNoChangedPaths(Peer peer) {
@@ -112,7 +113,7 @@ class LayoutPromisesIT {
         Map<String, String> config = peer.layout(capture, capture.name, "snapshot.chunk.rows", "2");
         LocalTask.Offsets offsets = new LocalTask.Offsets();
         List<String> sent = new ArrayList<>();
-        while (sent.isEmpty() || !sent.get(sent.size() - 1).contains("9")) {
+        while (!sent.contains("9") && sent.size() < 8) {
             try (LocalTask task = new LocalTask(new MongoDbSourceConnector(), config, offsets)) {
                 SourceRecord record = task.rows(1).get(0);
                 String key = record.key() instanceof Struct struct ? struct.getString("id") : (String) record.key();

@@ -4,12 +4,14 @@ import io.headwater.config.ConfigGroup;
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.EnumValidator;
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.model.ShapingRule;
 import io.headwater.record.RecordConfig;
 import io.headwater.spi.layout.LayoutName;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 
@@ -63,6 +65,12 @@ public record MongoLayoutConfig(HeadwaterConfig settings) {
     /** Whether a record shows an update's changed paths, also beside the whole document. */
     boolean describesUpdates() {
         return name() != LayoutName.HEADWATER && !is(DOCUMENT_ONLY);
+    }
+
+    /** A topic that was written without tombstones gets those that it lacks once they are on. */
+    public Stream<ShapingRule> shapingRules() {
+        boolean withholds = !is(TOMBSTONES) && (name() == LayoutName.DEBEZIUM || is(DOCUMENT_ONLY));
+        return withholds ? Stream.of(ShapingRule.ofChanges(TOMBSTONES, "", "false", true)) : Stream.empty();
     }
 
     /** Also names each setting that the chosen layout would ignore. */

@@ -52,7 +52,7 @@ public final class SettingsChanges {
                 .allMatch(former -> countingRules(former).equals(countingRules(present))
                         && former.format()
                                 .getOrDefault(RecordConfig.RECORD_SHAPE, "")
-                                .equals(present.format().get(RecordConfig.RECORD_SHAPE)));
+                                .equals(present.format().getOrDefault(RecordConfig.RECORD_SHAPE, "")));
     }
 
     private static Set<HashedRule> countingRules(SettingsFingerprint fingerprint) {
