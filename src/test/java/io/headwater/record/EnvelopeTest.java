@@ -7,6 +7,7 @@ import io.headwater.model.Delta;
 import io.headwater.model.Operation;
 import io.headwater.model.value.Value;
 import io.headwater.record.layout.Message;
+import io.headwater.record.layout.RowHeader;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -128,5 +129,16 @@ class EnvelopeTest {
             headers.put(header.key(), header.value());
         }
         return headers;
+    }
+
+    @Test
+    void anUpdateWithBothItsRowAndItsChangesIsAnEnvelopeOfATable() {
+        Delta delta = new Delta(List.of(), List.of(List.of("gone")), List.of());
+        Message update = Recorder.of("updates=both")
+                .write(Documents.change(Operation.UPDATE, null, Documents.parse("{a:1}"), delta))
+                .get(0);
+        assertThat(update.valueSchema().name()).endsWith(".Envelope");
+        assertThat(update.headers().lastWithName(RowHeader.NAME)).isNotNull();
+        assertThat(Recorder.shown(Recorder.value(update))).contains("'after':{'a':1}", "'removed':['[`gone`]']");
     }
 }

@@ -64,7 +64,8 @@ public final class Rest {
         }
     }
 
-    JsonNode attempt(String method, String path, Object body) {
+    /** The same, once. */
+    public JsonNode attempt(String method, String path, Object body) {
         HttpRequest request = HttpRequest.newBuilder(URI.create(url + path))
                 .header("Content-Type", "application/json")
                 .timeout(Wait.PATIENCE)

@@ -60,7 +60,7 @@ final class Apicurio implements AutoCloseable {
     }
 
     void register(String artifact, Object schema) {
-        api.call("POST", "/groups/default/artifacts/" + artifact + "/versions", schema);
+        api.attempt("POST", "/groups/default/artifacts/" + artifact + "/versions", schema);
     }
 
     @Override
