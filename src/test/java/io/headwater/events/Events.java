@@ -108,6 +108,7 @@ abstract class Events {
     }
 
     @Test
+    @Tag("slow")
     void anOutboxSendsItsInsertsInOrderAndStopsAtAMalformedOne() {
         commit(List.of(event("before")), List.of());
         Connector connector = start(
