@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.mongodb.client.MongoCollection;
 import io.headwater.rig.Message;
 import io.headwater.rig.Stack;
+import io.headwater.rig.Wait;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -86,7 +87,8 @@ class UpdateContentsIT {
                     .asString()
                     .contains("collMod");
             capture.connector.patch(Map.of("on.image.missing", "send"));
-            capture.connector.await("the second update", () -> capture.count("rows", "u") == 2);
+            // The task shows as failed until its successor has started.
+            Wait.forThis("the second update").until(() -> capture.count("rows", "u") == 2);
             capture.assertTopicsEqual("rows");
         }
     }
