@@ -1,6 +1,7 @@
 package io.headwater.audit;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
@@ -24,7 +25,7 @@ public final class ConfigFiles {
 
     /** A connector's settings, with the placeholders of Kafka's own config providers resolved. */
     public static Map<String, String> connector(Path file) throws IOException {
-        Map<String, String> config = file.toString().endsWith(".properties") ? properties(file) : settings(json(file));
+        Map<String, String> config = asWritten(file);
         Map<String, ConfigProvider> providers = Map.of(
                 "env", new EnvVarConfigProvider(),
                 "file", new FileConfigProvider(),
@@ -34,10 +35,19 @@ public final class ConfigFiles {
         return new HashMap<>(new ConfigTransformer(providers).transform(config).data());
     }
 
+    /** A connector's settings, with their placeholders. */
+    public static Map<String, String> asWritten(Path file) throws IOException {
+        return file.toString().endsWith(".properties") ? properties(file) : settings(json(file));
+    }
+
     /** Whether a connector.class means this connector. A worker also takes its simple name, with or without "Connector". */
     public static boolean names(String connectorClass, Class<?> connector) {
-        return connector.getName().equals(connectorClass)
-                || List.of(connectorClass, connectorClass + "Connector").contains(connector.getSimpleName());
+        return names(connectorClass, connector.getName());
+    }
+
+    public static boolean names(String connectorClass, String connector) {
+        return connector.equals(connectorClass)
+                || List.of(connectorClass, connectorClass + "Connector").contains(connector.replaceAll(".*\\.", ""));
     }
 
     public static boolean isUnresolved(String value) {
@@ -53,9 +63,9 @@ public final class ConfigFiles {
                 .collect(Collectors.toMap(name -> name, properties::getProperty));
     }
 
-    static JsonNode json(Path file) throws IOException {
+    public static JsonNode json(Path file) throws IOException {
         try {
-            return new ObjectMapper().readTree(Files.readAllBytes(file));
+            return new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(Files.readAllBytes(file));
         } catch (JsonProcessingException e) {
             // Jackson's own message quotes the text, which may be a password.
             throw new AuditException(
@@ -69,6 +79,10 @@ public final class ConfigFiles {
             config.put("name", json.get("name").asText());
         }
         for (Map.Entry<String, JsonNode> setting : (json.has("config") ? json.get("config") : json).properties()) {
+            if (setting.getValue().isContainerNode()) {
+                throw new AuditException(
+                        setting.getKey() + " is a list or an object. A worker takes only text: write it as a string.");
+            }
             if (!setting.getValue().isNull()) {
                 config.put(setting.getKey(), setting.getValue().asText());
             }

@@ -34,26 +34,10 @@ record Options(
             Set.of("--bootstrap-server", "--command-config", "--wait", "--offsets-topic", "--offsets-file");
 
     static Options parse(List<String> arguments) {
-        Map<String, String> named = new HashMap<>();
-        List<String> files = new ArrayList<>();
-        for (Iterator<String> rest = arguments.iterator(); rest.hasNext(); ) {
-            String argument = rest.next();
-            String[] parts = argument.split("=", 2);
-            if (!argument.startsWith("-")) {
-                files.add(argument);
-            } else if (!NAMES.contains(parts[0])) {
-                throw new AuditException("There is no option " + parts[0] + ".\n" + USAGE);
-            } else if (parts.length == 1 && !rest.hasNext()) {
-                throw new AuditException(argument + " needs a value.\n" + USAGE);
-            } else {
-                named.put(parts[0], parts.length == 2 ? parts[1] : rest.next());
-            }
-        }
-        if (files.size() != 1) {
-            throw new AuditException("Give one connector's config.\n" + USAGE);
-        }
+        CommandLine line = CommandLine.parse(arguments, NAMES, USAGE);
+        Map<String, String> named = line.options();
         return new Options(
-                Path.of(files.get(0)),
+                line.config(),
                 named.get("--bootstrap-server"),
                 path(named.get("--command-config")),
                 named.get("--offsets-topic"),

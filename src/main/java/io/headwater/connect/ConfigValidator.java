@@ -29,7 +29,7 @@ import org.apache.kafka.common.config.ConfigTransformer;
 import org.apache.kafka.common.config.ConfigValue;
 
 /** Finds what is wrong with a config, and reports each fault on the setting that fixes it. */
-final class ConfigValidator {
+public final class ConfigValidator {
     /** Two probes must fit into the 90 s that Connect gives a REST request. */
     private static final long PROBE_SECONDS = 40;
 
@@ -42,13 +42,13 @@ final class ConfigValidator {
     private final DatabaseType type;
     private final ConfigDef definition;
 
-    ConfigValidator(DatabaseType type) {
+    public ConfigValidator(DatabaseType type) {
         this.type = type;
         this.definition = ConnectorConfigs.definition(type);
     }
 
     /** The settings, or an error with all that can be seen to be wrong without connecting. */
-    HeadwaterConfig settings(Map<String, String> properties) {
+    public HeadwaterConfig settings(Map<String, String> properties) {
         HeadwaterConfig settings = ConnectorConfigs.parse(type, properties);
         List<ConfigProblem> problems = problems(settings);
         // A config that an earlier version accepted is not validated again, and must not go on leaking.

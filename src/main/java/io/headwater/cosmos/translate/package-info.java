@@ -1,0 +1,5 @@
+/** Translates the config of Microsoft's connector. */
+@NullMarked
+package io.headwater.cosmos.translate;
+
+import org.jspecify.annotations.NullMarked;
