@@ -25,7 +25,18 @@ class ArchitectureTest {
 
     @Test
     void theEngineImportsNoDriverAndNoDatabase() {
-        Stream.of("model", "config", "spi", "record", "offset", "runtime", "metrics", "connect", "audit", "check")
+        Stream.of(
+                        "model",
+                        "config",
+                        "spi",
+                        "record",
+                        "offset",
+                        "runtime",
+                        "metrics",
+                        "connect",
+                        "audit",
+                        "check",
+                        "translate")
                 .forEach(stage -> assertKeepsApart("io.headwater." + stage + ".."));
     }
 

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
@@ -37,7 +38,11 @@ public final class ConfigFiles {
 
     /** A connector's settings, with their placeholders. */
     public static Map<String, String> asWritten(Path file) throws IOException {
-        return file.toString().endsWith(".properties") ? properties(file) : settings(json(file));
+        return isProperties(file) ? properties(file) : settings(json(file));
+    }
+
+    public static boolean isProperties(Path file) {
+        return file.toString().toLowerCase(Locale.ROOT).endsWith(".properties");
     }
 
     /** Whether a connector.class means this connector. A worker also takes its simple name, with or without "Connector". */
@@ -65,7 +70,9 @@ public final class ConfigFiles {
 
     public static JsonNode json(Path file) throws IOException {
         try {
-            return new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(Files.readAllBytes(file));
+            return new ObjectMapper()
+                    .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                    .readTree(Files.readAllBytes(file));
         } catch (JsonProcessingException e) {
             // Jackson's own message quotes the text, which may be a password.
             throw new AuditException(

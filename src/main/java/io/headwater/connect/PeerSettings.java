@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  */
 public final class PeerSettings {
     /** What a setting does, and so what is lost with it. */
-    public enum Role {
+    public enum SettingRole {
         /** It can keep data from the topics. */
         HIDES,
         /** It changes topics, keys or values. */
@@ -25,8 +25,8 @@ public final class PeerSettings {
         SAME
     }
 
-    /** @param ours candidates, of which a connector names those that it has */
-    public record Counterpart(Pattern theirs, Role role, List<String> ours) {
+    /** A family of their settings. {@code ours} are candidates, of which a connector names those that it has. */
+    public record Counterpart(Pattern theirs, SettingRole role, List<String> ours) {
         public List<String> among(Set<String> known) {
             return ours.stream()
                     .filter(name -> known.contains(name) || (name.equals(SELECT) && known.contains("neo4j.uri")))
@@ -57,7 +57,7 @@ public final class PeerSettings {
             hides("collation|converters|post.processors", ""),
             // What records look like.
             shapes("tombstones.on.delete|publish.full.document.only(..*)?", "record.shape operations"),
-            hides("change.stream.full.document(..*)?|capture.mode(..*)?", "updates"),
+            hides("change.stream.full.document(..*)?|capture.mode(..*)?", "updates on.image.missing"),
             shapes("change.stream.document.key.as.key|output.(format|schema).key|message.key.columns", "key.fields"),
             hides("output.schema.value", "schema.types"),
             shapes("output..*|json.serialization.mode|neo4j.payload.mode", "record.format"),
@@ -140,23 +140,23 @@ public final class PeerSettings {
     private PeerSettings() {}
 
     private static Counterpart hides(String theirs, String ours) {
-        return counterpart(theirs, Role.HIDES, ours);
+        return counterpart(theirs, SettingRole.HIDES, ours);
     }
 
     private static Counterpart shapes(String theirs, String ours) {
-        return counterpart(theirs, Role.SHAPES, ours);
+        return counterpart(theirs, SettingRole.SHAPES, ours);
     }
 
     private static Counterpart runs(String theirs, String ours) {
-        return counterpart(theirs, Role.RUNS, ours);
+        return counterpart(theirs, SettingRole.RUNS, ours);
     }
 
     private static Counterpart same(String theirs, String ours) {
-        return counterpart(theirs, Role.SAME, ours);
+        return counterpart(theirs, SettingRole.SAME, ours);
     }
 
     /** In {@code theirs} a dot stands for itself, but {@code .*} for any text. */
-    private static Counterpart counterpart(String theirs, Role role, String ours) {
+    private static Counterpart counterpart(String theirs, SettingRole role, String ours) {
         return new Counterpart(
                 Pattern.compile(theirs.replaceAll("\\.(?!\\*)", "\\\\.")), role, List.of(ours.split(" ", -1)));
     }

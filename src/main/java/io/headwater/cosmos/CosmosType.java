@@ -7,6 +7,7 @@ import io.headwater.cosmos.client.CosmosConnection;
 import io.headwater.cosmos.client.CosmosErrors;
 import io.headwater.cosmos.config.CosmosConfig;
 import io.headwater.cosmos.config.CosmosConnectionConfig;
+import io.headwater.cosmos.layout.CosmosLayout;
 import io.headwater.cosmos.position.CosmosPosition;
 import io.headwater.cosmos.position.CosmosSplitId;
 import io.headwater.cosmos.position.HashRange;
@@ -16,14 +17,18 @@ import io.headwater.model.SourceException;
 import io.headwater.spi.Database;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.Meters;
+import io.headwater.spi.layout.LayoutName;
+import io.headwater.spi.layout.PeerLayout;
 import io.headwater.spi.optional.ConfigValidation;
 import io.headwater.spi.optional.OffsetValidation;
+import io.headwater.spi.optional.PeerLayouts;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.apache.kafka.common.config.ConfigDef;
 
 /** Cosmos DB's API for NoSQL, as the engine sees it. */
-public final class CosmosType implements DatabaseType, ConfigValidation, OffsetValidation {
+public final class CosmosType implements DatabaseType, ConfigValidation, OffsetValidation, PeerLayouts {
     private final Function<CosmosConnectionConfig, TokenCredential> entraId;
 
     public CosmosType() {
@@ -43,6 +48,12 @@ public final class CosmosType implements DatabaseType, ConfigValidation, OffsetV
     public void define(ConfigDef settings) {
         CosmosConnectionConfig.define(settings);
         CosmosConfig.define(settings);
+        CosmosLayout.define(settings);
+    }
+
+    @Override
+    public Map<LayoutName, Function<HeadwaterConfig, PeerLayout>> layouts() {
+        return Map.of(LayoutName.OFFICIAL, CosmosLayout::new);
     }
 
     @Override

@@ -23,7 +23,10 @@ record DeletesCheck(CosmosConfig config) {
     }
 
     private Optional<ConfigProblem> problem(String ofContainer, boolean isLog) {
-        if (config.feed() != FeedMode.LATEST || !config.settings().operations().contains(Operation.DELETE)) {
+        // Another connector's layout has its own answer.
+        if (new RecordConfig(config.settings()).peerLayout() != null
+                || config.feed() != FeedMode.LATEST
+                || !config.settings().operations().contains(Operation.DELETE)) {
             return Optional.empty();
         }
         ReconcileConfig reconcile = new ReconcileConfig(config.settings());

@@ -17,6 +17,7 @@ record MongoConfigCheck(MongoConfig config) {
         List<ConfigProblem> problems =
                 new ArrayList<>(PastedOffsets.problems(config.shared.start(), MongoStartPosition::parse));
         problems.addAll(config.layout.problems());
+        config.userProblem().ifPresent(problems::add);
         config.tls.problem().ifPresent(problems::add);
         if (config.shared.start() instanceof Start.Time time && time.instant().getEpochSecond() >= 1L << 32) {
             problems.add(new ConfigProblem(

@@ -1,9 +1,13 @@
 package io.headwater.neo4j;
 
 import io.headwater.neo4j.client.EntityKind;
+import io.headwater.neo4j.client.Neo4jConnection;
 import io.headwater.neo4j.config.pattern.Pattern;
+import io.headwater.neo4j.value.KeyConstraints;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.neo4j.driver.Record;
 import org.neo4j.driver.Value;
 
@@ -28,6 +32,26 @@ record Constraints(List<Constraint> all, boolean hasExistence) {
         }
     }
 
+    static final String EDITION = "CALL dbms.components() YIELD edition RETURN edition";
+
+    static Constraints read(Neo4jConnection connection) {
+        boolean community = connection
+                .read(tx -> tx.all(EDITION, Map.of(), row -> row.get(0).asString()))
+                .contains("community");
+        return new Constraints(connection.read(tx -> tx.all(QUERY, Map.of(), Constraint::of)), !community);
+    }
+
+    KeyConstraints keys() {
+        return new KeyConstraints(keysOf(EntityKind.NODES), keysOf(EntityKind.RELATIONSHIPS));
+    }
+
+    private Map<String, List<List<String>>> keysOf(EntityKind kind) {
+        return all.stream()
+                .filter(constraint -> constraint.kind == kind && isKey(constraint))
+                .collect(Collectors.groupingBy(
+                        Constraint::owner, Collectors.mapping(Constraint::properties, Collectors.toList())));
+    }
+
     /** Whether the property is in a key of one of the pattern's labels or of its type; of any, if it names none. */
     boolean isKey(Pattern pattern, String property) {
         Set<String> owners = pattern instanceof Pattern.Hop hop
@@ -37,8 +61,11 @@ record Constraints(List<Constraint> all, boolean hasExistence) {
                 .anyMatch(constraint -> constraint.kind == EntityKind.of(pattern)
                         && (owners.isEmpty() || owners.contains(constraint.owner))
                         && constraint.properties.contains(property)
-                        && (constraint.type.endsWith("KEY")
-                                || (constraint.type.endsWith("UNIQUENESS") && mustExist(constraint))));
+                        && isKey(constraint));
+    }
+
+    private boolean isKey(Constraint constraint) {
+        return constraint.type.endsWith("KEY") || (constraint.type.endsWith("UNIQUENESS") && mustExist(constraint));
     }
 
     private boolean mustExist(Constraint unique) {

@@ -11,7 +11,10 @@ import io.headwater.neo4j.config.Neo4jConfig;
 import io.headwater.neo4j.config.Neo4jConnectionConfig;
 import io.headwater.neo4j.config.Selection;
 import io.headwater.neo4j.config.SelectionShaping;
+import io.headwater.neo4j.snapshot.StartRange;
+import io.headwater.neo4j.value.KeyConstraints;
 import io.headwater.neo4j.value.Neo4jRow;
+import io.headwater.record.RecordConfig;
 import io.headwater.spi.Database;
 import io.headwater.spi.Split;
 import io.headwater.spi.optional.IdentityDecoder;
@@ -24,9 +27,12 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.neo4j.driver.AccessMode;
 import org.neo4j.driver.Driver;
@@ -95,6 +101,12 @@ final class Neo4jDatabaseSource
         return selectionOf(table).filter(Selection::hasRelationships).isPresent() ? 1 : 0;
     }
 
+    /** Within a table too, so that a sink has a relationship's nodes before it. */
+    @Override
+    public int rangeStage(String range) {
+        return StartRange.parse(range).isPresent() ? 1 : 0;
+    }
+
     @Override
     public Function<Identity, Value> identityFields(Table table) {
         return identity -> Neo4jRow.identity(Neo4jRow.elementId(identity));
@@ -115,7 +127,15 @@ final class Neo4jDatabaseSource
 
     @Override
     public Neo4jSplitSource open(String split) {
-        return new Neo4jSplitSource(connection(split), connection("system"), split, selections, settings);
+        List<Selection> tables = selections;
+        if (new RecordConfig(settings).peerLayout() != null) {
+            // Read at their first use, which is in a job that an outage only delays.
+            Map<String, KeyConstraints> read = new ConcurrentHashMap<>();
+            Supplier<KeyConstraints> keys = () -> read.computeIfAbsent(
+                    split, name -> Constraints.read(connection(name)).keys());
+            tables = selections.stream().map(table -> table.showing(keys)).toList();
+        }
+        return new Neo4jSplitSource(connection(split), connection("system"), split, tables, settings);
     }
 
     @Override

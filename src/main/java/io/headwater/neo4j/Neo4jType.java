@@ -7,6 +7,8 @@ import io.headwater.model.SourceException;
 import io.headwater.neo4j.client.Neo4jErrors;
 import io.headwater.neo4j.config.Neo4jConfig;
 import io.headwater.neo4j.config.Neo4jConnectionConfig;
+import io.headwater.neo4j.layout.Neo4jLayout;
+import io.headwater.neo4j.layout.Neo4jLayoutConfig;
 import io.headwater.neo4j.position.Neo4jPosition;
 import io.headwater.neo4j.snapshot.Neo4jSnapshotReader;
 import io.headwater.neo4j.snapshot.StartRange;
@@ -16,15 +18,21 @@ import io.headwater.neo4j.value.Neo4jRow;
 import io.headwater.spi.Database;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.Meters;
+import io.headwater.spi.layout.LayoutName;
+import io.headwater.spi.layout.PeerLayout;
 import io.headwater.spi.optional.ConfigValidation;
 import io.headwater.spi.optional.OffsetValidation;
+import io.headwater.spi.optional.PeerLayouts;
 import io.headwater.spi.optional.PrefixedSettings;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.apache.kafka.common.config.ConfigDef;
 
 /** Neo4j, as the engine sees it. */
-public final class Neo4jType implements DatabaseType, ConfigValidation, OffsetValidation, PrefixedSettings {
+public final class Neo4jType
+        implements DatabaseType, ConfigValidation, OffsetValidation, PrefixedSettings, PeerLayouts {
     private static final Dialect DIALECT =
             new Dialect("neo4j", List.of(Neo4jRow.ID), List.of(Neo4jRow.ID), Neo4jEvent.SOURCE_FIELDS, false);
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(15);
@@ -37,11 +45,17 @@ public final class Neo4jType implements DatabaseType, ConfigValidation, OffsetVa
     @Override
     public void define(ConfigDef settings) {
         Neo4jConnectionConfig.define(settings);
+        Neo4jLayoutConfig.define(settings);
     }
 
     @Override
     public boolean acceptsSetting(String setting) {
         return setting.startsWith(Neo4jConfig.PREFIX);
+    }
+
+    @Override
+    public Map<LayoutName, Function<HeadwaterConfig, PeerLayout>> layouts() {
+        return Map.of(LayoutName.OFFICIAL, Neo4jLayout::new);
     }
 
     @Override

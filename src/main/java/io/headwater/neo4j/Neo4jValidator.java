@@ -57,6 +57,9 @@ final class Neo4jValidator {
         for (String name : server.names()) {
             attempt("Database " + name + ": ", () -> {
                 Neo4jSplitSource split = server.open(name);
+                if (new RecordConfig(settings).peerLayout() != null) {
+                    var unused = Constraints.read(server.connection(name));
+                }
                 split.probe(settings.start() instanceof Start.Snapshot
                         || !settings.snapshotRequests().isEmpty());
                 split.start(settings.start());
@@ -106,8 +109,7 @@ final class Neo4jValidator {
 
     private void checkKeys(Neo4jConnection connection, String database, boolean diff) {
         RecordConfig records = new RecordConfig(settings);
-        boolean community = names(connection, "CALL dbms.components() YIELD edition RETURN edition")
-                .contains("community");
+        boolean community = names(connection, Constraints.EDITION).contains("community");
         Constraints constraints = ask(connection, Constraints.QUERY, Constraints.Constraint::of)
                 .map(all -> new Constraints(all, !community))
                 .orElse(null);

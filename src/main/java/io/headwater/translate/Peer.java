@@ -1,7 +1,7 @@
 package io.headwater.translate;
 
 import io.headwater.connect.HeadwaterConnector;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Another connector, whose config can be translated. Found by {@link java.util.ServiceLoader}. */
 public interface Peer {
@@ -13,6 +13,7 @@ public interface Peer {
     /** Takes the settings whose values must be interpreted. Those that only change their name are left. */
     void translate(Translation translation);
 
-    /** Valid values for the settings that a config needs, and that may be secrets or placeholders. */
-    Map<String, String> standIns();
+    /** A valid value to check with in place of a secret or a placeholder, or null if the setting can be left out. */
+    @Nullable
+    String standIn(String setting);
 }

@@ -11,8 +11,10 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigException;
 
 /** The command. */
 public final class TranslateCommand {
@@ -47,9 +49,11 @@ public final class TranslateCommand {
             CommandLine line = CommandLine.parse(arguments, Set.of(OFFSETS, BROKERS), USAGE);
             String offsets = line.options().get(OFFSETS);
             return print(
-                    new Translator(ConfigFiles.asWritten(line.config()))
+                    new Translator(read(line.config()))
                             .translate(
-                                    offsets == null ? null : ConfigFiles.json(Path.of(offsets)).toString(),
+                                    offsets == null
+                                            ? null
+                                            : ConfigFiles.json(Path.of(offsets)).toString(),
                                     line.options().get(BROKERS)),
                     config,
                     messages);
@@ -61,7 +65,19 @@ public final class TranslateCommand {
         return 2;
     }
 
-    private static int print(Translator.Result result, PrintStream config, PrintStream messages) {
+    /** A worker reads properties as ISO 8859-1, and most other tools as UTF-8. The wrong guess would void a rule. */
+    private static Map<String, String> read(Path file) throws IOException {
+        Map<String, String> config = ConfigFiles.asWritten(file);
+        config.forEach((name, value) -> {
+            if (ConfigFiles.isProperties(file) && value.matches("(?s).*[\\xC2-\\xF4][\\x80-\\xBF].*")) {
+                throw new ConfigException(name + " has UTF-8 text, which a worker reads from a .properties file as ISO"
+                        + " 8859-1. Give the config as GET /connectors/<name> shows it.");
+            }
+        });
+        return config;
+    }
+
+    private static int print(Translator.Translated result, PrintStream config, PrintStream messages) {
         list("Not carried over:", result.dropped(), messages);
         if (!result.failures().isEmpty()) {
             list("Nothing was translated, because of:", result.failures(), messages);

@@ -52,11 +52,13 @@ public final class Translation {
 
     /** One of these values, in any letter case. The first is the peer's default. Any other is given back. */
     public String choice(String name, String... values) {
-        return read(name, text -> Arrays.stream(values)
-                        .filter(text::equalsIgnoreCase)
-                        .findFirst()
-                        .orElseThrow(
-                                () -> new Untranslatable("Only " + String.join(", ", values) + " can be carried over.")))
+        return read(
+                        name,
+                        text -> Arrays.stream(values)
+                                .filter(text::equalsIgnoreCase)
+                                .findFirst()
+                                .orElseThrow(() -> new Untranslatable(
+                                        "Only " + String.join(", ", values) + " can be carried over.")))
                 .orElse(values[0]);
     }
 

@@ -7,7 +7,7 @@ import io.headwater.connect.ConfigValidator;
 import io.headwater.connect.ConnectorConfigs;
 import io.headwater.connect.PeerSettings;
 import io.headwater.connect.PeerSettings.Counterpart;
-import io.headwater.connect.PeerSettings.Role;
+import io.headwater.connect.PeerSettings.SettingRole;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,7 +24,7 @@ final class Translator {
      * @param failures why the config must not be used, if so
      * @param dropped the settings that were not carried over, and hid nothing
      */
-    record Result(
+    record Translated(
             String name, Map<String, String> config, List<String> failures, List<String> dropped, List<String> notes) {}
 
     private static final String CONNECTOR_CLASS = "connector.class";
@@ -49,11 +49,12 @@ final class Translator {
                 .filter(peer -> ConfigFiles.names(connectorClass, peer.connectorClass()))
                 .findFirst()
                 .orElseThrow(() -> new ConfigException("The config's connector.class must be one of "
-                        + String.join(", ", peers.stream().map(Peer::connectorClass).toList()) + "."));
+                        + String.join(
+                                ", ", peers.stream().map(Peer::connectorClass).toList()) + "."));
     }
 
     /** @param offsets the peer's, as JSON */
-    Result translate(@Nullable String offsets, @Nullable String brokers) {
+    Translated translate(@Nullable String offsets, @Nullable String brokers) {
         translation.set(CONNECTOR_CLASS, peer.replacement().getClass().getName());
         peer.translate(translation);
         // Offsets are stored by the connector's name, and the peer's must stay as they are, for a way back.
@@ -62,7 +63,8 @@ final class Translator {
         renameSettings();
         WorkerSettings.carry(translation);
         if (offsets == null) {
-            translation.note("Without --offsets-file, it starts as the other connector first did, not where that stopped.");
+            translation.note(
+                    "Without --offsets-file, it starts as the other connector first did, not where that stopped.");
         } else {
             translation.set(HeadwaterConfig.START_FROM, "position");
             translation.set(HeadwaterConfig.START_POSITION, offsets);
@@ -81,7 +83,7 @@ final class Translator {
         if (failures.isEmpty()) {
             validate(name);
         }
-        return new Result(name, translation.ours(), failures, dropped, translation.notes());
+        return new Translated(name, translation.ours(), failures, dropped, translation.notes());
     }
 
     /** Values go as they are, since a space can be part of a password. */
@@ -89,7 +91,7 @@ final class Translator {
         for (String name : translation.untaken()) {
             String value = translation.peek(name);
             PeerSettings.of(name)
-                    .filter(counterpart -> counterpart.role() == Role.SAME && !value.isBlank())
+                    .filter(counterpart -> counterpart.role() == SettingRole.SAME && !value.isBlank())
                     .flatMap(counterpart ->
                             counterpart.among(definition.names()).stream().findFirst())
                     .filter(setting -> !translation.ours().containsKey(setting))
@@ -111,13 +113,13 @@ final class Translator {
             return;
         }
         List<String> ours = counterpart.get().among(definition.names());
-        Role role = counterpart.get().role();
+        SettingRole role = counterpart.get().role();
         String effect = switch (role) {
             case HIDES -> "Without it, data that it keeps back could be sent.";
             case SHAPES -> "Without it, records can differ.";
             case RUNS, SAME -> "It does not change records.";
         };
-        (role == Role.HIDES ? failures : dropped)
+        (role == SettingRole.HIDES ? failures : dropped)
                 .add(setting + ": " + (reason + " " + effect).strip()
                         + (ours.isEmpty() ? "" : " See " + String.join(" and ", ours) + "."));
     }
@@ -128,7 +130,7 @@ final class Translator {
         translation.ours().forEach((setting, value) -> {
             ConfigDef.ConfigKey key = definition.configKeys().get(setting);
             boolean secret = key != null && (key.type == ConfigDef.Type.PASSWORD || setting.endsWith(".file"));
-            String standIn = setting.equals("topic.prefix") ? "prefix" : peer.standIns().get(setting);
+            String standIn = setting.equals("topic.prefix") ? "prefix" : peer.standIn(setting);
             if (!secret && !ConfigFiles.isUnresolved(value)) {
                 checked.put(setting, value);
             } else if (standIn != null) {

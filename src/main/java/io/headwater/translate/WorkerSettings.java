@@ -45,7 +45,8 @@ final class WorkerSettings {
     private static void spareStatus(List<String> transforms, String status, Map<String, String> ours) {
         List<String> unconditional = transforms.stream()
                 .map(alias -> TRANSFORMS + "." + alias)
-                .filter(transform -> ours.getOrDefault(transform + ".predicate", "").isBlank())
+                .filter(transform ->
+                        ours.getOrDefault(transform + ".predicate", "").isBlank())
                 .toList();
         for (String transform : unconditional) {
             ours.put(transform + ".predicate", STATUS);
@@ -53,7 +54,9 @@ final class WorkerSettings {
         }
         if (!unconditional.isEmpty()) {
             prepend(PREDICATES, List.of(STATUS), ours);
-            ours.put(PREDICATES + "." + STATUS + ".type", "org.apache.kafka.connect.transforms.predicates.TopicNameMatches");
+            ours.put(
+                    PREDICATES + "." + STATUS + ".type",
+                    "org.apache.kafka.connect.transforms.predicates.TopicNameMatches");
             ours.put(PREDICATES + "." + STATUS + ".pattern", quoted(status));
         }
     }

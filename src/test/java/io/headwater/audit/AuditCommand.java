@@ -45,6 +45,10 @@ public record AuditCommand(int status, List<String> report, String progress) {
         return launch("check", "4.4.0", TEST_CLASSES, config, List.of());
     }
 
+    public static AuditCommand translate(Map<String, String> config, String... options) {
+        return launch("translate", "4.4.0", TEST_CLASSES, config, List.of(options));
+    }
+
     private static AuditCommand launch(
             String name, String kafka, String classpath, Map<String, String> config, List<String> arguments) {
         Path folder = Scratch.folder(name);

@@ -33,7 +33,7 @@ class PeerSettingsIT {
         "org.mongodb.kafka:mongo-kafka-connect:2.0.1, com.mongodb.kafka.connect.MongoSourceConnector",
         "io.debezium:debezium-connector-mongodb:3.6.1.Final, io.debezium.connector.mongodb.MongoDbConnector"
     })
-    void everySettingOfAPeerIsRefused(String artifact, String connector) throws Exception {
+    void everySettingOfAPeerIsClassifiedAndRefused(String artifact, String connector) throws Exception {
         List<URL> jars = new ArrayList<>();
         for (Path jar : Artifacts.resolve(artifact)) {
             jars.add(jar.toUri().toURL());
@@ -54,6 +54,14 @@ class PeerSettingsIT {
         names.removeAll(Set.of("topic.prefix", "errors.tolerance", "errors.log.enable"));
 
         assertThat(names).hasSizeGreaterThan(30);
+        // The translator must know what is lost with each, and no catch-all for future settings may have told it.
+        assertThat(names)
+                .filteredOn(name -> PeerSettings.of(name)
+                        .filter(counterpart -> !counterpart.equals(
+                                PeerSettings.of("change.stream.unheard.of").orElseThrow()))
+                        .isEmpty())
+                .isEmpty();
+        names.remove("mongodb.password");
         CONNECTORS
                 .values()
                 .forEach(ours -> assertThat(names)

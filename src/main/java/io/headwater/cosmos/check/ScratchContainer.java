@@ -81,7 +81,7 @@ record ScratchContainer(CosmosContainer writer, ContainerClient reader, Containe
 
     CosmosEventReader events() {
         return new CosmosEventReader(
-                reader.table(), PartitionKey.of(metadata.keyPaths()), DeleteMarks.parse(""), false);
+                reader.table(), PartitionKey.of(metadata.keyPaths()), DeleteMarks.parse(""), false, false);
     }
 
     long presentLsn(FeedMode feed) {

@@ -18,6 +18,7 @@ import io.headwater.model.Origin;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
+import io.headwater.record.RecordConfig;
 import io.headwater.record.outbox.OutboxConfig;
 import io.headwater.record.transaction.TransactionConfig;
 import java.util.Arrays;
@@ -29,8 +30,10 @@ import org.jspecify.annotations.Nullable;
  * Converts the items of either change feed into one container's changes.
  *
  * @param namesTransactions whether changes have a {@code tx_id}
+ * @param asGiven for the official layout: rows keep their system properties, and an origin holds its item
  */
-public record CosmosEventReader(Table table, PartitionKey key, DeleteMarks marks, boolean namesTransactions) {
+public record CosmosEventReader(
+        Table table, PartitionKey key, DeleteMarks marks, boolean namesTransactions, boolean asGiven) {
     public static final Dialect DIALECT = new Dialect(
             "cosmos",
             List.of("partition_key", "id"),
@@ -50,7 +53,8 @@ public record CosmosEventReader(Table table, PartitionKey key, DeleteMarks marks
                 table,
                 PartitionKey.of(container.keyPaths()),
                 outbox ? DeleteMarks.parse("") : config.deleteMarks().of(table),
-                new TransactionConfig(config.settings()).enabled());
+                new TransactionConfig(config.settings()).enabled(),
+                new RecordConfig(config.settings()).peerLayout() != null);
     }
 
     /** The fields that this reader looks at. */
@@ -68,7 +72,7 @@ public record CosmosEventReader(Table table, PartitionKey key, DeleteMarks marks
     public CosmosEvent version(FeedItem item) {
         JsonNode metadata = item.metadata();
         FeedItem.ItemState previous = item.previous();
-        Value before = previous.fields().has("id") ? previous.row() : null;
+        Value before = previous.fields().has("id") ? row(previous) : null;
         String type = metadata.path("operationType").asText();
         if (type.equals("delete")) {
             JsonNode fields = before == null ? key.identityFieldsOfDelete(metadata) : previous.fields();
@@ -79,11 +83,15 @@ public record CosmosEventReader(Table table, PartitionKey key, DeleteMarks marks
     }
 
     private CosmosEvent written(FeedItem item, Operation operation, @Nullable Value before) {
-        CosmosRow row = item.current().row();
+        Value row = row(item.current());
         JsonNode fields = item.current().fields();
         return marks.areOn(fields)
                 ? entry(item, fields, Operation.DELETE, before == null ? row : before, null, null)
                 : entry(item, fields, operation, before, row, null);
+    }
+
+    private Value row(FeedItem.ItemState state) {
+        return asGiven ? state.row().withSystemProperties() : state.row();
     }
 
     private CosmosEvent entry(
@@ -110,7 +118,7 @@ public record CosmosEventReader(Table table, PartitionKey key, DeleteMarks marks
                 lsn, new Change(table, operation, identity, identityFields, before, after, null, origin, item.bytes()));
     }
 
-    private static Origin origin(long lsn, @Nullable String transaction, FeedItem item, @Nullable Boolean expired) {
+    private Origin origin(long lsn, @Nullable String transaction, FeedItem item, @Nullable Boolean expired) {
         JsonNode current = item.current().fields();
         JsonNode written = current.path("_ts");
         return new Origin(
@@ -120,7 +128,8 @@ public record CosmosEventReader(Table table, PartitionKey key, DeleteMarks marks
                         lsn,
                         written.isNumber() ? written.asLong() : null,
                         current.path("_etag").textValue(),
-                        expired));
+                        expired),
+                asGiven ? item : null);
     }
 
     private SourceException unknownFormat(String missing) {

@@ -25,19 +25,28 @@ public record CosmosRow(String json, @Nullable String etag) implements Value {
 
     @Override
     public void walk(Visitor visitor) {
+        walk(visitor, true);
+    }
+
+    /** The item as the service gave it. */
+    public Value withSystemProperties() {
+        return visitor -> walk(visitor, false);
+    }
+
+    private void walk(Visitor visitor, boolean hidesSystem) {
         try (JsonParser parser = ItemJson.MAPPER.getFactory().createParser(json)) {
             parser.nextToken();
-            object(parser, visitor, true);
+            object(parser, visitor, hidesSystem);
         } catch (IOException e) {
             throw ItemJson.malformed();
         }
     }
 
-    private static void object(JsonParser parser, Visitor visitor, boolean top) throws IOException {
+    private static void object(JsonParser parser, Visitor visitor, boolean hidesSystem) throws IOException {
         visitor.beginObject();
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
             JsonToken token = parser.nextToken();
-            if (!(top && name.startsWith("_") && SYSTEM.contains(name)) && visitor.field(name)) {
+            if (!(hidesSystem && name.startsWith("_") && SYSTEM.contains(name)) && visitor.field(name)) {
                 value(token, parser, visitor);
             } else {
                 parser.skipChildren();

@@ -14,6 +14,11 @@ public record FeedItem(ItemState current, ItemState previous, JsonNode metadata)
     /** A state of an item: all of it as text, and its {@link ItemProjection projected} fields as a tree. */
     public record ItemState(CosmosRow row, JsonNode fields) {
         static final ItemState EMPTY = new ItemState(new CosmosRow("{}"), MissingNode.getInstance());
+
+        /** Whether the feed had this state, if only as an empty object. */
+        public boolean isGiven() {
+            return !fields.isMissingNode();
+        }
     }
 
     /** 0 if it has none. */

@@ -20,6 +20,8 @@ import org.apache.kafka.common.config.ConfigDef.Importance;
 /** The {@code mongodb.*} settings, and what the shared ones mean for MongoDB. */
 public final class MongoConfig {
     public static final String URI = "mongodb.uri";
+    static final String USERNAME = "mongodb.username";
+    static final String PASSWORD = "mongodb.password";
     public static final String INCLUDE = "mongodb.include";
     static final String EXCLUDE = "mongodb.exclude";
     public static final String PIPELINE = "mongodb.pipeline";
@@ -40,7 +42,7 @@ public final class MongoConfig {
 
     public MongoConfig(HeadwaterConfig shared) {
         this.shared = shared;
-        this.uri = new MongoUri(shared.secret(URI));
+        this.uri = new MongoUri(MongoUri.withUser(shared.secret(URI), shared.text(USERNAME), shared.secret(PASSWORD)));
         this.tls = new MongoTlsConfig(shared, uri);
         this.records = new RecordConfig(shared);
         this.layout = new MongoLayoutConfig(shared);
@@ -55,6 +57,10 @@ public final class MongoConfig {
                 .valid(ConfigDef.LambdaValidator.with(MongoUri::check, () -> "a connection string"))
                 .doc(
                         "The replica set or sharded cluster, as `mongodb://` or `mongodb+srv://`. Its options, such as `tls`, `tlsCAFile` and `readPreference`, are honoured, and unknown ones are refused.")
+                .text(USERNAME, "", Importance.MEDIUM, "User")
+                .doc("The user, in place of one in `mongodb.uri`.")
+                .password(PASSWORD, "", Importance.MEDIUM, "Password")
+                .doc("That user's password. It needs no percent-encoding.")
                 .text(INCLUDE, "", Importance.HIGH, "Collections")
                 .valid(NAMESPACES)
                 .doc("The collections to capture, such as `shop.orders, crm.*`. All user collections by default.")
@@ -74,6 +80,16 @@ public final class MongoConfig {
                         "How many change streams the collections are assigned to, and so how many tasks can work. Each stream scans the whole oplog.");
         MongoTlsConfig.define(definition);
         MongoLayoutConfig.define(definition);
+    }
+
+    /** Only some mechanisms, which the connection string names, do without a password. */
+    public Optional<ConfigProblem> userProblem() {
+        boolean user = !shared.text(USERNAME).isEmpty();
+        boolean password = !shared.secret(PASSWORD).isEmpty();
+        return user == password || (user && !uri.option("authMechanism").isEmpty())
+                ? Optional.empty()
+                : Optional.of(new ConfigProblem(
+                        user ? PASSWORD : USERNAME, "Give both " + USERNAME + " and " + PASSWORD + ", or neither."));
     }
 
     public int streams() {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.mongodb.ConnectionString;
 import com.mongodb.MongoConfigurationException;
 import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -89,6 +90,16 @@ public final class MongoUri {
         } catch (RuntimeException e) {
             throw refusal(FORM);
         }
+    }
+
+    /** The connection string with this user in place of its own, unless the user is empty. */
+    static String withUser(String text, String user, String password) {
+        if (user.isEmpty()) {
+            return text;
+        }
+        String credentials =
+                URLEncoder.encode(user, UTF_8) + (password.isEmpty() ? "" : ":" + URLEncoder.encode(password, UTF_8));
+        return text.replaceFirst("://([^/?]*@)?", "://" + credentials.replace("+", "%20") + "@");
     }
 
     static boolean isKnown(String lowerCaseName) {

@@ -1,11 +1,15 @@
 package io.headwater.neo4j.config;
 
+import io.headwater.model.Origin;
 import io.headwater.model.SourceException;
 import io.headwater.neo4j.config.pattern.Pattern;
 import io.headwater.neo4j.config.pattern.PatternParser;
 import io.headwater.neo4j.value.Entity;
+import io.headwater.neo4j.value.KeyConstraints;
+import io.headwater.neo4j.value.Neo4jEvent;
 import io.headwater.neo4j.value.Neo4jRow;
 import io.headwater.neo4j.value.Projection;
+import io.headwater.neo4j.value.RowStates;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -13,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +33,14 @@ public final class Selection {
     /** The ends of hops that ask for a label, or filter on or show a property. */
     private final List<Pattern.Node> ends;
 
+    private final @Nullable Supplier<KeyConstraints> keys;
+
     Selection(String name, String text, ChangeFilter filter) {
+        this(name, text, filter, null);
+    }
+
+    private Selection(String name, String text, ChangeFilter filter, @Nullable Supplier<KeyConstraints> keys) {
+        this.keys = keys;
         this.name = name;
         this.text = text.strip();
         this.filter = filter;
@@ -44,6 +56,20 @@ public final class Selection {
                         || !end.braces().include().isEmpty())
                 .distinct()
                 .toList();
+    }
+
+    /** This table for the official layout, whose records show the keys of entities and of their ends. */
+    public Selection showing(Supplier<KeyConstraints> constraints) {
+        return new Selection(name, text, filter, constraints);
+    }
+
+    public boolean showsKeys() {
+        return keys != null;
+    }
+
+    /** The origin, with what the official layout needs if this table is for that. See {@link RowStates}. */
+    public Origin describe(Origin origin, @Nullable Neo4jEvent event, @Nullable Neo4jRow was, @Nullable Neo4jRow is) {
+        return keys == null ? origin : new RowStates(event, was, is, keys.get()).in(origin);
     }
 
     public String name() {
@@ -69,9 +95,13 @@ public final class Selection {
         return Long.toUnsignedString(digest.getLeastSignificantBits(), Character.MAX_RADIX);
     }
 
-    /** The properties that the patterns need to know of the ends of relationships. */
+    /** The properties that the patterns and the layout need to know of the ends of relationships. May block. */
     public List<String> endProperties() {
-        return ends.stream().flatMap(Selection::needed).distinct().toList();
+        return Stream.concat(
+                        ends.stream().flatMap(Selection::needed),
+                        keys == null ? Stream.empty() : keys.get().nodeProperties().stream())
+                .distinct()
+                .toList();
     }
 
     public List<Pattern.Node> ends() {

@@ -70,6 +70,11 @@ public record Neo4jPosition(
                         && relationship <= expanded.relationship);
     }
 
+    /** Whether any relationship of this change's node has been passed. */
+    public boolean hasExpanded(Neo4jEvent event) {
+        return hasSent(event, Long.MIN_VALUE);
+    }
+
     public Neo4jPosition expandedTo(Neo4jEvent event, long relationship) {
         return new Neo4jPosition(
                 id, sent, new ChangeMark(event.transaction().id(), event.seq(), relationship), true, store);

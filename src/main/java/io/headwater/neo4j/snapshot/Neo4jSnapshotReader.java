@@ -48,7 +48,6 @@ public final class Neo4jSnapshotReader {
     private final Table table;
     private final Selection selection;
     private final List<EntityKind> kinds;
-    private final List<String> ends;
     private final Map<EntityKind, IdMap> maps = new ConcurrentHashMap<>();
     private final RelationshipIds relationshipIds;
     private final PageSize pageSize = Neo4jConnection.pageSize();
@@ -86,11 +85,11 @@ public final class Neo4jSnapshotReader {
                 .distinct()
                 .sorted()
                 .toList();
-        this.ends = selection.endProperties();
         this.relationshipIds = new RelationshipIds(patterns(EntityKind.RELATIONSHIPS));
     }
 
     public List<Value> sample(int rows) {
+        List<String> ends = selection.endProperties();
         int patterns = selection.patterns().size();
         List<Value> sample = new ArrayList<>();
         for (Pattern pattern : selection.patterns()) {
@@ -135,6 +134,10 @@ public final class Neo4jSnapshotReader {
             }
             rows += map.rows();
         }
+        if (selection.showsKeys() && kinds.size() > 1) {
+            // Neo4j's sink drops a relationship that comes before its nodes. A scan after theirs sends it once more.
+            maps.remove(EntityKind.RELATIONSHIPS);
+        }
         // Each comparison plans again.
         if (!planned.getAndSet(true) && rows == 0) {
             LOG.warn(
@@ -159,8 +162,8 @@ public final class Neo4jSnapshotReader {
 
     /** Has the server plan and run each of the snapshot's queries, on no entity. */
     public void probe() {
-        Map<String, Object> nothing =
-                new HashMap<>(Map.of("spans", List.of(), "numbers", List.of(), "patterns", List.of(), "ends", ends));
+        Map<String, Object> nothing = new HashMap<>(Map.of(
+                "spans", List.of(), "numbers", List.of(), "patterns", List.of(), "ends", selection.endProperties()));
         List.of("node", "after", "least", "greatest", "limit").forEach(number -> nothing.put(number, 0));
         Stream<String> queries = Stream.concat(
                 kinds.stream().map(Neo4jSnapshotReader::query),
@@ -186,7 +189,7 @@ public final class Neo4jSnapshotReader {
                                 .map(EntityKind::parameter)
                                 .toList(),
                         "ends",
-                        ends,
+                        selection.endProperties(),
                         "limit",
                         limit),
                 maxBytes);
@@ -210,7 +213,7 @@ public final class Neo4jSnapshotReader {
         LongFunction<StartRange> restAfter = number -> Objects.requireNonNull(rests.get(number));
         Read read = read(
                 EntityKind.RELATIONSHIPS,
-                Map.of("numbers", ids.stream().map(StartRange::after).toList(), "ends", ends),
+                Map.of("numbers", ids.stream().map(StartRange::after).toList(), "ends", selection.endProperties()),
                 maxBytes);
         List<EntityKind.FoundEntity> found = read.page().rows();
         StartRange cutAt =
@@ -220,6 +223,7 @@ public final class Neo4jSnapshotReader {
     }
 
     private Read read(EntityKind kind, Map<String, Object> parameters, int maxBytes) {
+        List<String> ends = selection.endProperties();
         Read read = fence.graph()
                 .read(tx -> new Read(
                         tx.page(
@@ -241,8 +245,7 @@ public final class Neo4jSnapshotReader {
         for (EntityKind.FoundEntity one : read.page().rows()) {
             Neo4jRow row = selection.row(one.entity());
             if (row != null) {
-                rows.add(new Chunk.Row(
-                        row.arrives(table, Operation.READ, origin, one.bytes()), restAfter.apply(one.number())));
+                rows.add(new Chunk.Row(arrives(row, origin, one.bytes()), restAfter.apply(one.number())));
             }
         }
         long nanos = read.nanos();
@@ -270,10 +273,13 @@ public final class Neo4jSnapshotReader {
             return ids.stream()
                     .map(id -> selection.row(found.get(id)))
                     .filter(Objects::nonNull)
-                    .map(row -> row.arrives(
-                            table, Operation.READ, origin, row.entity().bytes()))
+                    .map(row -> arrives(row, origin, row.entity().bytes()))
                     .toList();
         });
+    }
+
+    private Change arrives(Neo4jRow row, Origin origin, int bytes) {
+        return row.arrives(table, Operation.READ, selection.describe(origin, null, null, row), bytes);
     }
 
     public static String query(EntityKind kind) {

@@ -3,6 +3,7 @@ package io.headwater.neo4j.stream;
 import io.headwater.neo4j.client.Neo4jConnection;
 import io.headwater.neo4j.client.OpenResult;
 import io.headwater.neo4j.client.ReadFence;
+import io.headwater.neo4j.config.Selection;
 import io.headwater.neo4j.value.Neo4jEvent;
 import io.headwater.spi.PageSize;
 import java.util.List;
@@ -33,6 +34,7 @@ public final class ChangeScan implements AutoCloseable {
     private final Neo4jConnection connection;
     private final ReadFence fence;
     private final List<Map<String, Object>> selectors;
+    private final String query;
     private final PageSize pageSize = Neo4jConnection.pageSize();
 
     private @Nullable OpenResult<Neo4jEvent> result;
@@ -50,10 +52,11 @@ public final class ChangeScan implements AutoCloseable {
     private boolean ended;
     private boolean idle;
 
-    ChangeScan(Neo4jConnection connection, ReadFence fence, List<Map<String, Object>> selectors, String from) {
+    ChangeScan(Neo4jConnection connection, ReadFence fence, List<Selection> selections, String from) {
         this.connection = connection;
         this.fence = fence;
-        this.selectors = selectors;
+        this.selectors = Selectors.of(selections);
+        this.query = selections.stream().anyMatch(Selection::showsKeys) ? QUERY + Neo4jEvent.DETAILS : QUERY;
         this.cursor = from;
     }
 
@@ -144,7 +147,7 @@ public final class ChangeScan implements AutoCloseable {
             throw e;
         }
         result = new OpenResult<>(
-                tx, QUERY, Map.of("from", cursor, "selectors", selectors), Neo4jEvent::of, Neo4jEvent::bytes);
+                tx, query, Map.of("from", cursor, "selectors", selectors), Neo4jEvent::of, Neo4jEvent::bytes);
         return result;
     }
 

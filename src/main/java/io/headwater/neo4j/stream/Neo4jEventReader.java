@@ -5,6 +5,7 @@ import io.headwater.model.Change;
 import io.headwater.model.Delta;
 import io.headwater.model.Identity;
 import io.headwater.model.Operation;
+import io.headwater.model.Origin;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.neo4j.client.Neo4jErrors;
@@ -37,6 +38,14 @@ public record Neo4jEventReader(
         }
         Neo4jRow is = rowAfter(event);
         return is != null && isNew(selection.row(event.before()), is);
+    }
+
+    /** Whether a node enters the table here, and must come first: Neo4j's sink drops a relationship without its ends. */
+    boolean entersAheadOfRelationships(Neo4jEvent event) {
+        return selection.showsKeys()
+                && !event.isPartial()
+                && selection.row(event.before()) == null
+                && selection.row(event.after()) != null;
     }
 
     /** The event's change to this table, if it makes one that passes the filter. */
@@ -80,7 +89,7 @@ public record Neo4jEventReader(
         int bytes = event.bytes() + is.entity().bytes();
         if (was == null) {
             return filter.operations().contains(Operation.CREATE)
-                    ? is.arrives(table, Operation.CREATE, event.origin(), bytes)
+                    ? is.arrives(table, Operation.CREATE, origin(event, null, is), bytes)
                     : null;
         }
         if (!filter.admitsUpdate(was.entity(), is.entity())) {
@@ -95,8 +104,8 @@ public record Neo4jEventReader(
                 Neo4jRow.identity(id),
                 before,
                 is,
-                null,
-                event.origin(),
+                layoutDelta(before, is),
+                origin(event, before, is),
                 bytes);
     }
 
@@ -114,7 +123,7 @@ public record Neo4jEventReader(
                 null,
                 null,
                 null,
-                event.origin(),
+                origin(event, was.withoutProperties(), null),
                 event.bytes() + was.entity().bytes());
     }
 
@@ -141,7 +150,7 @@ public record Neo4jEventReader(
      */
     private @Nullable Change whole(Neo4jEvent event, Operation operation, Neo4jRow is, Map<String, Entity> lookedUp) {
         if (!is.entity().partial()) {
-            return is.arrives(table, operation, event.origin(), event.bytes());
+            return is.arrives(table, operation, origin(event, null, is), event.bytes());
         }
         requireWhole(is);
         Neo4jRow now = selection.row(lookedUp.get(is.entity().id()));
@@ -159,7 +168,15 @@ public record Neo4jEventReader(
         int bytes = event.bytes() + now.entity().bytes();
         Identity identity = Identity.of(is.entity().id());
         return new Change(
-                table, operation, identity, was.identityWith(keyPaths, is), null, now, null, event.origin(), bytes);
+                table,
+                operation,
+                identity,
+                was.identityWith(keyPaths, is),
+                null,
+                now,
+                null,
+                origin(event, null, now),
+                bytes);
     }
 
     private Change change(
@@ -173,9 +190,18 @@ public record Neo4jEventReader(
                 partial ? was.identityWith(keyPaths, is == null ? was : is) : Neo4jRow.identity(id),
                 partial ? null : was,
                 partial ? null : is,
-                delta,
-                event.origin(),
+                delta == null ? layoutDelta(was, is) : delta,
+                origin(event, was, is),
                 event.bytes());
+    }
+
+    /** Neo4j's sink writes only what an update changed. With a delta, a snapshot does not take it for the whole row. */
+    private @Nullable Delta layoutDelta(@Nullable Neo4jRow was, @Nullable Neo4jRow is) {
+        return was != null && is != null && selection.showsKeys() ? is.since(was) : null;
+    }
+
+    private Origin origin(Neo4jEvent event, @Nullable Neo4jRow was, @Nullable Neo4jRow is) {
+        return selection.describe(event.origin(), event, was, is);
     }
 
     private void requireWhole(Neo4jRow row) {

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,7 +79,7 @@ public final class Neo4jFeed implements Feed {
         this.connection = connection;
         this.fence = fence;
         this.eventReaders = eventReaders;
-        this.scan = new ChangeScan(connection, fence, Selectors.of(selections), start.id());
+        this.scan = new ChangeScan(connection, fence, selections, start.id());
         this.lookup = new Neo4jLookup(selections);
         this.ends = new EndChanges(eventReaders, start.unsettled());
         this.takenKeys = uniqueKeys ? new TakenKeys() : null;
@@ -169,9 +170,13 @@ public final class Neo4jFeed implements Feed {
         if (now == null || position.hasSent(row, relationship.number())) {
             return;
         }
+        boolean first = !position.hasExpanded(row);
         position = position.expandedTo(row, relationship.number());
-        List<Change> changes = eventReaders.stream()
-                .map(eventReader -> ends.follow(eventReader, row, now))
+        List<Change> changes = Stream.concat(
+                        eventReaders.stream()
+                                .filter(eventReader -> first && eventReader.entersAheadOfRelationships(row))
+                                .map(eventReader -> eventReader.change(row, lookedUp)),
+                        eventReaders.stream().map(eventReader -> ends.follow(eventReader, row, now)))
                 .filter(Objects::nonNull)
                 .toList();
         if (!changes.isEmpty()) {
@@ -189,6 +194,9 @@ public final class Neo4jFeed implements Feed {
         List<Change> changes = new ArrayList<>(1);
         List<Change> superseded = new ArrayList<>(0);
         for (Neo4jEventReader eventReader : eventReaders) {
+            if (position.hasExpanded(row) && eventReader.entersAheadOfRelationships(row)) {
+                continue;
+            }
             Change change = ends.change(eventReader, row, lookedUp);
             if (change != null) {
                 Change settled = takenKeys == null ? change : takenKeys.settle(eventReader, row, change);

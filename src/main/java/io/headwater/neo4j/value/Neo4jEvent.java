@@ -20,6 +20,7 @@ import org.neo4j.driver.Values;
  * @param id its change identifier
  * @param before null for a create
  * @param after null for a delete
+ * @param details the map of {@link #DETAILS}, or the null value if that was not asked for
  */
 public record Neo4jEvent(
         String id,
@@ -27,6 +28,7 @@ public record Neo4jEvent(
         long seq,
         @Nullable Entity before,
         @Nullable Entity after,
+        Value details,
         int bytes) {
 
     /** The server picks out the columns: decoding its nested maps whole would cost more than all else we do. */
@@ -39,6 +41,9 @@ public record Neo4jEvent(
                    after IS NOT NULL, after.labels, after.properties,
                    event.type, event.start, event.end, CASE WHEN diff THEN event {.labels, .keys} END
             """;
+
+    /** One more column, with what only the official layout shows. */
+    public static final String DETAILS = ", event {.keys, .start, .end, metadata: metadata}";
 
     public static final List<Dialect.SourceField> SOURCE_FIELDS = List.of(
             new Dialect.SourceField("seq", Dialect.Type.INTEGER),
@@ -60,6 +65,7 @@ public record Neo4jEvent(
     private static final int START = 15;
     private static final int END = 16;
     private static final int DIFF = 17;
+    private static final int DETAILS_COLUMN = 18;
     private static final int BYTES_PER_EVENT = 400;
     private static final Value NO_PROPERTIES = Values.value(Map.of());
 
@@ -87,7 +93,13 @@ public record Neo4jEvent(
             after = partial(after, changedFrom, labels, diff.get("keys"));
         }
         int bytes = BYTES_PER_EVENT + weigh(before) + weigh(after) + PropertyValues.weigh(transaction.metadata());
-        return new Neo4jEvent(row.get(ID).asString(), transaction, row.get(SEQ).asLong(), before, after, bytes);
+        Value details = Values.NULL;
+        if (row.size() > DETAILS_COLUMN) {
+            details = row.get(DETAILS_COLUMN);
+            bytes += PropertyValues.weigh(details);
+        }
+        return new Neo4jEvent(
+                row.get(ID).asString(), transaction, row.get(SEQ).asLong(), before, after, details, bytes);
     }
 
     public String elementId() {

@@ -50,6 +50,12 @@ public record Neo4jRow(Entity entity, Projection projection) implements Value {
         return new Change(table, operation, Identity.of(id), identity(id), null, this, null, origin, bytes);
     }
 
+    public Neo4jRow withoutProperties() {
+        Projection.Names none =
+                new Projection.Names(false, Set.of(), projection.own().exclude());
+        return new Neo4jRow(entity, new Projection(none, projection.start(), projection.end()));
+    }
+
     @Override
     public void walk(Visitor visitor) {
         walk(visitor, field -> true);
@@ -136,7 +142,7 @@ public record Neo4jRow(Entity entity, Projection projection) implements Value {
     }
 
     /** A property named like one of the row's own fields takes another underscore, so that names stay one-to-one. */
-    private static String fieldOf(String property) {
+    public static String fieldOf(String property) {
         return property.startsWith("_") && RESERVED.matcher(property).matches() ? "_" + property : property;
     }
 

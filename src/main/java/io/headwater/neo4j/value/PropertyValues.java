@@ -32,7 +32,7 @@ import org.neo4j.driver.types.Vector;
  * Passes property values to a visitor, and estimates their size. Times are ISO 8601 text, since Connect's own types
  * would drop their nanoseconds and zones. Points and vectors are objects, which no other property can be.
  */
-final class PropertyValues {
+public final class PropertyValues {
     private static final TypeSystem TYPES = TypeSystem.getDefault();
     private static final Type STRING = TYPES.STRING();
     private static final Type INTEGER = TYPES.INTEGER();
@@ -62,7 +62,7 @@ final class PropertyValues {
 
     private PropertyValues() {}
 
-    static void walk(Value value, Visitor visitor) {
+    public static void walk(Value value, Visitor visitor) {
         Type type = value.type();
         if (type == STRING) {
             visitor.text(value.asString());
@@ -179,9 +179,13 @@ final class PropertyValues {
         try {
             return ISO_ZONED_DATE_TIME.format(value.asZonedDateTime());
         } catch (DateTimeException e) {
-            throw SourceException.fatal("A property is in a time zone that the worker's Java does not know. "
-                    + "Update Java, or leave the property out with {-name} in its pattern.");
+            throw unknownZone();
         }
+    }
+
+    public static SourceException unknownZone() {
+        return SourceException.fatal("A property is in a time zone that the worker's Java does not know. "
+                + "Update Java, or leave the property out with {-name} in its pattern.");
     }
 
     private static void unknown(Value value, Visitor visitor) {

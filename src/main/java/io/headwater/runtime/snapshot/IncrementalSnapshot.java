@@ -180,9 +180,12 @@ public final class IncrementalSnapshot {
     private boolean readNextChunk() {
         for (Map.Entry<Table, SnapshotState.TableSnapshot> snapshot :
                 snapshots().inProgress().entrySet()) {
-            for (String range : snapshot.getValue().ranges()) {
-                if (windows.stream()
-                        .noneMatch(open -> open.table.equals(snapshot.getKey()) && open.range.equals(range))) {
+            List<String> ranges = snapshot.getValue().ranges();
+            int stage = ranges.stream().mapToInt(order::rangeStage).min().orElse(0);
+            for (String range : ranges) {
+                if (order.rangeStage(range) == stage
+                        && windows.stream()
+                                .noneMatch(open -> open.table.equals(snapshot.getKey()) && open.range.equals(range))) {
                     read(snapshot.getKey(), range);
                     return true;
                 }

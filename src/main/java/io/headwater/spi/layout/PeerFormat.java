@@ -10,7 +10,8 @@ public interface PeerFormat {
      * Adds a change's records, which may be none. Their number and order must depend only on the change and the
      * settings. A repair is a snapshot row or a delete, and its origin has no extras and no event.
      *
-     * @param change after the field rules. Its origin's event is not, so no part of a row may be taken from that
+     * @param change after the field rules. Its origin's event is not, so a format that takes a part of a row
+     *     from that must apply them itself
      * @param keySpelling what {@link #keySpelling} gave for this row. For a repair, that was when the row was sent
      */
     void write(Change change, @Nullable String keySpelling, List<PeerRecord> records);
