@@ -61,7 +61,6 @@ class OwnRowsIT {
     }
 
     @Test
-    @Tag("slow")
     void onAMergedTopicEachTableLosesOnlyItsOwnRows() {
         String topic = shop.name + ".all";
         shop.insert("one", 1, 2, 3);
@@ -80,7 +79,6 @@ class OwnRowsIT {
     }
 
     @Test
-    @Tag("slow")
     void aScanThatFailsPartwayDeletesNothing() {
         String topic = shop.topic("rows");
         int[] ids = IntStream.range(0, 30).toArray();
@@ -147,7 +145,6 @@ class OwnRowsIT {
     }
 
     @Test
-    @Tag("slow")
     void rowsAreDeletedOnThePartitionsWhereTheyWereBeforeMoreWereAdded() throws Exception {
         String topic = shop.topic("rows");
         int[] ids = IntStream.range(0, 12).toArray();
