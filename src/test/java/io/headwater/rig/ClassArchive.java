@@ -21,6 +21,9 @@ import java.util.stream.Stream;
 final class ClassArchive {
     private static final Duration LOADING = Duration.ofMinutes(1);
 
+    /** The JVM lists lambdas in longer lines than it reads, as for one of Neo4j's. */
+    private static final int LONGEST_LINE = 4096;
+
     private ClassArchive() {}
 
     /** Any command but a quick JVM's stays as it is. */
@@ -67,8 +70,11 @@ final class ClassArchive {
         if (!Files.exists(archive)) {
             // The first run may still be writing its last line.
             String loaded = Files.readString(list);
-            Path whole =
-                    Files.writeString(folder.resolve("classes"), loaded.substring(0, loaded.lastIndexOf('\n') + 1));
+            List<String> lines = loaded.substring(0, loaded.lastIndexOf('\n') + 1)
+                    .lines()
+                    .filter(line -> line.length() < LONGEST_LINE)
+                    .toList();
+            Path whole = Files.write(folder.resolve("classes"), lines);
             Path dumped = folder.resolve("dumping.jsa");
             Program.run(
                     "class-archive",
