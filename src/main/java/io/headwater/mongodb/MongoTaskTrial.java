@@ -14,6 +14,7 @@ import io.headwater.mongodb.config.MongoConfig;
 import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.mongodb.snapshot.IdRange;
 import io.headwater.mongodb.stream.GapCheck;
+import io.headwater.mongodb.stream.ImageFilter;
 import io.headwater.mongodb.value.BsonSlice;
 import io.headwater.mongodb.value.DocumentKey;
 import io.headwater.spi.Feed;
@@ -53,6 +54,10 @@ final class MongoTaskTrial {
         if (connection.settings.shared.operations().contains(Operation.UPDATE)
                 && (connection.settings.needsDocument(table) || !connection.isAtLeast(ServerRelease.V6_1))) {
             requests.put("the lookup of an updated document by collectionUUID", () -> lookUp(table));
+        }
+        if (connection.settings.pipeline.isView()) {
+            requests.put(
+                    "the query that filters images by mongodb.pipeline", () -> ImageFilter.tryOut(connection, table));
         }
         for (Map.Entry<String, Runnable> request : requests.entrySet()) {
             try {

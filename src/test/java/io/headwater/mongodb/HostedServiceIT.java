@@ -91,6 +91,16 @@ class HostedServiceIT {
     }
 
     @Test
+    void validationSendsImagesThroughThePipelineAsAViewDoes() {
+        String view = "[{$match: {'fullDocument.a': 1}}]";
+        assertThat(Stack.exactlyOnce().validate(capture.config("mongodb.pipeline", view)))
+                .isEmpty();
+        refuse(command -> command.contains("$unwind"), "$unwind is not allowed in this atlas tier");
+
+        assertThat(refusal("mongodb.pipeline", view)).contains("filters images", "Atlas refused $unwind");
+    }
+
+    @Test
     void validationReadsTheCatalog() {
         refuse(command -> command.contains("listDatabases"), "listDatabases is not allowed in this atlas tier");
 

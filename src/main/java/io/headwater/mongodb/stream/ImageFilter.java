@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Has the server run a view's stages on the images that its stream has set aside, to learn whether a document was in the
  * view before a change, and whether it is after. Memory holds one round of results at a time.
  */
-final class ImageFilter {
+public final class ImageFilter {
     private static final int MOST_IMAGES = 4096;
     private static final int MOST_QUERY_BYTES = 4 << 20;
 
@@ -44,6 +44,14 @@ final class ImageFilter {
         stages.add(BsonDocument.parse("{$replaceWith: '$events'}"));
         stages.addAll(connection.settings.pipeline.forLookups());
         stages.add(BsonDocument.parse("{$project: {fullDocument: 1}}"));
+    }
+
+    /** For validation: runs the query on no image. */
+    public static void tryOut(MongoConnection connection, Table table) {
+        connection
+                .collection(table)
+                .aggregate(new ImageFilter(connection).pipeline(List.of()))
+                .first();
     }
 
     /** Filters the images of the first events, and returns how many events then have none left to filter. */
