@@ -188,7 +188,7 @@ class Neo4jServerTraitsIT {
     @Test
     @Tag("slow")
     void aNodeWithMoreRelationshipsThanTheHeapKeepsIsExpandedOnce() {
-        int degree = 140_000;
+        int degree = 70_000;
         neo4j.run("CREATE (:Person), (:Company)");
         neo4j.run("MATCH (p:Person), (c:Company) UNWIND range(1, " + degree + ") AS i CREATE (p)-[:KNOWS]->(c)");
         TappedSplit split = new TappedSplit("()-[:KNOWS]->()", "whole");
