@@ -16,6 +16,7 @@ import io.headwater.mongodb.stream.EventCursor;
 import io.headwater.mongodb.stream.MongoEventReader;
 import io.headwater.mongodb.stream.MongoFeed;
 import io.headwater.mongodb.stream.Oplog;
+import io.headwater.mongodb.stream.SlowScan;
 import io.headwater.spi.Chunk;
 import io.headwater.spi.Feed;
 import io.headwater.spi.Position;
@@ -45,6 +46,7 @@ final class MongoSplitSource implements SplitSource, SplitHandover, RowLookup, E
     private final Set<Feed> openFeeds;
     private final Oplog oplog;
     private final MongoSnapshotReader snapshotReader;
+    private final SlowScan slowScan = new SlowScan();
     private volatile long lastChunkNanos = System.nanoTime() - SNAPSHOT_PAUSE_NANOS;
 
     MongoSplitSource(MongoConnection connection, MongoSplitId splitId, Set<Feed> openFeeds) {
@@ -97,7 +99,7 @@ final class MongoSplitSource implements SplitSource, SplitHandover, RowLookup, E
         MongoPosition from = MongoPosition.parse(position);
         BooleanSupplier snapshotting = () -> System.nanoTime() - lastChunkNanos < SNAPSHOT_PAUSE_NANOS;
         Feed feed = new MongoFeed(
-                new EventCursor(connection, splitId, from, snapshotting),
+                new EventCursor(connection, splitId, from, snapshotting, slowScan),
                 new MongoEventReader(connection, splitId),
                 from,
                 openFeeds::remove);

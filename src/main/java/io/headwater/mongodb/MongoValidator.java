@@ -134,7 +134,9 @@ final class MongoValidator {
         }
         Table table = example();
         List<BsonDocument> stages = new ArrayList<>(List.of(
-                BsonDocument.parse("{$match: {_id: {$in: []}}}"), MongoLookup.asEvent(table, "insert", List.of())));
+                BsonDocument.parse("{$limit: 1}"),
+                BsonDocument.parse("{$skip: 1}"),
+                MongoLookup.asEvent(table, "insert", List.of())));
         stages.addAll(settings.pipeline.forRows());
         try {
             connection.collection(table).aggregate(stages).first();

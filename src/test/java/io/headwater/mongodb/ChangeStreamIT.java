@@ -29,6 +29,7 @@ import io.headwater.spi.Position;
 import io.headwater.spi.SplitSource;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -288,6 +289,20 @@ class ChangeStreamIT {
                         .isEqualTo(Operation.CREATE);
             }
         }
+    }
+
+    @Test
+    void aStreamWithoutStagesPassesOverIndexesAndAnUpdateWhosePathsAreOver16Megabytes() {
+        String name = "n".repeat(20_000);
+        MongoCollection<BsonDocument> rows = capture.collection("rows");
+        rows.insertOne(bson("{_id: 1, " + name + ": " + Collections.nCopies(1000, "{a: 0, b: 'unchanged'}") + "}"));
+        capture.start("mongodb.include", capture.name + ".rows", "start.from", "now");
+        rows.createIndex(bson("{other: 1}"));
+        rows.updateOne(bson("{}"), bson("{$set: {'" + name + ".$[].a': 1}}"));
+        rows.insertOne(bson("{_id: 2}"));
+        capture.assertTopicsEqual("rows");
+
+        assertThat(capture.ops("rows")).containsExactly("u", "c");
     }
 
     @Test

@@ -30,6 +30,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -160,6 +161,7 @@ class IdentityIT {
     }
 
     @Test
+    @Tag("slow")
     void aSnapshotResumesFromTheOffsetOfAnyId() {
         int stored = fill(capture.collection("rows"));
         LocalTask.Offsets offsets = new LocalTask.Offsets();

@@ -8,6 +8,7 @@ import com.mongodb.client.MongoCollection;
 import java.util.List;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -24,7 +25,14 @@ class PrePostImagesIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"create", "collMod", "rename"})
+    @Tag("slow")
+    @ValueSource(strings = {"create", "rename"})
+    void imagesThatCameInOtherWays(String way) {
+        imagesThatCameAndWentDuringAStopAreSent(way);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = "collMod")
     void imagesThatCameAndWentDuringAStopAreSent(String way) {
         capture.fill("plain", 1);
         capture.start("mongodb.exclude", "*.outside", "mongodb.uri", capture.mongo.uri() + "&appName=" + capture.name);

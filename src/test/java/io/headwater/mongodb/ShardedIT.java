@@ -12,6 +12,7 @@ import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.model.RenameCollectionOptions;
+import io.headwater.rig.Examined;
 import io.headwater.rig.Json;
 import io.headwater.rig.Message;
 import io.headwater.rig.MongoDeployment;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
+import org.bson.BsonInt32;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -282,6 +284,38 @@ class ShardedIT {
         assertThat(capture.ops("rows")).containsExactly("r", "r", "d", "tombstone", "c", "d", "tombstone");
         assertThat(capture.topic("rows").replay().values())
                 .containsExactly(Json.parse(row(2, 3).toJson()));
+    }
+
+    @Test
+    void aFilteredSnapshotUsesItsIndexOnEachShard() {
+        shardByZone();
+        MongoCollection<BsonDocument> rows = capture.collection("rows");
+        rows.insertMany(IntStream.range(0, 500)
+                .boxed()
+                .flatMap(id -> Stream.of(row(id, 1), row(id, 25)))
+                .map(row -> row.append("kind", new BsonInt32(row.getInt32("_id").getValue() % 100)))
+                .toList());
+        rows.createIndex(bson("{kind: 1}"));
+        long before = documentsExamined();
+        capture.start("mongodb.pipeline", "{$match: {'fullDocument.kind': 7}}", "snapshot.chunk.rows", "3");
+        capture.catchUp();
+
+        assertThat(documentsExamined() - before).isBetween(10L, 700L);
+        assertThat(capture.topic("rows").messages())
+                .extracting(Message::key)
+                .doesNotHaveDuplicates()
+                .hasSize(10);
+    }
+
+    private static long documentsExamined() {
+        return cluster.processes().stream()
+                .skip(2)
+                .mapToLong(shard -> {
+                    try (MongoClient client = shard.connect()) {
+                        return Examined.by(client).documents();
+                    }
+                })
+                .sum();
     }
 
     private static BsonDocument row(int id, int zone) {

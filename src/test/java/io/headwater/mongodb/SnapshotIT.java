@@ -66,9 +66,15 @@ class SnapshotIT {
     }
 
     @ParameterizedTest
+    @Tag("slow")
     @ValueSource(
-            strings = {"", ", collation: {locale: 'en', strength: 2}", ", clusteredIndex: {key: {_id: 1}, unique: true}"
-            })
+            strings = {", collation: {locale: 'en', strength: 2}", ", clusteredIndex: {key: {_id: 1}, unique: true}"})
+    void idsOfEveryTypeInOtherKindsOfCollection(String options) {
+        idsOfEveryTypeAreSnapshottedOnceThroughCrashes(options);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = "")
     void idsOfEveryTypeAreSnapshottedOnceThroughCrashes(String options) {
         capture.database.runCommand(bson("{create: 'mixed'" + options + "}"));
         List<BsonDocument> documents = Stream.concat(

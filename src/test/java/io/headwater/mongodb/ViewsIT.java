@@ -10,6 +10,7 @@ import io.headwater.rig.TopicReader;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -140,7 +141,14 @@ class ViewsIT {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {true, false})
+    @Tag("slow")
+    @ValueSource(booleans = {false})
+    void theOnlyCollectionCanBecomeATimeSeriesWhileTheTaskRuns(boolean stopped) {
+        theOnlyCollectionCanBecomeATimeSeriesAndACollectionAgain(stopped);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = true)
     void theOnlyCollectionCanBecomeATimeSeriesAndACollectionAgain(boolean stopped) {
         capture.fill("m", 1);
         capture.start("mongodb.include", capture.name + ".m", "on.drop", "announce");

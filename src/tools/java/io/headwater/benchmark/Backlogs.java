@@ -3,6 +3,7 @@ package io.headwater.benchmark;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.Updates;
+import io.headwater.rig.Examined;
 import io.headwater.rig.MongoDeployment;
 import io.headwater.rig.Wait;
 import java.time.Duration;
@@ -51,9 +52,27 @@ final class Backlogs implements AutoCloseable {
 
     /** Sets one field in each of the first documents, and returns the time from which a stream gives that. */
     Instant update(String collection, int documents) {
+        return update(collection, documents, "delivered");
+    }
+
+    Instant update(String collection, int documents, String state) {
         Instant start = nextSecond();
-        collection(collection).updateMany(Filters.lt("_id", Shape.id(documents)), Updates.set("state", "delivered"));
+        collection(collection).updateMany(Filters.lt("_id", Shape.id(documents)), Updates.set("state", state));
         return start;
+    }
+
+    long cpuNanos() {
+        ProcessHandle server = mongo.processes().get(0).program().handle();
+        return server.info().totalCpuDuration().orElseThrow().toNanos();
+    }
+
+    long documentsExamined() {
+        return Examined.by(mongo.client()).documents();
+    }
+
+    /** Has the server write out now what it would otherwise write during a measurement. */
+    void checkpoint() {
+        mongo.client().getDatabase("admin").runCommand(new Document("fsync", 1));
     }
 
     /** Start times are whole seconds, so earlier writes are left behind in the one before. */

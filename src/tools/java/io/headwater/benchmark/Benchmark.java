@@ -47,6 +47,7 @@ public final class Benchmark {
             case STREAM -> MongoDbRuns.stream(bench);
             case SNAPSHOT -> MongoDbRuns.snapshot(bench);
             case UPDATES -> MongoDbRuns.updates(bench);
+            case LOAD -> LoadRuns.run(bench);
             case COSMOS -> StandInRuns.cosmos(bench);
             case NEO4J -> StandInRuns.neo4j(bench);
             case IDLE -> IdleRuns.run(bench);

@@ -9,6 +9,7 @@ enum Scenario {
     STREAM,
     SNAPSHOT,
     UPDATES,
+    LOAD,
     WORKER,
     LATENCY,
     IDLE,
@@ -19,5 +20,5 @@ enum Scenario {
 
     /** The three runs at scale take as long as all the others. */
     static final List<Scenario> USUAL =
-            List.of(COSMOS, NEO4J, STREAM, SNAPSHOT, UPDATES, WORKER, LATENCY, IDLE, RECONCILE);
+            List.of(COSMOS, NEO4J, STREAM, SNAPSHOT, UPDATES, LOAD, WORKER, LATENCY, IDLE, RECONCILE);
 }

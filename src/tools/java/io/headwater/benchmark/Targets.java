@@ -9,6 +9,7 @@ import static io.headwater.benchmark.Contender.OFFICIAL_JSON;
 import static io.headwater.benchmark.Contender.OFFICIAL_TYPED;
 
 import java.util.Arrays;
+import java.util.List;
 
 /** The project's targets, each a ratio of figures from one run. Those that the run did not measure are left out. */
 final class Targets {
@@ -23,6 +24,13 @@ final class Targets {
         Targets targets = new Targets(figures);
         targets.format("json", HEADWATER_JSON, OFFICIAL_JSON, DEBEZIUM_JSON, 5, 1.2, 1.6);
         targets.format("typed", HEADWATER_TYPED, OFFICIAL_TYPED, DEBEZIUM_TYPED, 4.5, 1.8, 2.2);
+        for (String work : List.of(LoadRuns.INSERTS, LoadRuns.UPDATES, LoadRuns.SNAPSHOT, LoadRuns.UNCAPTURED)) {
+            targets.atMost(
+                    work + ": mongod's CPU under us to that under the better peer",
+                    targets.load(work, HEADWATER_JSON)
+                            / Math.min(targets.load(work, OFFICIAL_JSON), targets.load(work, DEBEZIUM_JSON)),
+                    work.equals(LoadRuns.UPDATES) ? 0.5 : 1);
+        }
         for (String database : IdleRuns.DATABASES) {
             double added = figures.get(IdleRuns.TABLE, database, IdleRuns.CORE)
                     - figures.get(IdleRuns.TABLE, "No connector", IdleRuns.CORE);
@@ -100,6 +108,10 @@ final class Targets {
 
     private double reconciling(String work, Contender contender) {
         return figures.get(ReconcileRuns.TABLE, work, contender.label);
+    }
+
+    private double load(String work, Contender contender) {
+        return figures.get(LoadRuns.CPU, work, contender.label);
     }
 
     private double rate(Contender contender) {

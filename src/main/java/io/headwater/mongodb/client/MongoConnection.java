@@ -2,6 +2,7 @@ package io.headwater.mongodb.client;
 
 import com.mongodb.ClientSessionOptions;
 import com.mongodb.MongoServerException;
+import com.mongodb.ReadConcern;
 import com.mongodb.ReadPreference;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoClient;
@@ -100,6 +101,10 @@ public final class MongoConnection implements AutoCloseable {
 
     public MongoCollection<RawBsonDocument> collection(Table table) {
         return client.getDatabase(table.database()).getCollection(table.name(), RawBsonDocument.class);
+    }
+
+    public long estimatedRows(Table table) {
+        return collection(table).withReadConcern(ReadConcern.LOCAL).estimatedDocumentCount();
     }
 
     /** The captured collections. Views and time series have no change stream. */

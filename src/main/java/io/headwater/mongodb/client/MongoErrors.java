@@ -28,6 +28,7 @@ public final class MongoErrors {
     public static final int SNAPSHOT_UNAVAILABLE = 246;
     private static final int TOKEN_NOT_FOUND = 280;
     public static final int HISTORY_LOST = 286;
+    public static final int TOO_LARGE = 10334;
     public static final String STANDALONE =
             "This mongod is standalone, and so has no change streams. Start it with --replSet rs0 and"
                     + " run rs.initiate(); one member is enough.";
@@ -179,7 +180,7 @@ public final class MongoErrors {
             // The stream opens again on the database, which can still be watched.
             case 166 -> SourceException.outage("A collection has just become a view or a time series (" + code + ").");
             case 40573 -> SourceException.fatal(STANDALONE);
-            case 10334 ->
+            case TOO_LARGE ->
                 SourceException.fatal("A change event is over 16 MB (" + code
                         + "), and the server did not split it. If it lacks " + SplitStage.NAME
                         + ", as the log then says, move to MongoDB 6.0.9 or later, or to an Atlas tier that has it, and restart the task."

@@ -7,7 +7,6 @@ import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.mongodb.client.PinnedQuery.Outcome;
 import io.headwater.mongodb.config.UserPipeline;
-import io.headwater.mongodb.value.BsonKeyText;
 import io.headwater.mongodb.value.BsonSlice;
 import io.headwater.mongodb.value.DocumentKey;
 import io.headwater.mongodb.value.SliceBuilder;
@@ -15,11 +14,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -45,12 +44,8 @@ public final class MongoLookup {
      */
     public record Found(Map<Identity, BsonSlice> documents, long bytes, boolean otherCollection) {}
 
-    private static final int MOST_ID_BYTES = 1 << 20;
-
-    /** What an array adds to each value: its type and its index. */
-    private static final int ELEMENT_BYTES = 8;
-
     private final MongoConnection connection;
+    private final Map<Table, IdQuery> idQueries = new ConcurrentHashMap<>();
 
     public MongoLookup(MongoConnection connection) {
         this.connection = connection;
@@ -70,6 +65,7 @@ public final class MongoLookup {
         Results results = new Results(shardKey, UnaryOperator.identity(), allowance);
         return find(
                 keys,
+                idQuery(table, keys),
                 shaping,
                 results,
                 (pipeline, ids) -> uuid == null
@@ -81,17 +77,35 @@ public final class MongoLookup {
     /**
      * Finds rows under the collection's present shard key, so a key that a former one made finds nothing.
      *
+     * @param adjacent whether the collection has no other ids between these
      * @param kept what to hold of each document
      */
     public Found forRows(
-            ClientSession session, Table table, List<DocumentKey> keys, UnaryOperator<BsonSlice> kept, long allowance) {
+            ClientSession session,
+            Table table,
+            List<DocumentKey> keys,
+            boolean adjacent,
+            UnaryOperator<BsonSlice> kept,
+            long allowance) {
         Collection<String> shardKey = shardKey(table, List.of());
         Results results = new Results(shardKey, kept, allowance);
         return find(
                 keys,
+                adjacent ? IdQuery.LIST : idQuery(table, keys),
                 shaping(table, "insert", shardKey, connection.settings.pipeline.forRows()),
                 results,
                 (pipeline, ids) -> run(session, table, pipeline, ids, results));
+    }
+
+    /** Called when another collection may have the name. */
+    public void forget(Table table) {
+        idQueries.remove(table);
+    }
+
+    private IdQuery idQuery(Table table, List<DocumentKey> keys) {
+        return keys.size() < 2
+                ? IdQuery.LIST
+                : idQueries.computeIfAbsent(table, name -> IdQuery.suiting(new QueryPlans(connection.client, name)));
     }
 
     /** An event's key lacks the shard key's null fields, and the catalog lacks a collection that has been dropped. */
@@ -121,12 +135,13 @@ public final class MongoLookup {
     /** @param query runs a pipeline that asks for so many ids */
     private static Found find(
             List<DocumentKey> keys,
+            IdQuery idQuery,
             List<BsonDocument> shaping,
             Results results,
             BiFunction<List<BsonDocument>, Integer, Outcome> query) {
-        for (List<BsonSlice> ids : idGroups(keys)) {
+        for (List<BsonSlice> ids : idQuery.groups(keys)) {
             List<BsonDocument> pipeline = new ArrayList<>(shaping);
-            pipeline.add(0, match("_id", "$in", SliceBuilder.array(ids)));
+            pipeline.add(0, match(idQuery.filter(ids)));
             Outcome outcome = query.apply(pipeline, ids.size());
             if (outcome != Outcome.COMPLETE) {
                 return outcome == Outcome.TOO_LARGE
@@ -140,12 +155,11 @@ public final class MongoLookup {
     private static BsonDocument matching(String path, @Nullable BsonSlice value) {
         return value == null
                 ? new BsonDocument("$match", new BsonDocument(path, BsonNull.VALUE))
-                : match(path, "$eq", value);
+                : match(SliceBuilder.document(path, SliceBuilder.document("$eq", value)));
     }
 
-    private static BsonDocument match(String path, String operator, BsonSlice operand) {
-        return SliceBuilder.document("$match", SliceBuilder.document(path, SliceBuilder.document(operator, operand)))
-                .raw();
+    private static BsonDocument match(BsonSlice filter) {
+        return SliceBuilder.document("$match", filter).raw();
     }
 
     private Outcome run(
@@ -185,24 +199,6 @@ public final class MongoLookup {
             bytes += document.size();
             return bytes <= allowance;
         }
-    }
-
-    /** Each id once, in groups that fit a command. */
-    private static List<List<BsonSlice>> idGroups(List<DocumentKey> keys) {
-        List<List<BsonSlice>> groups = new ArrayList<>();
-        Set<BsonKeyText> seen = new HashSet<>();
-        long room = 0;
-        for (DocumentKey key : keys) {
-            if (seen.add(BsonKeyText.of(key.id()))) {
-                room -= key.id().size() + ELEMENT_BYTES;
-                if (room < 0) {
-                    groups.add(new ArrayList<>());
-                    room = (long) MOST_ID_BYTES - key.id().size();
-                }
-                groups.get(groups.size() - 1).add(key.id());
-            }
-        }
-        return groups;
     }
 
     public static BsonDocument asEvent(Table table, String operation, Collection<String> shardKey) {

@@ -14,7 +14,7 @@ import org.bson.BsonValue;
 public final class EventPaths {
     private static final Pattern WHOLE_EVENT = Pattern.compile("^\\$\\$(?:ROOT|CURRENT)(?:\\.|$)");
 
-    private static final Set<String> LOGICAL = Set.of("$and", "$or", "$nor");
+    static final Set<String> LOGICAL = Set.of("$and", "$or", "$nor");
 
     private EventPaths() {}
 
@@ -128,7 +128,7 @@ public final class EventPaths {
         return (flag.isBoolean() || flag.isNumber()) && !isFalse(flag);
     }
 
-    private static BsonValue withPaths(BsonValue expression, UnaryOperator<String> rewrite) {
+    static BsonValue withPaths(BsonValue expression, UnaryOperator<String> rewrite) {
         if (expression.isString()) {
             String text = WHOLE_EVENT.matcher(expression.asString().getValue()).replaceFirst("\\$");
             boolean isPath = text.startsWith("$") && !text.startsWith("$$");

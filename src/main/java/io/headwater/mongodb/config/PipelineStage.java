@@ -2,9 +2,11 @@ package io.headwater.mongodb.config;
 
 import static io.headwater.mongodb.config.UserPipeline.AFTER;
 
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.bson.BsonDocument;
+import org.bson.BsonValue;
 
 /**
  * One condition of a {@code $match}, or one stage that reshapes.
@@ -31,6 +33,25 @@ record PipelineStage(String operator, BsonDocument body, Set<String> paths) {
 
     boolean testsDocument() {
         return isMatch() && reads(AFTER);
+    }
+
+    /** Whether it drops or writes any part of this field of the document. */
+    boolean alters(String path) {
+        if (isMatch()) {
+            return false;
+        }
+        String field = AFTER + "." + path + ".";
+        boolean lists = body.containsKey(UserPipeline.HAS_AFTER);
+        boolean listed = false;
+        for (Map.Entry<String, BsonValue> output : body.entrySet()) {
+            String written = output.getKey() + ".";
+            if (lists && field.startsWith(written) && EventPaths.isTrue(output.getValue())) {
+                listed = true;
+            } else if (field.startsWith(written) || written.startsWith(field)) {
+                return true;
+            }
+        }
+        return lists && !listed;
     }
 
     /** Whether it reads neither chance nor the clock. */

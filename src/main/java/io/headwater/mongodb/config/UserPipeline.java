@@ -2,8 +2,8 @@ package io.headwater.mongodb.config;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.bson.BsonArray;
 import org.bson.BsonBoolean;
@@ -196,24 +196,15 @@ public final class UserPipeline {
 
     /** Whether a stage drops or writes any part of this field of the document. */
     boolean alters(String path) {
-        String field = AFTER + "." + path + ".";
-        return stages.stream().filter(stage -> !stage.isMatch()).anyMatch(stage -> {
-            boolean lists = stage.body().containsKey(HAS_AFTER);
-            boolean listed = false;
-            for (Map.Entry<String, BsonValue> output : stage.body().entrySet()) {
-                String written = output.getKey() + ".";
-                if (lists && field.startsWith(written) && EventPaths.isTrue(output.getValue())) {
-                    listed = true;
-                } else if (field.startsWith(written) || written.startsWith(field)) {
-                    return true;
-                }
-            }
-            return lists && !listed;
-        });
+        return stages.stream().anyMatch(stage -> stage.alters(path));
     }
 
     public boolean isEmpty() {
         return stages.isEmpty();
+    }
+
+    public boolean hasConditions() {
+        return stages.stream().anyMatch(PipelineStage::isMatch);
     }
 
     public boolean readsDocument() {
@@ -276,6 +267,11 @@ public final class UserPipeline {
     /** For snapshot rows, shaped as inserts. */
     public List<BsonDocument> forRows() {
         return stages.stream().map(PipelineStage::toBson).toList();
+    }
+
+    /** See {@link RowQuery}. */
+    public BsonDocument asQuery(Predicate<BsonDocument> holdsForEveryRow) {
+        return new RowQuery(stages, holdsForEveryRow).toBson();
     }
 
     /** For looked-up documents and images, whose events have already passed the conditions that need no document. */

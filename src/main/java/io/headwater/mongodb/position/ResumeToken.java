@@ -30,6 +30,12 @@ public final class ResumeToken {
         return OF_EVENT.matcher(data).lookingAt();
     }
 
+    /** The high-water mark of an event's time, which sorts before all events of that time and names no document. */
+    public static String markBefore(String event) {
+        int timeAndVersion = TIME_DIGITS + 4;
+        return event.substring(0, timeAndVersion) + "29296E04";
+    }
+
     /** The hex of the UUID of the collection in which the token's event took place. */
     public static Optional<String> collection(String data) {
         Matcher parts = COLLECTION.matcher(data);

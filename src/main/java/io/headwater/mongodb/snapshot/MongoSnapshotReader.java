@@ -2,10 +2,9 @@ package io.headwater.mongodb.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
-import com.mongodb.ReadConcern;
 import com.mongodb.client.ClientSession;
-import com.mongodb.client.FindIterable;
 import com.mongodb.client.MongoCursor;
+import com.mongodb.client.MongoIterable;
 import io.headwater.model.Change;
 import io.headwater.model.Identity;
 import io.headwater.model.Operation;
@@ -31,6 +30,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -42,7 +43,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a collection in the order of its {@code _id} index. */
 public final class MongoSnapshotReader {
-    private static final Document ID_INDEX = new Document("_id", 1);
     private static final List<@Nullable Object> NO_ORDINAL = Collections.singletonList(null);
     private static final List<@Nullable String> MAX_KEY_ID = idParts(requireNonNull(IdRange.MAX_KEY.from()));
     private static final List<BsonDocument> SIZE_OF_FIRST_DOCUMENTS = List.of(
@@ -54,14 +54,21 @@ public final class MongoSnapshotReader {
         static Rows endingWithLast(List<Chunk.Row> rows) {
             return new Rows(rows, rows.get(rows.size() - 1).rest());
         }
+
+        Rows first(int most) {
+            return rows.size() <= most ? this : endingWithLast(rows.subList(0, most));
+        }
     }
 
     private final MongoConnection connection;
     private final MongoLookup lookup;
+    private final FilterIndexes indexes;
+    private final Map<Table, Integer> documentBytes = new ConcurrentHashMap<>();
 
     public MongoSnapshotReader(MongoConnection connection) {
         this.connection = connection;
         this.lookup = new MongoLookup(connection);
+        this.indexes = new FilterIndexes(connection);
     }
 
     public SnapshotPlan plan(Table table, int ranges) {
@@ -77,8 +84,10 @@ public final class MongoSnapshotReader {
 
     private SnapshotPlan planRanges(Table table, int ranges) {
         connection.forgetShardKey(table);
-        long rows =
-                connection.collection(table).withReadConcern(ReadConcern.LOCAL).estimatedDocumentCount();
+        lookup.forget(table);
+        indexes.forget(table);
+        documentBytes.remove(table);
+        long rows = connection.estimatedRows(table);
         if (rows > 0 && new PipelineTrial(connection).dropsAllRows(table)) {
             return new SnapshotPlan(
                     List.of(),
@@ -86,6 +95,9 @@ public final class MongoSnapshotReader {
                     "The snapshot of " + table + " is empty, because no row can pass a $match of mongodb.pipeline:"
                             + " rows are shaped as inserts, with only operationType, ns, documentKey and fullDocument. To get them, put"
                             + " that condition in an $or with {operationType: 'insert'}, and add a new tag to snapshot.again.");
+        }
+        if (indexes.query(table, mostRows()).isPresent()) {
+            return new SnapshotPlan(List.of(IdRange.ALL.text()), rows);
         }
         int parts = (int) Math.min(ranges, rows / connection.settings.shared.snapshotChunkRows());
         List<String> planned = new ArrayList<>();
@@ -113,10 +125,7 @@ public final class MongoSnapshotReader {
         // certain to be new enough.
         try (ClientSession session = connection.sessionAfter(connection.now())) {
             Optional<Rows> read = connection.views.unlessView(
-                    table,
-                    () -> Optional.of(
-                            throughPipeline(session, table, scan(session, table, range, maxRows, maxBytes), maxBytes)),
-                    Optional::empty);
+                    table, () -> Optional.of(rows(session, table, range, maxRows, maxBytes)), Optional::empty);
             BsonTimestamp readAt = session.getOperationTime();
             if (read.isEmpty()) {
                 // This is no end of the rows: before the stream gets here, the collection's drop cancels the snapshot.
@@ -147,7 +156,7 @@ public final class MongoSnapshotReader {
         try (ClientSession session = connection.sessionAfter(connection.now())) {
             Map<Identity, BsonSlice> found = connection.views.unlessView(
                     table,
-                    () -> fetch(session, table, rows.stream(), kept, Long.MAX_VALUE)
+                    () -> lookup.forRows(session, table, keys(rows.stream()), false, kept, Long.MAX_VALUE)
                             .documents(),
                     Map::of);
             return rows.stream().flatMap(row -> refreshed(row, found).stream()).toList();
@@ -163,7 +172,36 @@ public final class MongoSnapshotReader {
         return document -> SliceBuilder.only(document, names);
     }
 
-    private Rows scan(ClientSession session, Table table, IdRange range, int maxRows, int maxBytes) {
+    private Rows rows(ClientSession session, Table table, IdRange range, int maxRows, int maxBytes) {
+        if (connection.settings.pipeline.isEmpty()) {
+            // The engine's limit follows the size of the rows that it has seen, which says nothing before the first
+            // chunk.
+            int batch = range.sent().isEmpty() ? fitting(table, maxBytes) : Integer.MAX_VALUE;
+            RangeQueries queries = new RangeQueries(connection, session, table);
+            return scan(
+                    table,
+                    range,
+                    maxRows,
+                    maxBytes,
+                    limit -> queries.documents(range, limit).batchSize(Math.min(limit, batch)));
+        }
+        int most = Math.min(mostRows(), fitting(table, maxBytes));
+        Rows passed = throughPipeline(session, table, range, Math.min(maxRows, most), most, maxBytes);
+        // The engine's chunks stay short until one has rows, which under a filter may take most of the collection.
+        return passed.rows().isEmpty() && passed.rest() != null && maxRows < most
+                ? throughPipeline(session, table, IdRange.parse(passed.rest().text()), most, most, maxBytes)
+                        .first(maxRows)
+                : passed;
+    }
+
+    private int mostRows() {
+        int rate = connection.settings.shared.snapshotRowsPerSecond();
+        return Math.min(connection.settings.shared.snapshotChunkRows(), rate > 0 ? rate : Integer.MAX_VALUE);
+    }
+
+    /** @param query gives the range's first documents, up to a number */
+    private Rows scan(
+            Table table, IdRange range, int maxRows, int maxBytes, IntFunction<MongoIterable<RawBsonDocument>> query) {
         List<Chunk.Row> rows = new ArrayList<>();
         List<String> shardKey = connection.shardKey(table);
         Origin origin = origin(table, System.currentTimeMillis());
@@ -172,10 +210,7 @@ public final class MongoSnapshotReader {
         int limit = maxRows + sent.size();
         int seen = 0;
         long bytes = 0;
-        try (MongoCursor<RawBsonDocument> cursor = find(session, table, range)
-                .limit(limit)
-                .batchSize(batchSize(table, range, limit, maxBytes))
-                .cursor()) {
+        try (MongoCursor<RawBsonDocument> cursor = query.apply(limit).cursor()) {
             for (; bytes < maxBytes && cursor.hasNext(); seen++) {
                 BsonSlice document = BsonSlice.of(cursor.next());
                 DocumentKey key = DocumentKey.ofDocument(document, shardKey);
@@ -206,54 +241,55 @@ public final class MongoSnapshotReader {
         return new Rows(rows, range.from() != null && range.to() == null && !sawMaxKey ? IdRange.MAX_KEY : null);
     }
 
-    /**
-     * The server limits a reply by its number of documents, and otherwise only at 16 MB. The engine's limit follows the
-     * size of the rows that it has seen, which says nothing before the first chunk, or behind a pipeline.
-     */
-    private int batchSize(Table table, IdRange range, int limit, int maxBytes) {
-        if (!range.sent().isEmpty() && connection.settings.pipeline.isEmpty()) {
-            return limit;
+    /** About how many documents make so many bytes. The server limits a reply by their number, or else only at 16 MB. */
+    private int fitting(Table table, int maxBytes) {
+        Integer bytes = documentBytes.get(table);
+        if (bytes == null) {
+            RawBsonDocument size = connection
+                    .collection(table)
+                    .aggregate(SIZE_OF_FIRST_DOCUMENTS)
+                    .first();
+            if (size == null) {
+                return Integer.MAX_VALUE;
+            }
+            bytes = size.getNumber("bytes").intValue();
+            documentBytes.put(table, bytes);
         }
-        RawBsonDocument size =
-                connection.collection(table).aggregate(SIZE_OF_FIRST_DOCUMENTS).first();
-        return size == null
-                ? limit
-                : Math.min(limit, 1 + maxBytes / size.getNumber("bytes").intValue());
-    }
-
-    /** {@code $gt} would match only its operand's type. The index's own bounds know no such limit. */
-    private FindIterable<RawBsonDocument> find(ClientSession session, Table table, IdRange range) {
-        Document dropped = new Document();
-        // The pipeline may need what is excluded.
-        if (connection.settings.pipeline.isEmpty()) {
-            connection.droppedPaths().forEach(path -> dropped.append(path, 0));
-        }
-        FindIterable<RawBsonDocument> find =
-                connection.collection(table).find(session).projection(dropped);
-        if (range.from() != null && range.from().isMaxKey()) {
-            return find.filter(IdRange.key(range.from()));
-        }
-        return find.hint(ID_INDEX)
-                .sort(ID_INDEX)
-                .min(range.from() == null ? null : IdRange.key(range.from()))
-                .max(range.to() == null ? null : IdRange.key(range.to()));
+        return 1 + maxBytes / bytes;
     }
 
     /**
-     * An aggregation takes no index bounds, so it runs on the rows that the scan found; or on the first of them, if it
-     * makes them much larger.
+     * An aggregation takes no index bounds, so a scan finds keys for it.
+     *
+     * @param usualKeys how many a chunk has once the snapshot is under way
      */
-    private Rows throughPipeline(ClientSession session, Table table, Rows scanned, int maxBytes) {
+    private Rows throughPipeline(
+            ClientSession session, Table table, IdRange range, int keys, int usualKeys, int maxBytes) {
+        RangeQueries queries = new RangeQueries(connection, session, table);
+        Optional<BsonDocument> indexed = indexes.query(table, usualKeys);
+        Rows scanned = scan(
+                table,
+                range,
+                keys,
+                maxBytes,
+                limit -> indexed.map(query -> queries.keys(range, limit, query))
+                        .orElseGet(() -> queries.keys(range, limit)));
+        return fetch(session, table, scanned, indexed.isEmpty(), maxBytes);
+    }
+
+    /** Runs the pipeline on the keys' documents; or on the first of them, if they turn out much too large. */
+    private Rows fetch(ClientSession session, Table table, Rows scanned, boolean adjacent, int maxBytes) {
         List<Chunk.Row> rows = scanned.rows();
-        if (connection.settings.pipeline.isEmpty() || rows.isEmpty()) {
-            return scanned;
-        }
         long allowance = rows.size() == 1 ? Long.MAX_VALUE : 2L * maxBytes;
-        MongoLookup.Found found =
-                fetch(session, table, rows.stream().map(Chunk.Row::change), UnaryOperator.identity(), allowance);
+        MongoLookup.Found found = lookup.forRows(
+                session,
+                table,
+                keys(rows.stream().map(Chunk.Row::change)),
+                adjacent,
+                UnaryOperator.identity(),
+                allowance);
         if (found.bytes() > allowance) {
-            return throughPipeline(
-                    session, table, Rows.endingWithLast(rows.subList(0, Math.max(1, rows.size() / 4))), maxBytes);
+            return fetch(session, table, scanned.first(Math.max(1, rows.size() / 4)), adjacent, maxBytes);
         }
         List<Chunk.Row> passed = rows.stream()
                 .flatMap(row ->
@@ -264,11 +300,8 @@ public final class MongoSnapshotReader {
         return new Rows(passed, scanned.rest());
     }
 
-    private MongoLookup.Found fetch(
-            ClientSession session, Table table, Stream<Change> rows, UnaryOperator<BsonSlice> kept, long allowance) {
-        List<DocumentKey> keys =
-                rows.map(row -> (DocumentKey) row.identityFields()).toList();
-        return lookup.forRows(session, table, keys, kept, allowance);
+    private static List<DocumentKey> keys(Stream<Change> rows) {
+        return rows.map(row -> (DocumentKey) row.identityFields()).toList();
     }
 
     /** The key is taken from the new document, so that it does not keep the old one in memory. */

@@ -1,11 +1,14 @@
 package io.headwater.mongodb.stream;
 
+import com.mongodb.MongoException;
+import com.mongodb.MongoServerException;
 import com.mongodb.ServerCursor;
 import com.mongodb.client.ChangeStreamIterable;
 import com.mongodb.client.MongoChangeStreamCursor;
 import com.mongodb.client.model.changestream.FullDocument;
 import com.mongodb.client.model.changestream.FullDocumentBeforeChange;
 import io.headwater.mongodb.client.MongoConnection;
+import io.headwater.mongodb.client.MongoErrors;
 import io.headwater.mongodb.position.MongoPosition;
 import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.mongodb.position.ResumeToken;
@@ -39,7 +42,8 @@ public final class EventCursor {
     private static final long IDLE_AGE_MILLIS = 30_000;
 
     /** The options that a cursor was opened with. It is reopened when they change. */
-    private record CursorMode(long waitMillis, boolean images, boolean collated) {}
+    private record CursorMode(
+            long waitMillis, boolean images, boolean collated, boolean large, SlowScan.@Nullable ScanStep step) {}
 
     private final MongoConnection connection;
     private final MongoSplitId splitId;
@@ -48,24 +52,34 @@ public final class EventCursor {
     private final PrePostImages images;
     private final Collations collations;
     private final GapCheck gaps;
+    private final SlowScan slowScan;
+    private final WidestStream widest;
     private final long idleWaitMillis;
     private MongoPosition position;
     private @Nullable BsonDocument afterInvalidate;
     private boolean skipping;
+    private boolean metLargeEvent;
     private @Nullable ServerCursor checked;
     private @Nullable CursorMode mode;
     private volatile @Nullable MongoChangeStreamCursor<BsonSlice> cursor;
 
     public EventCursor(
-            MongoConnection connection, MongoSplitId splitId, MongoPosition from, BooleanSupplier snapshotting) {
+            MongoConnection connection,
+            MongoSplitId splitId,
+            MongoPosition from,
+            BooleanSupplier snapshotting,
+            SlowScan slowScan) {
         this.connection = connection;
         this.splitId = splitId;
         this.snapshotting = snapshotting;
         this.idleWaitMillis =
                 connection.settings.records.transactions().enabled() ? TRANSACTION_WAIT_MILLIS : IDLE_WAIT_MILLIS;
+        this.slowScan = slowScan;
+        this.widest = new WidestStream(connection);
         this.position = from;
-        StreamLabel label =
-                StreamLabel.of(connection.settings.namespaces, StreamPipeline.stages(connection, splitId, false));
+        StreamLabel label = StreamLabel.of(
+                connection.settings.namespaces,
+                StreamPipeline.stages(connection, splitId, StreamPipeline.shaping(connection, false, false)));
         this.images = new PrePostImages(connection, label, from);
         this.collations = new Collations(connection);
         this.gaps = new GapCheck(connection, label);
@@ -95,12 +109,29 @@ public final class EventCursor {
     /** The events of the server's next reply. */
     List<MongoEvent> next() {
         images.readFrom(position);
-        MongoChangeStreamCursor<BsonSlice> open = open();
-        BsonSlice first = open.tryNext();
+        CursorMode wanted = wantedMode();
+        long start = System.nanoTime();
+        MongoChangeStreamCursor<BsonSlice> open;
+        BsonSlice first;
+        try {
+            open = open(wanted);
+            first = open.tryNext();
+        } catch (MongoServerException e) {
+            if (e.getCode() != MongoErrors.TOO_LARGE || wanted.large) {
+                throw e;
+            }
+            metLargeEvent = true;
+            return next();
+        } catch (MongoException e) {
+            throw slowScan.failed(e, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
+        }
         // The driver also replaces the server's cursor by itself, after an error that it takes to be resumable.
         if (checked == null || !checked.equals(open.getServerCursor())) {
             gaps.check(position);
             checked = open.getServerCursor();
+        }
+        if (wanted.step != null) {
+            slowScan.replied(first == null ? 0 : 1 + open.available());
         }
         return read(first, open);
     }
@@ -113,6 +144,13 @@ public final class EventCursor {
             if (event == null) {
                 continue;
             }
+            if (event.operation.equals(SlowScan.MILESTONE)) {
+                close();
+                slowScan.endStep();
+                position = position.reaching(ResumeToken.markBefore(event.token), null, filter());
+                skipping = true;
+                return events;
+            }
             if (event.operation.equals("invalidate")) {
                 // The watched collection or database is gone. A stream can resume past that only from the
                 // invalidation's token.
@@ -121,7 +159,8 @@ public final class EventCursor {
                 afterInvalidate = event.raw.require("_id").decode().asDocument();
                 return events;
             }
-            if (events.isEmpty() && event.token.compareTo(position.data()) <= 0) {
+            if ((events.isEmpty() && event.token.compareTo(position.data()) <= 0)
+                    || (event.documentKey == null && !StreamPipeline.isStructural(event.operation))) {
                 skipping = true;
                 continue;
             }
@@ -176,16 +215,21 @@ public final class EventCursor {
         return new MongoEvent(joined);
     }
 
-    /** Whether the last reply held only fragments, or events up to the position, so that the server may have more. */
+    /** Whether the last reply held only fragments, or events that are not handed on, so that the server may have more. */
     boolean isWithinEvent() {
         return !fragments.isEmpty() || skipping;
     }
 
-    private MongoChangeStreamCursor<BsonSlice> open() {
-        CursorMode wanted = new CursorMode(
+    private CursorMode wantedMode() {
+        return new CursorMode(
                 snapshotting.getAsBoolean() ? SNAPSHOT_WAIT_MILLIS : idleWaitMillis,
                 images.areAsked(),
-                collations.apply());
+                collations.apply(),
+                images.areAsked() || metLargeEvent,
+                slowScan.step(position.time(), connection::now));
+    }
+
+    private MongoChangeStreamCursor<BsonSlice> open(CursorMode wanted) {
         MongoChangeStreamCursor<BsonSlice> open = cursor;
         if (open != null && wanted.equals(mode)) {
             return open;
@@ -193,11 +237,12 @@ public final class EventCursor {
         close();
         fragments.clear();
         mode = wanted;
-        ChangeStreamIterable<?> stream = StreamPipeline.watch(
-                        connection, StreamPipeline.stages(connection, splitId, wanted.collated))
-                .showExpandedEvents(true)
-                .batchSize(BATCH_EVENTS)
-                .maxAwaitTime(wanted.waitMillis, TimeUnit.MILLISECONDS);
+        List<BsonDocument> shaping = StreamPipeline.shaping(connection, wanted.collated, wanted.large);
+        ChangeStreamIterable<?> stream = wanted.step != null
+                ? widest.step(wanted.step, StreamPipeline.captured(connection, splitId), shaping)
+                : StreamPipeline.watch(connection, StreamPipeline.stages(connection, splitId, shaping))
+                        .batchSize(BATCH_EVENTS);
+        stream.showExpandedEvents(true).maxAwaitTime(wanted.waitMillis, TimeUnit.MILLISECONDS);
         if (wanted.images) {
             stream.fullDocument(FullDocument.WHEN_AVAILABLE);
             if (!connection.settings.pipeline.withholdsPreImages()) {

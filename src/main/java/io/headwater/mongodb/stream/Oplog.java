@@ -39,12 +39,13 @@ public final class Oplog {
                 .map(removal -> removal.time().getEpochSecond())
                 .orElse(0L);
         long kept = Math.max(lost, connection.now().getValue() >>> 32) + 1;
-        if (opensAt(lost + 1)) {
+        WidestStream stream = new WidestStream(connection);
+        if (opensAt(stream, lost + 1)) {
             return new BsonTimestamp((lost + 1) << 32);
         }
         while (kept - lost > 1) {
             long middle = (lost + kept) / 2;
-            if (opensAt(middle)) {
+            if (opensAt(stream, middle)) {
                 kept = middle;
             } else {
                 lost = middle;
@@ -53,8 +54,8 @@ public final class Oplog {
         return new BsonTimestamp(kept << 32);
     }
 
-    private boolean opensAt(long second) {
-        try (MongoCursor<?> cursor = StreamPipeline.watch(connection, List.of())
+    private static boolean opensAt(WidestStream stream, long second) {
+        try (MongoCursor<?> cursor = stream.tokens()
                 .startAtOperationTime(new BsonTimestamp(second << 32))
                 .batchSize(1)
                 .maxAwaitTime(10, TimeUnit.MILLISECONDS)

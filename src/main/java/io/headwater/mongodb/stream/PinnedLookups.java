@@ -62,6 +62,7 @@ final class PinnedLookups {
     }
 
     void forget(Table table) {
+        lookup.forget(table);
         laterUuids.keySet().removeIf(pinned -> pinned.table().equals(table));
         gone.removeIf(pinned -> pinned.table().equals(table));
     }

@@ -31,11 +31,11 @@ public record PipelineTrial(MongoConnection connection) {
                         "wallTime"));
     }
 
-    /** Stages that give this one document on any collection, without reading it. {@code $facet} makes one out of none. */
+    /** Stages that give this one document on any collection, without scanning it. {@code $facet} gives one even for none. */
     static List<BsonDocument> giving(BsonSlice document) {
         return List.of(
-                BsonDocument.parse("{$match: {_id: {$in: []}}}"),
-                BsonDocument.parse("{$facet: {none: [{$limit: 1}]}}"),
+                BsonDocument.parse("{$limit: 1}"),
+                BsonDocument.parse("{$facet: {any: [{$count: 'documents'}]}}"),
                 SliceBuilder.document("$replaceWith", SliceBuilder.document("$literal", document))
                         .raw());
     }
@@ -43,13 +43,20 @@ public record PipelineTrial(MongoConnection connection) {
     /** @param varying the fields that real events have and the example lacks, whose conditions are not tried */
     private boolean drops(Table table, String operation, Set<String> varying) {
         List<BsonDocument> conditions = connection.settings.pipeline.conditionsApartFrom(varying);
-        if (conditions.isEmpty()) {
-            return false;
-        }
+        return !conditions.isEmpty() && !passes(table, operation, conditions);
+    }
+
+    /** The conditions as a query for a table's rows, which may match more than they do. */
+    public BsonDocument rowQuery(Table table) {
+        return connection.settings.pipeline.asQuery(
+                test -> passes(table, "insert", List.of(new BsonDocument("$match", test))));
+    }
+
+    private boolean passes(Table table, String operation, List<BsonDocument> conditions) {
         Document example = new Document("operationType", operation)
                 .append("ns", new Document("db", table.database()).append("coll", table.name()));
         List<BsonDocument> stages = new ArrayList<>(giving(BsonSlice.of(example.toBsonDocument())));
         stages.addAll(conditions);
-        return connection.collection(table).aggregate(stages).first() == null;
+        return connection.collection(table).aggregate(stages).first() != null;
     }
 }
