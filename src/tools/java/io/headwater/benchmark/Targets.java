@@ -31,6 +31,8 @@ final class Targets {
                             / Math.min(targets.load(work, OFFICIAL_JSON), targets.load(work, DEBEZIUM_JSON)),
                     work.equals(LoadRuns.UPDATES) ? 0.5 : 1);
         }
+        targets.layout("official", Contender.HEADWATER_OFFICIAL, OFFICIAL_JSON);
+        targets.layout("debezium", Contender.HEADWATER_DEBEZIUM, DEBEZIUM_JSON);
         for (String database : IdleRuns.DATABASES) {
             double added = figures.get(IdleRuns.TABLE, database, IdleRuns.CORE)
                     - figures.get(IdleRuns.TABLE, "No connector", IdleRuns.CORE);
@@ -95,6 +97,15 @@ final class Targets {
                 format + "Neo4j: our CPU to the bare driver's",
                 cpu(StandInRuns.NEO4J, ours) / cpu(StandInRuns.NEO4J, BARE),
                 neo4j);
+    }
+
+    private void layout(String name, Contender ours, Contender peer) {
+        for (String work : List.of(MongoDbRuns.streamOf(Shape.ORDINARY), MongoDbRuns.SNAPSHOT)) {
+            atLeast(
+                    "`record.layout=" + name + "`, " + work + ": that peer's CPU to ours",
+                    cpu(work, peer) / cpu(work, ours),
+                    3);
+        }
     }
 
     /** The least among those of these contenders that ran. */
