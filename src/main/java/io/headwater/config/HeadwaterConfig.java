@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -81,17 +82,20 @@ public final class HeadwaterConfig extends AbstractConfig {
     private final Dialect dialect;
     private final String connectorName;
     private final boolean filtersEvents;
+    private final Set<String> filteredTables;
     private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
 
     public HeadwaterConfig(
             ConfigDef definition,
             Dialect dialect,
             Predicate<HeadwaterConfig> filtersEvents,
+            Function<HeadwaterConfig, Set<String>> filteredTables,
             Map<String, String> properties) {
         super(definition, properties, false);
         this.dialect = dialect;
         this.connectorName = properties.getOrDefault("name", "headwater");
         this.filtersEvents = filtersEvents.test(this);
+        this.filteredTables = filteredTables.apply(this);
     }
 
     public String connectorName() {
@@ -105,6 +109,11 @@ public final class HeadwaterConfig extends AbstractConfig {
     /** Whether the database's own settings choose among changes, so that the topics are logs. */
     public boolean filtersEvents() {
         return filtersEvents;
+    }
+
+    /** The names of single tables for which they do. */
+    public Set<String> filteredTables() {
+        return filteredTables;
     }
 
     /** The one instance of this type that all users of this config share, such as a task's field filters. */

@@ -8,6 +8,7 @@ import io.headwater.spi.DatabaseType;
 import io.headwater.spi.optional.EventFilter;
 import io.headwater.spi.optional.PeerLayouts;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.config.ConfigDef;
 
 /** Puts a connector's config together from its database's settings and those that all databases share. */
@@ -28,6 +29,7 @@ public final class ConnectorConfigs {
                 definition(type),
                 type.dialect(),
                 settings -> type instanceof EventFilter filter && filter.filtersEvents(settings),
+                settings -> type instanceof EventFilter filter ? filter.filteredTables(settings) : Set.of(),
                 properties);
         if (type instanceof PeerLayouts layouts) {
             RecordConfig.offer(config, layouts);

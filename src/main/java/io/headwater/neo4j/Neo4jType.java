@@ -21,18 +21,20 @@ import io.headwater.spi.Meters;
 import io.headwater.spi.layout.LayoutName;
 import io.headwater.spi.layout.PeerLayout;
 import io.headwater.spi.optional.ConfigValidation;
+import io.headwater.spi.optional.EventFilter;
 import io.headwater.spi.optional.OffsetValidation;
 import io.headwater.spi.optional.PeerLayouts;
 import io.headwater.spi.optional.PrefixedSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.kafka.common.config.ConfigDef;
 
 /** Neo4j, as the engine sees it. */
 public final class Neo4jType
-        implements DatabaseType, ConfigValidation, OffsetValidation, PrefixedSettings, PeerLayouts {
+        implements DatabaseType, EventFilter, ConfigValidation, OffsetValidation, PrefixedSettings, PeerLayouts {
     private static final Dialect DIALECT =
             new Dialect("neo4j", List.of(Neo4jRow.ID), List.of(Neo4jRow.ID), Neo4jEvent.SOURCE_FIELDS, false);
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(15);
@@ -46,6 +48,11 @@ public final class Neo4jType
     public void define(ConfigDef settings) {
         Neo4jConnectionConfig.define(settings);
         Neo4jLayoutConfig.define(settings);
+    }
+
+    @Override
+    public Set<String> filteredTables(HeadwaterConfig settings) {
+        return new Neo4jConfig(settings).filteredTables();
     }
 
     @Override

@@ -204,8 +204,14 @@ public final class RecordConfig {
                 || (peer != null && !peer.replays())
                 || outbox.has(table)
                 || settings.filtersEvents()
+                || settings.filteredTables().contains(table.name())
                 || !settings.operations().contains(Operation.DELETE)
                 || !(keyUnique() || keyFields(table).isEmpty());
+    }
+
+    /** Whether the database's own settings make some tables' topics logs, but not all. */
+    public boolean hasFilteredTables() {
+        return !settings.filteredTables().isEmpty();
     }
 
     public boolean keyUnique() {

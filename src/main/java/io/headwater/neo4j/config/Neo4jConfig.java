@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Reads the settings {@code neo4j.select.<table>} and their filters, whose names no ConfigDef can list. */
 public final class Neo4jConfig {
@@ -70,6 +71,15 @@ public final class Neo4jConfig {
                         && !setting.getValue().isBlank())
                 .map(setting -> PREFIX + setting.getKey())
                 .toList();
+    }
+
+    /** The tables whose filters withhold some of their changes. */
+    public Set<String> filteredTables() {
+        ChangeFilter none = new ChangeFilter(settings.operations(), List.of(), List.of(), List.of(), Map.of());
+        return selections.stream()
+                .filter(selection -> !selection.filter().equals(none))
+                .map(Selection::name)
+                .collect(Collectors.toSet());
     }
 
     private static boolean isFilter(String key, String value) {

@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import org.bson.BsonBinary;
@@ -110,6 +111,7 @@ class AwsWebIdentityIT {
                 new MongoDbSourceConnector().config(),
                 new Dialect("mongodb", List.of(), List.of(), List.of(), false),
                 settings -> false,
+                settings -> Set.of(),
                 Map.of("mongodb.uri", mongo.uri() + "&authMechanism=MONGODB-AWS", "topic.prefix", "p")));
         MongoClientSettings settings = new DriverSettings(config).forClient(Duration.ofSeconds(30), identity);
         // With a provider the driver never looks for credentials itself, even if the provider fails.
