@@ -1,4 +1,4 @@
-# Prometheus alert rules, for the names that jmx-exporter.yaml gives. docs/operations.md has the fixes.
+# Prometheus alert rules, for the names that jmx-exporter.yaml gives. docs/operations.md explains the metrics.
 groups:
   - name: headwater
     rules:

@@ -19,7 +19,21 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link SplitOffset} as the flat map that Connect stores. Parts that are empty are left out. */
+/**
+ * A {@link SplitOffset} as the flat map that Connect stores. Parts that are empty are left out, and times are
+ * milliseconds since 1970. Fields that {@link SplitOffset} does not explain under the same name:
+ *
+ * <ul>
+ *   <li>{@code copying}: JSON of each table in a snapshot, with its unread ranges and its count of rows.
+ *   <li>{@code waiting}, {@code reconciling}, {@code dropped}: the tables that wait for a snapshot, a reconciliation or
+ *       {@code on.drop}, as deflated JSON in Base64.
+ *   <li>{@code renamed}: JSON of the former names whose field rules a table keeps.
+ *   <li>{@code globs}: present once no glob of {@code fields.include} or {@code key.fields} relies on a database's name.
+ *   <li>{@code settings}: fingerprints of the settings that shape records, without secrets.
+ *   <li>{@code compared}: when the tables were last compared with their topics.
+ *   <li>{@code written}: hashes of the tables that have sent rows. A final {@code *} says that there may be others.
+ * </ul>
+ */
 public final class OffsetFormat {
     private static final long VERSION = 1;
     private static final ObjectMapper JSON = OffsetFields.JSON;
