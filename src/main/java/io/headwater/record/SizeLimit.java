@@ -1,5 +1,6 @@
 package io.headwater.record;
 
+import io.headwater.record.layout.JsonFormat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.model.Change;
@@ -127,7 +128,7 @@ final class SizeLimit {
 
     /** @param key a Struct, or the row's identity where the layout's key may hold more of the row */
     private String describe(Table table, Object key, SizeRange size) {
-        String shown = key instanceof Identity identity ? identity.parts().toString() : StatusTopic.json((Struct) key);
+        String shown = key instanceof Identity identity ? identity.parts().toString() : JsonFormat.text((Struct) key);
         return "The record of " + table + " with key " + shown.substring(0, Math.min(shown.length(), KEY_SHOWN))
                 + " is estimated at " + size.most() + " bytes, and record.max.bytes is " + maxBytes + ".";
     }

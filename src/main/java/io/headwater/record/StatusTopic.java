@@ -1,5 +1,6 @@
 package io.headwater.record;
 
+import io.headwater.record.layout.JsonFormat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.model.Table;
@@ -60,7 +61,7 @@ record StatusTopic(String topic, boolean typed, LayoutName layout) {
                 key,
                 about(key, status),
                 typed ? VALUE : Schema.OPTIONAL_BYTES_SCHEMA,
-                typed ? value : json(value).getBytes(UTF_8),
+                typed ? value : JsonFormat.text(value).getBytes(UTF_8),
                 null,
                 topicOfSchema,
                 offset,
@@ -76,15 +77,4 @@ record StatusTopic(String topic, boolean typed, LayoutName layout) {
                 .put("table", table == null ? null : table.name());
     }
 
-    /** A Struct of text and integers. */
-    static String json(Struct struct) {
-        return JsonText.of(json -> {
-            json.beginObject();
-            struct.schema().fields().forEach(field -> {
-                json.field(field.name());
-                Tree.walk(struct.get(field), json);
-            });
-            json.endObject();
-        });
-    }
 }

@@ -1,5 +1,8 @@
 package io.headwater.record.layout;
 
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.data.Field;
+import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import io.headwater.model.Delta;
@@ -46,4 +49,15 @@ public record JsonFormat(LayoutOptions layout, SourceBlock source, JsonText json
             value.walk(out);
         }
     }
+
+/** A Struct of text, integers, and lists of such Structs, as JSON. */
+public static String text(Struct struct) { return JsonText.of(Tree.asValue(node(struct))); }
+
+private static @Nullable Object node(@Nullable Object value) {
+ if (value instanceof Struct struct) {
+  List<Field> fields = struct.schema().fields();
+  return new Tree.Fields(fields.stream().map(Field::name).toList(), fields.stream().map(field -> node(struct.get(field))).toList());
+ }
+ return value instanceof List<?> list ? new Tree.Items(list.stream().map(JsonFormat::node).toList()) : value;
+}
 }

@@ -1,5 +1,6 @@
 package io.headwater.record.transaction;
 
+import io.headwater.record.layout.JsonFormat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.model.OpenTransaction;
@@ -68,7 +69,7 @@ public record TransactionTopic(String topic, boolean bytes) {
                 KEY,
                 new Struct(KEY).put("id", transaction.id()),
                 bytes ? Schema.OPTIONAL_BYTES_SCHEMA : VALUE,
-                bytes ? JsonText.of(Tree.asValue(node(value))).getBytes(UTF_8) : value,
+                bytes ? JsonFormat.text(value).getBytes(UTF_8) : value,
                 null,
                 null,
                 null,
@@ -76,15 +77,4 @@ public record TransactionTopic(String topic, boolean bytes) {
                 null);
     }
 
-    private static @Nullable Object node(@Nullable Object value) {
-        if (value instanceof Struct struct) {
-            List<Field> fields = struct.schema().fields();
-            return new Tree.Fields(
-                    fields.stream().map(Field::name).toList(),
-                    fields.stream().map(field -> node(struct.get(field))).toList());
-        }
-        return value instanceof List<?> list
-                ? new Tree.Items(list.stream().map(TransactionTopic::node).toList())
-                : value;
-    }
 }
