@@ -34,6 +34,8 @@ class ArchitectureTest {
                         "runtime",
                         "metrics",
                         "connect",
+                        "replay",
+                        "command",
                         "audit",
                         "check",
                         "translate")

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.TableMatcher;
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.cosmos.config.DeleteMarks;
 import io.headwater.model.ShapingRule;
 import io.headwater.model.Table;

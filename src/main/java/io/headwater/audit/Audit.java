@@ -1,17 +1,19 @@
 package io.headwater.audit;
 
+import io.headwater.command.CommandException;
+import io.headwater.command.ConfigFiles;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ReconcileConfig;
 import io.headwater.config.Start;
 import io.headwater.model.Table;
 import io.headwater.record.RecordFactory;
+import io.headwater.replay.KafkaTopicClient;
+import io.headwater.replay.TopicClient;
+import io.headwater.replay.TopicIndex;
 import io.headwater.runtime.schedule.Retry;
 import io.headwater.spi.Database;
 import io.headwater.spi.Meters;
 import io.headwater.spi.Split;
-import io.headwater.topic.KafkaTopicClient;
-import io.headwater.topic.TopicClient;
-import io.headwater.topic.TopicIndex;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.time.Duration;
@@ -26,7 +28,7 @@ import java.util.stream.Collectors;
  * Reads the database, then the topics, then the database's feed from before the audit began. A row that this feed names
  * was written meanwhile, so a difference in it does not count.
  */
-record Audit(Options options, AuditedConnector audited, Progress progress) {
+record Audit(AuditOptions options, AuditedConnector audited, Progress progress) {
     private static final Duration RETRY_TIMEOUT = Duration.ofSeconds(30);
 
     /** Lists the differences and sums up. Returns whether there was none. */
@@ -77,8 +79,8 @@ record Audit(Options options, AuditedConnector audited, Progress progress) {
     private TopicClient connectToKafka() throws IOException {
         ReconcileConfig config = new ReconcileConfig(audited.settings());
         if (!config.readsTopics()) {
-            throw new AuditException("Give --bootstrap-server, since the config has no "
-                    + ReconcileConfig.BOOTSTRAP_SERVERS + ".\n" + Options.USAGE);
+            throw new CommandException("Give --bootstrap-server, since the config has no "
+                    + ReconcileConfig.BOOTSTRAP_SERVERS + ".\n" + AuditOptions.USAGE);
         }
         Map<String, Object> connection = new HashMap<>(config.kafkaConnection());
         if (options.client() != null) {
@@ -108,7 +110,7 @@ record Audit(Options options, AuditedConnector audited, Progress progress) {
 
     private void noteLimits(Set<String> topics, String statusTopic, TopicClient kafka) {
         if (topics.isEmpty()) {
-            throw new AuditException("The config's settings match no table. Check its include and exclude lists.");
+            throw new CommandException("The config's settings match no table. Check its include and exclude lists.");
         }
         if (!(audited.settings().start() instanceof Start.Snapshot)) {
             progress.say(

@@ -1,11 +1,13 @@
 package io.headwater.audit;
 
+import io.headwater.command.CommandException;
+import io.headwater.command.ConfigFiles;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ReconcileConfig;
-import io.headwater.connect.ConnectorConfigs;
 import io.headwater.connect.HeadwaterConnector;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.model.Operation;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.RecordConfig;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.layout.PeerLayout;
 import io.headwater.spi.optional.ConfigValidation;
@@ -20,7 +22,7 @@ import org.apache.kafka.connect.source.SourceConnector;
 
 /** The connector whose topics are audited. */
 record AuditedConnector(DatabaseType type, HeadwaterConfig settings, RecordConfig records) {
-    static AuditedConnector read(Options options) throws IOException {
+    static AuditedConnector read(AuditOptions options) throws IOException {
         Map<String, String> config = ConfigFiles.connector(options.connector());
         if (options.brokers() != null) {
             // The config's credentials are for its own brokers.
@@ -32,13 +34,13 @@ record AuditedConnector(DatabaseType type, HeadwaterConfig settings, RecordConfi
         config.forEach((name, value) -> {
             if (ConfigFiles.isUnresolved(value)
                     && (ours.contains(name) || ReconcileConfig.isKafkaSetting(name) || name.contains(".converter."))) {
-                throw new AuditException(
+                throw new CommandException(
                         name + " has a placeholder that cannot be resolved here. The audit knows the providers"
                                 + " env, file and dir: set the variable or the file, or use one of these in a copy of the config.");
             }
         });
         if (!config.getOrDefault("transforms", "").isBlank()) {
-            throw new AuditException(
+            throw new CommandException(
                     "The connector has transforms, which the audit does not run. If they leave rows as they"
                             + " are, remove \"transforms\" from a copy of the config.");
         }
@@ -63,21 +65,21 @@ record AuditedConnector(DatabaseType type, HeadwaterConfig settings, RecordConfi
                                 : Stream.empty())
                 .findFirst()
                 .ifPresent(problem -> {
-                    throw new AuditException(problem.setting() + ": " + problem.message());
+                    throw new CommandException(problem.setting() + ": " + problem.message());
                 });
         String only = " Only topics that hold every row's whole state, under a key of its own, can be compared.";
         if (settings.updates() == HeadwaterConfig.Updates.CHANGES) {
-            throw new AuditException("Under updates=changes a record holds a part of its row." + only);
+            throw new CommandException("Under updates=changes a record holds a part of its row." + only);
         }
         if (!settings.operations().containsAll(List.of(Operation.CREATE, Operation.UPDATE, Operation.DELETE))) {
-            throw new AuditException("The setting operations leaves changes out." + only);
+            throw new CommandException("The setting operations leaves changes out." + only);
         }
         PeerLayout peer = records.peerLayout();
         if (peer != null && (!peer.replays() || peer.rowReader() == null)) {
-            throw new AuditException("These records of record.layout are a log of changes." + only);
+            throw new CommandException("These records of record.layout are a log of changes." + only);
         }
         if (records.hasKeyFields() && !records.keyUnique()) {
-            throw new AuditException("With key.fields and without key.unique=true, rows share keys." + only);
+            throw new CommandException("With key.fields and without key.unique=true, rows share keys." + only);
         }
     }
 
@@ -87,7 +89,7 @@ record AuditedConnector(DatabaseType type, HeadwaterConfig settings, RecordConfi
                 .filter(found -> ConfigFiles.names(name, found.type()))
                 .findFirst()
                 .map(found -> ((HeadwaterConnector) found.get()).type())
-                .orElseThrow(() -> new AuditException(
+                .orElseThrow(() -> new CommandException(
                         "The config's connector.class must be one of Headwater's, and is \"" + name + "\"."));
     }
 }

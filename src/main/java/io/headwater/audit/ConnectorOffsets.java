@@ -4,15 +4,17 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.NullNode;
+import io.headwater.command.CommandException;
+import io.headwater.command.ConfigFiles;
 import io.headwater.offset.OffsetFormat;
 import io.headwater.offset.RuleHistory;
 import io.headwater.offset.SplitOffset;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.record.layout.RowHeader;
 import io.headwater.record.schema.TopicSchema;
+import io.headwater.replay.TopicClient;
+import io.headwater.replay.TopicCursor;
 import io.headwater.runtime.SchemaJournal;
-import io.headwater.topic.TopicClient;
-import io.headwater.topic.TopicCursor;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -45,7 +47,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
         this(new HashMap<>(), new HashMap<>());
     }
 
-    static ConnectorOffsets read(Set<String> topics, AuditedConnector audited, Options options, TopicClient kafka)
+    static ConnectorOffsets read(Set<String> topics, AuditedConnector audited, AuditOptions options, TopicClient kafka)
             throws IOException {
         boolean typed = audited.records().typed();
         if (!typed && audited.records().fieldRules().values().stream().allMatch(List::isEmpty)) {
@@ -70,7 +72,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
         }
         for (String topic : written) {
             if (typed && !found.schemas.containsKey(topic)) {
-                throw new AuditException("The inferred schema of " + topic + " was not found"
+                throw new CommandException("The inferred schema of " + topic + " was not found"
                         + audited.name()
                                 .map(name -> " among the offsets of " + name + ". Check the config's \"name\".")
                                 .orElse(".")
@@ -103,7 +105,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
             try {
                 offsets.add(OffsetFormat.read(fields));
             } catch (IllegalArgumentException e) {
-                throw new AuditException("The stored offset of split " + split + " cannot be read: " + e.getMessage()
+                throw new CommandException("The stored offset of split " + split + " cannot be read: " + e.getMessage()
                         + ". Use the audit of the version that the connector runs.");
             }
         });
@@ -111,7 +113,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
     }
 
     private static ConnectorOffsets inKafka(
-            Set<String> topics, AuditedConnector audited, Options options, TopicClient kafka) {
+            Set<String> topics, AuditedConnector audited, AuditOptions options, TopicClient kafka) {
         String own = audited.settings()
                 .originalsStrings()
                 .getOrDefault("offsets.storage.topic", "")
@@ -135,7 +137,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
                         || (audited.records().typed() ? holder.getValue().schemas : holder.getValue().splits)
                                 .isEmpty());
         if (all.keySet().stream().map(Holder::connector).distinct().count() > 1) {
-            throw new AuditException("Several connectors have stored schemas for these topics: " + all.keySet()
+            throw new CommandException("Several connectors have stored schemas for these topics: " + all.keySet()
                     + ". Put the connector's \"name\" into the config.");
         }
         // A worker prefers a connector's own offsets topic to the shared one, which may hold older entries.
@@ -146,7 +148,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
         all.forEach((holder, offsets) -> {
             if (shared.contains(holder)) {
                 if (!found.schemas.isEmpty() && !found.schemas.equals(offsets.schemas)) {
-                    throw new AuditException("Several offsets topics hold different schemas: " + shared + "." + FIX);
+                    throw new CommandException("Several offsets topics hold different schemas: " + shared + "." + FIX);
                 }
                 found.putAll(offsets);
             }
@@ -167,8 +169,8 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
     /** The key is {@code [connector, partition]}, and a tombstone resets that partition's offset. */
     private static void take(
             ConsumerRecord<byte[], byte[]> record, Map<Holder, ConnectorOffsets> all, Set<String> topics) {
-        JsonNode key = record.key() == null ? null : Codec.parse(record.key());
-        JsonNode value = record.value() == null ? NullNode.getInstance() : Codec.parse(record.value());
+        JsonNode key = record.key() == null ? null : ConverterJson.parse(record.key());
+        JsonNode value = record.value() == null ? NullNode.getInstance() : ConverterJson.parse(record.value());
         if (key != null && value != null && key.path(0).isTextual()) {
             all.computeIfAbsent(new Holder(key.path(0).asText(), record.topic()), holder -> new ConnectorOffsets())
                     .take(key.path(1), value, topics);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
+import io.headwater.command.CommandException;
 import io.headwater.record.layout.Message;
 import io.headwater.spi.layout.PeerLayout;
 import java.util.function.UnaryOperator;
@@ -18,15 +19,16 @@ final class RecordDecoder {
     /** The digest of a record that stands in for a row that was too large. */
     static final long REFERENCE = 0;
 
-    private final Codec keys;
-    private final Codec values;
-    private final Digests digests;
+    private final ConverterJson keys;
+    private final ConverterJson values;
+    private final RowDigests digests;
     private final UnaryOperator<JsonNode> rowIn;
 
     RecordDecoder(AuditedConnector audited) {
-        this.keys = new Codec(audited.settings(), "key.converter");
-        this.values = new Codec(audited.settings(), "value.converter");
-        this.digests = new Digests(audited.records().typed(), audited.records().flat());
+        this.keys = new ConverterJson(audited.settings(), "key.converter");
+        this.values = new ConverterJson(audited.settings(), "value.converter");
+        this.digests =
+                new RowDigests(audited.records().typed(), audited.records().flat());
         PeerLayout peer = audited.records().peerLayout();
         this.rowIn = peer == null ? digests::rowIn : requireNonNull(peer.rowReader());
     }
@@ -60,18 +62,19 @@ final class RecordDecoder {
         return record.headers().lastHeader("headwater.oversize") == null ? digests.of(rowIn.apply(value)) : REFERENCE;
     }
 
-    private static JsonNode decode(Codec codec, ConsumerRecord<byte[], byte[]> record, byte @Nullable [] bytes) {
+    private static JsonNode decode(
+            ConverterJson codec, ConsumerRecord<byte[], byte[]> record, byte @Nullable [] bytes) {
         JsonNode node;
         try {
             node = bytes == null ? NullNode.getInstance() : codec.ofTopic(record.topic(), record.headers(), bytes);
         } catch (RuntimeException e) {
             // A converter's message may quote the record.
-            throw new AuditException(where(record) + " cannot be read by the " + codec.setting() + ", which threw "
+            throw new CommandException(where(record) + " cannot be read by the " + codec.setting() + ", which threw "
                     + e.getClass().getName() + ". Check that it is the converter that wrote the topic, and that its"
                     + " options and its registry are right for this machine.");
         }
         if (node == null) {
-            throw new AuditException(where(record) + " is not JSON. If the workers' own " + codec.setting()
+            throw new CommandException(where(record) + " is not JSON. If the workers' own " + codec.setting()
                     + " wrote it, add that setting and its options to a copy of the config.");
         }
         return node;

@@ -2,9 +2,9 @@ package io.headwater.audit;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.model.value.Hash;
-import io.headwater.topic.TopicClient;
-import io.headwater.topic.TopicCursor;
-import io.headwater.topic.TopicIndex;
+import io.headwater.replay.TopicClient;
+import io.headwater.replay.TopicCursor;
+import io.headwater.replay.TopicIndex;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;

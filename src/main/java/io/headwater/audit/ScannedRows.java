@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.model.value.Hash;
 import io.headwater.record.layout.Message;
-import io.headwater.topic.DiskMap;
+import io.headwater.replay.DiskMap;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;

@@ -1,5 +1,6 @@
 package io.headwater.audit;
 
+import io.headwater.command.CommandException;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.Start;
 import io.headwater.model.Change;
@@ -104,7 +105,7 @@ final class SplitScan implements AutoCloseable {
                     continue;
                 }
                 if (!(event instanceof Event.Write write)) {
-                    throw new AuditException(
+                    throw new CommandException(
                             "A table was dropped, renamed or resharded during the audit. Run it again.");
                 }
                 for (Change change : write.changes()) {

@@ -73,7 +73,7 @@ final class TypedRows {
     /** The object or list that a text holds as JSON, if it does. */
     private static @Nullable JsonNode opened(JsonNode node) {
         String text = node.isTextual() ? node.textValue() : "";
-        return text.startsWith("{") || text.startsWith("[") ? Codec.parse(text.getBytes(UTF_8)) : null;
+        return text.startsWith("{") || text.startsWith("[") ? ConverterJson.parse(text.getBytes(UTF_8)) : null;
     }
 
     /** What a typed field holds for a value in Extended JSON, or else the object itself. */

@@ -1,6 +1,6 @@
 /**
  * {@code bin/headwater-audit}: replays a connector's topics and compares them with its database. Both sides become
- * keys with digests, which meet in reconciliation's {@link io.headwater.topic.TopicIndex}. Start at {@code Audit}.
+ * keys with digests, which meet in reconciliation's {@link io.headwater.replay.TopicIndex}. Start at {@code Audit}.
  */
 @NullMarked
 package io.headwater.audit;

@@ -2,10 +2,10 @@ package io.headwater.check;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.audit.AuditException;
-import io.headwater.audit.ConfigFiles;
+import io.headwater.command.CommandException;
+import io.headwater.command.ConfigFiles;
 import io.headwater.config.HeadwaterConfig;
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.spi.DatabaseType;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -17,7 +17,7 @@ import java.util.logging.LogManager;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 
-/** The command. */
+/** {@code bin/headwater-check}. */
 public final class CheckCommand {
     private static final String USAGE = """
             Usage: headwater-check <connector's config>
@@ -51,7 +51,7 @@ public final class CheckCommand {
                     checkOf(config.getOrDefault("connector.class", "").strip());
             return new CheckRun(check, report, errors)
                     .run(settings(check.connector().type(), config));
-        } catch (AuditException | KafkaException e) {
+        } catch (CommandException | KafkaException e) {
             errors.println("Nothing was checked. " + e.getMessage());
         } catch (IOException e) {
             errors.println("Nothing was checked. The config could not be read: " + e);

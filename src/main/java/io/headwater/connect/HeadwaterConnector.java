@@ -2,6 +2,10 @@ package io.headwater.connect;
 
 import static java.util.Objects.requireNonNull;
 
+import io.headwater.connect.assignment.SplitDiscovery;
+import io.headwater.connect.validation.ConfigValidator;
+import io.headwater.connect.validation.ConnectorConfigs;
+import io.headwater.connect.validation.OffsetValidator;
 import io.headwater.spi.DatabaseType;
 import java.util.List;
 import java.util.Map;

@@ -2,6 +2,8 @@ package io.headwater.connect;
 
 import static java.util.Objects.requireNonNull;
 
+import io.headwater.connect.assignment.TaskAssignment;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.runtime.emit.OutgoingRecord;
 import io.headwater.spi.DatabaseType;
 import java.util.List;

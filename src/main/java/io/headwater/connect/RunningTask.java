@@ -2,11 +2,13 @@ package io.headwater.connect;
 
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ReconcileConfig;
+import io.headwater.connect.assignment.TaskAssignment;
 import io.headwater.metrics.DeliveryTracker;
 import io.headwater.metrics.TaskMetrics;
 import io.headwater.model.SourceException;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.record.transaction.TransactionConfig;
+import io.headwater.replay.KafkaTopicClient;
 import io.headwater.runtime.TaskActivity;
 import io.headwater.runtime.emit.OutgoingRecord;
 import io.headwater.runtime.schedule.Retry;
@@ -15,7 +17,6 @@ import io.headwater.runtime.schedule.WakeupClock;
 import io.headwater.runtime.split.SplitReaders;
 import io.headwater.spi.Database;
 import io.headwater.spi.DatabaseType;
-import io.headwater.topic.KafkaTopicClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -43,12 +44,12 @@ final class RunningTask {
     private final DeliveryTracker deliveryTracker;
     private final TaskMetrics metrics;
     private final CompletableFuture<Database> database = new CompletableFuture<>();
-    private final @Nullable ConnectorBoundaries boundaries;
+    private final @Nullable TransactionBoundaries boundaries;
     private final long pollBytes;
     private volatile @Nullable SplitReaders readers;
 
     RunningTask(DatabaseType type, HeadwaterConfig settings, TaskAssignment assignment, SourceTaskContext context) {
-        boundaries = new TransactionConfig(settings).definesBoundaries() ? new ConnectorBoundaries(context) : null;
+        boundaries = new TransactionConfig(settings).definesBoundaries() ? new TransactionBoundaries(context) : null;
         pollBytes = settings.queueMaxBytes();
         connector = settings.connectorName();
         retry = new Retry(connector, type, settings.retryTimeout());

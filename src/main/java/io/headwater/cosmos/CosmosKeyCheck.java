@@ -1,7 +1,7 @@
 package io.headwater.cosmos;
 
-import static io.headwater.record.RecordConfig.KEY_FIELDS;
-import static io.headwater.record.RecordConfig.KEY_UNIQUE;
+import static io.headwater.record.config.RecordConfig.KEY_FIELDS;
+import static io.headwater.record.config.RecordConfig.KEY_UNIQUE;
 
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
@@ -10,8 +10,8 @@ import io.headwater.cosmos.position.FeedMode;
 import io.headwater.cosmos.value.PartitionKey;
 import io.headwater.model.Operation;
 import io.headwater.model.Table;
-import io.headwater.record.KeyCheck;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.KeyCheck;
+import io.headwater.record.config.RecordConfig;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -6,7 +6,7 @@ import io.headwater.cosmos.config.CosmosConfig;
 import io.headwater.cosmos.position.FeedMode;
 import io.headwater.model.Operation;
 import io.headwater.model.Table;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.RecordConfig;
 import java.util.Optional;
 
 /** Refuses settings that ask for deletes and have no way to see them: the all-versions feed, a mark, or a comparison. */

@@ -8,7 +8,7 @@ import io.headwater.mongodb.client.MongoErrors;
 import io.headwater.mongodb.config.MongoConfig;
 import io.headwater.mongodb.config.UserPipeline;
 import io.headwater.mongodb.layout.DebeziumLayout;
-import io.headwater.mongodb.layout.OfficialLayout;
+import io.headwater.mongodb.layout.MongoLayout;
 import io.headwater.mongodb.position.MongoPosition;
 import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.mongodb.snapshot.IdRange;
@@ -41,7 +41,7 @@ final class MongoType implements DatabaseType, PeerLayouts, ConfigValidation, Of
 
     @Override
     public Map<LayoutName, Function<HeadwaterConfig, PeerLayout>> layouts() {
-        return Map.of(LayoutName.DEBEZIUM, DebeziumLayout::new, LayoutName.OFFICIAL, OfficialLayout::new);
+        return Map.of(LayoutName.DEBEZIUM, DebeziumLayout::new, LayoutName.OFFICIAL, MongoLayout::new);
     }
 
     @Override

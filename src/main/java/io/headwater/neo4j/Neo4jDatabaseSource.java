@@ -14,7 +14,7 @@ import io.headwater.neo4j.config.SelectionShaping;
 import io.headwater.neo4j.snapshot.StartRange;
 import io.headwater.neo4j.value.KeyConstraints;
 import io.headwater.neo4j.value.Neo4jRow;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.RecordConfig;
 import io.headwater.spi.Database;
 import io.headwater.spi.Split;
 import io.headwater.spi.optional.IdentityDecoder;

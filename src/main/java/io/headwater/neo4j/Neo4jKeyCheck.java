@@ -7,7 +7,7 @@ import io.headwater.neo4j.config.Selection;
 import io.headwater.neo4j.config.pattern.Pattern;
 import io.headwater.neo4j.value.Neo4jRow;
 import io.headwater.neo4j.value.Projection;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.RecordConfig;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -17,13 +17,13 @@ import io.headwater.neo4j.position.Neo4jPosition;
 import io.headwater.neo4j.position.Neo4jStartPosition;
 import io.headwater.neo4j.snapshot.Neo4jSnapshotReader;
 import io.headwater.neo4j.stream.ChangeScan;
-import io.headwater.neo4j.stream.FeedAfterSilence;
+import io.headwater.neo4j.stream.FeedAfterNoFeed;
 import io.headwater.neo4j.stream.Neo4jEventReader;
 import io.headwater.neo4j.stream.Neo4jFeed;
+import io.headwater.neo4j.stream.NoFeed;
 import io.headwater.neo4j.stream.Selectors;
-import io.headwater.neo4j.stream.SilentFeed;
 import io.headwater.neo4j.value.Neo4jEvent;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.RecordConfig;
 import io.headwater.spi.Chunk;
 import io.headwater.spi.Feed;
 import io.headwater.spi.Position;
@@ -68,7 +68,7 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
 
     @Override
     public Position start(Start start) {
-        return feedMode == FeedKind.NONE ? SilentFeed.POSITION : positionAt(start);
+        return feedMode == FeedKind.NONE ? NoFeed.POSITION : positionAt(start);
     }
 
     private Neo4jPosition positionAt(Start start) {
@@ -105,13 +105,13 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
     @Override
     public Feed openFeed(String position) {
         if (feedMode == FeedKind.NONE) {
-            return new SilentFeed(connection);
+            return new NoFeed(connection);
         }
-        if (position.equals(SilentFeed.POSITION.text())) {
+        if (position.equals(NoFeed.POSITION.text())) {
             Neo4jPosition present = positionAt(new Start.Now());
             List<Table> tables =
                     eventReaders.stream().map(Neo4jEventReader::table).toList();
-            return new FeedAfterSilence(tables, present, openFeed(present.text()));
+            return new FeedAfterNoFeed(tables, present, openFeed(present.text()));
         }
         Neo4jPosition parsed = Neo4jPosition.parse(position)
                 .orElseThrow(() -> SourceException.positionLost("The stored position is not a change identifier."));

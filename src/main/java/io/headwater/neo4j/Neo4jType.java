@@ -12,7 +12,7 @@ import io.headwater.neo4j.layout.Neo4jLayoutConfig;
 import io.headwater.neo4j.position.Neo4jPosition;
 import io.headwater.neo4j.snapshot.Neo4jSnapshotReader;
 import io.headwater.neo4j.snapshot.StartRange;
-import io.headwater.neo4j.stream.SilentFeed;
+import io.headwater.neo4j.stream.NoFeed;
 import io.headwater.neo4j.value.Neo4jEvent;
 import io.headwater.neo4j.value.Neo4jRow;
 import io.headwater.spi.Database;
@@ -72,7 +72,7 @@ public final class Neo4jType
 
     @Override
     public void checkOffset(String split, String position) {
-        if (Neo4jPosition.parse(position).isEmpty() && !position.equals(SilentFeed.POSITION.text())) {
+        if (Neo4jPosition.parse(position).isEmpty() && !position.equals(NoFeed.POSITION.text())) {
             throw new IllegalArgumentException(
                     "The position must be a change identifier, as db.cdc.current() gives one, or none.");
         }

@@ -13,7 +13,7 @@ import io.headwater.neo4j.config.FeedKind;
 import io.headwater.neo4j.config.Neo4jConfig;
 import io.headwater.neo4j.config.Neo4jConnectionConfig;
 import io.headwater.neo4j.config.Selection;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.RecordConfig;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

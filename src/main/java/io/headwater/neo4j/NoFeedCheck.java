@@ -7,7 +7,7 @@ import io.headwater.config.Start;
 import io.headwater.model.Operation;
 import io.headwater.neo4j.config.FeedKind;
 import io.headwater.neo4j.config.Neo4jConfig;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.RecordConfig;
 import io.headwater.record.outbox.OutboxConfig;
 import io.headwater.record.transaction.TransactionConfig;
 import java.time.Duration;

@@ -10,7 +10,10 @@ import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.model.value.JsonText;
 import io.headwater.model.value.Value;
+import io.headwater.record.config.RecordConfig;
 import io.headwater.record.filter.FieldFilter;
+import io.headwater.record.key.Keys;
+import io.headwater.record.key.PrimaryKey;
 import io.headwater.record.layout.JsonFormat;
 import io.headwater.record.layout.LayoutOptions;
 import io.headwater.record.layout.Message;
@@ -25,6 +28,8 @@ import io.headwater.record.schema.AvroNames;
 import io.headwater.record.schema.SchemaRules;
 import io.headwater.record.schema.SchemaStore;
 import io.headwater.record.schema.TopicSchema;
+import io.headwater.record.size.PeerSizes;
+import io.headwater.record.size.SizeLimit;
 import io.headwater.record.transaction.TransactionTopic;
 import io.headwater.spi.layout.PeerLayout;
 import java.util.ArrayList;
@@ -317,7 +322,7 @@ public final class RecordFactory {
             return new Route(
                     table,
                     filter,
-                    new PeerWriter(
+                    new PeerLayoutAdapter(
                             table,
                             topic,
                             peer.format(table, topic),
@@ -338,17 +343,17 @@ public final class RecordFactory {
                 dialect.numbersAreDoubles(),
                 options.flat(),
                 settings.maxBytes(),
-                settings.sink().columns());
+                settings.sink().columns(PrimaryKey.RESERVED));
         SchemaStore schemaStore = typed() ? schemas.acquire(topic, rules) : null;
         ValueFormat format = schemaStore == null
                 ? new JsonFormat(options, source, json)
                 : new TypedFormat(options, source, schemaStore, json, conflicts);
         Keys keys = new Keys(table, namespace, settings, dialect);
-        RowHeaders headers = new RowHeaders(headerPrefix, keys, digests);
+        RowHeaderWriter headers = new RowHeaderWriter(headerPrefix, keys, digests);
         return new Route(
                 table,
                 filter,
-                new TableWriter(table, topic, keys, filter, source, headers, format, options, limit, json),
+                new HeadwaterLayout(table, topic, keys, filter, source, headers, format, options, limit, json),
                 schemaStore);
     }
 }

@@ -1,11 +1,9 @@
 package io.headwater.record;
 
-import io.headwater.record.layout.JsonFormat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.model.Table;
-import io.headwater.model.value.JsonText;
-import io.headwater.model.value.Tree;
+import io.headwater.record.layout.JsonFormat;
 import io.headwater.record.layout.Message;
 import io.headwater.record.schema.HeapSizes;
 import io.headwater.record.schema.TopicSchema;
@@ -76,5 +74,4 @@ record StatusTopic(String topic, boolean typed, LayoutName layout) {
                 .put("db", table == null ? null : table.database())
                 .put("table", table == null ? null : table.name());
     }
-
 }

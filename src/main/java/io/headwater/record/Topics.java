@@ -2,6 +2,8 @@ package io.headwater.record;
 
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
+import io.headwater.record.config.RecordConfig;
+import io.headwater.record.config.TopicTemplate;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

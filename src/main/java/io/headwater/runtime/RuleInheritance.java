@@ -4,7 +4,7 @@ import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.offset.RuleHistory;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.RecordConfig;
 import io.headwater.record.filter.FieldRule;
 import io.headwater.record.filter.FieldRules;
 import io.headwater.record.filter.TableFilters;

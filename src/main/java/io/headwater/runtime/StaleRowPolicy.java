@@ -6,7 +6,7 @@ import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.offset.ReconcileState;
 import io.headwater.offset.ReconcileState.Method;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.RecordConfig;
 import java.util.Collection;
 import java.util.List;
 

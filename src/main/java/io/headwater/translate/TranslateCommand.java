@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.audit.AuditException;
-import io.headwater.audit.CommandLine;
-import io.headwater.audit.ConfigFiles;
+import io.headwater.command.CommandException;
+import io.headwater.command.CommandLine;
+import io.headwater.command.ConfigFiles;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -16,7 +16,7 @@ import java.util.Set;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 
-/** The command. */
+/** {@code bin/headwater-translate}. */
 public final class TranslateCommand {
     private static final String OFFSETS = "--offsets-file";
     private static final String BROKERS = "--bootstrap-server";
@@ -57,7 +57,7 @@ public final class TranslateCommand {
                                     line.options().get(BROKERS)),
                     config,
                     messages);
-        } catch (AuditException | KafkaException e) {
+        } catch (CommandException | KafkaException e) {
             messages.println("Nothing was translated. " + e.getMessage());
         } catch (IOException | IllegalArgumentException e) {
             messages.println("Nothing was translated. A file could not be read: " + e);

@@ -1,13 +1,13 @@
 package io.headwater.translate;
 
-import io.headwater.audit.ConfigFiles;
+import io.headwater.command.ConfigFiles;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ReconcileConfig;
-import io.headwater.connect.ConfigValidator;
-import io.headwater.connect.ConnectorConfigs;
-import io.headwater.connect.PeerSettings;
-import io.headwater.connect.PeerSettings.Counterpart;
-import io.headwater.connect.PeerSettings.SettingRole;
+import io.headwater.connect.validation.ConfigValidator;
+import io.headwater.connect.validation.ConnectorConfigs;
+import io.headwater.connect.validation.PeerSettings;
+import io.headwater.connect.validation.PeerSettings.Counterpart;
+import io.headwater.connect.validation.PeerSettings.SettingRole;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

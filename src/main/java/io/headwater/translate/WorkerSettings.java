@@ -1,6 +1,6 @@
 package io.headwater.translate;
 
-import io.headwater.audit.ConfigFiles;
+import io.headwater.command.ConfigFiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

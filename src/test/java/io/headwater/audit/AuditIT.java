@@ -71,7 +71,7 @@ class AuditIT {
                 connector.await("the update", () -> topic.messages().toString().contains("now text"));
                 connector.pause();
             }
-            AuditCommand clean = AuditCommand.run(kafka, broker, config);
+            AuditProcess clean = AuditProcess.run(kafka, broker, config);
             assertThat(clean.report()).as(clean.progress()).containsExactly("19" + EQUAL + ".");
             assertThat(clean.status()).isZero();
             assertThat(clean.progress()).contains(": 19 rows.");
@@ -100,7 +100,7 @@ class AuditIT {
                         .toList();
             }
 
-            AuditCommand planted = AuditCommand.run(broker, config, "--wait", "1ms");
+            AuditProcess planted = AuditProcess.run(broker, config, "--wait", "1ms");
             BiFunction<String, String, String> line = (verdict, row) ->
                     verdict + " " + stale.topic() + " " + first.apply(row).key();
             assertThat(planted.outcome())
@@ -132,7 +132,7 @@ class AuditIT {
             rigged.table().update("row0", Map.of("version", -1L));
             rigged.table().update("row1", Map.of("version", -1L));
 
-            AuditCommand audit =
+            AuditProcess audit =
                     whileWriting(config, version -> rigged.table().update("row1", Map.of("version", version)));
 
             assertThat(audit.outcome())
@@ -153,7 +153,7 @@ class AuditIT {
                 connector.pause();
             }
 
-            AuditCommand audit =
+            AuditProcess audit =
                     whileWriting(config, version -> rows.upsert("{'id':'last','version':" + version + "}"));
 
             assertThat(audit.outcome())
@@ -161,9 +161,9 @@ class AuditIT {
         }
     }
 
-    private AuditCommand whileWriting(Map<String, String> config, LongConsumer write) {
-        CompletableFuture<AuditCommand> audit =
-                CompletableFuture.supplyAsync(() -> AuditCommand.run(broker, config, "--wait", "1s"));
+    private AuditProcess whileWriting(Map<String, String> config, LongConsumer write) {
+        CompletableFuture<AuditProcess> audit =
+                CompletableFuture.supplyAsync(() -> AuditProcess.run(broker, config, "--wait", "1s"));
         for (long version = 100; !audit.isDone(); version++) {
             write.accept(version);
             Wait.sleep(Duration.ofMillis(100));
@@ -194,7 +194,7 @@ class AuditIT {
             }
             rows.updateOne(Filters.eq(id.apply(654_321)), Updates.set("version", 1));
 
-            AuditCommand audit = AuditCommand.run(broker, config, "--wait", "1ms");
+            AuditProcess audit = AuditProcess.run(broker, config, "--wait", "1ms");
             assertThat(audit.outcome())
                     .isEqualTo("999999 equal, 0 missing, 0 extra, 1 differing; 0 changed during the audit.");
             assertThat(audit.report().get(0)).startsWith("differing").contains(id.apply(654_321));
@@ -258,15 +258,15 @@ class AuditIT {
                     Json.print(Map.of("offsets", connector.offsets())));
         }
         people.updateOne(Filters.eq(1), Updates.set("card", "an excluded field may change"));
-        assertThat(AuditCommand.run(broker, config).outcome()).isEqualTo("3" + EQUAL + "; 1 sent by reference.");
+        assertThat(AuditProcess.run(broker, config).outcome()).isEqualTo("3" + EQUAL + "; 1 sent by reference.");
 
-        AuditCommand lost = AuditCommand.run(broker, config, "--offsets-topic", "elsewhere");
+        AuditProcess lost = AuditProcess.run(broker, config, "--offsets-topic", "elsewhere");
         assertThat(lost.status()).isEqualTo(2);
         assertThat(lost.progress()).contains("inferred schema of " + name + ".all was not found", "--offsets-file");
 
         people.updateOne(Filters.eq(1), Updates.set("mail", "a masked one may not"));
         config.put("value.converter", OtherConverter.class.getName());
-        assertThat(AuditCommand.run(broker, config, "--offsets-file", offsets.toString(), "--wait", "1ms")
+        assertThat(AuditProcess.run(broker, config, "--offsets-file", offsets.toString(), "--wait", "1ms")
                         .report())
                 .containsExactly(
                         "differing " + name + ".all \"Struct{_db=" + name + ",_table=people,id=1,id_type=number}\"",

@@ -80,7 +80,7 @@ class AuditedTopicsIT {
                     producer.send(tombstone(sent.get(2), sent.get(2).partition(), " ")));
         }
 
-        assertThat(AuditCommand.run(broker, config, "--wait", "1ms").report())
+        assertThat(AuditProcess.run(broker, config, "--wait", "1ms").report())
                 .containsExactlyInAnyOrder(
                         "extra " + sent.get(1).topic() + " " + sent.get(1).keyJson(),
                         "extra " + sent.get(2).topic() + " " + sent.get(2).keyJson(),
@@ -97,9 +97,9 @@ class AuditedTopicsIT {
             connector.await("its schema", () -> connector.offsets().toString().contains("\"schema\""));
         }
 
-        assertThat(AuditCommand.run(broker, config, "--wait", "1ms").outcome()).isEqualTo("1" + EQUAL);
+        assertThat(AuditProcess.run(broker, config, "--wait", "1ms").outcome()).isEqualTo("1" + EQUAL);
         config.remove("name");
-        assertThat(AuditCommand.run(broker, config).outcome()).contains("Several connectors", name + "-other");
+        assertThat(AuditProcess.run(broker, config).outcome()).contains("Several connectors", name + "-other");
     }
 
     @Test
@@ -110,7 +110,7 @@ class AuditedTopicsIT {
         snapshot(1);
         config.put("value.converter", HeaderBoundConverter.class.getName());
 
-        assertThat(AuditCommand.run(broker, config).outcome()).isEqualTo("1" + EQUAL);
+        assertThat(AuditProcess.run(broker, config).outcome()).isEqualTo("1" + EQUAL);
     }
 
     @Test
@@ -126,7 +126,7 @@ class AuditedTopicsIT {
             connector.pause();
         }
 
-        assertThat(AuditCommand.run(broker, config, "--wait", "1ms").outcome()).isEqualTo("1" + EQUAL);
+        assertThat(AuditProcess.run(broker, config, "--wait", "1ms").outcome()).isEqualTo("1" + EQUAL);
     }
 
     private List<Message> snapshot(int count) {

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.record.layout.Message;
+import io.headwater.replay.TopicIndex;
 import io.headwater.rig.Scratch;
 import io.headwater.runtime.SimulatedKafka;
-import io.headwater.topic.TopicIndex;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -73,6 +73,6 @@ class ComparisonTest {
         Path config = Scratch.write(
                 Scratch.folder("audit").resolve("c.properties"),
                 "connector.class=MongoDbSource\nmongodb.uri=mongodb://127.0.0.1\ntopic.prefix=p");
-        return new RecordDecoder(AuditedConnector.read(Options.parse(List.of(config.toString()))));
+        return new RecordDecoder(AuditedConnector.read(AuditOptions.parse(List.of(config.toString()))));
     }
 }

@@ -63,7 +63,7 @@ class RefusalsTest {
     private static String refusal(String... arguments) {
         ByteArrayOutputStream said = new ByteArrayOutputStream();
         PrintStream out = new PrintStream(said, true, UTF_8);
-        assertThat(Main.run(List.of(arguments), out, out)).isEqualTo(2);
+        assertThat(AuditCommand.run(List.of(arguments), out, out)).isEqualTo(2);
         return said.toString(UTF_8);
     }
 }

@@ -3,6 +3,7 @@ package io.headwater.connect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.config.ReconcileConfig;
+import io.headwater.connect.validation.ConfigValidator;
 import io.headwater.mongodb.MongoDbSourceConnector;
 import io.headwater.rig.Ports;
 import java.util.HashMap;

@@ -3,6 +3,8 @@ package io.headwater.connect;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headwater.connect.validation.ConfigValidator;
+import io.headwater.connect.validation.PeerSettings;
 import io.headwater.cosmos.CosmosDbSourceConnector;
 import io.headwater.mongodb.MongoDbSourceConnector;
 import io.headwater.neo4j.Neo4jSourceConnector;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.audit.AuditCommand;
+import io.headwater.audit.AuditProcess;
 import io.headwater.rig.Connector;
 import io.headwater.rig.Json;
 import io.headwater.rig.Message;
@@ -45,7 +45,7 @@ class CosmosTranslationIT {
                     "transforms.hide.type", "org.apache.kafka.connect.transforms.ReplaceField$Value",
                     "transforms.hide.exclude", "pin"));
 
-            AuditCommand command = AuditCommand.translate(
+            AuditProcess command = AuditProcess.translate(
                     theirs, "--bootstrap-server", Stack.broker().bootstrapServers());
 
             assertThat(command.status()).as(command.progress()).isZero();

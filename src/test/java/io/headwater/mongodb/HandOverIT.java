@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.mongodb.client.MongoCollection;
-import io.headwater.audit.AuditCommand;
+import io.headwater.audit.AuditProcess;
 import io.headwater.rig.Connector;
 import io.headwater.rig.Json;
 import io.headwater.rig.Message;
@@ -140,7 +140,7 @@ class HandOverIT {
             Path offsets = Scratch.write(
                     Scratch.folder("offsets").resolve("offsets.json"), "{\"offsets\": " + peer.offsets() + "}");
 
-            AuditCommand command = AuditCommand.translate(
+            AuditProcess command = AuditProcess.translate(
                     config,
                     "--offsets-file",
                     offsets.toString(),

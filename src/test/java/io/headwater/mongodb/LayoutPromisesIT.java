@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.MongoChangeStreamCursor;
 import com.mongodb.client.MongoCollection;
-import io.headwater.audit.AuditCommand;
+import io.headwater.audit.AuditProcess;
 import io.headwater.rig.LocalTask;
 import io.headwater.rig.Message;
 import io.headwater.rig.Stack;
@@ -91,7 +91,7 @@ class LayoutPromisesIT {
         capture.connector.stop();
         rows.deleteMany(bson("{_id: {$ne: 'kept'}}"));
         rows.updateOne(bson("{}"), bson("{$set: {version: 1}}"));
-        assertThat(AuditCommand.run(Stack.broker(), config, "--wait", "1ms").report())
+        assertThat(AuditProcess.run(Stack.broker(), config, "--wait", "1ms").report())
                 .hasSize(4 + 1 + 1);
 
         // The feed's deletes are skipped, so that only a repair can send them.
@@ -100,7 +100,7 @@ class LayoutPromisesIT {
         capture.connector.await("the repairs", () -> values().count() >= 6 + 1 + 1 + 4);
         capture.catchUp();
 
-        AuditCommand audit = AuditCommand.run(Stack.broker(), config, "--wait", "1ms");
+        AuditProcess audit = AuditProcess.run(Stack.broker(), config, "--wait", "1ms");
         assertThat(audit.status()).as(audit.toString()).isZero();
         assertThat(values()).hasSize(6 + 1 + 1 + 4);
     }

@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.model.Change;
 import io.headwater.model.Operation;
 import io.headwater.model.Origin;
 import io.headwater.model.Table;
 import io.headwater.mongodb.value.BsonSlice;
 import io.headwater.mongodb.value.DocumentKey;
-import io.headwater.record.RecordConfig;
 import io.headwater.record.RecordFactory;
+import io.headwater.record.config.RecordConfig;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

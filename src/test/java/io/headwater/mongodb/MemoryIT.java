@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.audit.AuditCommand;
+import io.headwater.audit.AuditProcess;
 import io.headwater.record.Shapes;
 import io.headwater.rig.Json;
 import io.headwater.rig.Stack;
@@ -167,7 +167,7 @@ class MemoryIT {
                             .asText())
                     .contains("$oid");
             capture.connector.stop();
-            assertThat(AuditCommand.run(Stack.broker(), config, "--wait", "1ms").outcome())
+            assertThat(AuditProcess.run(Stack.broker(), config, "--wait", "1ms").outcome())
                     .startsWith("4 equal, 0 missing, 0 extra, 0 differing");
         }
     }

@@ -3,7 +3,7 @@ package io.headwater.mongodb;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.ConnectionString;
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.mongodb.config.MongoConfig;
 import java.lang.reflect.Field;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.headwater.mongodb;
 
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.model.ShapingRule;
 import io.headwater.mongodb.config.MongoConfig;
 import io.headwater.mongodb.config.PipelineShaping;

@@ -4,7 +4,7 @@ import static io.headwater.mongodb.Capture.bson;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.MongoCollection;
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.model.Table;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.MongoLookup;

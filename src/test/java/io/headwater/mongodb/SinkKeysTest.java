@@ -3,15 +3,15 @@ package io.headwater.mongodb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.model.Change;
 import io.headwater.model.Operation;
 import io.headwater.model.Origin;
 import io.headwater.model.RowKey;
 import io.headwater.mongodb.value.BsonSlice;
 import io.headwater.mongodb.value.DocumentKey;
-import io.headwater.record.RecordConfig;
 import io.headwater.record.Recorder;
+import io.headwater.record.config.RecordConfig;
 import io.headwater.record.layout.Message;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.neo4j.Constraints.Constraint;
 import io.headwater.neo4j.client.EntityKind;
 import io.headwater.neo4j.config.Neo4jConfig;

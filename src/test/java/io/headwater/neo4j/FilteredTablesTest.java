@@ -2,7 +2,7 @@ package io.headwater.neo4j;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.model.Table;
 import io.headwater.runtime.StaleRowPolicy;
 import java.util.Map;

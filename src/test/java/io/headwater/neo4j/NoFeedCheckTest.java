@@ -3,7 +3,7 @@ package io.headwater.neo4j;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.config.ConfigProblem;
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package io.headwater.neo4j;
 
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.Start;
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.model.Change;
 import io.headwater.model.Table;
 import io.headwater.neo4j.client.Neo4jConnection;

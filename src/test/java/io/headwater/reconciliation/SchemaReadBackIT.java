@@ -4,7 +4,7 @@ import static com.mongodb.client.model.Filters.eq;
 import static com.mongodb.client.model.Updates.set;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.audit.AuditCommand;
+import io.headwater.audit.AuditProcess;
 import io.headwater.rig.Connector;
 import io.headwater.rig.Stack;
 import io.headwater.rig.Worker;
@@ -107,7 +107,7 @@ class SchemaReadBackIT {
             shop.insert("rows", 1, 2);
             Connector connector = shop.start(worker);
             shop.awaitLive(connector, shop.topic("rows"), 1, 2);
-            assertThat(AuditCommand.run(Stack.broker(), shop.config("name=" + shop.name))
+            assertThat(AuditProcess.run(Stack.broker(), shop.config("name=" + shop.name))
                             .outcome())
                     .startsWith("2 equal, 0 missing, 0 extra, 0 differing");
             assertThat(connector.offsets()).isEmpty();

@@ -4,11 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.model.Change;
 import io.headwater.model.Operation;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
+import io.headwater.record.config.RecordConfig;
 import io.headwater.record.layout.Message;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,12 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.config.HeadwaterConfig;
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.model.Change;
 import io.headwater.model.Delta;
 import io.headwater.model.Identity;
 import io.headwater.model.Operation;
 import io.headwater.model.value.Value;
+import io.headwater.record.config.RecordConfig;
 import io.headwater.record.layout.Message;
 import java.util.List;
 import java.util.function.Function;

@@ -5,11 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.config.HeadwaterConfig;
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.model.Change;
 import io.headwater.model.Operation;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
+import io.headwater.record.config.RecordConfig;
 import io.headwater.record.layout.Message;
 import io.headwater.spi.DatabaseType;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package io.headwater.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.model.Table;
 import io.headwater.mongodb.MongoDbSourceConnector;
 import io.headwater.offset.OffsetFormat;

@@ -3,7 +3,7 @@ package io.headwater.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.config.HeadwaterConfig;
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.model.SourceException;
 import io.headwater.offset.OffsetFormat;
 import io.headwater.offset.SplitOffset;

@@ -3,8 +3,8 @@ package io.headwater.runtime;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.model.SourceException;
+import io.headwater.replay.TopicClient;
 import io.headwater.rig.LocalTask;
-import io.headwater.topic.TopicClient;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package io.headwater.runtime;
 
 import io.headwater.config.HeadwaterConfig;
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.model.SourceException;
 import io.headwater.offset.OffsetFormat;
 import io.headwater.offset.SplitOffset;

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
 import com.mongodb.client.model.Filters;
-import io.headwater.audit.AuditCommand;
+import io.headwater.audit.AuditProcess;
 import io.headwater.cosmos.PromisedContainer;
 import io.headwater.cosmos.TestAccount;
 import io.headwater.mongodb.PromisedCollection;
@@ -164,7 +164,7 @@ class DatabaseSinksIT {
             for (Pair pair : List.of(pairs.get(0), pairs.get(3))) {
                 Map<String, String> config = new HashMap<>(pair.source().config());
                 config.put("name", pair.source().name());
-                AuditCommand audit = AuditCommand.run(Stack.broker(), config);
+                AuditProcess audit = AuditProcess.run(Stack.broker(), config);
                 assertThat(audit.status()).as(audit.toString()).isZero();
             }
         }

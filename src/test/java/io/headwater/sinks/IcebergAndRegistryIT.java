@@ -3,7 +3,7 @@ package io.headwater.sinks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.audit.AuditCommand;
+import io.headwater.audit.AuditProcess;
 import io.headwater.mongodb.PromisedCollection;
 import io.headwater.rig.Artifacts;
 import io.headwater.rig.MongoDeployment;
@@ -59,7 +59,7 @@ class IcebergAndRegistryIT {
     private static String audit(Pair pair) {
         Map<String, String> config = new HashMap<>(pair.source().config());
         config.put("name", pair.source().name());
-        return AuditCommand.runWith(Artifacts.classpath(Apicurio.CONVERTERS), config, "--wait", "1ms")
+        return AuditProcess.runWith(Artifacts.classpath(Apicurio.CONVERTERS), config, "--wait", "1ms")
                 .outcome();
     }
 }

@@ -1,6 +1,6 @@
 package io.headwater.soak;
 
-import io.headwater.audit.AuditCommand;
+import io.headwater.audit.AuditProcess;
 import io.headwater.rig.Broker;
 import io.headwater.rig.Connector;
 import io.headwater.rig.TopicReader;
@@ -29,7 +29,7 @@ final class Lane implements AutoCloseable {
             long repeated,
             long reordered,
             List<String> failures,
-            AuditCommand audit,
+            AuditProcess audit,
             List<String> examples) {
         /** The worker may fail a task when its broker dies under a transaction. The connector never has a reason to. */
         boolean keepsPromises() {
@@ -96,7 +96,7 @@ final class Lane implements AutoCloseable {
         } catch (ConditionTimeoutException e) {
             // What has not come by now is counted as lost.
         }
-        AuditCommand audit = AuditCommand.run(broker, config);
+        AuditProcess audit = AuditProcess.run(broker, config);
         topic.drain(tally::add);
         List<String> examples = new ArrayList<>(tally.examples());
         lost().stream().limit(5).forEach(step -> examples.add("lost: " + step));

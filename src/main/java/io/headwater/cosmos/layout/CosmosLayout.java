@@ -13,7 +13,7 @@ import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.model.value.Tree;
 import io.headwater.model.value.Value;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.RecordConfig;
 import io.headwater.spi.layout.PeerFormat;
 import io.headwater.spi.layout.PeerLayout;
 import io.headwater.spi.layout.PeerRecord;

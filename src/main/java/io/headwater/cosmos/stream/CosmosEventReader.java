@@ -18,7 +18,7 @@ import io.headwater.model.Origin;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.RecordConfig;
 import io.headwater.record.outbox.OutboxConfig;
 import io.headwater.record.transaction.TransactionConfig;
 import java.util.Arrays;

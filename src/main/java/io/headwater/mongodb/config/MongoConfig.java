@@ -9,7 +9,7 @@ import io.headwater.model.Table;
 import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.mongodb.position.Namespaces;
 import io.headwater.mongodb.value.LegacyUuids;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.RecordConfig;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;

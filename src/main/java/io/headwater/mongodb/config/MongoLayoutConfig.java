@@ -5,7 +5,7 @@ import io.headwater.config.ConfigProblem;
 import io.headwater.config.EnumValidator;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.ShapingRule;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.RecordConfig;
 import io.headwater.spi.layout.LayoutName;
 import java.util.List;
 import java.util.Map;

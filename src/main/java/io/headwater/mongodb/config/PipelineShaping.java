@@ -3,7 +3,7 @@ package io.headwater.mongodb.config;
 import static io.headwater.mongodb.config.MongoConfig.PIPELINE;
 
 import io.headwater.model.ShapingRule;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.RecordConfig;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -15,7 +15,7 @@ import io.headwater.mongodb.value.BsonSlice;
 import io.headwater.mongodb.value.DocumentKey;
 import io.headwater.mongodb.value.DriverJson;
 import io.headwater.mongodb.value.JsonStyle;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.RecordConfig;
 import io.headwater.record.schema.TrustedStruct;
 import io.headwater.spi.layout.PeerFormat;
 import io.headwater.spi.layout.PeerRecord;

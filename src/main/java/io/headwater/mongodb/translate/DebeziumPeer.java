@@ -1,6 +1,6 @@
 package io.headwater.mongodb.translate;
 
-import io.headwater.audit.ConfigFiles;
+import io.headwater.command.ConfigFiles;
 import io.headwater.config.Globs;
 import io.headwater.connect.HeadwaterConnector;
 import io.headwater.mongodb.MongoDbSourceConnector;

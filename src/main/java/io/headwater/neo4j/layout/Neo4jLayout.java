@@ -9,7 +9,7 @@ import io.headwater.neo4j.config.pattern.Pattern;
 import io.headwater.neo4j.layout.Neo4jLayoutConfig.KeyStrategy;
 import io.headwater.neo4j.layout.Neo4jLayoutConfig.PayloadMode;
 import io.headwater.neo4j.value.Neo4jRow;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.RecordConfig;
 import io.headwater.record.filter.FieldFilter;
 import io.headwater.record.filter.FieldRule;
 import io.headwater.spi.layout.PeerFormat;

@@ -12,7 +12,7 @@ import io.headwater.neo4j.client.ReadFence;
 import io.headwater.neo4j.config.Selection;
 import io.headwater.neo4j.config.pattern.Pattern;
 import io.headwater.neo4j.stream.Neo4jFeed;
-import io.headwater.neo4j.stream.SilentFeed;
+import io.headwater.neo4j.stream.NoFeed;
 import io.headwater.neo4j.value.Entity;
 import io.headwater.neo4j.value.Neo4jEvent;
 import io.headwater.neo4j.value.Neo4jRow;
@@ -252,9 +252,7 @@ public final class Neo4jSnapshotReader {
         return new Chunk(
                 rows,
                 rest,
-                end -> end instanceof Neo4jFeed.Neo4jBatchEnd feed
-                        ? feed.passed(nanos)
-                        : end.equals(SilentFeed.POSITION));
+                end -> end instanceof Neo4jFeed.Neo4jBatchEnd feed ? feed.passed(nanos) : end.equals(NoFeed.POSITION));
     }
 
     /** Those of the rows whose entities match a pattern now. An element id is opaque, so it is sought as each kind. */

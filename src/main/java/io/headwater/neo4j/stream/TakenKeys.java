@@ -5,7 +5,7 @@ import io.headwater.model.Identity;
 import io.headwater.model.Operation;
 import io.headwater.neo4j.value.Neo4jEvent;
 import io.headwater.neo4j.value.Neo4jRow;
-import io.headwater.record.KeyParts;
+import io.headwater.record.key.KeyParts;
 import org.jspecify.annotations.Nullable;
 
 /**

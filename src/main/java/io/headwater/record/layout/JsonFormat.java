@@ -1,8 +1,5 @@
 package io.headwater.record.layout;
 
-import org.apache.kafka.connect.data.Struct;
-import org.apache.kafka.connect.data.Field;
-import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import io.headwater.model.Delta;
@@ -10,7 +7,10 @@ import io.headwater.model.value.JsonText;
 import io.headwater.model.value.Tree;
 import io.headwater.model.value.Value;
 import io.headwater.model.value.Visitor;
+import java.util.List;
+import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /** Values as UTF-8 bytes, written straight from the driver's data. */
@@ -50,14 +50,20 @@ public record JsonFormat(LayoutOptions layout, SourceBlock source, JsonText json
         }
     }
 
-/** A Struct of text, integers, and lists of such Structs, as JSON. */
-public static String text(Struct struct) { return JsonText.of(Tree.asValue(node(struct))); }
+    /** A Struct of text, integers, and lists of such Structs, as JSON. */
+    public static String text(Struct struct) {
+        return JsonText.of(Tree.asValue(node(struct)));
+    }
 
-private static @Nullable Object node(@Nullable Object value) {
- if (value instanceof Struct struct) {
-  List<Field> fields = struct.schema().fields();
-  return new Tree.Fields(fields.stream().map(Field::name).toList(), fields.stream().map(field -> node(struct.get(field))).toList());
- }
- return value instanceof List<?> list ? new Tree.Items(list.stream().map(JsonFormat::node).toList()) : value;
-}
+    private static @Nullable Object node(@Nullable Object value) {
+        if (value instanceof Struct struct) {
+            List<Field> fields = struct.schema().fields();
+            return new Tree.Fields(
+                    fields.stream().map(Field::name).toList(),
+                    fields.stream().map(field -> node(struct.get(field))).toList());
+        }
+        return value instanceof List<?> list
+                ? new Tree.Items(list.stream().map(JsonFormat::node).toList())
+                : value;
+    }
 }

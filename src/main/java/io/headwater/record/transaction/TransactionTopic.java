@@ -1,19 +1,15 @@
 package io.headwater.record.transaction;
 
-import io.headwater.record.layout.JsonFormat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.model.OpenTransaction;
-import io.headwater.model.value.JsonText;
-import io.headwater.model.value.Tree;
+import io.headwater.record.layout.JsonFormat;
 import io.headwater.record.layout.Message;
 import io.headwater.record.schema.HeapSizes;
 import java.util.List;
-import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the records of {@code <prefix>.transaction}, under Debezium's schemas.
@@ -76,5 +72,4 @@ public record TransactionTopic(String topic, boolean bytes) {
                 Message.BASE_HEAP_BYTES + HeapSizes.of(value),
                 null);
     }
-
 }

@@ -5,7 +5,7 @@ import io.headwater.config.ReconcileConfig;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.record.RecordFactory;
-import io.headwater.topic.TopicClient;
+import io.headwater.replay.TopicClient;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;

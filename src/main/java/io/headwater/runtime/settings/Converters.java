@@ -2,8 +2,8 @@ package io.headwater.runtime.settings;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.headwater.record.RecordConfig;
-import io.headwater.topic.TopicClient;
+import io.headwater.record.config.RecordConfig;
+import io.headwater.replay.TopicClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -8,9 +8,9 @@ import io.headwater.model.Operation;
 import io.headwater.model.ShapingRule;
 import io.headwater.offset.SettingsFingerprint;
 import io.headwater.offset.SettingsFingerprint.HashedRule;
-import io.headwater.record.RecordConfig;
-import io.headwater.record.SinkConfig;
-import io.headwater.record.TopicTemplate;
+import io.headwater.record.config.RecordConfig;
+import io.headwater.record.config.SinkFormatConfig;
+import io.headwater.record.config.TopicTemplate;
 import io.headwater.record.filter.FieldRule;
 import io.headwater.record.filter.Mask;
 import io.headwater.record.schema.TypeOverrides;
@@ -37,10 +37,10 @@ final class Fingerprints {
     /** A fingerprint leaves these choices out, so that it stays the same where a release only adds a setting. */
     private static final Map<String, String> IMPLIED = Map.of(
             RecordConfig.RECORD_LAYOUT, "headwater",
-            SinkConfig.KEY_FORMAT, "identity",
-            SinkConfig.JSON_TYPES, "relaxed",
-            SinkConfig.SCHEMA_NESTED, "struct",
-            SinkConfig.SCHEMA_DECIMALS, "text");
+            SinkFormatConfig.KEY_FORMAT, "identity",
+            SinkFormatConfig.JSON_TYPES, "relaxed",
+            SinkFormatConfig.SCHEMA_NESTED, "struct",
+            SinkFormatConfig.SCHEMA_DECIMALS, "text");
 
     private Fingerprints() {}
 
@@ -58,7 +58,9 @@ final class Fingerprints {
         List<ShapingRule> others = new ArrayList<>(withheldChanges(settings));
         if (records.sink().rounding() != RoundingMode.UNNECESSARY) {
             others.add(ShapingRule.ofFields(
-                    SinkConfig.SCHEMA_ROUNDING, "", records.sink().rounding().name()));
+                    SinkFormatConfig.SCHEMA_ROUNDING,
+                    "",
+                    records.sink().rounding().name()));
         }
         others.addAll(records.outbox().shapingRules());
         Map<String, String> format = format(records);

@@ -5,7 +5,7 @@ import io.headwater.model.Table;
 import io.headwater.model.TopicRepair;
 import io.headwater.offset.SettingsFingerprint;
 import io.headwater.offset.SettingsFingerprint.HashedRule;
-import io.headwater.record.RecordConfig;
+import io.headwater.record.config.RecordConfig;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

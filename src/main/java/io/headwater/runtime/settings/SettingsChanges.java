@@ -8,9 +8,9 @@ import io.headwater.offset.SettingsFingerprint.HashedRule;
 import io.headwater.offset.SettingsHistory;
 import io.headwater.offset.SplitOffset;
 import io.headwater.offset.WrittenTables;
-import io.headwater.record.RecordConfig;
-import io.headwater.record.SinkConfig;
-import io.headwater.record.TopicTemplate;
+import io.headwater.record.config.RecordConfig;
+import io.headwater.record.config.SinkFormatConfig;
+import io.headwater.record.config.TopicTemplate;
 import io.headwater.spi.Database;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -59,7 +59,7 @@ public final class SettingsChanges {
         return fingerprint.rules().stream()
                 .filter(rule -> !RuleDifference.HIDING.contains(rule.setting())
                         && !rule.setting().equals(RecordConfig.SCHEMA_TYPES)
-                        && !rule.setting().equals(SinkConfig.SCHEMA_ROUNDING))
+                        && !rule.setting().equals(SinkFormatConfig.SCHEMA_ROUNDING))
                 .collect(Collectors.toSet());
     }
 

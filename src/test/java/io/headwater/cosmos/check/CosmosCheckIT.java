@@ -2,7 +2,7 @@ package io.headwater.cosmos.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.audit.AuditCommand;
+import io.headwater.audit.AuditProcess;
 import io.headwater.cosmos.gateway.Gateway;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -13,7 +13,7 @@ class CosmosCheckIT {
     @Test
     void theZipsCommandPassesOnTheStandIn() {
         try (Gateway gateway = Gateway.start()) {
-            AuditCommand check = AuditCommand.check(Map.of(
+            AuditProcess check = AuditProcess.check(Map.of(
                     "connector.class",
                     "io.headwater.cosmos.CosmosDbSourceConnector",
                     "cosmos.endpoint",

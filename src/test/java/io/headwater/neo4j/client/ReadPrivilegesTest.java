@@ -3,7 +3,7 @@ package io.headwater.neo4j.client;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.config.HeadwaterConfig;
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.neo4j.Neo4jType;
 import io.headwater.neo4j.config.Neo4jConfig;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.headwater.runtime.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.connect.ConnectorConfigs;
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.runtime.ModelType;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,0 +1,54 @@
+package io.headwater.audit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Map;
+
+/** Reduces a row to 64 bits of its SHA-256, whatever the order of its fields and the spelling of its numbers. */
+record RowDigests(boolean typed, boolean flat) {
+    /** The row in a record's value, or a missing or null node. */
+    JsonNode rowIn(JsonNode value) {
+        return flat ? value : value.path("after");
+    }
+
+    long of(JsonNode row) {
+        StringBuilder text = new StringBuilder();
+        if (typed) {
+            text.append(TypedRows.spell(row));
+        } else {
+            spell(row, text);
+        }
+        try {
+            return ByteBuffer.wrap(MessageDigest.getInstance("SHA-256")
+                            .digest(text.toString().getBytes(UTF_8)))
+                    .getLong();
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private void spell(JsonNode node, StringBuilder text) {
+        if (node.isObject()) {
+            text.append('{');
+            node.propertyStream().sorted(Map.Entry.comparingByKey()).forEach(field -> {
+                spell(TextNode.valueOf(field.getKey()), text);
+                spell(field.getValue(), text);
+            });
+            text.append('}');
+        } else if (node.isArray()) {
+            text.append('[');
+            node.forEach(item -> spell(item, text));
+            text.append(']');
+        } else if (node.isTextual()) {
+            text.append('"').append(node.textValue().length()).append(':').append(node.textValue());
+        } else {
+            text.append(node.isNumber() ? node.decimalValue().stripTrailingZeros() : node)
+                    .append(',');
+        }
+    }
+}

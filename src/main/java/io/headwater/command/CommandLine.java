@@ -1,0 +1,34 @@
+package io.headwater.command;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The arguments of a command that takes one connector's config, and options with values. */
+public record CommandLine(Path config, Map<String, String> options) {
+    public static CommandLine parse(List<String> arguments, Set<String> names, String usage) {
+        Map<String, String> named = new HashMap<>();
+        List<String> files = new ArrayList<>();
+        for (Iterator<String> rest = arguments.iterator(); rest.hasNext(); ) {
+            String argument = rest.next();
+            String[] parts = argument.split("=", 2);
+            if (!argument.startsWith("-")) {
+                files.add(argument);
+            } else if (!names.contains(parts[0])) {
+                throw new CommandException("There is no option " + parts[0] + ".\n" + usage);
+            } else if (parts.length == 1 && !rest.hasNext()) {
+                throw new CommandException(argument + " needs a value.\n" + usage);
+            } else {
+                named.put(parts[0], parts.length == 2 ? parts[1] : rest.next());
+            }
+        }
+        if (files.size() != 1) {
+            throw new CommandException("Give one connector's config.\n" + usage);
+        }
+        return new CommandLine(Path.of(files.get(0)), named);
+    }
+}

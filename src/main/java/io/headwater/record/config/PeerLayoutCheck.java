@@ -1,0 +1,56 @@
+package io.headwater.record.config;
+
+import io.headwater.config.ConfigProblem;
+import io.headwater.config.EnumValidator;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.spi.layout.PeerLayout;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Refuses what another connector's layout has no place for, which would otherwise be ignored. */
+record PeerLayoutCheck(HeadwaterConfig settings, RecordConfig records) {
+    List<ConfigProblem> problems() {
+        String layout = RecordConfig.RECORD_LAYOUT + "=" + EnumValidator.spelling(records.layout());
+        PeerLayout peer = records.peerLayout();
+        if (peer == null) {
+            return List.of(new ConfigProblem(
+                    RecordConfig.RECORD_LAYOUT, "This connector has no " + layout + ". Choose another layout."));
+        }
+        List<ConfigProblem> problems = new ArrayList<>(peer.problems());
+        ownSettings().forEach((setting, isSet) -> {
+            if (isSet) {
+                problems.add(new ConfigProblem(
+                        setting,
+                        "The records of " + layout + " have no place for " + setting + "="
+                                + settings.values().get(setting) + ". Remove that, or " + RecordConfig.RECORD_LAYOUT
+                                + "."));
+            }
+        });
+        if (records.isBytes("key.converter") || records.isBytes("value.converter")) {
+            problems.add(new ConfigProblem(
+                    RecordConfig.RECORD_LAYOUT,
+                    "ByteArrayConverter cannot write the records of " + layout
+                            + ". Use the converters that the other connector had."));
+        }
+        return problems;
+    }
+
+    /** Whether each of the settings that only Headwater's own layout can honour is in use. */
+    private Map<String, Boolean> ownSettings() {
+        Map<String, Boolean> used = new TreeMap<>(records.sink().inUse());
+        used.put(RecordConfig.RECORD_FORMAT, records.givesBytes());
+        used.put(RecordConfig.RECORD_SHAPE, records.flat());
+        used.put(RecordConfig.KEY_FIELDS, records.hasKeyFields());
+        used.put(RecordConfig.KEY_UNIQUE, records.keyUnique());
+        used.put(RecordConfig.ON_OVERSIZE, records.onOversize() == RecordConfig.OnOversize.REFERENCE);
+        used.put(
+                RecordConfig.SCHEMA_TYPES,
+                !settings.text(RecordConfig.SCHEMA_TYPES).isEmpty());
+        used.put(HeadwaterConfig.UPDATES, settings.updates() == HeadwaterConfig.Updates.BOTH);
+        used.put(RecordConfig.SCHEMA_FROZEN, records.frozen());
+        used.put(HeadwaterConfig.ON_DROP, settings.onDrop() == HeadwaterConfig.OnDrop.TRUNCATE);
+        return used;
+    }
+}

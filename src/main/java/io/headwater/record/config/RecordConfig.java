@@ -1,0 +1,284 @@
+package io.headwater.record.config;
+
+import io.headwater.config.ConfigProblem;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.model.Operation;
+import io.headwater.model.Table;
+import io.headwater.record.filter.FieldFilter;
+import io.headwater.record.filter.FieldRule;
+import io.headwater.record.filter.FieldRules;
+import io.headwater.record.filter.Mask;
+import io.headwater.record.filter.TableFilters;
+import io.headwater.record.outbox.OutboxConfig;
+import io.headwater.record.schema.TypeOverrides;
+import io.headwater.record.transaction.TransactionConfig;
+import io.headwater.spi.layout.LayoutName;
+import io.headwater.spi.layout.PeerLayout;
+import io.headwater.spi.optional.PeerLayouts;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.config.ConfigDef;
+import org.jspecify.annotations.Nullable;
+
+/** The settings that say what records look like. Making one parses them, so keep it. Safe on any thread. */
+public final class RecordConfig {
+    public static final String TOPIC_PREFIX = "topic.prefix";
+    public static final String TOPIC_TEMPLATE = "topic.template";
+    public static final String RECORD_LAYOUT = "record.layout";
+    public static final String RECORD_FORMAT = "record.format";
+    public static final String RECORD_SHAPE = "record.shape";
+    public static final String RECORD_MAX_BYTES = "record.max.bytes";
+    public static final String ON_OVERSIZE = "on.oversize";
+    public static final String KEY_FIELDS = "key.fields";
+    public static final String KEY_UNIQUE = "key.unique";
+    public static final String FIELDS_INCLUDE = "fields.include";
+    public static final String FIELDS_EXCLUDE = "fields.exclude";
+    public static final String FIELDS_MASK = "fields.mask";
+    public static final String FIELDS_MASK_SECRET = "fields.mask.secret";
+    public static final String SCHEMA_TYPES = "schema.types";
+    public static final String SCHEMA_FROZEN = "schema.frozen";
+    public static final String SCHEMA_SAMPLE_ROWS = "schema.sample.rows";
+    public static final String SCHEMA_MAX_FIELDS = "schema.max.fields";
+    public static final String PRODUCER_LIMIT = "producer.override.max.request.size";
+
+    static final int DEFAULT_PRODUCER_LIMIT = 1 << 20;
+
+    public enum RecordFormat {
+        TYPED,
+        JSON
+    }
+
+    public enum RecordShape {
+        ENVELOPE,
+        ROW
+    }
+
+    public enum OnOversize {
+        FAIL,
+        REFERENCE
+    }
+
+    private final HeadwaterConfig settings;
+    private final List<FieldRule> keys;
+    private final List<FieldRule> include;
+    private final List<FieldRule> exclude;
+    private final List<FieldRule> masks;
+    private final List<FieldRule> typeOverrides;
+    private final TableFilters filters;
+    private final OutboxConfig outbox;
+    private final DatabaseLayouts layouts;
+
+    public RecordConfig(HeadwaterConfig settings) {
+        this.settings = settings;
+        outbox = new OutboxConfig(settings);
+        keys = FieldRule.parsePaths(settings.text(KEY_FIELDS));
+        include = FieldRule.parsePaths(settings.text(FIELDS_INCLUDE));
+        exclude = FieldRule.parsePaths(settings.text(FIELDS_EXCLUDE));
+        masks = Mask.parse(settings.text(FIELDS_MASK));
+        typeOverrides = TypeOverrides.parse(settings.text(SCHEMA_TYPES));
+        layouts = settings.shared(DatabaseLayouts.class, () -> new DatabaseLayouts(Map::of));
+        // Shared, so that a rename reaches every user of the filters.
+        filters = settings.shared(
+                TableFilters.class,
+                () -> new TableFilters(new FieldRules(
+                        include,
+                        exclude,
+                        masks,
+                        keys,
+                        settings.dialect().ownFields(),
+                        settings.secret(FIELDS_MASK_SECRET))));
+    }
+
+    public static void define(ConfigDef definition) {
+        RecordConfigDef.define(definition);
+    }
+
+    /** Makes a database's layouts known to every RecordConfig of these settings. Called before the first is made. */
+    public static void setLayouts(HeadwaterConfig settings, PeerLayouts layouts) {
+        var unused = settings.shared(DatabaseLayouts.class, () -> new DatabaseLayouts(layouts));
+    }
+
+    /** What is wrong with these settings taken together. */
+    public List<ConfigProblem> problems() {
+        return new RecordConfigCheck(settings, this, keys, exclude, masks).problems();
+    }
+
+    public OutboxConfig outbox() {
+        return outbox;
+    }
+
+    public TransactionConfig transactions() {
+        return new TransactionConfig(settings);
+    }
+
+    public String topicPrefix() {
+        return settings.text(TOPIC_PREFIX);
+    }
+
+    public TopicTemplate topicTemplate() {
+        return new TopicTemplate(settings.text(TOPIC_TEMPLATE), peerLayout());
+    }
+
+    public LayoutName layout() {
+        return settings.choice(RECORD_LAYOUT, LayoutName.class);
+    }
+
+    /** Null for Headwater's own layout, and for one that the database lacks, which {@link #problems} reports. */
+    public @Nullable PeerLayout peerLayout() {
+        return layouts.chosen(layout(), settings);
+    }
+
+    /** Whether rows are Structs under an inferred schema. */
+    public boolean typed() {
+        return !givesBytes() && layout() == LayoutName.HEADWATER;
+    }
+
+    public boolean givesBytes() {
+        return settings.choice(RECORD_FORMAT, RecordFormat.class) == RecordFormat.JSON;
+    }
+
+    public boolean flat() {
+        return settings.choice(RECORD_SHAPE, RecordShape.class) == RecordShape.ROW;
+    }
+
+    public SinkFormatConfig sink() {
+        return new SinkFormatConfig(settings);
+    }
+
+    public boolean frozen() {
+        return settings.getBoolean(SCHEMA_FROZEN);
+    }
+
+    /** Whether a topic's schema can change while the connector runs, and so must have one writer. */
+    public boolean schemasGrow() {
+        return typed() && !frozen();
+    }
+
+    public boolean mergesTables() {
+        return !topicTemplate().namesDatabase() || !topicTemplate().namesTable();
+    }
+
+    public int sampleRows() {
+        return settings.getInt(SCHEMA_SAMPLE_ROWS);
+    }
+
+    public int maxFields() {
+        return settings.getInt(SCHEMA_MAX_FIELDS);
+    }
+
+    public List<FieldRule> typeOverrides(Table table) {
+        return FieldRule.of(table, typeOverrides);
+    }
+
+    public OnOversize onOversize() {
+        return settings.choice(ON_OVERSIZE, OnOversize.class);
+    }
+
+    public int maxBytes() {
+        Integer limit = settings.getInt(RECORD_MAX_BYTES);
+        return limit == null ? Objects.requireNonNullElse(producerLimit(), DEFAULT_PRODUCER_LIMIT) : limit;
+    }
+
+    /** Empty where the table is keyed by identity. */
+    public List<List<String>> keyFields(Table table) {
+        return FieldRule.of(table, keys).stream()
+                .map(FieldRule::path)
+                .distinct()
+                .toList();
+    }
+
+    public boolean hasKeyFields() {
+        return !keys.isEmpty();
+    }
+
+    /** Whether a table's topic is a log of changes, which replaying by key does not turn into the table. */
+    public boolean isLog(Table table) {
+        PeerLayout peer = peerLayout();
+        return settings.updates() == HeadwaterConfig.Updates.CHANGES
+                || (peer != null && !peer.replays())
+                || outbox.has(table)
+                || settings.filtersEvents()
+                || settings.filteredTables().contains(table.name())
+                || !settings.operations().contains(Operation.DELETE)
+                || !(keyUnique() || keyFields(table).isEmpty());
+    }
+
+    /** Whether the database's own settings make some tables' topics logs, but not all. */
+    public boolean hasFilteredTables() {
+        return !settings.filteredTables().isEmpty();
+    }
+
+    public boolean keyUnique() {
+        return settings.getBoolean(KEY_UNIQUE);
+    }
+
+    /** Paths of plain names that no table sends, none beneath another, which a server may therefore drop. */
+    public List<List<String>> excludedPaths() {
+        Set<List<String>> paths = exclude.stream()
+                .filter(rule -> rule.table() == null)
+                .map(FieldRule::path)
+                .filter(path -> path.stream().allMatch(step -> step.matches("(?!\\d+$)[^.$*\\x00]+")))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+        return paths.stream()
+                .filter(path -> IntStream.range(1, path.size()).noneMatch(end -> paths.contains(path.subList(0, end))))
+                .toList();
+    }
+
+    /** Whether a scalar at this path is excluded, not included, or masked. */
+    public boolean hides(Table table, List<String> path) {
+        return filter(table).hides(path);
+    }
+
+    public FieldFilter filter(Table table) {
+        return filters.of(table);
+    }
+
+    /** Frees what is held for a table that was dropped. */
+    public void forget(Table table) {
+        filters.forget(table);
+    }
+
+    public TableFilters filters() {
+        return filters;
+    }
+
+    /** Every entry that names a field, by its setting. */
+    public Map<String, List<FieldRule>> fieldRules() {
+        return new TreeMap<>(Map.of(
+                FIELDS_INCLUDE,
+                include,
+                FIELDS_EXCLUDE,
+                exclude,
+                FIELDS_MASK,
+                masks,
+                KEY_FIELDS,
+                keys,
+                SCHEMA_TYPES,
+                typeOverrides));
+    }
+
+    boolean isBytes(String converter) {
+        return original(converter).matches("(.*\\.)?ByteArray(Converter)?");
+    }
+
+    String maskSecret() {
+        return settings.secret(FIELDS_MASK_SECRET);
+    }
+
+    @Nullable
+    Integer producerLimit() {
+        String text = original(PRODUCER_LIMIT);
+        return text.matches("\\d{1,10}") ? (int) Math.min(Long.parseLong(text), Integer.MAX_VALUE) : null;
+    }
+
+    /** One of the worker's settings, as the connector's own config has it. */
+    public String original(String setting) {
+        return Objects.toString(settings.originals().get(setting), "").strip();
+    }
+}

@@ -1,0 +1,168 @@
+package io.headwater.record.config;
+
+import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
+import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
+
+import io.headwater.config.ConfigGroup;
+import io.headwater.config.ConfigProblem;
+import io.headwater.config.EnumValidator;
+import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.ParsingValidator;
+import io.headwater.record.schema.ColumnRules;
+import io.headwater.record.schema.TypeOverrides;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef;
+
+/** The settings that fit Headwater's own records to a sink. */
+public record SinkFormatConfig(HeadwaterConfig settings) {
+    public static final String KEY_FORMAT = "key.format";
+    public static final String JSON_TYPES = "json.types";
+    public static final String SCHEMA_NESTED = "schema.nested";
+    public static final String SCHEMA_DECIMALS = "schema.decimals";
+    public static final String SCHEMA_ROUNDING = "schema.rounding";
+
+    public enum KeyFormat {
+        IDENTITY,
+        PRIMARY,
+        JSON
+    }
+
+    enum JsonTypes {
+        RELAXED,
+        EXACT
+    }
+
+    enum Nested {
+        STRUCT,
+        JSON
+    }
+
+    enum Rounding {
+        NONE(RoundingMode.UNNECESSARY),
+        HALF_EVEN(RoundingMode.HALF_EVEN),
+        HALF_UP(RoundingMode.HALF_UP);
+
+        private final RoundingMode mode;
+
+        Rounding(RoundingMode mode) {
+            this.mode = mode;
+        }
+    }
+
+    static void define(ConfigDef definition) {
+        ConfigGroup group = new ConfigGroup(definition, "Sinks");
+        group.choice(KEY_FORMAT, KeyFormat.IDENTITY, MEDIUM, "Key format")
+                .doc(
+                        "`primary` gives `_key` and `_key_scope`, which a table can take as its primary key. `json` gives the identifying fields as JSON text, and needs StringConverter as this connector's `key.converter`.");
+        group.choice(SCHEMA_NESTED, Nested.STRUCT, MEDIUM, "Objects and lists")
+                .doc(
+                        "`json` makes objects and lists JSON text, so that a row is plain columns, with names and values that a SQL database accepts.");
+        group.text(SCHEMA_DECIMALS, ColumnRules.TEXT, MEDIUM, "Decimals")
+                .valid(ConfigDef.CompositeValidator.of(
+                        new ConfigDef.NonNullValidator(),
+                        new ParsingValidator(
+                                "text, float64 or decimal(<precision>,<scale>)", ColumnRules::parseDecimals)))
+                .doc("The type of every Decimal128.");
+        group.choice(SCHEMA_ROUNDING, Rounding.NONE, LOW, "Rounding")
+                .doc(
+                        "Rounds numbers to fit `schema.decimals`, and the decimals of `schema.types`. Under `none` such a number goes to a sibling.");
+        group.choice(JSON_TYPES, JsonTypes.RELAXED, LOW, "Types in JSON")
+                .doc(
+                        "`exact` writes a MongoDB int64 as `{\"$numberLong\": \"5\"}` in `json` records, so that every BSON type can be read back.");
+    }
+
+    public KeyFormat keyFormat() {
+        return settings.choice(KEY_FORMAT, KeyFormat.class);
+    }
+
+    /** By setting, the choices that a topic's readers depend on. */
+    public Map<String, String> formats() {
+        return Map.of(
+                KEY_FORMAT, EnumValidator.spelling(keyFormat()),
+                JSON_TYPES, EnumValidator.spelling(settings.choice(JSON_TYPES, JsonTypes.class)),
+                SCHEMA_NESTED, EnumValidator.spelling(settings.choice(SCHEMA_NESTED, Nested.class)),
+                SCHEMA_DECIMALS, decimals());
+    }
+
+    public RoundingMode rounding() {
+        return settings.choice(SCHEMA_ROUNDING, Rounding.class).mode;
+    }
+
+    public boolean exactJson() {
+        return settings.choice(JSON_TYPES, JsonTypes.class) == JsonTypes.EXACT;
+    }
+
+    /** Under {@code key.format=primary}, no column gets one of the names in {@code keyColumns}. */
+    public ColumnRules columns(List<String> keyColumns) {
+        return new ColumnRules(
+                plain(), decimals(), rounding(), keyFormat() == KeyFormat.PRIMARY ? keyColumns : List.of());
+    }
+
+    /** Whether each setting has another value than its default. */
+    Map<String, Boolean> inUse() {
+        return Map.of(
+                KEY_FORMAT,
+                keyFormat() != KeyFormat.IDENTITY,
+                JSON_TYPES,
+                exactJson(),
+                SCHEMA_NESTED,
+                plain(),
+                SCHEMA_DECIMALS,
+                !decimals().equals(ColumnRules.TEXT),
+                SCHEMA_ROUNDING,
+                rounding() != RoundingMode.UNNECESSARY);
+    }
+
+    List<ConfigProblem> problems(RecordConfig records) {
+        List<ConfigProblem> problems = new ArrayList<>();
+        List<String> ofOtherFormat =
+                records.typed() ? List.of(JSON_TYPES) : List.of(SCHEMA_NESTED, SCHEMA_DECIMALS, SCHEMA_ROUNDING);
+        ofOtherFormat.stream()
+                .filter(inUse()::get)
+                .forEach(setting -> problems.add(new ConfigProblem(
+                        setting,
+                        setting + " has no effect on these records. Remove it, or set record.format="
+                                + (records.typed() ? "json." : "typed."))));
+        if (plain()
+                && records.fieldRules().getOrDefault(RecordConfig.SCHEMA_TYPES, List.of()).stream()
+                        .anyMatch(TypeOverrides::nests)) {
+            problems.add(
+                    new ConfigProblem(
+                            RecordConfig.SCHEMA_TYPES,
+                            "Under schema.nested=json an object is JSON text, so it is no map, and its fields have no types. Remove those entries."));
+        }
+        keyProblems(records).forEach(problem -> problems.add(new ConfigProblem(KEY_FORMAT, problem)));
+        return problems;
+    }
+
+    private List<String> keyProblems(RecordConfig records) {
+        List<String> problems = new ArrayList<>();
+        if (keyFormat() != KeyFormat.IDENTITY && settings.onDrop() == HeadwaterConfig.OnDrop.TRUNCATE) {
+            problems.add(
+                    "A truncate record belongs to no row, so it has no such key, and it can overtake the rows of other partitions. Use on.drop=delete.");
+        }
+        if (keyFormat() == KeyFormat.PRIMARY && records.hasKeyFields() && !records.keyUnique()) {
+            problems.add("A primary key identifies a row. Set key.unique=true if key.fields do, or remove them.");
+        }
+        if (keyFormat() == KeyFormat.JSON && (records.hasKeyFields() || records.mergesTables())) {
+            problems.add(
+                    "A JSON key holds a row's identity alone. Remove key.fields, and give topic.template both ${database} and ${table}.");
+        }
+        if (keyFormat() == KeyFormat.JSON && !records.original("key.converter").matches("(.*\\.)?String(Converter)?")) {
+            problems.add(
+                    "key.format=json gives text. Add key.converter=org.apache.kafka.connect.storage.StringConverter to this connector's config.");
+        }
+        return problems;
+    }
+
+    private boolean plain() {
+        return settings.choice(SCHEMA_NESTED, Nested.class) == Nested.JSON;
+    }
+
+    private String decimals() {
+        return ColumnRules.parseDecimals(settings.text(SCHEMA_DECIMALS));
+    }
+}

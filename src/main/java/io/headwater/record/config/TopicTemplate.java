@@ -1,0 +1,119 @@
+package io.headwater.record.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.config.Globs;
+import io.headwater.model.Table;
+import io.headwater.spi.layout.PeerLayout;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The value of {@code topic.template}. */
+public final class TopicTemplate {
+    static final String DEFAULT = "${prefix}.${database}.${table}";
+
+    private static final int LONGEST_TOPIC = 249;
+    private static final int LONGEST_TEXT = 200;
+    private static final int HASH_BYTES = 5;
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\$?\\{\\s*(\\w+)\\s*}");
+    private static final Pattern LEGAL = Pattern.compile("(?!\\.\\.?$)[A-Za-z0-9._-]{1," + LONGEST_TEXT + "}");
+    /** A plain name has no dot, since Kafka takes {@code a.b} and {@code a_b} for one name. */
+    private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z0-9_-]+");
+
+    private final String text;
+
+    private final @Nullable PeerLayout layout;
+
+    public TopicTemplate(String template) {
+        this(template, null);
+    }
+
+    /** @param layout names the topics, if it is not Headwater's own */
+    public TopicTemplate(String template, @Nullable PeerLayout layout) {
+        this.layout = layout;
+        text = PLACEHOLDER
+                .matcher(template.isEmpty() ? DEFAULT : template)
+                .replaceAll(placeholder -> switch (placeholder.group(1).toLowerCase(Locale.ROOT)) {
+                    case "prefix" -> "{prefix}";
+                    case "database", "db" -> "{database}";
+                    case "table", "collection", "container" -> "{table}";
+                    default ->
+                        throw new IllegalArgumentException("The placeholders are ${prefix}, ${database} and ${table}.");
+                });
+        checkPrefix(PLACEHOLDER.matcher(text).replaceAll("x"));
+    }
+
+    static void checkPrefix(String text) {
+        if (!LEGAL.matcher(text).matches()) {
+            throw new IllegalArgumentException("Kafka allows only ASCII letters, digits, '.', '_' and '-' in a topic. "
+                    + "Use from 1 to " + LONGEST_TEXT + " of them.");
+        }
+    }
+
+    /** One spelling for all templates that mean the same. */
+    public String text() {
+        return text;
+    }
+
+    /** Tells the topics that some table could have. */
+    public Predicate<String> names(String prefix) {
+        String glob =
+                text.replace("{prefix}", prefix).replace("{database}", "*").replace("{table}", "*");
+        Globs whole = Globs.parse(glob);
+        String start = glob.replaceFirst("\\*.*", "");
+        return topic -> whole.matches(topic) || (topic.length() == LONGEST_TOPIC && topic.startsWith(start));
+    }
+
+    public boolean namesDatabase() {
+        return text.contains("{database}");
+    }
+
+    /** How many of a table's two names its topic lacks, and its keys therefore have as fields. */
+    public int unnamedParts() {
+        return (namesDatabase() ? 0 : 1) + (namesTable() ? 0 : 1);
+    }
+
+    public boolean namesTable() {
+        return text.contains("{table}");
+    }
+
+    /** A name that is not plain, in Headwater's own layout, and a topic that is too long, end in a hash of the original. */
+    public String topic(String prefix, Table table) {
+        String topic = layout == null
+                ? named(prefix, legal(table.database()), legal(table.name()))
+                : layout.topic(table, named(prefix, table.database(), table.name()));
+        return topic.length() <= LONGEST_TOPIC
+                ? topic
+                : topic.substring(0, LONGEST_TOPIC - 1 - 2 * HASH_BYTES) + "-" + hash(topic);
+    }
+
+    private String named(String prefix, String database, String table) {
+        return PLACEHOLDER
+                .matcher(text)
+                .replaceAll(placeholder -> Matcher.quoteReplacement(
+                        switch (placeholder.group(1)) {
+                            case "prefix" -> prefix;
+                            case "database" -> database;
+                            default -> table;
+                        }));
+    }
+
+    private static String legal(String name) {
+        return PLAIN_NAME.matcher(name).matches() ? name : name.replaceAll("[^A-Za-z0-9._-]+", "_") + "-" + hash(name);
+    }
+
+    private static String hash(String name) {
+        try {
+            return HexFormat.of()
+                    .formatHex(MessageDigest.getInstance("SHA-256").digest(name.getBytes(UTF_8)), 0, HASH_BYTES);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package io.headwater.record.size;
+
+import io.headwater.record.schema.Sizes;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/** Bounds the size of a key or value that a database's layout has built, without reading its text. */
+public final class PeerSizes {
+    /** Some layouts make a schema for each record. */
+    private static final int SCHEMAS_KEPT = 8;
+
+    private final IdentityHashMap<Schema, Long> embeddings = new IdentityHashMap<>(SCHEMAS_KEPT);
+
+    /** The size in JSON with the schema embedded. It may be several times too high. */
+    public long atMost(@Nullable Schema schema, @Nullable Object value) {
+        if (embeddings.size() > SCHEMAS_KEPT) {
+            embeddings.clear();
+        }
+        return atMost(value) + (schema == null ? 0 : embeddings.computeIfAbsent(schema, Sizes::ofEmbedding));
+    }
+
+    private static long atMost(@Nullable Object value) {
+        if (!(value instanceof Struct struct)) {
+            return Sizes.atMost(value);
+        }
+        long size = 2;
+        List<Field> fields = struct.schema().fields();
+        for (int i = 0; i < fields.size(); i++) {
+            size += Sizes.atMost(fields.get(i).name()) + atMost(struct.get(fields.get(i)));
+        }
+        return size;
+    }
+}

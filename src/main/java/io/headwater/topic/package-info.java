@@ -1,8 +1,0 @@
-/**
- * Reads a connector's own topics back, and works out which rows they hold. Reconciliation and the audit both compare a
- * database with a {@link io.headwater.topic.TopicIndex}.
- */
-@NullMarked
-package io.headwater.topic;
-
-import org.jspecify.annotations.NullMarked;
