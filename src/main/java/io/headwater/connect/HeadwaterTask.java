@@ -52,6 +52,14 @@ public abstract class HeadwaterTask extends SourceTask {
     }
 
     @Override
+    public void commit() {
+        RunningTask task = running;
+        if (task != null) {
+            task.committed();
+        }
+    }
+
+    @Override
     public void stop() {
         RunningTask task = running;
         if (task != null) {

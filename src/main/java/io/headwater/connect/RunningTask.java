@@ -37,6 +37,12 @@ final class RunningTask {
     /** How soon a task that has records, but no room for them, looks again. */
     private static final long WAIT_FOR_ROOM_MILLIS = 5;
 
+    /**
+     * Records that are sent this soon after they are made are still in the CPU's cache, and the collector never copies
+     * them. Polls are larger only where each one may cost a Kafka transaction.
+     */
+    private static final long SMALL_POLL_BYTES = 512 * 1024;
+
     private final String connector;
     private final Retry retry;
     private final TaskThreads threads;
@@ -47,6 +53,8 @@ final class RunningTask {
     private final @Nullable TransactionBoundaries boundaries;
     private final long pollBytes;
     private volatile @Nullable SplitReaders readers;
+    private volatile @Nullable Thread pollThread;
+    private boolean commitsTransactions;
 
     RunningTask(DatabaseType type, HeadwaterConfig settings, TaskAssignment assignment, SourceTaskContext context) {
         boundaries = new TransactionConfig(settings).definesBoundaries() ? new TransactionBoundaries(context) : null;
@@ -84,6 +92,7 @@ final class RunningTask {
     }
 
     List<SourceRecord> poll() throws InterruptedException {
+        pollThread = Thread.currentThread();
         deliveryTracker.failIfStateWasDropped();
         metrics.publishWaiting();
         SplitReaders started = readers;
@@ -109,7 +118,17 @@ final class RunningTask {
 
     /** A task that ends Kafka's transactions itself cannot wait for a commit to make room. */
     private long room() {
-        return boundaries == null ? deliveryTracker.room() : pollBytes;
+        if (boundaries != null) {
+            return pollBytes;
+        }
+        return commitsTransactions ? deliveryTracker.room() : Math.min(deliveryTracker.room(), SMALL_POLL_BYTES);
+    }
+
+    /** An exactly-once worker reports its commits on the poll thread, and any other on a thread of its own. */
+    void committed() {
+        if (Thread.currentThread().equals(pollThread)) {
+            commitsTransactions = true;
+        }
     }
 
     private void applyOutcomes(SplitReaders started) throws InterruptedException {

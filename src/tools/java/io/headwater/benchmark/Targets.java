@@ -144,7 +144,8 @@ final class Targets {
     private void row(String what, String target, double measured, boolean met) {
         if (!Double.isNaN(measured)) {
             rows.append("| %s | %s | %s | %s |\n"
-                    .formatted(what, target.replace(".0", ""), Figures.text(measured), met ? "met" : "**missed**"));
+                    .formatted(
+                            what, target.replaceAll("\\.0$", ""), Figures.text(measured), met ? "met" : "**missed**"));
         }
     }
 }
