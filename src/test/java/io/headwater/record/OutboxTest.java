@@ -11,6 +11,7 @@ import io.headwater.model.Table;
 import io.headwater.model.value.Value;
 import io.headwater.record.config.RecordConfig;
 import io.headwater.record.layout.Message;
+import io.headwater.runtime.StaleRowPolicy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -80,6 +81,16 @@ class OutboxTest {
                         .create(event)
                         .value())
                 .isEqualTo("{card: 4111}");
+    }
+
+    @Test
+    void anOutboxIsNeverReconciledThoughTheTablesBesideItAre() {
+        StaleRowPolicy policy = new StaleRowPolicy(ConnectorConfigs.parse(
+                new Documents(false),
+                Map.of("topic.prefix", "p", "outbox.tables", "orders", "kafka.bootstrap.servers", "127.0.0.1:1")));
+
+        assertThat(policy.reconciles(new Table("shop", "orders"))).isFalse();
+        assertThat(policy.reconciles(new Table("shop", "stock"))).isTrue();
     }
 
     @Test

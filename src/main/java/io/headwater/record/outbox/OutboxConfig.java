@@ -40,7 +40,8 @@ public final class OutboxConfig {
         ConfigGroup group = new ConfigGroup(definition, "Outbox");
         group.text(TABLES, "", MEDIUM, "Outbox tables")
                 .valid(Globs.VALID)
-                .doc("Globs for the captured tables whose inserts are events. Their updates and deletes send nothing.");
+                .doc(
+                        "Globs for the captured tables whose inserts are events. Their updates and deletes send nothing. Neo4j does not log a node that one transaction both creates and deletes, so there delete an event in a later one.");
         group.text(TOPIC, OutboxTopic.DEFAULT, MEDIUM, "Topic of an event")
                 .valid(new ParsingValidator("a topic name, with any of ${prefix} and ${<field>}", OutboxTopic::new))
                 .doc("Names an event's topic. It must begin with fixed text or `${prefix}`.");
