@@ -18,7 +18,7 @@ import com.azure.cosmos.implementation.spark.OperationListener;
 import com.azure.cosmos.models.CosmosChangeFeedRequestOptions;
 import com.azure.cosmos.models.FeedResponse;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.cosmos.value.Surrogates;
+import io.headwater.model.value.ExactText;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -81,9 +81,10 @@ final class RawPages implements HttpTransportSerializer {
         }
         StoreResponse response =
                 gateway.unwrapToStoreResponse(endpoint, request, status, headers, Unpooled.wrappedBuffer(PLACEHOLDER));
+        byte[] body = ByteBufUtil.getBytes(content);
         response.getResponseBodyAsJson()
                 .withObject("/Documents/0")
-                .put(BODY, Surrogates.decode(ByteBufUtil.getBytes(content)));
+                .put(BODY, ExactText.of(new String(body, UTF_8), body, 0, body.length));
         content.release();
         return response;
     }

@@ -6,9 +6,9 @@ import io.headwater.cosmos.config.CosmosConfig;
 import io.headwater.cosmos.config.DeleteMarks;
 import io.headwater.cosmos.value.CosmosRow;
 import io.headwater.cosmos.value.FeedItem;
+import io.headwater.cosmos.value.ItemIdentity;
 import io.headwater.cosmos.value.ItemProjection;
 import io.headwater.cosmos.value.PartitionKey;
-import io.headwater.cosmos.value.Surrogates;
 import io.headwater.model.Change;
 import io.headwater.model.Dialect;
 import io.headwater.model.Dialect.SourceField;
@@ -106,7 +106,7 @@ public record CosmosEventReader(
         if (id == null || lsn <= 0) {
             throw unknownFormat(id == null ? "id" : "LSN");
         }
-        Identity identity = Identity.of(key.text(fields), Surrogates.escapeId(id));
+        Identity identity = Identity.of(key.text(fields), ItemIdentity.escapeId(id));
         Value identityFields =
                 visitor -> new CosmosRow(key.identityFields(fields).toString()).walk(visitor);
         // A transaction lies within one partition key value, and the LSNs of different partitions are unrelated.

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import io.headwater.cosmos.position.FeedMode;
 import io.headwater.cosmos.value.FeedItem.ItemState;
+import io.headwater.model.value.ExactText;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +47,7 @@ public record FeedBody(@Nullable String rid, List<FeedItem> items) {
             }
         } catch (IOException e) {
             // In a name, Jackson refuses half a surrogate pair as an escape, but takes it as a character.
-            String unescaped = Surrogates.unescape(body);
+            String unescaped = ExactText.unescapedInJson(body);
             if (unescaped.equals(body)) {
                 throw ItemJson.malformed();
             }

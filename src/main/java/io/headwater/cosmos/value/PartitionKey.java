@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.headwater.model.SourceException;
+import io.headwater.model.value.ExactText;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Function;
@@ -42,7 +43,7 @@ public record PartitionKey(List<List<String>> paths) {
     public String text(JsonNode item) {
         if (paths.size() == 1) {
             String only = at(item, paths.get(0)).textValue();
-            if (only != null && !only.startsWith("[") && !Surrogates.areIn(only)) {
+            if (only != null && !only.startsWith("[") && ExactText.isValid(only)) {
                 return only;
             }
         }
@@ -51,7 +52,7 @@ public record PartitionKey(List<List<String>> paths) {
             JsonNode value = at(item, path);
             array.add(value.isNumber() ? number(value.doubleValue()) : value.isValueNode() ? value.toString() : "{}");
         }
-        return Surrogates.escape(array.toString());
+        return ExactText.escaped(array.toString());
     }
 
     /** The part of an item that identifies it. */

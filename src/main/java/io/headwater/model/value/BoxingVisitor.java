@@ -35,7 +35,7 @@ public abstract class BoxingVisitor implements Visitor {
 
     @Override
     public final void text(String value) {
-        scalar(isUnicode(value) ? value : new Tree.BrokenText(value));
+        scalar(ExactText.isValid(value) ? value : new Tree.BrokenText(value));
     }
 
     @Override
@@ -46,14 +46,5 @@ public abstract class BoxingVisitor implements Visitor {
     @Override
     public final void special(Special value) {
         scalar(value);
-    }
-
-    private static boolean isUnicode(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            if (Character.isSurrogate(text.charAt(i))) {
-                return UTF_8.newEncoder().canEncode(text);
-            }
-        }
-        return true;
     }
 }

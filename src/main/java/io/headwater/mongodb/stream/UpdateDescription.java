@@ -1,13 +1,13 @@
 package io.headwater.mongodb.stream;
 
 import io.headwater.model.Delta;
+import io.headwater.model.value.ExactText;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.ServerRelease;
 import io.headwater.mongodb.config.EventPaths;
 import io.headwater.mongodb.value.BsonFields;
 import io.headwater.mongodb.value.BsonSlice;
 import io.headwater.mongodb.value.DocumentKey;
-import io.headwater.mongodb.value.ExactText;
 import io.headwater.mongodb.value.SliceBuilder;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,5 +1,6 @@
 package io.headwater.mongodb.value;
 
+import io.headwater.model.value.ExactText;
 import io.headwater.model.value.Visitor;
 
 /** Steps through a document's fields. */

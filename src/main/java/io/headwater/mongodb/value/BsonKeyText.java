@@ -2,6 +2,7 @@ package io.headwater.mongodb.value;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.headwater.model.value.BoxingVisitor;
+import io.headwater.model.value.ExactText;
 import io.headwater.model.value.Special;
 import io.headwater.model.value.Tree;
 import io.headwater.model.value.Value;
@@ -42,7 +43,7 @@ public record BsonKeyText(String text, String type) {
     public static String json(Value value) {
         Writer writer = new Writer();
         value.walk(writer);
-        return ExactText.escapedInJson(writer.json.toString());
+        return ExactText.escaped(writer.json.toString());
     }
 
     private static final class Writer extends BoxingVisitor {

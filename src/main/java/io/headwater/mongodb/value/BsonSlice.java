@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.headwater.model.SourceException;
+import io.headwater.model.value.ExactText;
 import io.headwater.model.value.Value;
 import io.headwater.model.value.Visitor;
 import java.lang.invoke.MethodHandles;

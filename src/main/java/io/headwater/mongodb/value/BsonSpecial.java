@@ -3,6 +3,7 @@ package io.headwater.mongodb.value;
 import static io.headwater.model.value.Tree.object;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.model.value.ExactText;
 import io.headwater.model.value.Special;
 import io.headwater.model.value.Value;
 import io.headwater.model.value.Visitor;

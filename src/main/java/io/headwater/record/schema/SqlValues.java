@@ -1,12 +1,12 @@
 package io.headwater.record.schema;
 
+import io.headwater.model.value.ExactText;
 import io.headwater.model.value.MappingVisitor;
 import io.headwater.model.value.Special;
 import io.headwater.model.value.Tree;
 import io.headwater.model.value.Value;
 import java.time.Instant;
 import java.util.Base64;
-import java.util.HexFormat;
 
 /** Spells values so that a SQL database stores them, and its JSON functions read them. */
 public final class SqlValues {
@@ -18,12 +18,7 @@ public final class SqlValues {
 
     /** PostgreSQL refuses NUL and half a surrogate pair, in text and in jsonb. Each becomes the six characters of its escape. */
     public static String text(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            if (isRefused(text.charAt(i))) {
-                return escaped(text);
-            }
-        }
-        return text;
+        return ExactText.escaped(text).replace("\0", "\\u0000");
     }
 
     /** The value with numbers as numbers and all else that JSON lacks as strings, where Extended JSON has objects. */
@@ -59,21 +54,5 @@ public final class SqlValues {
             case BYTES -> Base64.getEncoder().encodeToString((byte[]) typed);
             case TIMESTAMP -> Instant.ofEpochMilli((Long) typed).toString();
         };
-    }
-
-    private static String escaped(String text) {
-        StringBuilder result = new StringBuilder();
-        text.codePoints().forEach(c -> {
-            if (isRefused(c)) {
-                result.append("\\u").append(HexFormat.of().withUpperCase().toHexDigits((char) c));
-            } else {
-                result.appendCodePoint(c);
-            }
-        });
-        return result.toString();
-    }
-
-    private static boolean isRefused(int c) {
-        return c == 0 || (c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE);
     }
 }

@@ -1,4 +1,4 @@
-package io.headwater.mongodb.value;
+package io.headwater.model.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,17 +10,18 @@ import java.util.HexFormat;
 import java.util.regex.Pattern;
 
 /**
- * BSON text as a String that loses nothing. The server stores any bytes, so each byte that is not UTF-8 becomes the lone
- * surrogate U+DC00 plus that byte, which no valid text decodes to. Python calls this {@code surrogateescape}.
+ * Text as a String that loses nothing. A database may store any bytes, so each byte that is not UTF-8 becomes the lone
+ * surrogate U+DC00 plus that byte, which no valid text decodes to. Python calls this {@code surrogateescape}. Most
+ * converters turn every lone surrogate into the same question mark, so an identity holds them {@link #escaped}.
  */
 public final class ExactText {
     private static final int ESCAPE = 0xDC00;
-    private static final Pattern JSON_ESCAPE = Pattern.compile("\\\\(?:u(DC\\p{XDigit}{2})|.)");
+    private static final Pattern JSON_ESCAPE = Pattern.compile("\\\\(?:\\\\|u([dD][89a-fA-F]\\p{XDigit}{2}))");
 
     private ExactText() {}
 
-    /** @param readable the same bytes, decoded with U+FFFD for those that are not UTF-8 */
-    static String of(String readable, byte[] bytes, int at, int length) {
+    /** Decodes bytes, given as {@code readable} with U+FFFD for those that are not UTF-8. */
+    public static String of(String readable, byte[] bytes, int at, int length) {
         if (readable.indexOf('\uFFFD') < 0) {
             return readable;
         }
@@ -34,14 +35,14 @@ public final class ExactText {
     }
 
     /** The stored bytes. */
-    static byte[] bytes(String exact) {
+    public static byte[] bytes(String exact) {
         if (isValid(exact)) {
             return exact.getBytes(UTF_8);
         }
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         exact.codePoints()
                 .forEach(c -> bytes.writeBytes(
-                        isEscape(c)
+                        (c & ~0xFF) == ESCAPE
                                 ? new byte[] {(byte) c}
                                 : Character.toString(c).getBytes(UTF_8)));
         return bytes.toByteArray();
@@ -52,34 +53,34 @@ public final class ExactText {
         return isValid(exact) ? exact : new String(bytes(exact), UTF_8);
     }
 
-    /** JSON text with its lone surrogates as escapes, since no converter could write them as they are. */
-    static String escapedInJson(String json) {
-        if (isValid(json)) {
-            return json;
+    /** The text with each lone surrogate as its JSON escape. */
+    public static String escaped(String text) {
+        if (isValid(text)) {
+            return text;
         }
         StringBuilder escaped = new StringBuilder();
-        json.codePoints().forEach(c -> escaped.append(isEscape(c) ? "\\u%04X".formatted(c) : Character.toString(c)));
+        text.codePoints().forEach(c -> escaped.append(isLone(c) ? "\\u%04X".formatted(c) : Character.toString(c)));
         return escaped.toString();
     }
 
-    /** The inverse of {@link #escapedInJson}. Jackson refuses such an escape in a name, but takes the character itself. */
-    static String unescapedInJson(String json) {
+    /** The inverse of {@link #escaped}. Jackson refuses such an escape in a name, but takes the character itself. */
+    public static String unescapedInJson(String json) {
         return JSON_ESCAPE
                 .matcher(json)
                 .replaceAll(escape ->
                         escape.group(1) == null ? "$0" : Character.toString(HexFormat.fromHexDigits(escape.group(1))));
     }
 
-    static boolean isValid(String exact) {
+    public static boolean isValid(String exact) {
         for (int i = 0; i < exact.length(); i++) {
             if (Character.isSurrogate(exact.charAt(i))) {
-                return exact.codePoints().noneMatch(ExactText::isEscape);
+                return exact.codePoints().noneMatch(ExactText::isLone);
             }
         }
         return true;
     }
 
-    private static boolean isEscape(int codePoint) {
-        return (codePoint & ~0xFF) == ESCAPE;
+    private static boolean isLone(int codePoint) {
+        return Character.getType(codePoint) == Character.SURROGATE;
     }
 }
