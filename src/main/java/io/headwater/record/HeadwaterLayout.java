@@ -179,7 +179,7 @@ record HeadwaterLayout(
                 .filter(Objects::nonNull)
                 .forEach(row -> row.walk(extent));
         if (content.changes() != null) {
-            ChangesBlock.walk(content.changes(), extent);
+            ChangesBlock.json(content.changes()).walk(extent);
         }
         return extent;
     }

@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,15 @@ public final class Tree {
 
     public static Value asValue(@Nullable Object node) {
         return visitor -> walk(node, visitor);
+    }
+
+    /** A list of the node that each item gives. */
+    public static <T> Value list(List<T> items, Function<T, Object> node) {
+        return visitor -> {
+            visitor.beginList();
+            items.forEach(item -> walk(node.apply(item), visitor));
+            visitor.endList();
+        };
     }
 
     /** An object of names and nodes in turn. */
@@ -83,7 +93,7 @@ public final class Tree {
     }
 
     /** Builds the node of one value. */
-    public static final class Builder extends BoxingVisitor {
+    public static class Builder extends BoxingVisitor {
         /** A row can have very many objects only if most are small. */
         private static final int FIRST_CAPACITY = 2;
 

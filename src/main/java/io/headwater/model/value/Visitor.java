@@ -2,6 +2,8 @@ package io.headwater.model.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import org.jspecify.annotations.Nullable;
+
 /** Receives a value's parts in order. An object is {@code beginObject (field value)* endObject}. */
 public interface Visitor {
     void beginObject();
@@ -12,6 +14,18 @@ public interface Visitor {
      * @return false if the walker must skip that value
      */
     boolean field(String name);
+
+    /** Reports a field with its value, unless the visitor skips it. */
+    default void field(String name, @Nullable Value value) {
+        if (!field(name)) {
+            return;
+        }
+        if (value == null) {
+            nullValue();
+        } else {
+            value.walk(this);
+        }
+    }
 
     void endObject();
 

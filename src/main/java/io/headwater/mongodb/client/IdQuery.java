@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.bson.BsonDocument;
+import org.bson.BsonInt32;
 
 /**
  * How to ask for documents by their ids. A clustered collection has no {@code _id} index, and answers an {@code $in} by
@@ -28,7 +28,8 @@ enum IdQuery {
     /** What an array adds to each value: its type and its index. */
     private static final int ELEMENT_BYTES = 8;
 
-    private static final List<BsonSlice> EXAMPLE = List.of(example(1), example(3));
+    private static final List<BsonSlice> EXAMPLE =
+            List.of(BsonSlice.ofValue(new BsonInt32(1)), BsonSlice.ofValue(new BsonInt32(3)));
 
     private final int mostIds;
 
@@ -73,9 +74,5 @@ enum IdQuery {
     private static BsonSlice range(BsonSlice id) {
         return SliceBuilder.document(
                 "_id", BsonSlice.join(List.of(SliceBuilder.document("$gte", id), SliceBuilder.document("$lte", id))));
-    }
-
-    private static BsonSlice example(int id) {
-        return BsonSlice.of(BsonDocument.parse("{_id: " + id + "}")).require("_id");
     }
 }

@@ -11,7 +11,6 @@ import io.headwater.model.value.Visitor;
 import io.headwater.mongodb.value.BsonFields;
 import io.headwater.mongodb.value.BsonSlice;
 import io.headwater.mongodb.value.DocumentKey;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A change as the event that MongoDB's connector would get from the server. Rows and changed paths come from the
@@ -40,11 +39,11 @@ record MongoChangeEvents(boolean showsBefore, boolean changesOnly) {
             for (String path : server.shardKey()) {
                 BsonSlice value = DocumentKey.valueAt(document, path);
                 if (value != null) {
-                    field(path, value, out);
+                    out.field(path, value);
                 }
             }
             if (!server.shardKey().contains("_id")) {
-                field("_id", document.require("_id"), out);
+                out.field("_id", document.require("_id"));
             }
             out.endObject();
         };
@@ -69,44 +68,43 @@ record MongoChangeEvents(boolean showsBefore, boolean changesOnly) {
         Delta delta = change.delta();
         for (BsonFields field = event.fields(); field.next(); ) {
             switch (field.name()) {
-                case "_id", "clusterTime", "wallTime", "lsid", "txnNumber" -> field(field.name(), field.value(), out);
+                case "_id", "clusterTime", "wallTime", "lsid", "txnNumber" -> out.field(field.name(), field.value());
                 case "operationType" -> operationType(change, out);
                 case "ns" -> {
                     if (change.after() != null && !(changesOnly && delta != null)) {
-                        field("fullDocument", change.after(), out);
+                        out.field("fullDocument", change.after());
                     }
-                    field("ns", field.value(), out);
+                    out.field("ns", field.value());
                 }
                 case "documentKey" -> {
-                    field("documentKey", json -> json.number(key), out);
+                    out.field("documentKey", json -> json.number(key));
                     if (delta != null) {
-                        field("updateDescription", json -> description(delta, json), out);
+                        out.field("updateDescription", description(delta));
                     }
                 }
                 default -> {}
             }
         }
         if (showsBefore && change.operation() != Operation.CREATE) {
-            field("fullDocumentBeforeChange", change.before(), out);
+            out.field("fullDocumentBeforeChange", change.before());
         }
     }
 
     /** A snapshot row is laid out as a copied one is. A repair's delete has what a sink needs. */
     private static void unstreamed(Change change, String key, Visitor out) {
         if (change.after() != null) {
-            field("_id", Tree.object("_id", ((DocumentKey) change.identityFields()).id(), "copyingData", true), out);
+            out.field("_id", Tree.object("_id", ((DocumentKey) change.identityFields()).id(), "copyingData", true));
         }
         out.field("operationType");
         out.text(change.after() != null ? "insert" : "delete");
-        field("documentKey", json -> json.number(key), out);
+        out.field("documentKey", json -> json.number(key));
         if (change.after() != null) {
-            field("fullDocument", change.after(), out);
+            out.field("fullDocument", change.after());
         }
-        field(
+        out.field(
                 "ns",
                 Tree.object(
-                        "db", change.table().database(), "coll", change.table().name()),
-                out);
+                        "db", change.table().database(), "coll", change.table().name()));
     }
 
     private static void operationType(Change change, Visitor out) {
@@ -119,29 +117,15 @@ record MongoChangeEvents(boolean showsBefore, boolean changesOnly) {
                 });
     }
 
-    private static void description(Delta delta, Visitor out) {
-        out.beginObject();
-        field("updatedFields", UpdatedPaths.updatedFields(delta), out);
-        out.field("removedFields");
-        out.beginList();
-        delta.removed().forEach(path -> out.text(UpdatedPaths.dotted(path)));
-        out.endList();
-        out.field("truncatedArrays");
-        out.beginList();
-        for (Delta.Truncation cut : delta.truncated()) {
-            Tree.object("field", UpdatedPaths.dotted(cut.path()), "newSize", (long) cut.size())
-                    .walk(out);
-        }
-        out.endList();
-        out.endObject();
-    }
-
-    private static void field(String name, @Nullable Value value, Visitor out) {
-        out.field(name);
-        if (value == null) {
-            out.nullValue();
-        } else {
-            value.walk(out);
-        }
+    private static Value description(Delta delta) {
+        return Tree.object(
+                "updatedFields",
+                UpdatedPaths.updatedFields(delta),
+                "removedFields",
+                Tree.list(delta.removed(), UpdatedPaths::dotted),
+                "truncatedArrays",
+                Tree.list(
+                        delta.truncated(),
+                        cut -> Tree.object("field", UpdatedPaths.dotted(cut.path()), "newSize", (long) cut.size())));
     }
 }

@@ -18,10 +18,7 @@ final class UpdatedPaths {
     static Value updatedFields(Delta delta) {
         return out -> {
             out.beginObject();
-            for (Delta.Assignment assignment : delta.set()) {
-                out.field(dotted(assignment.path()));
-                assignment.value().walk(out);
-            }
+            delta.set().forEach(assignment -> out.field(dotted(assignment.path()), assignment.value()));
             out.endObject();
         };
     }

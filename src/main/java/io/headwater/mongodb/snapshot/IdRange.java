@@ -27,7 +27,7 @@ public record IdRange(@Nullable BsonSlice from, @Nullable BsonSlice to, List<Str
     public static final IdRange ALL = new IdRange(null, null, List.of());
 
     /** A scan with only a lower bound stops short of MaxKey, so that one {@code _id} is a last range of its own. */
-    static final IdRange MAX_KEY = new IdRange(slice(new BsonMaxKey()), null, List.of());
+    static final IdRange MAX_KEY = new IdRange(BsonSlice.ofValue(new BsonMaxKey()), null, List.of());
 
     /** Ends the name of a bound that Extended JSON would alter, and that is stored as the BSON of {@code {_id: ...}}. */
     private static final String AS_BSON = "_bson";
@@ -73,7 +73,7 @@ public record IdRange(@Nullable BsonSlice from, @Nullable BsonSlice to, List<Str
                     .copy();
         }
         BsonValue value = fields.get(name);
-        return value == null ? null : slice(value);
+        return value == null ? null : BsonSlice.ofValue(value);
     }
 
     private static void put(BsonDocument fields, String name, BsonSlice id) {
@@ -92,9 +92,5 @@ public record IdRange(@Nullable BsonSlice from, @Nullable BsonSlice to, List<Str
         } catch (RuntimeException refusedByTheDriver) {
             return false;
         }
-    }
-
-    private static BsonSlice slice(BsonValue id) {
-        return BsonSlice.of(new BsonDocument("_id", id)).require("_id");
     }
 }

@@ -12,6 +12,7 @@ import io.headwater.mongodb.value.SliceBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import org.bson.BsonDocument;
+import org.bson.BsonString;
 import org.bson.Document;
 import org.bson.RawBsonDocument;
 import org.bson.conversions.Bson;
@@ -73,7 +74,7 @@ record RangeQueries(MongoConnection connection, ClientSession session, Table tab
 
     /** An expression, too, compares across types. */
     private static RawBsonDocument bound(String operator, BsonSlice id) {
-        BsonSlice field = BsonSlice.of(BsonDocument.parse("{of: '$_id'}")).require("of");
+        BsonSlice field = BsonSlice.ofValue(new BsonString("$_id"));
         BsonSlice operands = SliceBuilder.array(List.of(field, SliceBuilder.document("$literal", id)));
         return SliceBuilder.document(
                         "$match", SliceBuilder.document("$expr", SliceBuilder.document(operator, operands)))

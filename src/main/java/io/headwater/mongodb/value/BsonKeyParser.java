@@ -23,7 +23,6 @@ import org.bson.BsonBinary;
 import org.bson.BsonBoolean;
 import org.bson.BsonDateTime;
 import org.bson.BsonDecimal128;
-import org.bson.BsonDocument;
 import org.bson.BsonDouble;
 import org.bson.BsonInt32;
 import org.bson.BsonInt64;
@@ -51,8 +50,8 @@ final class BsonKeyParser {
     static BsonSlice parse(BsonKeyText key) {
         return switch (key.type()) {
             case "string" -> text(key.text());
-            case "objectid" -> of(new BsonObjectId(new ObjectId(key.text())));
-            case "uuid" -> of(new BsonBinary(UUID.fromString(key.text())));
+            case "objectid" -> BsonSlice.ofValue(new BsonObjectId(new ObjectId(key.text())));
+            case "uuid" -> BsonSlice.ofValue(new BsonBinary(UUID.fromString(key.text())));
             case "date" -> date(key.text());
             default -> json(key.text());
         };
@@ -73,8 +72,9 @@ final class BsonKeyParser {
             case START_ARRAY -> array(parser);
             case VALUE_STRING -> text(parser.getText());
             case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT ->
-                of(parser.isNaN() ? new BsonDouble(parser.getDoubleValue()) : number(parser.getDecimalValue()));
-            case VALUE_TRUE, VALUE_FALSE -> of(BsonBoolean.valueOf(parser.getBooleanValue()));
+                BsonSlice.ofValue(
+                        parser.isNaN() ? new BsonDouble(parser.getDoubleValue()) : number(parser.getDecimalValue()));
+            case VALUE_TRUE, VALUE_FALSE -> BsonSlice.ofValue(BsonBoolean.valueOf(parser.getBooleanValue()));
             default -> slice(BsonSlice.NULL);
         };
     }
@@ -104,14 +104,16 @@ final class BsonKeyParser {
         fields.next();
         BsonSlice part = fields.value();
         return switch (name) {
-            case "$oid" -> of(new BsonObjectId(new ObjectId(part.text())));
+            case "$oid" -> BsonSlice.ofValue(new BsonObjectId(new ObjectId(part.text())));
             case "$date" ->
-                part.isText() ? date(part.text()) : of(new BsonDateTime(Long.parseLong(textOf(part, "$numberLong"))));
+                part.isText()
+                        ? date(part.text())
+                        : BsonSlice.ofValue(new BsonDateTime(Long.parseLong(textOf(part, "$numberLong"))));
             case "$binary" -> binary(Base64.getDecoder().decode(textOf(part, "base64")), textOf(part, "subType"));
             case "$regularExpression" ->
                 slice(BsonSlice.REGEX, terminated(textOf(part, "pattern")), terminated(textOf(part, "options")));
             case "$timestamp" ->
-                of(new BsonTimestamp(
+                BsonSlice.ofValue(new BsonTimestamp(
                         part.require("t").number() << 32 | part.require("i").number()));
             case "$code" ->
                 fields.next() ? codeWithScope(part, fields.value()) : slice(BsonSlice.CODE, part.copy().bytes);
@@ -141,7 +143,7 @@ final class BsonKeyParser {
     }
 
     private static BsonSlice date(String iso) {
-        return of(new BsonDateTime(Instant.parse(iso).toEpochMilli()));
+        return BsonSlice.ofValue(new BsonDateTime(Instant.parse(iso).toEpochMilli()));
     }
 
     private static BsonSlice text(String exact) {
@@ -174,10 +176,6 @@ final class BsonKeyParser {
                 .order(LITTLE_ENDIAN)
                 .putInt(value)
                 .array();
-    }
-
-    private static BsonSlice of(BsonValue value) {
-        return BsonSlice.of(new BsonDocument("", value)).require("");
     }
 
     private static BsonSlice slice(byte type, byte[]... parts) {

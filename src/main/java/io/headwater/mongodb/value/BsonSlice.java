@@ -69,6 +69,10 @@ public final class BsonSlice implements Value {
         return new BsonSlice(buffer.array(), DOCUMENT, buffer.arrayOffset() + buffer.position());
     }
 
+    public static BsonSlice ofValue(BsonValue value) {
+        return of(new BsonDocument("", value)).require("");
+    }
+
     /** One document with the fields of several. */
     public static BsonSlice join(List<BsonSlice> documents) {
         int size =

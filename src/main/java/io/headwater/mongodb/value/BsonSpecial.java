@@ -63,7 +63,7 @@ sealed interface BsonSpecial extends Special {
     }
 
     /** As {@link Instant#toString} spells it, without its formatter. */
-    private static String iso(long millis) {
+    static String iso(long millis) {
         LocalDateTime time = LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneOffset.UTC);
         return time + (millis % 60_000 == 0 ? ":00Z" : "Z");
     }

@@ -109,11 +109,7 @@ public record DocumentKey(BsonSlice id, Map<String, BsonSlice> shard, LegacyUuid
 
     private void walkShard(Visitor visitor) {
         visitor.beginObject();
-        shard.forEach((path, value) -> {
-            if (visitor.field(path)) {
-                value.walk(visitor);
-            }
-        });
+        shard.forEach(visitor::field);
         visitor.endObject();
     }
 }

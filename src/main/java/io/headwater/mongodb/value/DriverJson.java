@@ -3,9 +3,6 @@ package io.headwater.mongodb.value;
 import io.headwater.model.value.Special;
 import io.headwater.model.value.Value;
 import io.headwater.model.value.Visitor;
-import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.Base64;
 import java.util.HexFormat;
 import org.bson.BsonDocument;
@@ -52,13 +49,9 @@ public final class DriverJson implements Visitor {
 
     /** In UTC, with no zero at the end of a fraction. */
     static String iso(long millis) {
-        LocalDateTime time = LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneOffset.UTC);
-        if (millis % 60_000 == 0) {
-            return time + ":00Z";
-        }
-        String text = time.toString();
+        String text = BsonSpecial.iso(millis);
         int zeros = millis % 1000 == 0 ? 0 : millis % 100 == 0 ? 2 : millis % 10 == 0 ? 1 : 0;
-        return text.substring(0, text.length() - zeros) + "Z";
+        return zeros == 0 ? text : text.substring(0, text.length() - 1 - zeros) + "Z";
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.headwater.model.Identity;
 import io.headwater.model.Operation;
 import io.headwater.model.Origin;
 import io.headwater.model.Table;
+import io.headwater.model.value.Tree;
 import io.headwater.model.value.Value;
 import io.headwater.model.value.Visitor;
 import java.util.ArrayList;
@@ -28,11 +29,7 @@ public record Neo4jRow(Entity entity, Projection projection) implements Value {
 
     /** What is left of a row when only its identity is known. */
     public static Value identity(String id) {
-        return visitor -> {
-            visitor.beginObject();
-            text(ID, id, visitor);
-            visitor.endObject();
-        };
+        return Tree.object(ID, id);
     }
 
     /** Throws {@link IllegalArgumentException} unless the identity is one text, as an element id is. */

@@ -7,8 +7,10 @@ import static java.time.format.DateTimeFormatter.ISO_ZONED_DATE_TIME;
 
 import io.headwater.model.SourceException;
 import io.headwater.model.value.Special;
+import io.headwater.model.value.Tree;
 import io.headwater.model.value.Visitor;
 import java.time.DateTimeException;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -127,20 +129,8 @@ public final class PropertyValues {
     }
 
     private static void point(Point point, Visitor visitor) {
-        visitor.beginObject();
-        if (visitor.field("srid")) {
-            visitor.integer(point.srid());
-        }
-        if (visitor.field("x")) {
-            visitor.fraction(point.x());
-        }
-        if (visitor.field("y")) {
-            visitor.fraction(point.y());
-        }
-        if (!Double.isNaN(point.z()) && visitor.field("z")) {
-            visitor.fraction(point.z());
-        }
-        visitor.endObject();
+        Object[] fields = {"srid", (long) point.srid(), "x", point.x(), "y", point.y(), "z", point.z()};
+        Tree.object(Double.isNaN(point.z()) ? Arrays.copyOf(fields, 6) : fields).walk(visitor);
     }
 
     /** One field, named for the type of the elements: <code>{"float32": [0.5, 1.0]}</code>. */

@@ -1,11 +1,11 @@
 package io.headwater.record.key;
 
 import io.headwater.model.value.JsonText;
+import io.headwater.model.value.MappingVisitor;
 import io.headwater.model.value.Special;
 import io.headwater.model.value.Tree;
 import java.math.BigDecimal;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -28,15 +28,14 @@ final class KeyFieldText {
         if (node instanceof String text && !LIKE_JSON.matcher(text).matches()) {
             return text;
         }
-        return node instanceof Long ? node.toString() : JsonText.of(Tree.asValue(canonical(node)));
+        return node instanceof Long
+                ? node.toString()
+                : JsonText.of(
+                        MappingVisitor.map(Tree.asValue(node), UnaryOperator.identity(), KeyFieldText::canonical));
     }
 
-    private static @Nullable Object canonical(@Nullable Object node) {
-        if (node instanceof Tree.Fields fields) {
-            return new Tree.Fields(fields.names(), canonical(fields.values()));
-        } else if (node instanceof Tree.Items items) {
-            return new Tree.Items(canonical(items.values()));
-        } else if (node instanceof Double fraction && Double.isFinite(fraction)) {
+    private static Object canonical(Object node) {
+        if (node instanceof Double fraction && Double.isFinite(fraction)) {
             boolean whole = fraction == Math.rint(fraction);
             return number(whole ? new BigDecimal(fraction) : new BigDecimal(JsonText.of(Tree.asValue(fraction))));
         } else if (node instanceof Tree.Literal literal) {
@@ -48,12 +47,6 @@ final class KeyFieldText {
                     : number(new BigDecimal(text));
         }
         return node;
-    }
-
-    private static List<@Nullable Object> canonical(List<@Nullable Object> nodes) {
-        List<@Nullable Object> result = new ArrayList<>();
-        nodes.forEach(node -> result.add(canonical(node)));
-        return result;
     }
 
     private static Tree.Literal number(BigDecimal number) {

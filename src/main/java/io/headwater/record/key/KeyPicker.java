@@ -1,6 +1,5 @@
 package io.headwater.record.key;
 
-import io.headwater.model.value.BoxingVisitor;
 import io.headwater.model.value.Tree;
 import io.headwater.model.value.Value;
 import java.util.ArrayList;
@@ -8,11 +7,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the fields on the way to some paths, and lets the walker skip all others. */
-final class KeyPicker extends BoxingVisitor {
+final class KeyPicker extends Tree.Builder {
     /** What {@link #at} gives for a field that is not there, as opposed to null. */
     static final Object MISSING = new Object();
 
-    private final Tree.Builder tree = new Tree.Builder();
     private final List<List<String>> paths;
     private int depth;
 
@@ -25,7 +23,7 @@ final class KeyPicker extends BoxingVisitor {
         KeyPicker picker = new KeyPicker(paths);
         row.walk(picker);
         List<@Nullable Object> values = new ArrayList<>(paths.size());
-        paths.forEach(path -> values.add(at(picker.tree.result(), path)));
+        paths.forEach(path -> values.add(at(picker.result(), path)));
         return values;
     }
 
@@ -49,36 +47,21 @@ final class KeyPicker extends BoxingVisitor {
     public boolean field(String name) {
         for (List<String> path : paths) {
             if (depth > path.size() || path.get(depth - 1).equals(name)) {
-                return tree.field(name);
+                return super.field(name);
             }
         }
         return false;
     }
 
     @Override
-    protected void scalar(@Nullable Object value) {
-        tree.scalar(value);
-    }
-
-    @Override
     public void beginObject() {
         depth++;
-        tree.beginObject();
+        super.beginObject();
     }
 
     @Override
     public void endObject() {
         depth--;
-        tree.endObject();
-    }
-
-    @Override
-    public void beginList() {
-        tree.beginList();
-    }
-
-    @Override
-    public void endList() {
-        tree.endList();
+        super.endObject();
     }
 }

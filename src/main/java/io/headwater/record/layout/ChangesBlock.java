@@ -2,8 +2,8 @@ package io.headwater.record.layout;
 
 import io.headwater.model.Delta;
 import io.headwater.model.value.JsonText;
+import io.headwater.model.value.Tree;
 import io.headwater.model.value.Value;
-import io.headwater.model.value.Visitor;
 import io.headwater.record.schema.TrustedStruct;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,43 +52,17 @@ public final class ChangesBlock {
         return new TrustedStruct(SCHEMA).put("set", set).put("removed", removed).put("truncated", truncated);
     }
 
-    public static void walk(Delta delta, Visitor json) {
-        json.beginObject();
-        json.field("set");
-        json.beginList();
-        delta.set().forEach(assignment -> walkEntry(assignment.path(), "value", assignment.value(), json));
-        json.endList();
-        json.field("removed");
-        json.beginList();
-        delta.removed().forEach(path -> path(path).walk(json));
-        json.endList();
-        json.field("truncated");
-        json.beginList();
-        delta.truncated().forEach(cut -> walkEntry(cut.path(), "size", size -> size.integer(cut.size()), json));
-        json.endList();
-        json.endObject();
-    }
-
-    private static void walkEntry(List<Object> path, String field, Value value, Visitor json) {
-        json.beginObject();
-        json.field("path");
-        path(path).walk(json);
-        json.field(field);
-        value.walk(json);
-        json.endObject();
+    public static Value json(Delta delta) {
+        return Tree.object(
+                "set",
+                Tree.list(delta.set(), entry -> Tree.object("path", path(entry.path()), "value", entry.value())),
+                "removed",
+                Tree.list(delta.removed(), ChangesBlock::path),
+                "truncated",
+                Tree.list(delta.truncated(), cut -> Tree.object("path", path(cut.path()), "size", (long) cut.size())));
     }
 
     private static Value path(List<Object> steps) {
-        return json -> {
-            json.beginList();
-            for (Object step : steps) {
-                if (step instanceof Integer index) {
-                    json.integer(index);
-                } else {
-                    json.text(step.toString());
-                }
-            }
-            json.endList();
-        };
+        return Tree.list(steps, step -> step instanceof Integer index ? (Object) index.longValue() : step.toString());
     }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.headwater.model.Delta;
 import io.headwater.model.value.JsonText;
 import io.headwater.model.value.Tree;
-import io.headwater.model.value.Value;
 import io.headwater.model.value.Visitor;
 import java.util.List;
 import org.apache.kafka.connect.data.Field;
@@ -23,8 +22,8 @@ public record JsonFormat(LayoutOptions layout, SourceBlock source, JsonText json
 
     private void envelope(RecordContent content, Visitor out) {
         out.beginObject();
-        field("before", content.before(), out);
-        field("after", content.after(), out);
+        out.field("before", content.before());
+        out.field("after", content.after());
         out.field("source");
         source.walk(content, out);
         out.field("op");
@@ -33,21 +32,12 @@ public record JsonFormat(LayoutOptions layout, SourceBlock source, JsonText json
         out.integer(System.currentTimeMillis());
         if (layout.changes()) {
             Delta delta = content.changes();
-            field("changes", delta == null ? null : changes -> ChangesBlock.walk(delta, changes), out);
+            out.field("changes", delta == null ? null : ChangesBlock.json(delta));
         }
         if (layout.oversize()) {
-            field("oversize", Tree.asValue(content.oversize()), out);
+            out.field("oversize", Tree.asValue(content.oversize()));
         }
         out.endObject();
-    }
-
-    private static void field(String name, @Nullable Value value, Visitor out) {
-        out.field(name);
-        if (value == null) {
-            out.nullValue();
-        } else {
-            value.walk(out);
-        }
     }
 
     /** A Struct of text, integers, and lists of such Structs, as JSON. */

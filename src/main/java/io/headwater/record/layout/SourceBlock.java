@@ -80,12 +80,7 @@ public final class SourceBlock {
         json.beginObject();
         for (int i = 0; i < names.length; i++) {
             json.field(names[i]);
-            Object value = value(i, content);
-            if (i >= SHARED && value instanceof Value nested) {
-                nested.walk(json);
-            } else {
-                Tree.walk(value, json);
-            }
+            Tree.walk(value(i, content), json);
         }
         json.endObject();
     }

@@ -5,6 +5,7 @@ import io.headwater.model.Identity;
 import io.headwater.model.Operation;
 import io.headwater.model.Origin;
 import io.headwater.model.Table;
+import io.headwater.model.value.Tree;
 import io.headwater.model.value.Value;
 import io.headwater.offset.ReconcileState;
 import io.headwater.runtime.SchemaLoader;
@@ -22,10 +23,7 @@ import java.util.stream.Stream;
 
 /** Turns stale rows into deletes, and looks them up first where the database can. Runs in the background. */
 final class StaleRowDeletes {
-    private static final Value NO_FIELDS = visitor -> {
-        visitor.beginObject();
-        visitor.endObject();
-    };
+    private static final Value NO_FIELDS = Tree.object();
 
     /** @param found those of the rows that the table has after all: a scan beside writes can miss one */
     record Deletes(ReconcileTarget target, List<Repair> repairs, List<Change> found) {}
