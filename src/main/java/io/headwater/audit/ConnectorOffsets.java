@@ -2,10 +2,10 @@ package io.headwater.audit;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.NullNode;
 import io.headwater.command.CommandException;
 import io.headwater.command.ConfigFiles;
+import io.headwater.model.value.Json;
 import io.headwater.offset.OffsetFormat;
 import io.headwater.offset.RuleHistory;
 import io.headwater.offset.SplitOffset;
@@ -31,7 +31,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
  * and the renames that its field rules follow.
  */
 record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<String, ?>> splits) {
-    private static final ObjectMapper JSON = new ObjectMapper();
     private static final String FIX = " Name the workers' offset.storage.topic with --offsets-topic, or save the reply"
             + " of GET /connectors/<name>/offsets and give it with --offsets-file.";
 
@@ -187,7 +186,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
 
     private static void put(Map<String, Map<String, ?>> offsets, String name, JsonNode offset) {
         if (offset.isObject()) {
-            offsets.put(name, JSON.convertValue(offset, new TypeReference<Map<String, Object>>() {}));
+            offsets.put(name, Json.MAPPER.convertValue(offset, new TypeReference<Map<String, Object>>() {}));
         } else {
             offsets.remove(name);
         }

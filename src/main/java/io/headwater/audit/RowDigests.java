@@ -4,9 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.headwater.model.value.Hash;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Map;
 
 /** Reduces a row to 64 bits of its SHA-256, whatever the order of its fields and the spelling of its numbers. */
@@ -23,13 +22,8 @@ record RowDigests(boolean typed, boolean flat) {
         } else {
             spell(row, text);
         }
-        try {
-            return ByteBuffer.wrap(MessageDigest.getInstance("SHA-256")
-                            .digest(text.toString().getBytes(UTF_8)))
-                    .getLong();
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        return ByteBuffer.wrap(Hash.digest("SHA-256", text.toString().getBytes(UTF_8)))
+                .getLong();
     }
 
     private void spell(JsonNode node, StringBuilder text) {

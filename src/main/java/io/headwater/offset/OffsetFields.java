@@ -1,9 +1,8 @@
 package io.headwater.offset;
 
 import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headwater.model.value.Json;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Base64;
@@ -11,19 +10,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the fields of a stored offset. Throws {@link IllegalArgumentException}, with the cause, for a damaged one. */
 record OffsetFields(Map<String, ?> fields) {
-    static final ObjectMapper JSON = new ObjectMapper();
 
     /** For a list that grows with the database: as deflated JSON, it takes a few bytes a table. */
-    static String pack(List<?> list) throws IOException {
-        ByteArrayOutputStream packed = new ByteArrayOutputStream();
-        JSON.writeValue(new DeflaterOutputStream(packed), list);
-        return Base64.getEncoder().encodeToString(packed.toByteArray());
+    static String pack(List<?> list) {
+        return Base64.getEncoder().encodeToString(Json.deflated(list));
     }
 
     <T> List<T> unpack(String name, TypeReference<List<T>> type) {
@@ -33,7 +28,7 @@ record OffsetFields(Map<String, ?> fields) {
         }
         try (InputStream in = new InflaterInputStream(
                 new ByteArrayInputStream(Base64.getDecoder().decode(packed)))) {
-            return JSON.readValue(in, type);
+            return Json.MAPPER.readValue(in, type);
         } catch (IOException | IllegalArgumentException e) {
             throw damaged(name, e);
         }
@@ -41,7 +36,7 @@ record OffsetFields(Map<String, ?> fields) {
 
     <T> T json(String name, String absent, TypeReference<T> type) {
         try {
-            return Optional.ofNullable(JSON.readValue(Objects.requireNonNullElse(text(name), absent), type))
+            return Optional.ofNullable(Json.MAPPER.readValue(Objects.requireNonNullElse(text(name), absent), type))
                     .orElseThrow(() -> new IOException("null"));
         } catch (IOException e) {
             throw damaged(name, e);

@@ -1,12 +1,10 @@
 package io.headwater.offset;
 
 import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.model.OpenTransaction;
 import io.headwater.model.Table;
+import io.headwater.model.value.Json;
 import io.headwater.offset.ReconcileState.Method;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -36,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OffsetFormat {
     private static final long VERSION = 1;
-    private static final ObjectMapper JSON = OffsetFields.JSON;
+
     private static final List<String> FIELDS = List.of(
             "version",
             "position",
@@ -94,27 +92,24 @@ public final class OffsetFormat {
             fields.put("partial.event", offset.partial().event().text());
             fields.put("partial.sent", (long) offset.partial().sent());
         }
-        try {
-            writeMetadata(offset.metadata(), fields);
-            writeSnapshots(offset.snapshots(), fields);
-            writeReconciliation(offset.reconciliation(), fields);
-            writeTransaction(offset.transaction(), fields);
-            if (offset.isDivided()) {
-                fields.put("successors", JSON.writeValueAsString(offset.successors()));
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        writeMetadata(offset.metadata(), fields);
+        writeSnapshots(offset.snapshots(), fields);
+        writeReconciliation(offset.reconciliation(), fields);
+        writeTransaction(offset.transaction(), fields);
+        if (offset.isDivided()) {
+            fields.put("successors", Json.write(offset.successors()));
         }
+
         return fields;
     }
 
-    private static void writeMetadata(SplitOffset.Metadata metadata, Map<String, Object> fields) throws IOException {
+    private static void writeMetadata(SplitOffset.Metadata metadata, Map<String, Object> fields) {
         fields.put("began", metadata.beganMillis());
         if (metadata.scope() != null) {
             fields.put("scope", metadata.scope());
         }
         if (!metadata.tags().isEmpty()) {
-            fields.put("tags", JSON.writeValueAsString(metadata.tags()));
+            fields.put("tags", Json.write(metadata.tags()));
         }
         if (metadata.generation() > 0) {
             fields.put("generation", metadata.generation());
@@ -122,7 +117,7 @@ public final class OffsetFormat {
         if (!metadata.rules().formerNames().isEmpty()) {
             List<Renamed> renamed = new ArrayList<>();
             metadata.rules().formerNames().forEach((table, names) -> renamed.add(new Renamed(table, names)));
-            fields.put("renamed", JSON.writeValueAsString(renamed));
+            fields.put("renamed", Json.write(renamed));
         }
         if (metadata.rules().globsChecked()) {
             fields.put("globs", "checked");
@@ -135,7 +130,7 @@ public final class OffsetFormat {
         }
     }
 
-    private static void writeSnapshots(SnapshotState snapshots, Map<String, Object> fields) throws IOException {
+    private static void writeSnapshots(SnapshotState snapshots, Map<String, Object> fields) {
         if (!snapshots.inProgress().isEmpty()) {
             List<StoredSnapshot> stored = new ArrayList<>();
             snapshots
@@ -146,7 +141,7 @@ public final class OffsetFormat {
                             snapshot.ranges(),
                             snapshot.rowsDone(),
                             snapshot.rowsExpected())));
-            fields.put("copying", JSON.writeValueAsString(stored));
+            fields.put("copying", Json.write(stored));
         }
         if (!snapshots.waiting().isEmpty()) {
             fields.put("waiting", OffsetFields.pack(snapshots.waiting()));
@@ -154,7 +149,7 @@ public final class OffsetFormat {
         }
     }
 
-    private static void writeReconciliation(ReconcileState state, Map<String, Object> fields) throws IOException {
+    private static void writeReconciliation(ReconcileState state, Map<String, Object> fields) {
         if (!state.pending().isEmpty()) {
             List<StoredRequest> requests = new ArrayList<>();
             state.pending()
@@ -170,8 +165,7 @@ public final class OffsetFormat {
         }
     }
 
-    private static void writeTransaction(@Nullable OpenTransaction open, Map<String, Object> fields)
-            throws IOException {
+    private static void writeTransaction(@Nullable OpenTransaction open, Map<String, Object> fields) {
         if (open != null) {
             fields.put("transaction", open.id());
             fields.put("transaction.time", open.commitMillis());

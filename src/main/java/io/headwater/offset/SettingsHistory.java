@@ -1,8 +1,6 @@
 package io.headwater.offset;
 
 import com.fasterxml.jackson.core.type.TypeReference;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -24,11 +22,7 @@ public record SettingsHistory(List<SettingsFingerprint> fingerprints, String tex
                         Stream.of(latest), fingerprints.stream().filter(former -> !former.namesTopicsLike(latest)))
                 .limit(TOPIC_NAMES_KEPT)
                 .toList();
-        try {
-            return next.equals(fingerprints) ? this : new SettingsHistory(next, OffsetFields.pack(next));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return next.equals(fingerprints) ? this : new SettingsHistory(next, OffsetFields.pack(next));
     }
 
     static SettingsHistory read(OffsetFields fields, String name) {

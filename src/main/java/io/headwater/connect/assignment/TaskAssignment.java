@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Table;
+import io.headwater.model.value.Json;
 import io.headwater.record.config.RecordConfig;
 import io.headwater.runtime.split.AssignedSplit;
 import java.io.UncheckedIOException;
@@ -39,7 +39,6 @@ public record TaskAssignment(
     private static final String KNOWN_SPLITS = "task.roster";
     private static final String BEGAN = "task.began";
     private static final long NOT_PASSED_ON = 0;
-    private static final ObjectMapper JSON = new ObjectMapper();
 
     /** There is always a task, so that a connector with nothing to read can say so. */
     static List<TaskAssignment> assign(KnownSplits known, int maxTasks, RecordConfig records) {
@@ -79,8 +78,9 @@ public record TaskAssignment(
             return new TaskAssignment(
                     Integer.parseInt(requireNonNull(config.get(INDEX))),
                     Integer.parseInt(requireNonNull(config.get(HeadwaterConfig.TASK_COUNT))),
-                    JSON.readValue(config.get(SPLITS), new TypeReference<List<AssignedSplit>>() {}),
-                    JSON.readValue(config.getOrDefault(KNOWN_SPLITS, "null"), new TypeReference<List<String>>() {}),
+                    Json.MAPPER.readValue(config.get(SPLITS), new TypeReference<List<AssignedSplit>>() {}),
+                    Json.MAPPER.readValue(
+                            config.getOrDefault(KNOWN_SPLITS, "null"), new TypeReference<List<String>>() {}),
                     config.containsKey(BEGAN) ? Long.parseLong(config.get(BEGAN)) : System.currentTimeMillis());
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
@@ -104,6 +104,6 @@ public record TaskAssignment(
 
     /** A name from the database must not be taken for a config provider's placeholder. */
     private static String json(List<?> names) {
-        return JSON.valueToTree(names).toString().replace("$", "\\u0024");
+        return Json.write(names).replace("$", "\\u0024");
     }
 }

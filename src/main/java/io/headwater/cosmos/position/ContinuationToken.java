@@ -1,8 +1,8 @@
 package io.headwater.cosmos.position;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headwater.model.value.Json;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -21,12 +21,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record ContinuationToken(
         String owner, FeedMode feed, long since, List<HashRange> ranges, List<Segment> segments) {
-    static final ObjectMapper JSON = new ObjectMapper();
 
     /** Reads what follows a cursor. */
     public static String resuming(CosmosPosition position, Segment segment) {
         long lsn = segment.cursor().lsn();
-        ObjectNode start = JSON.createObjectNode();
+        ObjectNode start = Json.MAPPER.createObjectNode();
         if (position.feed() == FeedMode.ALL_VERSIONS) {
             start.put("Type", "NOW");
         } else if (position.since() == 0) {
@@ -40,7 +39,7 @@ public record ContinuationToken(
 
     /** Reads nothing, and is answered with the present LSN. */
     public static String now(String rid, FeedMode feed, HashRange range) {
-        return write(rid, feed, JSON.createObjectNode().put("Type", "NOW"), range, null);
+        return write(rid, feed, Json.MAPPER.createObjectNode().put("Type", "NOW"), range, null);
     }
 
     public static ContinuationToken parse(String text) {
@@ -67,8 +66,10 @@ public record ContinuationToken(
     }
 
     private static String write(String rid, FeedMode feed, ObjectNode start, HashRange range, @Nullable String etag) {
-        ObjectNode bounds = JSON.createObjectNode().put("min", range.min()).put("max", range.max());
-        ObjectNode state = JSON.createObjectNode()
+        ObjectNode bounds =
+                Json.MAPPER.createObjectNode().put("min", range.min()).put("max", range.max());
+        ObjectNode state = Json.MAPPER
+                .createObjectNode()
                 .put("V", 1)
                 .put("Rid", rid)
                 .put("Mode", feed == FeedMode.LATEST ? "INCREMENTAL" : "FULL_FIDELITY")
@@ -81,7 +82,7 @@ public record ContinuationToken(
 
     private static JsonNode decode(String text) {
         try {
-            return JSON.readTree(Base64.getUrlDecoder().decode(text));
+            return Json.MAPPER.readTree(Base64.getUrlDecoder().decode(text));
         } catch (IOException e) {
             throw new IllegalArgumentException("The token is not the SDK's.", e);
         }

@@ -1,9 +1,14 @@
 package io.headwater.model.value;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
-/** A fast 64-bit hash, built up part by part. Topics hold its results, so it can never change. Not cryptographic. */
+/** Hashes. {@code add} builds a fast one of 64 bits, part by part. Topics hold its results, so it can never change. */
 public final class Hash {
     private Hash() {}
 
@@ -41,5 +46,19 @@ public final class Hash {
             tail = tail << 8 | (buffer.get() & 0xFF);
         }
         return add(result, tail);
+    }
+
+    /** A cryptographic digest, by an algorithm that every JVM has. */
+    public static byte[] digest(String algorithm, byte[] bytes) {
+        try {
+            return MessageDigest.getInstance(algorithm).digest(bytes);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** The first bytes of a text's SHA-256, in hex. */
+    public static String sha256(String text, int bytes) {
+        return HexFormat.of().formatHex(digest("SHA-256", text.getBytes(UTF_8)), 0, bytes);
     }
 }

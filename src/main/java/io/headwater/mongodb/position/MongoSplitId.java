@@ -3,10 +3,9 @@ package io.headwater.mongodb.position;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.model.Table;
+import io.headwater.model.value.Hash;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -64,12 +63,8 @@ public record MongoSplitId(int index, int count) {
         int stringType = 15;
         ByteBuffer input = ByteBuffer.allocate(utf8.length + 13).order(ByteOrder.LITTLE_ENDIAN);
         input.putInt(seed).putInt(stringType).putInt(utf8.length + 1).put(utf8);
-        try {
-            return ByteBuffer.wrap(MessageDigest.getInstance("MD5").digest(input.array()))
-                    .order(ByteOrder.LITTLE_ENDIAN)
-                    .getLong();
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        return ByteBuffer.wrap(Hash.digest("MD5", input.array()))
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .getLong();
     }
 }

@@ -1,13 +1,9 @@
 package io.headwater.record.config;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.config.Globs;
 import io.headwater.model.Table;
+import io.headwater.model.value.Hash;
 import io.headwater.spi.layout.PeerLayout;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.Locale;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -90,7 +86,7 @@ public final class TopicTemplate {
                 : layout.topic(table, named(prefix, table.database(), table.name()));
         return topic.length() <= LONGEST_TOPIC
                 ? topic
-                : topic.substring(0, LONGEST_TOPIC - 1 - 2 * HASH_BYTES) + "-" + hash(topic);
+                : topic.substring(0, LONGEST_TOPIC - 1 - 2 * HASH_BYTES) + "-" + Hash.sha256(topic, HASH_BYTES);
     }
 
     private String named(String prefix, String database, String table) {
@@ -105,15 +101,8 @@ public final class TopicTemplate {
     }
 
     private static String legal(String name) {
-        return PLAIN_NAME.matcher(name).matches() ? name : name.replaceAll("[^A-Za-z0-9._-]+", "_") + "-" + hash(name);
-    }
-
-    private static String hash(String name) {
-        try {
-            return HexFormat.of()
-                    .formatHex(MessageDigest.getInstance("SHA-256").digest(name.getBytes(UTF_8)), 0, HASH_BYTES);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        return PLAIN_NAME.matcher(name).matches()
+                ? name
+                : name.replaceAll("[^A-Za-z0-9._-]+", "_") + "-" + Hash.sha256(name, HASH_BYTES);
     }
 }

@@ -5,14 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.headwater.model.Change;
 import io.headwater.model.Dialect;
+import io.headwater.model.value.Hash;
 import io.headwater.model.value.JsonText;
 import io.headwater.model.value.Special;
 import io.headwater.model.value.Tree;
 import io.headwater.record.schema.SqlValues;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -77,7 +75,7 @@ public final class PrimaryKey {
         }
         String text = SqlValues.text(id);
         String start = isStorable(text) ? text : text.substring(0, text.offsetByCodePoints(0, MAX_BYTES / 4));
-        return List.of(start, "{\"sha256\":\"" + sha256(json(List.of(id, scope))) + "\"}");
+        return List.of(start, "{\"sha256\":\"" + Hash.sha256(json(List.of(id, scope)), 32) + "\"}");
     }
 
     /** Nothing, a single word, or a JSON list. */
@@ -99,13 +97,5 @@ public final class PrimaryKey {
 
     private static String json(List<@Nullable String> texts) {
         return JsonText.of(Tree.asValue(new Tree.Items(new ArrayList<>(texts))));
-    }
-
-    private static String sha256(String text) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
     }
 }

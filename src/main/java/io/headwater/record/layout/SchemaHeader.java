@@ -4,18 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headwater.model.value.Json;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -38,16 +35,9 @@ public record SchemaHeader(int writer, long sequence, String topic, boolean firs
     private static final Pattern TEXT =
             Pattern.compile("hws1/(\\p{XDigit}{1,8})/(\\d{1,18})/([\\w.-]+)/(first|next)/([\\w-]*)");
     private static final int MAX_SCHEMA_BYTES = 4 << 20;
-    private static final ObjectMapper JSON = new ObjectMapper();
 
     public static String pack(Map<String, ?> schema) {
-        ByteArrayOutputStream packed = new ByteArrayOutputStream();
-        try {
-            JSON.writeValue(new DeflaterOutputStream(packed), schema);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return Base64.getUrlEncoder().withoutPadding().encodeToString(packed.toByteArray());
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(Json.deflated(schema));
     }
 
     /** Null if a record has no such header. */
@@ -82,7 +72,8 @@ public record SchemaHeader(int writer, long sequence, String topic, boolean firs
     public Map<String, Object> schema() {
         try (InputStream in = new InflaterInputStream(
                 new ByteArrayInputStream(Base64.getUrlDecoder().decode(packed)))) {
-            return JSON.readerFor(new TypeReference<Map<String, Object>>() {})
+            return Json.MAPPER
+                    .readerFor(new TypeReference<Map<String, Object>>() {})
                     .with(DeserializationFeature.USE_LONG_FOR_INTS)
                     .readValue(in.readNBytes(MAX_SCHEMA_BYTES));
         } catch (IOException e) {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headwater.model.value.Json;
 import io.headwater.model.value.JsonText;
 import io.headwater.model.value.Tree;
 import io.headwater.model.value.Visitor;
@@ -31,7 +31,6 @@ final class StoredSchema extends AbstractMap<String, Object> {
     private static final long VERSION = 1;
     private static final String BOUNDED = "bounded";
     private static final String DISTINCT = "distinct";
-    private static final ObjectMapper JSON = new ObjectMapper();
 
     private record StoredField(
             @Nullable StoredField previous,
@@ -74,7 +73,7 @@ final class StoredSchema extends AbstractMap<String, Object> {
         StoredSchema stored = new StoredSchema();
         List<Column> columns = new ArrayList<>();
         try {
-            for (JsonNode field : JSON.readValue(String.valueOf(offset.get("fields")), JsonNode[].class)) {
+            for (JsonNode field : Json.MAPPER.readValue(String.valueOf(offset.get("fields")), JsonNode[].class)) {
                 int parent = field.required(0).asInt();
                 StructNode owner = parent < 0 ? root : requireNonNull(columns.get(parent).node);
                 Column column = field.required(1).isNull()
@@ -97,8 +96,8 @@ final class StoredSchema extends AbstractMap<String, Object> {
 
     static boolean continues(Map<String, ?> later, Map<String, ?> earlier) {
         try {
-            List<?> all = JSON.readValue(String.valueOf(later.get("fields")), List.class);
-            List<?> first = JSON.readValue(String.valueOf(earlier.get("fields")), List.class);
+            List<?> all = Json.MAPPER.readValue(String.valueOf(later.get("fields")), List.class);
+            List<?> first = Json.MAPPER.readValue(String.valueOf(earlier.get("fields")), List.class);
             return Objects.equals(later.get("version"), earlier.get("version"))
                     && first != null
                     && Collections.indexOfSubList(all, first) == 0;

@@ -1,12 +1,13 @@
 package io.headwater.runtime.reconcile;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.model.Table;
 import io.headwater.model.value.Hash;
+import io.headwater.model.value.Json;
 import io.headwater.offset.SnapshotState.TableSnapshot;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
@@ -37,7 +38,6 @@ final class ScanCheckpoint {
     static final TableSnapshot SCANNED = new TableSnapshot(List.of(), 0, 0);
 
     private static final Logger LOG = LoggerFactory.getLogger(ScanCheckpoint.class);
-    private static final ObjectMapper JSON = new ObjectMapper();
     private static final int ROWS_PER_BLOCK = 2048;
     private static final byte ROWS = 0;
     private static final byte PROGRESS = 1;
@@ -86,12 +86,8 @@ final class ScanCheckpoint {
         if (!progress.equals(saved)) {
             saved = progress;
             flushRows();
-            try {
-                byte[] json = JSON.writeValueAsBytes(progress);
-                append(PROGRESS, json, json.length);
-            } catch (IOException e) {
-                giveUp(e);
-            }
+            byte[] json = Json.write(progress).getBytes(UTF_8);
+            append(PROGRESS, json, json.length);
         }
     }
 
@@ -121,7 +117,7 @@ final class ScanCheckpoint {
             checksum = next;
             whole += frame + length;
             if (kind == PROGRESS) {
-                saved = JSON.readValue(content, TableSnapshot.class);
+                saved = Json.MAPPER.readValue(content, TableSnapshot.class);
             } else {
                 for (ByteBuffer block = ByteBuffer.wrap(content); block.hasRemaining(); ) {
                     found.accept(block.getLong());

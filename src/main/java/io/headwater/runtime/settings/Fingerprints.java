@@ -1,11 +1,10 @@
 package io.headwater.runtime.settings;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.config.EnumValidator;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Operation;
 import io.headwater.model.ShapingRule;
+import io.headwater.model.value.Hash;
 import io.headwater.offset.SettingsFingerprint;
 import io.headwater.offset.SettingsFingerprint.HashedRule;
 import io.headwater.record.config.RecordConfig;
@@ -18,10 +17,7 @@ import io.headwater.spi.Database;
 import io.headwater.spi.layout.PeerLayout;
 import io.headwater.spi.optional.ShapingSettings;
 import java.math.RoundingMode;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -127,13 +123,7 @@ final class Fingerprints {
     }
 
     private static HashedRule hashed(ShapingRule rule, List<String> path) {
-        try {
-            byte[] digest =
-                    MessageDigest.getInstance("SHA-256").digest(rule.meaning().getBytes(UTF_8));
-            String hash = HexFormat.of().formatHex(digest, 0, HASH_BYTES);
-            return new HashedRule(rule.setting(), rule.tables(), path, hash, rule.whenAdded(), rule.whenRemoved());
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        String hash = Hash.sha256(rule.meaning(), HASH_BYTES);
+        return new HashedRule(rule.setting(), rule.tables(), path, hash, rule.whenAdded(), rule.whenRemoved());
     }
 }

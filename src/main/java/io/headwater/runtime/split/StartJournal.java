@@ -3,12 +3,12 @@ package io.headwater.runtime.split;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ReconcileConfig;
 import io.headwater.config.Start;
 import io.headwater.model.SourceException;
 import io.headwater.model.value.Hash;
+import io.headwater.model.value.Json;
 import io.headwater.offset.OffsetFormat;
 import io.headwater.offset.SplitOffset;
 import io.headwater.record.RecordFactory;
@@ -19,7 +19,6 @@ import io.headwater.replay.TopicClient;
 import io.headwater.replay.TopicCursor;
 import io.headwater.replay.WrittenRecords;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -43,8 +42,6 @@ final class StartJournal {
 
     /** Hashes of the connector's name and of the split, and the offset's JSON in base64, or nothing once it is stored. */
     private static final Pattern TEXT = Pattern.compile("hwp1/(\\p{XDigit}+/\\p{XDigit}+)/([\\w-]*)");
-
-    private static final ObjectMapper JSON = new ObjectMapper();
 
     private record JournalEntry(String key, String packed, long timestamp) {}
 
@@ -88,13 +85,9 @@ final class StartJournal {
     }
 
     Message carrying(String split, SplitOffset start) {
-        try {
-            byte[] json = JSON.writeValueAsBytes(OffsetFormat.write(start));
-            String packed = Base64.getUrlEncoder().withoutPadding().encodeToString(json);
-            return record(split, "The header holds the start, until the worker has stored it.", packed);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        byte[] json = Json.write(OffsetFormat.write(start)).getBytes(UTF_8);
+        String packed = Base64.getUrlEncoder().withoutPadding().encodeToString(json);
+        return record(split, "The header holds the start, until the worker has stored it.", packed);
     }
 
     Message stored(String split) {
@@ -150,8 +143,8 @@ final class StartJournal {
 
     private SplitOffset unpack(String packed) {
         try {
-            return OffsetFormat.read(
-                    JSON.readValue(Base64.getUrlDecoder().decode(packed), new TypeReference<Map<String, Object>>() {}));
+            return OffsetFormat.read(Json.MAPPER.readValue(
+                    Base64.getUrlDecoder().decode(packed), new TypeReference<Map<String, Object>>() {}));
         } catch (IOException | IllegalArgumentException e) {
             throw SourceException.fatal("A start in " + records.statusTopic()
                     + " cannot be read. Delete that topic, or choose another start.from.");

@@ -3,9 +3,9 @@ package io.headwater.runtime.reconcile.recognize;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.model.RowKey;
 import io.headwater.model.Table;
+import io.headwater.model.value.Json;
 import io.headwater.record.key.JsonKey;
 import io.headwater.record.key.PrimaryKey;
 import java.io.IOException;
@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * @param likelyFields the lists of fields that a table's keys may have, since Avro does not name them
  */
 public record KeyDecoder(int tableFields, Function<Table, List<List<String>>> likelyFields) {
-    private static final ObjectMapper JSON = new ObjectMapper();
 
     /** A schema's id is in the headers, or follows a zero byte in four or eight bytes. */
     static final List<Integer> AVRO_PREFIXES = List.of(0, 5, 9);
@@ -53,10 +52,10 @@ public record KeyDecoder(int tableFields, Function<Table, List<List<String>>> li
     /** A key out of JsonConverter's wrapper, or a missing node if it is not JSON. */
     static JsonNode payload(byte[] bytes) {
         try {
-            JsonNode key = JSON.readTree(bytes);
+            JsonNode key = Json.MAPPER.readTree(bytes);
             return key.path("schema").isObject() ? key.path("payload") : key;
         } catch (IOException notJson) {
-            return JSON.missingNode();
+            return Json.MAPPER.missingNode();
         }
     }
 

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.model.Table;
+import io.headwater.model.value.Json;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * @param connector the kind of connector, as in {@code mongodb}
  */
 public record SourceFinder(String connector, String topicPrefix) {
-    private static final ObjectMapper JSON = new ObjectMapper();
     private static final String JSON_FIELD = "\"source\":";
 
     public record Source(Table table, boolean isOwn) {}
@@ -55,7 +54,7 @@ public record SourceFinder(String connector, String topicPrefix) {
         }
         List<String> names = new ArrayList<>();
         for (String text : texts) {
-            JsonNode json = JSON.readTree(text);
+            JsonNode json = Json.MAPPER.readTree(text);
             names.add((json.isObject() ? json.path("payload") : json).asText());
         }
         return names;
@@ -68,7 +67,7 @@ public record SourceFinder(String connector, String topicPrefix) {
         int json = text.lastIndexOf(JSON_FIELD + "{\"connector\":");
         if (json >= 0 && value[0] == '{') {
             int start = json + JSON_FIELD.length();
-            try (JsonParser parser = JSON.createParser(value, start, value.length - start)) {
+            try (JsonParser parser = Json.MAPPER.createParser(value, start, value.length - start)) {
                 parser.nextToken();
                 while (names.size() < 4 && parser.nextFieldName() != null) {
                     names.add(Objects.requireNonNullElse(parser.nextTextValue(), ""));
