@@ -1,18 +1,15 @@
 package io.headwater.mongodb.client;
 
+import static io.headwater.config.TokenEndpoint.field;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.mongodb.AwsCredential;
+import io.headwater.config.TokenEndpoint;
 import io.headwater.model.SourceException;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.net.HttpURLConnection;
-import java.net.URI;
-import java.net.URLEncoder;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -28,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class AwsWebIdentity implements Supplier<AwsCredential> {
     private static final String TOKEN_FILE = "AWS_WEB_IDENTITY_TOKEN_FILE";
     private static final String ROLE = "AWS_ROLE_ARN";
-    private static final int TIMEOUT_MILLIS = 10_000;
+
     private static final int MOST_BYTES = 1 << 16;
 
     /** STS gives credentials for an hour, and never for less than 15 minutes. */
@@ -73,34 +70,17 @@ final class AwsWebIdentity implements Supplier<AwsCredential> {
                 + field("RoleSessionName", variable("AWS_ROLE_SESSION_NAME").orElse("headwater"))
                 + field("WebIdentityToken", token());
         try {
-            HttpURLConnection http =
-                    (HttpURLConnection) URI.create(endpoint()).toURL().openConnection();
-            http.setConnectTimeout(TIMEOUT_MILLIS);
-            http.setReadTimeout(TIMEOUT_MILLIS);
-            http.setInstanceFollowRedirects(false);
-            http.setRequestProperty("Accept", "application/json");
-            http.setDoOutput(true);
-            try (OutputStream out = http.getOutputStream()) {
-                out.write(form.getBytes(UTF_8));
-            }
-            int status = http.getResponseCode();
-            if (status != HttpURLConnection.HTTP_OK) {
-                http.disconnect();
+            JsonNode answer = TokenEndpoint.post(endpoint(), form, status -> {
                 String message = "AWS STS answered " + status + " to the worker's web identity. Check " + ROLE
                         + ", and that the role's trust policy names the pod's service account.";
                 // STS answers 400 also when it throttles, and to a token that is about to be replaced.
-                throw status == HttpURLConnection.HTTP_FORBIDDEN
-                        ? SourceException.fatal(message)
-                        : SourceException.outage(message);
-            }
-            try (InputStream in = http.getInputStream()) {
-                JsonNode keys =
-                        new ObjectMapper().readTree(in.readNBytes(MOST_BYTES)).findPath("Credentials");
-                return new AwsCredential(
-                        keys.required("AccessKeyId").asText(),
-                        keys.required("SecretAccessKey").asText(),
-                        keys.required("SessionToken").asText());
-            }
+                return status == 403 ? SourceException.fatal(message) : SourceException.outage(message);
+            });
+            JsonNode keys = answer.findPath("Credentials");
+            return new AwsCredential(
+                    keys.required("AccessKeyId").asText(),
+                    keys.required("SecretAccessKey").asText(),
+                    keys.required("SessionToken").asText());
         } catch (IOException | IllegalArgumentException e) {
             // The error's text could quote the answer.
             throw SourceException.outage("No credentials came from AWS STS at " + endpoint() + " ("
@@ -130,9 +110,5 @@ final class AwsWebIdentity implements Supplier<AwsCredential> {
                 .map(name -> environment.getOrDefault(name, "").strip())
                 .filter(value -> !value.isEmpty())
                 .findFirst();
-    }
-
-    private static String field(String name, String value) {
-        return "&" + name + "=" + URLEncoder.encode(value, UTF_8);
     }
 }

@@ -1,20 +1,18 @@
 package io.headwater.neo4j.config;
 
+import static io.headwater.config.TokenEndpoint.field;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.config.ConfigGroup;
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.config.TokenEndpoint;
 import io.headwater.model.SourceException;
+import io.headwater.runtime.schedule.TaskThreads;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.net.HttpURLConnection;
-import java.net.URI;
-import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -35,7 +33,6 @@ public final class BearerTokens implements AuthTokenManager {
     static final String CLIENT_SECRET = "neo4j.oauth.client.secret";
     static final String SCOPE = "neo4j.oauth.scope";
 
-    private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final Duration FILE_KEPT = Duration.ofSeconds(5);
     private static final long USUAL_LIFE_SECONDS = 300;
     private static final int MOST_BYTES = 64 << 10;
@@ -96,11 +93,8 @@ public final class BearerTokens implements AuthTokenManager {
                 || latest.isCompletedExceptionally()
                 || (latest.isDone() && nanos.getAsLong() - latest.join().renewAtNanos >= 0)) {
             latest = CompletableFuture.supplyAsync(
-                    settings.text(URL).isEmpty() ? this::fromFile : this::fromProvider, job -> {
-                        Thread thread = new Thread(job, "headwater-neo4j-token");
-                        thread.setDaemon(true);
-                        thread.start();
-                    });
+                    settings.text(URL).isEmpty() ? this::fromFile : this::fromProvider,
+                    job -> TaskThreads.daemons("neo4j-token").newThread(job).start());
         }
         return latest.thenApply(FetchedToken::token);
     }
@@ -129,36 +123,22 @@ public final class BearerTokens implements AuthTokenManager {
         String form = "grant_type=client_credentials" + field("client_id", settings.text(CLIENT_ID))
                 + field("client_secret", settings.secret(CLIENT_SECRET)) + field("scope", settings.text(SCOPE));
         try {
-            HttpURLConnection http =
-                    (HttpURLConnection) URI.create(settings.text(URL)).toURL().openConnection();
-            http.setConnectTimeout((int) TIMEOUT.toMillis());
-            http.setReadTimeout((int) TIMEOUT.toMillis());
-            http.setInstanceFollowRedirects(false);
-            http.setDoOutput(true);
-            try (OutputStream out = http.getOutputStream()) {
-                out.write(form.getBytes(UTF_8));
-            }
-            int status = http.getResponseCode();
-            if (status != HttpURLConnection.HTTP_OK) {
-                http.disconnect();
+            JsonNode answer = TokenEndpoint.post(settings.text(URL), form, status -> {
                 String message = "The identity provider answered " + status + " when asked for a token. Check " + URL
                         + ", " + CLIENT_ID + ", " + CLIENT_SECRET + " and " + SCOPE + ".";
-                throw status >= 500 || status == 429 || status == 408
+                return status >= 500 || status == 429 || status == 408
                         ? SourceException.outage(message)
                         : SourceException.fatal(message);
+            });
+            if (!answer.path("access_token").isTextual()) {
+                throw SourceException.fatal(
+                        "The answer from " + URL + " has no access_token. Give the provider's token endpoint.");
             }
-            try (InputStream in = http.getInputStream()) {
-                JsonNode answer = new ObjectMapper().readTree(in.readNBytes(MOST_BYTES));
-                if (!answer.path("access_token").isTextual()) {
-                    throw SourceException.fatal(
-                            "The answer from " + URL + " has no access_token. Give the provider's token endpoint.");
-                }
-                // Half of its life is left to the transactions that begin with it.
-                return fetched(
-                        answer.path("access_token").asText(),
-                        Duration.ofSeconds(answer.path("expires_in").asLong(USUAL_LIFE_SECONDS))
-                                .dividedBy(2));
-            }
+            // Half of its life is left to the transactions that begin with it.
+            return fetched(
+                    answer.path("access_token").asText(),
+                    Duration.ofSeconds(answer.path("expires_in").asLong(USUAL_LIFE_SECONDS))
+                            .dividedBy(2));
         } catch (IOException e) {
             // The error's text could quote the answer.
             throw SourceException.outage("No token came from " + URL + " ("
@@ -168,9 +148,5 @@ public final class BearerTokens implements AuthTokenManager {
 
     private FetchedToken fetched(String token, Duration kept) {
         return new FetchedToken(AuthTokens.bearer(token), nanos.getAsLong() + kept.toNanos());
-    }
-
-    private static String field(String name, String value) {
-        return value.isEmpty() ? "" : "&" + name + "=" + URLEncoder.encode(value, UTF_8);
     }
 }
