@@ -90,7 +90,7 @@ final class MongoValidator {
 
     private void checkStream() {
         Table only = settings.namespaces.onlyTable();
-        if (only != null && connection.isView(only)) {
+        if (only != null && connection.views.isView(only)) {
             problems.add(new ConfigProblem(
                     MongoConfig.INCLUDE,
                     only + " is a view or a time series, and MongoDB has no change stream for either."

@@ -1,10 +1,11 @@
 package io.headwater.mongodb.client;
 
-import com.mongodb.MongoServerException;
-import com.mongodb.ReadPreference;
+import com.mongodb.client.ListCollectionsIterable;
 import com.mongodb.client.model.Filters;
 import io.headwater.model.Table;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.bson.BsonDocument;
@@ -26,11 +27,7 @@ public final class CollectionUuids {
 
     /** Null if there is no such collection, or if it is unsharded and the user may not list collections. */
     public @Nullable BsonValue of(Table table) {
-        BsonDocument sharded = connection
-                .collection(new Table("config", "collections"))
-                .withReadPreference(ReadPreference.primary())
-                .find(Filters.eq(table.qualifiedName()))
-                .first();
+        BsonDocument sharded = connection.shardedEntry(table);
         return sharded != null
                 ? sharded.get("uuid")
                 : listed(table.database(), Filters.eq("name", table.name())).get(table);
@@ -60,21 +57,18 @@ public final class CollectionUuids {
     }
 
     private Map<Table, BsonValue> listed(String database, Bson filter) {
+        ListCollectionsIterable<BsonDocument> listing = connection
+                .client
+                .getDatabase(database)
+                .listCollections(BsonDocument.class)
+                .filter(Filters.and(filter, Filters.exists("info.uuid")));
         Map<Table, BsonValue> uuids = new HashMap<>();
-        try {
-            connection
-                    .client
-                    .getDatabase(database)
-                    .listCollections(BsonDocument.class)
-                    .filter(Filters.and(filter, Filters.exists("info.uuid")))
-                    .forEach(found -> uuids.put(
-                            new Table(database, found.getString("name").getValue()),
-                            found.getDocument("info").getBinary("uuid")));
-        } catch (MongoServerException e) {
-            // The privilege is optional.
-            if (MongoErrors.isOutage(e)) {
-                throw e;
-            }
+        // The privilege is optional.
+        for (BsonDocument found :
+                MongoErrors.unlessRefused(() -> listing.into(new ArrayList<>()), List.<BsonDocument>of())) {
+            uuids.put(
+                    new Table(database, found.getString("name").getValue()),
+                    found.getDocument("info").getBinary("uuid"));
         }
         return uuids;
     }

@@ -1,7 +1,6 @@
 package io.headwater.mongodb.client;
 
 import com.mongodb.ClientSessionOptions;
-import com.mongodb.MongoServerException;
 import com.mongodb.ReadConcern;
 import com.mongodb.ReadPreference;
 import com.mongodb.client.ClientSession;
@@ -127,11 +126,6 @@ public final class MongoConnection implements AutoCloseable {
                 .toList();
     }
 
-    /** Whether a name is a view's or a time series'. Needs no privilege beyond that to read it. */
-    public boolean isView(Table table) {
-        return views.isView(table);
-    }
-
     /** The collections that keep pre- and post-images. Needs the privilege listCollections. */
     public List<Table> tablesWithImages(String database) {
         return tablesWith(database, KEEPS_IMAGES);
@@ -139,18 +133,13 @@ public final class MongoConnection implements AutoCloseable {
 
     /** Whether a captured collection's catalog entry matches. True also if the user may not list collections. */
     public boolean mayCapture(Bson entry) {
-        try {
-            return tables().stream()
-                    .map(Table::database)
-                    .distinct()
-                    .flatMap(database -> tablesWith(database, entry).stream())
-                    .anyMatch(settings.namespaces::captures);
-        } catch (MongoServerException e) {
-            if (MongoErrors.isOutage(e)) {
-                throw e;
-            }
-            return true;
-        }
+        return MongoErrors.unlessRefused(
+                () -> tables().stream()
+                        .map(Table::database)
+                        .distinct()
+                        .flatMap(database -> tablesWith(database, entry).stream())
+                        .anyMatch(settings.namespaces::captures),
+                true);
     }
 
     private List<Table> tablesWith(String database, Bson entry) {
@@ -175,13 +164,19 @@ public final class MongoConnection implements AutoCloseable {
 
     private CatalogKey catalogKey(Table table) {
         return shardKeys.computeIfAbsent(table, absent -> {
-            RawBsonDocument entry = collection(new Table("config", "collections"))
-                    .withReadPreference(ReadPreference.primary())
-                    .find(new Document("_id", table.qualifiedName()))
-                    .first();
+            BsonDocument entry = shardedEntry(table);
             BsonDocument key = entry == null ? new BsonDocument() : entry.getDocument("key");
             return new CatalogKey(List.copyOf(key.keySet()), outsideId(key));
         });
+    }
+
+    /** Null unless the collection is sharded. */
+    @Nullable
+    BsonDocument shardedEntry(Table table) {
+        return collection(new Table("config", "collections"))
+                .withReadPreference(ReadPreference.primary())
+                .find(Filters.eq(table.qualifiedName()))
+                .first();
     }
 
     public static List<String> outsideId(BsonDocument shardKey) {

@@ -18,6 +18,7 @@ import io.headwater.mongodb.config.MongoTlsConfig;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -193,5 +194,17 @@ public final class MongoErrors {
                                 "MongoDB refused a read with " + code + ". Its message could quote a document,"
                                         + " so look for it in the server's log. If mongodb.pipeline is set, check that its stages suit every document.");
         };
+    }
+
+    /** The result of a request that the connector can do without. Hosted services refuse with codes of their own, so any error that is no outage counts as a refusal. */
+    public static <T> T unlessRefused(Supplier<T> request, T ifRefused) {
+        try {
+            return request.get();
+        } catch (MongoServerException e) {
+            if (isOutage(e)) {
+                throw e;
+            }
+            return ifRefused;
+        }
     }
 }

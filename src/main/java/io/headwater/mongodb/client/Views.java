@@ -49,8 +49,8 @@ public final class Views {
         return isView(table) ? ofView.get() : result;
     }
 
-    /** Needs no privilege beyond that to read the table. */
-    boolean isView(Table table) {
+    /** Whether a name is a view's or a time series'. Needs no privilege beyond that to read it. */
+    public boolean isView(Table table) {
         boolean view = client.getDatabase(table.database())
                         .listCollectionNames()
                         .authorizedCollections(true)

@@ -44,16 +44,22 @@ public final class EventPaths {
 
     /** A query with each of its {@code $expr} rewritten. */
     static BsonDocument withExpressions(BsonDocument query, UnaryOperator<BsonValue> rewrite) {
-        BsonDocument rewritten = query.clone();
-        query.forEach((name, test) -> {
-            if (name.equals("$expr")) {
-                rewritten.put(name, rewrite.apply(test));
-            } else if (LOGICAL.contains(name) && test.isArray()) {
+        return rewritten(query, UnaryOperator.identity(), rewrite);
+    }
+
+    private static BsonDocument rewritten(
+            BsonDocument query, UnaryOperator<String> paths, UnaryOperator<BsonValue> expressions) {
+        BsonDocument rewritten = new BsonDocument();
+        query.clone().forEach((name, test) -> {
+            if (LOGICAL.contains(name) && test.isArray()) {
                 rewritten.put(
                         name,
                         new BsonArray(test.asArray().stream()
-                                .map(part -> part.isDocument() ? withExpressions(part.asDocument(), rewrite) : part)
+                                .map(part ->
+                                        part.isDocument() ? rewritten(part.asDocument(), paths, expressions) : part)
                                 .toList()));
+            } else {
+                rewritten.put(paths.apply(name), name.equals("$expr") ? expressions.apply(test) : test);
             }
         });
         return rewritten;
@@ -79,19 +85,7 @@ public final class EventPaths {
     /** A query about one top-level field, made to ask the same of another. */
     static BsonDocument movedQuery(BsonDocument query, String from, String to) {
         UnaryOperator<String> move = mover(from, to);
-        BsonDocument moved = new BsonDocument();
-        query.forEach((name, test) -> {
-            if (LOGICAL.contains(name) && test.isArray()) {
-                moved.put(
-                        name,
-                        new BsonArray(test.asArray().stream()
-                                .map(part -> part.isDocument() ? movedQuery(part.asDocument(), from, to) : part)
-                                .toList()));
-            } else {
-                moved.put(move.apply(name), name.equals("$expr") ? withPaths(test, move) : test);
-            }
-        });
-        return moved;
+        return rewritten(query, move, expression -> withPaths(expression, move));
     }
 
     private static UnaryOperator<String> mover(String from, String to) {

@@ -5,6 +5,7 @@ import io.headwater.config.ConfigProblem;
 import io.headwater.config.Globs;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ParsingValidator;
+import io.headwater.config.TableMatcher;
 import io.headwater.model.Table;
 import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.mongodb.position.Namespaces;
@@ -29,7 +30,7 @@ public final class MongoConfig {
     static final String STREAMS = "mongodb.streams";
 
     private static final ParsingValidator NAMESPACES =
-            new ParsingValidator("globs over database.collection", Namespaces::check);
+            new ParsingValidator("globs over database.collection", TableMatcher::requireDatabase);
 
     public final HeadwaterConfig shared;
     public final MongoUri uri;

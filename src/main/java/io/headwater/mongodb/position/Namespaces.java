@@ -1,7 +1,6 @@
 package io.headwater.mongodb.position;
 
 import io.headwater.config.Globs;
-import io.headwater.config.TableMatcher;
 import io.headwater.model.Table;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,10 +21,6 @@ public record Namespaces(Globs include, Globs exclude) {
             "^(?:admin|config|local)\\.|^[^.]*\\.(?:system\\.|enxcol_\\.|tmp\\.(?:agg_out|mr)\\.|tmp\\w{5}\\.(?:renameCollection|convertToCapped))");
 
     private static final Pattern WILDCARD = Pattern.compile("[*?\\\\]");
-
-    public static void check(String globs) {
-        TableMatcher.requireDatabase(globs);
-    }
 
     /** The inverse of {@link #scope}. */
     public static Namespaces ofScope(String scope) {

@@ -104,21 +104,15 @@ public final class Oplog {
 
     /** Known only on a replica set, to a user who may read its oplog. */
     private Optional<BsonTimestamp> oldest() {
-        try {
-            return connection.isSharded()
-                    ? Optional.empty()
-                    : Optional.ofNullable(entries()
-                                    .find()
-                                    .projection(new Document("ts", 1))
-                                    .first())
-                            .map(entry -> entry.getTimestamp("ts"));
-        } catch (MongoServerException e) {
-            // Hosted services refuse this read with codes of their own.
-            if (MongoErrors.isOutage(e)) {
-                throw e;
-            }
-            return Optional.empty();
-        }
+        return connection.isSharded()
+                ? Optional.empty()
+                : MongoErrors.unlessRefused(this::firstEntry, Optional.empty());
+    }
+
+    private Optional<BsonTimestamp> firstEntry() {
+        RawBsonDocument entry =
+                entries().find().projection(new Document("ts", 1)).first();
+        return Optional.ofNullable(entry).map(first -> first.getTimestamp("ts"));
     }
 
     private MongoCollection<RawBsonDocument> entries() {

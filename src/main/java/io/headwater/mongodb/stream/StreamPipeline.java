@@ -42,7 +42,7 @@ public final class StreamPipeline {
         if (only == null) {
             return cluster.getDatabase(database).watch(stages);
         }
-        if (!connection.isView(only)) {
+        if (!connection.views.isView(only)) {
             return cluster.getDatabase(database).getCollection(only.name()).watch(stages);
         }
         // A view cannot be watched. Its database can, and has the changes from when the name was a collection's.
