@@ -13,7 +13,6 @@ import io.headwater.offset.StoredOffsets;
 import io.headwater.record.layout.RowHeader;
 import io.headwater.record.schema.TopicSchema;
 import io.headwater.replay.TopicClient;
-import io.headwater.replay.TopicCursor;
 import io.headwater.runtime.SchemaJournal;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -122,9 +121,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
                 : topic -> topic.equals(own) || (topic.matches("(?i)(?!__).*offset.*") && !topics.contains(topic));
         Map<Holder, ConnectorOffsets> all =
                 new TreeMap<>(Comparator.comparing(Holder::connector).thenComparing(Holder::offsetsTopic));
-        TopicCursor cursor = new TopicCursor(kafka);
-        cursor.extend(kafka.topics().stream().filter(candidates).toList());
-        cursor.read(record -> {
+        kafka.readAll(kafka.topics().stream().filter(candidates).toList(), record -> {
             take(record, all, topics);
             return true;
         });

@@ -38,4 +38,11 @@ public interface TopicClient extends AutoCloseable {
 
     @Override
     void close();
+
+    /** Reads some topics up to their present ends, or until the reader returns false. */
+    default void readAll(Collection<String> topics, Predicate<ConsumerRecord<byte[], byte[]>> reader) {
+        TopicCursor cursor = new TopicCursor(this);
+        cursor.extend(topics);
+        cursor.read(reader);
+    }
 }

@@ -31,11 +31,6 @@ public final class TopicCursor {
         return again;
     }
 
-    /** Whether none of the topics exists. */
-    public boolean isEmpty() {
-        return ends.isEmpty();
-    }
-
     /** Whether the earliest record of each partition that has any passes a test. */
     public boolean allBeginWith(Predicate<ConsumerRecord<byte[], byte[]>> test) {
         List<ConsumerRecord<byte[], byte[]>> first = new ArrayList<>();

@@ -10,7 +10,6 @@ import io.headwater.record.layout.RowHeader;
 import io.headwater.record.layout.SchemaHeader;
 import io.headwater.record.schema.TopicSchema;
 import io.headwater.replay.TopicClient;
-import io.headwater.replay.TopicCursor;
 import io.headwater.replay.WrittenRecords;
 import java.util.HashMap;
 import java.util.List;
@@ -128,9 +127,7 @@ public final class SchemaJournal {
     /** By topic, the last header that a connector has sent for its schema. Blocks. */
     public static Map<String, SchemaHeader> latestHeaders(TopicClient client, String statusTopic, int writer) {
         Map<String, SchemaHeader> latest = new HashMap<>();
-        TopicCursor cursor = new TopicCursor(client);
-        cursor.extend(List.of(statusTopic));
-        cursor.read(record -> {
+        client.readAll(List.of(statusTopic), record -> {
             SchemaHeader header = SchemaHeader.among(record.headers());
             if (header != null && header.writer() == writer) {
                 latest.merge(header.topic(), header, (one, other) -> one.sequence() > other.sequence() ? one : other);
@@ -164,8 +161,7 @@ public final class SchemaJournal {
     }
 
     private boolean mayHaveRecords(String topic, TopicClient client) {
-        return hasTransforms
-                || client.endOffsets(List.of(topic)).values().stream().anyMatch(end -> end > 0);
+        return hasTransforms || !client.writtenTopics(List.of(topic)).isEmpty();
     }
 
     /** An outage is thrown, and so waited out. */

@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +67,12 @@ public record RowHeader(
             append(text, '/', key.parts().get(i));
         }
         return text.length() - withoutKeys > MAX_LENGTH ? text.substring(0, withoutKeys) : text.toString();
+    }
+
+    /** Null if a record has no such header. */
+    public static @Nullable RowHeader among(Headers headers) {
+        Header header = headers.lastHeader(NAME);
+        return header == null || header.value() == null ? null : parse(header.value());
     }
 
     /** Null for bytes that hold no such header. */

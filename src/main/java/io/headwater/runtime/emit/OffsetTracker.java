@@ -204,6 +204,11 @@ public final class OffsetTracker {
         queue.add(new QueueEntry.OfStatus(status, offset, role));
     }
 
+    /** Logs a message, and sends it to the status topic. */
+    public void notice(String kind, Table table, String message, @Nullable Long done, @Nullable Long expected) {
+        announce(status(kind, table, message, done, expected), OutgoingRecord.Role.NOTICE);
+    }
+
     /** Stores the offset of a split that has no row to send. */
     public void heartbeat() {
         announce(heartbeatStatus(), OutgoingRecord.Role.NOTICE);

@@ -24,7 +24,6 @@ import org.apache.kafka.clients.producer.RecordMetadata;
  * not, it ends when the worker has stored the schema, which an at-least-once worker does on an interval.
  */
 public final class SchemaBarrier {
-    private static final long ACKNOWLEDGEMENT_CHECK_MILLIS = 10;
 
     /** What is known about reading notices back. The first one that is written is the trial for all. */
     private enum ReadBack {
@@ -104,8 +103,7 @@ public final class SchemaBarrier {
             SentNotice oldest = notices.values().iterator().next();
             RecordMetadata written = oldest.record.metadata();
             if (written == null) {
-                // The worker's threads settle records, and so cannot wake the poll thread.
-                var unused = wakeup.isDue(wakeup.now() + ACKNOWLEDGEMENT_CHECK_MILLIS);
+                wakeup.wakeSoon();
                 return;
             }
             if (readBack == ReadBack.UNTRIED) {

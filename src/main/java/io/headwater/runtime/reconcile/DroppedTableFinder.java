@@ -8,7 +8,6 @@ import io.headwater.record.config.RecordConfig;
 import io.headwater.record.config.TopicTemplate;
 import io.headwater.record.layout.RowHeader;
 import io.headwater.replay.TopicClient;
-import io.headwater.replay.TopicCursor;
 import io.headwater.replay.TopicIndex;
 import io.headwater.runtime.reconcile.recognize.SourceFinder;
 import io.headwater.spi.Database;
@@ -21,7 +20,6 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -85,7 +83,7 @@ public final class DroppedTableFinder {
     private Set<Table> tablesIn(TopicClient client, String topic, Predicate<Table> missing) {
         Search search = new Search(topic, missing);
         try {
-            read(client, topic, search::goesOn);
+            client.readAll(List.of(topic), search::goesOn);
         } catch (SourceException e) {
             if (e.kind() != SourceException.Kind.FATAL) {
                 throw e;
@@ -128,7 +126,7 @@ public final class DroppedTableFinder {
     private boolean hasRows(TopicClient client, Table table) {
         SourceFinder.Source own = new SourceFinder.Source(table, true);
         try (TopicIndex index = new TopicIndex()) {
-            read(client, topic(table), record -> {
+            client.readAll(List.of(topic(table)), record -> {
                 if (own.equals(sourceOf(record))) {
                     index.put(record, 1, 0);
                 } else {
@@ -144,8 +142,7 @@ public final class DroppedTableFinder {
         if (record.value() == null) {
             return null;
         }
-        Header found = record.headers().lastHeader(RowHeader.NAME);
-        RowHeader header = found == null || found.value() == null ? null : RowHeader.parse(found.value());
+        RowHeader header = RowHeader.among(record.headers());
         return header == null
                 ? new SourceFinder(settings.dialect().connector(), records.topicPrefix()).find(record)
                 : new SourceFinder.Source(
@@ -154,11 +151,5 @@ public final class DroppedTableFinder {
 
     private String topic(Table table) {
         return template.topic(records.topicPrefix(), table);
-    }
-
-    private static void read(TopicClient client, String topic, Predicate<ConsumerRecord<byte[], byte[]>> reader) {
-        TopicCursor cursor = new TopicCursor(client);
-        cursor.extend(List.of(topic));
-        cursor.read(reader);
     }
 }

@@ -58,9 +58,7 @@ final class ReconcileProgress {
             progressAt = clock.now() + EVERY_MILLIS;
             OffsetTracker tracker = targets.get(0).split().tracker;
             String message = "Reconciling " + firstTable + ": " + read + " records of its topic read.";
-            tracker.announce(
-                    tracker.status("reconcile-progress", firstTable, message, read, read + left),
-                    OutgoingRecord.Role.NOTICE);
+            tracker.notice("reconcile-progress", firstTable, message, read, read + left);
         }
     }
 
@@ -68,7 +66,7 @@ final class ReconcileProgress {
         OffsetTracker tracker = target.split().tracker;
         String message = "The comparison of " + target.table() + " goes on after "
                 + (scan.ranges().isEmpty() ? "its scan." : scan.rowsDone() + " rows.");
-        tracker.announce(tracker.status("reconcile-progress", target.table(), message), OutgoingRecord.Role.NOTICE);
+        tracker.notice("reconcile-progress", target.table(), message, null, null);
     }
 
     void sentRow(Table table) {

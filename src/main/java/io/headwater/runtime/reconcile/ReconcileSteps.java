@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  * targets are current.
  */
 final class ReconcileSteps {
-    private static final long BARRIER_CHECK_MILLIS = 10;
 
     private record AwaitedBarrier(Acknowledgements.Barrier barrier, Consumer<RecordMetadata> then) {}
 
@@ -85,7 +84,6 @@ final class ReconcileSteps {
         afterEmitted(() -> awaited = new AwaitedBarrier(emitter.barrier(status), then));
     }
 
-    /** The worker's threads settle records, and so cannot wake the poll thread. */
     void advance() {
         AwaitedBarrier wait = awaited;
         RecordMetadata written = wait == null ? null : wait.barrier.passedAt();
@@ -93,7 +91,7 @@ final class ReconcileSteps {
             awaited = null;
             resume(() -> wait.then.accept(written));
         } else if (wait != null) {
-            var unused = wakeup.isDue(wakeup.now() + BARRIER_CHECK_MILLIS);
+            wakeup.wakeSoon();
         }
     }
 

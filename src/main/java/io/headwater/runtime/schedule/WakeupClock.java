@@ -12,6 +12,7 @@ import java.util.function.Supplier;
 public final class WakeupClock {
     private static final long AT_ONCE = Long.MIN_VALUE;
     private static final long NEVER = Long.MAX_VALUE;
+    private static final long SOON_MILLIS = 10;
 
     private final LongSupplier millis;
     private final NavigableSet<Wakeup> pending = new TreeSet<>(
@@ -69,6 +70,11 @@ public final class WakeupClock {
             }
             setFor(when);
             return false;
+        }
+
+        /** For an owner that waits for a record to be settled. The worker's threads do that, and cannot wake the poll thread. */
+        public void wakeSoon() {
+            setFor(now() + SOON_MILLIS);
         }
 
         /** Has the owner run again before the poll thread next waits. */

@@ -2,7 +2,6 @@ package io.headwater.runtime.snapshot;
 
 import io.headwater.model.Table;
 import io.headwater.runtime.emit.OffsetTracker;
-import io.headwater.runtime.emit.OutgoingRecord;
 import io.headwater.runtime.schedule.WakeupClock;
 import io.headwater.spi.SnapshotPlan;
 
@@ -23,7 +22,7 @@ final class SnapshotProgress {
     void started(Table table, SnapshotPlan plan) {
         report("snapshot-started", table, "Snapshot started for ", 0, plan.expectedRows());
         if (plan.skipped() != null) {
-            tracker.announce(tracker.status("snapshot-skipped", table, plan.skipped()), OutgoingRecord.Role.NOTICE);
+            tracker.notice("snapshot-skipped", table, plan.skipped(), null, null);
         }
     }
 
@@ -53,9 +52,6 @@ final class SnapshotProgress {
         }
         String message = (compares ? "Comparing " : verb) + table + ": " + done
                 + (expected < 0 ? "" : " of about " + expected) + " rows done.";
-        tracker.announce(
-                tracker.status(
-                        compares ? "reconcile-progress" : kind, table, message, done, expected < 0 ? null : expected),
-                OutgoingRecord.Role.NOTICE);
+        tracker.notice(compares ? "reconcile-progress" : kind, table, message, done, expected < 0 ? null : expected);
     }
 }

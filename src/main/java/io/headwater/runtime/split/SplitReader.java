@@ -14,7 +14,6 @@ import io.headwater.runtime.emit.OffsetTracker;
 import io.headwater.runtime.emit.OutgoingRecord;
 import io.headwater.runtime.emit.RecordEmitter;
 import io.headwater.runtime.reconcile.Reconciler;
-import io.headwater.runtime.schedule.WakeupClock;
 import io.headwater.spi.Position;
 import java.util.HashSet;
 import java.util.Map;
@@ -28,8 +27,6 @@ final class SplitReader {
     private static final String WHY_IT_WAITS = " Rows wait, once, until the worker has stored this position, so that a"
             + " crash cannot move it. An exactly-once worker stores it at once, any other within its"
             + " offset.flush.interval.ms (60 s by default).";
-
-    private static final long ACKNOWLEDGEMENT_CHECK_MILLIS = 10;
 
     /** A start's record for the {@link StartJournal}, on its way to Kafka. */
     private record JournaledStart(Acknowledgements.Barrier barrier, OffsetTracker tracker) {}
@@ -150,9 +147,7 @@ final class SplitReader {
     private void proceedIfJournaled(JournaledStart start) {
         RecordMetadata written = start.barrier.passedAt();
         if (written == null) {
-            // The worker's threads settle records, and so cannot wake the poll thread.
-            WakeupClock.Wakeup wakeup = parts.scheduler.wakeup();
-            var unused = wakeup.isDue(wakeup.now() + ACKNOWLEDGEMENT_CHECK_MILLIS);
+            parts.scheduler.wakeup().wakeSoon();
             return;
         }
         journaled = null;

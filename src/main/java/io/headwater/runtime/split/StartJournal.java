@@ -16,7 +16,6 @@ import io.headwater.record.Status;
 import io.headwater.record.layout.Message;
 import io.headwater.record.layout.RowHeader;
 import io.headwater.replay.TopicClient;
-import io.headwater.replay.TopicCursor;
 import io.headwater.replay.WrittenRecords;
 import java.io.IOException;
 import java.util.Base64;
@@ -108,9 +107,7 @@ final class StartJournal {
         if (latest == null) {
             Map<String, JournalEntry> entries = new HashMap<>();
             try (TopicClient client = clients.get()) {
-                TopicCursor cursor = new TopicCursor(client);
-                cursor.extend(List.of(records.statusTopic()));
-                cursor.read(record -> {
+                client.readAll(List.of(records.statusTopic()), record -> {
                     JournalEntry entry = entryOf(record);
                     if (entry != null && entry.key.startsWith(writer)) {
                         entries.merge(entry.key, entry, (one, next) -> one.timestamp > next.timestamp ? one : next);

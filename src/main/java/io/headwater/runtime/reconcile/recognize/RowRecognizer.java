@@ -12,7 +12,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,18 +34,13 @@ public record RowRecognizer(
         if (record.value() == null) {
             return Other.NO_ROW;
         }
-        RowHeader header = headerOf(record);
+        RowHeader header = RowHeader.among(record.headers());
         return header == null ? withoutHeader(record) : withHeader(record, header);
     }
 
     public boolean hasMark(ConsumerRecord<byte[], byte[]> record, int mark) {
-        RowHeader header = headerOf(record);
+        RowHeader header = RowHeader.among(record.headers());
         return header != null && header.writer() == writer && header.mark() == mark;
-    }
-
-    private static @Nullable RowHeader headerOf(ConsumerRecord<byte[], byte[]> record) {
-        Header header = record.headers().lastHeader(RowHeader.NAME);
-        return header == null || header.value() == null ? null : RowHeader.parse(header.value());
     }
 
     private TopicRow withHeader(ConsumerRecord<byte[], byte[]> record, RowHeader header) {
