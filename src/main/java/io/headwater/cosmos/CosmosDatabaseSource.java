@@ -1,7 +1,6 @@
 package io.headwater.cosmos;
 
 import io.headwater.config.Start;
-import io.headwater.cosmos.client.BlockingCalls;
 import io.headwater.cosmos.client.ContainerMetadata;
 import io.headwater.cosmos.client.CosmosConnection;
 import io.headwater.cosmos.client.CosmosErrors;
@@ -17,6 +16,7 @@ import io.headwater.model.Identity;
 import io.headwater.model.ShapingRule;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
+import io.headwater.runtime.schedule.Waits;
 import io.headwater.spi.Database;
 import io.headwater.spi.Position;
 import io.headwater.spi.Split;
@@ -63,7 +63,7 @@ final class CosmosDatabaseSource
     @Override
     public List<Split> splits() {
         if (!(config.settings().start() instanceof Start.Snapshot)) {
-            BlockingCalls.sleep(Duration.between(Instant.now(), firstListing));
+            Waits.sleep(Duration.between(Instant.now(), firstListing));
         }
         return tables().stream().map(this::splitOf).toList();
     }

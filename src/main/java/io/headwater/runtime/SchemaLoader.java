@@ -2,11 +2,11 @@ package io.headwater.runtime;
 
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Change;
-import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.record.RecordFactory;
+import io.headwater.runtime.schedule.Waits;
 import io.headwater.spi.SplitSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,8 +72,7 @@ public final class SchemaLoader {
         try {
             sampling.acquire();
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw SourceException.outage("Inferring the schema of " + table + " was interrupted.");
+            throw Waits.interrupted();
         }
         try {
             records.prepare(table, rows -> sample(source, table, rows, atHand.get()));

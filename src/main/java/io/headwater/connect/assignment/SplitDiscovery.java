@@ -9,6 +9,7 @@ import io.headwater.replay.KafkaTopicClient;
 import io.headwater.runtime.reconcile.DroppedTableFinder;
 import io.headwater.runtime.schedule.Retry;
 import io.headwater.runtime.schedule.TaskThreads;
+import io.headwater.runtime.schedule.Waits;
 import io.headwater.spi.Database;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.Meters;
@@ -81,11 +82,7 @@ public final class SplitDiscovery {
     public void stop() {
         retry.end();
         thread.interrupt();
-        try {
-            thread.join(3000);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        Waits.join(thread, 3000);
     }
 
     private void run() {

@@ -8,7 +8,6 @@ import com.azure.cosmos.models.PartitionKeyDefinitionVersion;
 import com.azure.cosmos.models.PartitionKind;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.cosmos.client.BlockingCalls;
 import io.headwater.cosmos.client.ContainerClient;
 import io.headwater.cosmos.client.ContainerMetadata;
 import io.headwater.cosmos.client.CosmosConnection;
@@ -24,6 +23,7 @@ import io.headwater.cosmos.value.PartitionKey;
 import io.headwater.model.Identity;
 import io.headwater.model.Operation;
 import io.headwater.model.SourceException;
+import io.headwater.runtime.schedule.Waits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -113,7 +113,7 @@ record ScratchContainer(CosmosContainer writer, ContainerClient reader, Containe
                 break;
             }
             if (page.items().isEmpty()) {
-                BlockingCalls.sleep(BETWEEN_READS);
+                Waits.sleep(BETWEEN_READS);
             }
         }
         return items;

@@ -4,6 +4,7 @@ import com.azure.cosmos.CosmosAsyncClient;
 import com.azure.cosmos.CosmosBridgeInternal;
 import com.azure.cosmos.implementation.GlobalEndpointManager;
 import io.headwater.model.SourceException;
+import io.headwater.runtime.schedule.Waits;
 import java.net.URI;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -50,22 +51,9 @@ public final class BlockingCalls {
         } catch (ExecutionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e.getCause());
         } catch (InterruptedException e) {
-            throw interrupted();
+            throw Waits.interrupted();
         } finally {
             answer.cancel(true);
         }
-    }
-
-    public static void sleep(Duration duration) {
-        try {
-            TimeUnit.NANOSECONDS.sleep(duration.toNanos());
-        } catch (InterruptedException e) {
-            throw interrupted();
-        }
-    }
-
-    private static SourceException interrupted() {
-        Thread.currentThread().interrupt();
-        return SourceException.outage("The request to Cosmos DB was interrupted.");
     }
 }

@@ -5,6 +5,7 @@ import com.azure.cosmos.CosmosDiagnosticsContext;
 import com.azure.cosmos.CosmosException;
 import com.azure.cosmos.models.FeedResponse;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.runtime.schedule.Waits;
 import io.headwater.spi.Meters;
 import java.time.Duration;
 import java.util.function.DoubleConsumer;
@@ -32,7 +33,7 @@ final class RequestUnitMeter {
     }
 
     FeedResponse<JsonNode> on(double estimate, Supplier<FeedResponse<JsonNode>> request) {
-        BlockingCalls.sleep(limiter.book(estimate));
+        Waits.sleep(limiter.book(estimate));
         double charge = 0;
         try {
             FeedResponse<JsonNode> page = request.get();
@@ -44,7 +45,7 @@ final class RequestUnitMeter {
             countThrottles(e.getDiagnostics());
             if (e.getStatusCode() == TOO_MANY_REQUESTS) {
                 // The SDK has stopped retrying, but the service's retry-after time still applies.
-                BlockingCalls.sleep(retryAfter(e));
+                Waits.sleep(retryAfter(e));
             }
             throw e;
         } finally {

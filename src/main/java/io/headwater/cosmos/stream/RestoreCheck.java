@@ -1,6 +1,5 @@
 package io.headwater.cosmos.stream;
 
-import io.headwater.cosmos.client.BlockingCalls;
 import io.headwater.cosmos.client.ContainerClient;
 import io.headwater.cosmos.client.ContainerMetadata;
 import io.headwater.cosmos.client.FeedPage;
@@ -10,6 +9,7 @@ import io.headwater.cosmos.position.LsnCursor;
 import io.headwater.cosmos.position.Segment;
 import io.headwater.cosmos.value.ItemProjection;
 import io.headwater.model.SourceException;
+import io.headwater.runtime.schedule.Waits;
 import java.time.Duration;
 import java.util.List;
 
@@ -61,7 +61,7 @@ public record RestoreCheck(ContainerClient container) {
         long stored = segment.cursor().lsn();
         long present = 0;
         for (int asked = 0; asked < REPLICAS_ASKED; asked++) {
-            BlockingCalls.sleep(BETWEEN_REPLICAS.multipliedBy(asked));
+            Waits.sleep(BETWEEN_REPLICAS.multipliedBy(asked));
             present = Math.max(present, container.presentLsn(position.rid(), position.feed(), segment.range()));
             if (present >= stored) {
                 return false;

@@ -16,6 +16,7 @@ import com.mongodb.internal.connection.StreamFactoryFactory;
 import com.mongodb.internal.connection.StreamFactoryHelper;
 import com.mongodb.internal.thread.AsyncClientExecutor;
 import io.headwater.runtime.schedule.TaskThreads;
+import io.headwater.runtime.schedule.Waits;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -59,11 +60,7 @@ final class AbortableMongoClient {
             }
         });
         orderly.start();
-        try {
-            orderly.join(CLEANUP_MILLIS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        Waits.join(orderly, CLEANUP_MILLIS);
         cluster.close();
         sockets.forEach(Stream::close);
     }

@@ -8,6 +8,7 @@ import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.SourceException;
 import io.headwater.neo4j.config.BearerTokens;
 import io.headwater.neo4j.config.Neo4jConnectionConfig;
+import io.headwater.runtime.schedule.Waits;
 import io.headwater.spi.PageSize;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -106,11 +107,7 @@ public final class Neo4jConnection {
                     throw e;
                 }
             }
-            try {
-                Thread.sleep(FIRST_PAUSE_MILLIS << attempt);
-            } catch (InterruptedException e) {
-                throw Neo4jErrors.interrupted();
-            }
+            Waits.sleep(Duration.ofMillis(FIRST_PAUSE_MILLIS << attempt));
         }
     }
 

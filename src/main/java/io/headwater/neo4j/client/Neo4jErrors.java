@@ -133,12 +133,6 @@ public final class Neo4jErrors {
                 + "` SET OPTION txLogEnrichment 'FULL'.";
     }
 
-    /** Keeps the thread's interrupt, which ends the retry that follows. */
-    static SourceException interrupted() {
-        Thread.currentThread().interrupt();
-        return SourceException.outage("A read from Neo4j was interrupted.");
-    }
-
     public static Diagnosis diagnose(RuntimeException error) {
         if (error instanceof SourceException known) {
             return new Diagnosis(URI_SETTING, known);

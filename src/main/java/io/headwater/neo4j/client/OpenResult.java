@@ -1,5 +1,6 @@
 package io.headwater.neo4j.client;
 
+import io.headwater.runtime.schedule.Waits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -90,7 +91,7 @@ public final class OpenResult<T> implements AutoCloseable {
                 TimeUnit.NANOSECONDS.timedWait(this, PATIENCE_NANOS);
             }
         } catch (InterruptedException e) {
-            throw Neo4jErrors.interrupted();
+            throw Waits.interrupted();
         }
         if (failure != null && rows.isEmpty()) {
             throw Exceptions.propagate(failure);
