@@ -1,13 +1,11 @@
 package io.headwater.audit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.command.CommandException;
+import io.headwater.command.CommandLine;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.logging.LogManager;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 
@@ -16,17 +14,12 @@ public final class AuditCommand {
     private AuditCommand() {}
 
     public static void main(String[] arguments) {
-        // The Neo4j driver logs through java.util.logging.
-        LogManager.getLogManager().reset();
-        System.exit(run(List.of(arguments), new PrintStream(System.out, true, UTF_8), System.err));
+        CommandLine.launch(arguments, AuditOptions.USAGE, AuditCommand::run);
     }
 
     /** Returns 0 if the topics equal the database, 1 if they differ, and 2 if they could not be compared. */
     static int run(List<String> arguments, PrintStream report, PrintStream progress) {
-        if (arguments.contains("--help") || arguments.contains("-h")) {
-            report.print(AuditOptions.USAGE);
-            return 0;
-        }
+
         try {
             AuditOptions options = AuditOptions.parse(arguments);
             return new Audit(options, AuditedConnector.read(options), new Progress(progress)).run(report) ? 0 : 1;

@@ -1,8 +1,7 @@
 package io.headwater.check;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.command.CommandException;
+import io.headwater.command.CommandLine;
 import io.headwater.command.ConfigFiles;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.connect.validation.ConnectorConfigs;
@@ -13,7 +12,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
-import java.util.logging.LogManager;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 
@@ -30,17 +28,12 @@ public final class CheckCommand {
     private CheckCommand() {}
 
     public static void main(String[] arguments) {
-        // The Neo4j driver logs through java.util.logging.
-        LogManager.getLogManager().reset();
-        System.exit(run(List.of(arguments), new PrintStream(System.out, true, UTF_8), System.err));
+        CommandLine.launch(arguments, USAGE, CheckCommand::run);
     }
 
     /** Returns the exit status. */
     public static int run(List<String> arguments, PrintStream report, PrintStream errors) {
-        if (arguments.contains("--help") || arguments.contains("-h")) {
-            report.print(USAGE);
-            return 0;
-        }
+
         if (arguments.size() != 1) {
             errors.print(USAGE);
             return CheckRun.UNFINISHED;
@@ -75,8 +68,8 @@ public final class CheckCommand {
     private static ServerCheck checkOf(String connectorClass) {
         return ServiceLoader.load(ServerCheck.class).stream()
                 .map(ServiceLoader.Provider::get)
-                .filter(check ->
-                        ConfigFiles.names(connectorClass, check.connector().getClass()))
+                .filter(check -> ConfigFiles.names(
+                        connectorClass, check.connector().getClass().getName()))
                 .findFirst()
                 .orElseThrow(() -> new ConfigException("The config's connector.class must be Headwater's for Cosmos DB"
                         + " or for Neo4j, and is \"" + connectorClass + "\"."));

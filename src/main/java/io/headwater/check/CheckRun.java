@@ -77,7 +77,7 @@ final class CheckRun {
         if (!removalTried) {
             removalTried = true;
             try {
-                scratch.close();
+                scratch.remove().run();
                 removed = true;
                 errors.println("Removed " + name + ".");
             } catch (RuntimeException e) {

@@ -12,13 +12,11 @@ public interface ServerCheck {
     /** Connects, and creates a database of this name, which has only lower-case letters, digits and dashes. */
     ScratchDatabase create(HeadwaterConfig settings, String name);
 
-    /** The only place that a check writes to. */
-    interface ScratchDatabase extends AutoCloseable {
-        /** All that the manual lists, in its words and its order. They are tried one after another. */
-        List<Assumption> assumptions();
-
-        /** Removes the database and disconnects. Called once, on another thread if the user interrupts the command. */
-        @Override
-        void close();
-    }
+    /**
+     * The only place that a check writes to.
+     *
+     * @param assumptions all that the manual lists, in its words and its order. They are tried one after another
+     * @param remove drops the database and disconnects. It runs once, on another thread if the user interrupts the command
+     */
+    record ScratchDatabase(List<Assumption> assumptions, Runnable remove) {}
 }

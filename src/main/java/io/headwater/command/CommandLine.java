@@ -1,5 +1,8 @@
 package io.headwater.command;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -7,6 +10,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.logging.LogManager;
 
 /** The arguments of a command that takes one connector's config, and options with values. */
 public record CommandLine(Path config, Map<String, String> options) {
@@ -30,5 +34,23 @@ public record CommandLine(Path config, Map<String, String> options) {
             throw new CommandException("Give one connector's config.\n" + usage);
         }
         return new CommandLine(Path.of(files.get(0)), named);
+    }
+
+    /** A command's work, which returns the exit status. */
+    public interface Command {
+        int run(List<String> arguments, PrintStream out, PrintStream errors);
+    }
+
+    /** Runs a command and exits, or prints its usage if the arguments ask for that. */
+    public static void launch(String[] arguments, String usage, Command command) {
+        // The Neo4j driver logs through java.util.logging.
+        LogManager.getLogManager().reset();
+        PrintStream out = new PrintStream(System.out, true, UTF_8);
+        List<String> given = List.of(arguments);
+        if (given.contains("--help") || given.contains("-h")) {
+            out.print(usage);
+        } else {
+            System.exit(command.run(given, out, System.err));
+        }
     }
 }

@@ -1,7 +1,5 @@
 package io.headwater.translate;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.command.CommandException;
@@ -36,15 +34,12 @@ public final class TranslateCommand {
     private TranslateCommand() {}
 
     public static void main(String[] arguments) {
-        System.exit(run(List.of(arguments), new PrintStream(System.out, true, UTF_8), System.err));
+        CommandLine.launch(arguments, USAGE, TranslateCommand::run);
     }
 
     /** Returns the exit status. */
     static int run(List<String> arguments, PrintStream config, PrintStream messages) {
-        if (arguments.contains("--help") || arguments.contains("-h")) {
-            config.print(USAGE);
-            return 0;
-        }
+
         try {
             CommandLine line = CommandLine.parse(arguments, Set.of(OFFSETS, BROKERS), USAGE);
             String offsets = line.options().get(OFFSETS);

@@ -20,11 +20,11 @@ public final class Translation {
     private static final String PLACEHOLDER = "Its value is a placeholder, and decides what the new settings are.";
 
     private final Map<String, String> untaken;
-    private final Map<String, String> ours = new TreeMap<>();
-    private final Map<String, String> reasons = new TreeMap<>();
-    private final Map<String, String> refusals = new TreeMap<>();
-    private final Map<String, String> routes = new LinkedHashMap<>();
-    private final List<String> notes = new ArrayList<>();
+    final Map<String, String> ours = new TreeMap<>();
+    final Map<String, String> reasons = new TreeMap<>();
+    final Map<String, String> refusals = new TreeMap<>();
+    final Map<String, String> routes = new LinkedHashMap<>();
+    final List<String> notes = new ArrayList<>();
 
     Translation(Map<String, String> theirs) {
         untaken = new TreeMap<>(theirs);
@@ -64,6 +64,13 @@ public final class Translation {
 
     public boolean flag(String name, boolean otherwise) {
         return Boolean.parseBoolean(choice(name, String.valueOf(otherwise), String.valueOf(!otherwise)));
+    }
+
+    /** Gives one of our settings a value if their flag is not at its default. */
+    public void unlessDefault(String flag, boolean byDefault, String setting, String value) {
+        if (flag(flag, byDefault) != byDefault) {
+            set(setting, value);
+        }
     }
 
     /** A number of milliseconds as one of our durations. Zero, which turns things off, leaves our default. */
@@ -129,25 +136,5 @@ public final class Translation {
     /** A peer's constant, such as {@code ELEMENT_ID}, as our choices are spelt. */
     public static String spelling(String constant) {
         return constant.toLowerCase(Locale.ROOT).replace('_', '-');
-    }
-
-    Map<String, String> ours() {
-        return ours;
-    }
-
-    Map<String, String> reasons() {
-        return reasons;
-    }
-
-    Map<String, String> refusals() {
-        return refusals;
-    }
-
-    Map<String, String> routes() {
-        return routes;
-    }
-
-    List<String> notes() {
-        return notes;
     }
 }

@@ -38,7 +38,7 @@ final class Translator {
     Translator(Map<String, String> theirs) {
         translation = new Translation(theirs);
         peer = peerOf(translation.take(CONNECTOR_CLASS).orElse(""));
-        definition = ConnectorConfigs.definition(peer.replacement().type());
+        definition = ConnectorConfigs.definition(peer.replacement.type());
     }
 
     private static Peer peerOf(String connectorClass) {
@@ -46,16 +46,17 @@ final class Translator {
                 .map(ServiceLoader.Provider::get)
                 .toList();
         return peers.stream()
-                .filter(peer -> ConfigFiles.names(connectorClass, peer.connectorClass()))
+                .filter(peer -> ConfigFiles.names(connectorClass, peer.connectorClass))
                 .findFirst()
                 .orElseThrow(() -> new ConfigException("The config's connector.class must be one of "
                         + String.join(
-                                ", ", peers.stream().map(Peer::connectorClass).toList()) + "."));
+                                ", ",
+                                peers.stream().map(peer -> peer.connectorClass).toList()) + "."));
     }
 
     /** @param offsets the peer's, as JSON */
     Translated translate(@Nullable String offsets, @Nullable String brokers) {
-        translation.set(CONNECTOR_CLASS, peer.replacement().getClass().getName());
+        translation.set(CONNECTOR_CLASS, peer.replacement.getClass().getName());
         peer.translate(translation);
         // Offsets are stored by the connector's name, and the peer's must stay as they are, for a way back.
         String name = translation.take("name").map(old -> old + "-headwater").orElse("headwater");
@@ -68,22 +69,22 @@ final class Translator {
         } else {
             translation.set(HeadwaterConfig.START_FROM, "position");
             translation.set(HeadwaterConfig.START_POSITION, offsets);
-            translation.ours().remove(HeadwaterConfig.START_TIME);
+            translation.ours.remove(HeadwaterConfig.START_TIME);
         }
         if (brokers == null) {
             translation.note("Without --bootstrap-server, it cannot read its topics, and so cannot repair them.");
         } else {
             translation.set(ReconcileConfig.BOOTSTRAP_SERVERS, brokers);
         }
-        translation.refusals().forEach((setting, reason) -> failures.add(setting + ": " + reason));
+        translation.refusals.forEach((setting, reason) -> failures.add(setting + ": " + reason));
         for (String setting : translation.untaken()) {
             translation.take(setting).ifPresent(value -> translation.giveBack(setting, ""));
         }
-        translation.reasons().forEach(this::judge);
+        translation.reasons.forEach(this::judge);
         if (failures.isEmpty()) {
             validate(name);
         }
-        return new Translated(name, translation.ours(), failures, dropped, translation.notes());
+        return new Translated(name, translation.ours, failures, dropped, translation.notes);
     }
 
     /** Values go as they are, since a space can be part of a password. */
@@ -94,7 +95,7 @@ final class Translator {
                     .filter(counterpart -> counterpart.role() == SettingRole.SAME && !value.isBlank())
                     .flatMap(counterpart ->
                             counterpart.among(definition.names()).stream().findFirst())
-                    .filter(setting -> !translation.ours().containsKey(setting))
+                    .filter(setting -> !translation.ours.containsKey(setting))
                     .ifPresent(setting -> {
                         translation.set(setting, value);
                         translation.take(name);
@@ -127,10 +128,10 @@ final class Translator {
     /** Secrets, placeholders and files are the worker's to check. Leaving them out also keeps them from the messages. */
     private void validate(String name) {
         Map<String, String> checked = new HashMap<>(Map.of("name", name));
-        translation.ours().forEach((setting, value) -> {
+        translation.ours.forEach((setting, value) -> {
             ConfigDef.ConfigKey key = definition.configKeys().get(setting);
             boolean secret = key != null && (key.type == ConfigDef.Type.PASSWORD || setting.endsWith(".file"));
-            String standIn = setting.equals("topic.prefix") ? "prefix" : peer.standIn(setting);
+            String standIn = setting.equals("topic.prefix") ? "prefix" : peer.standIns.apply(setting);
             if (!secret && !ConfigFiles.isUnresolved(value)) {
                 checked.put(setting, value);
             } else if (standIn != null) {
@@ -138,7 +139,7 @@ final class Translator {
             }
         });
         try {
-            new ConfigValidator(peer.replacement().type()).settings(checked);
+            new ConfigValidator(peer.replacement.type()).settings(checked);
         } catch (ConfigException e) {
             failures.add("The new config would be refused. " + e.getMessage());
         }

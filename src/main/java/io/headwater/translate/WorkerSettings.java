@@ -25,7 +25,7 @@ final class WorkerSettings {
                 translation.take(name);
             }
         }
-        Map<String, String> ours = translation.ours();
+        Map<String, String> ours = translation.ours;
         String status = ours.get("topic.prefix") + ".status";
         if (!ours.containsKey("topic.creation.default.partitions")) {
             translation.note("The connector also writes to <topic.prefix>.status. Create that topic, compacted, unless"
@@ -38,7 +38,7 @@ final class WorkerSettings {
         if (ours.values().stream().anyMatch(value -> value.strip().startsWith("io.debezium."))) {
             translation.note("The config names classes of Debezium's, so its plugin must stay installed.");
         }
-        addRoutes(translation.routes(), ours);
+        addRoutes(translation.routes, ours);
     }
 
     /** Transforms that were written for the peer's records could fail on a status record, or send it to a row's topic. */

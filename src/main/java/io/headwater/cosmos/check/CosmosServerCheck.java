@@ -2,7 +2,6 @@ package io.headwater.cosmos.check;
 
 import com.azure.cosmos.CosmosClient;
 import com.azure.cosmos.CosmosException;
-import io.headwater.check.Assumption;
 import io.headwater.check.ServerCheck;
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
@@ -49,22 +48,11 @@ public final class CosmosServerCheck implements ServerCheck {
             writer.close();
             throw e.getStatusCode() == 401 ? SourceException.fatal(NEEDS_KEY) : e;
         }
-        return new CosmosScratchDatabase(reader, writer, name);
-    }
-
-    private record CosmosScratchDatabase(CosmosConnection reader, CosmosClient writer, String name)
-            implements ScratchDatabase {
-        @Override
-        public List<Assumption> assumptions() {
-            return new CosmosAssumptions(writer.getDatabase(name), reader).all();
-        }
-
-        @Override
-        public void close() {
+        return new ScratchDatabase(new CosmosAssumptions(writer.getDatabase(name), reader).all(), () -> {
             try (reader;
                     writer) {
                 writer.getDatabase(name).delete();
             }
-        }
+        });
     }
 }

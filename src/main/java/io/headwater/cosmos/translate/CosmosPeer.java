@@ -1,6 +1,5 @@
 package io.headwater.cosmos.translate;
 
-import io.headwater.connect.HeadwaterConnector;
 import io.headwater.cosmos.CosmosDbSourceConnector;
 import io.headwater.cosmos.layout.CosmosLayout;
 import io.headwater.translate.Peer;
@@ -11,33 +10,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Version 2 of Microsoft's connector. */
-public final class CosmosPeer implements Peer {
+public final class CosmosPeer extends Peer {
     private static final String ACCOUNT = "azure.cosmos.";
     private static final String SOURCE = ACCOUNT + "source.";
+    private static final Map<String, String> STAND_INS = Map.of(
+            "cosmos.endpoint", "https://localhost",
+            "cosmos.database", "database",
+            "cosmos.key", "AAAA",
+            "cosmos.tenant.id", "tenant",
+            "cosmos.client.id", "client",
+            "cosmos.client.secret", "secret");
 
-    @Override
-    public String connectorClass() {
-        return "com.azure.cosmos.kafka.connect.CosmosSourceConnector";
-    }
-
-    @Override
-    public HeadwaterConnector replacement() {
-        return new CosmosDbSourceConnector();
-    }
-
-    @Override
-    public @Nullable String standIn(String setting) {
-        return Map.of(
-                        "cosmos.endpoint", "https://localhost",
-                        "cosmos.database", "database",
-                        "cosmos.key", "AAAA",
-                        "cosmos.tenant.id", "tenant",
-                        "cosmos.client.id", "client",
-                        "cosmos.client.secret", "secret")
-                .get(setting);
+    public CosmosPeer() {
+        super("com.azure.cosmos.kafka.connect.CosmosSourceConnector", new CosmosDbSourceConnector(), STAND_INS::get);
     }
 
     @Override
@@ -83,9 +70,7 @@ public final class CosmosPeer implements Peer {
         }
         config.choice(ACCOUNT + "account.environment", "Azure");
         // Its default is direct mode. Ours needs only a port that direct mode needs too.
-        if (!config.flag(ACCOUNT + "mode.gateway", true)) {
-            config.set("cosmos.connection", "direct");
-        }
+        config.unlessDefault(ACCOUNT + "mode.gateway", true, "cosmos.connection", "direct");
         config.take(ACCOUNT + "preferredRegionList")
                 .or(() -> config.take(ACCOUNT + "preferredRegionsList"))
                 .ifPresent(regions -> config.set("cosmos.regions", String.join(",", list(regions))));

@@ -2,7 +2,6 @@ package io.headwater.mongodb.translate;
 
 import io.headwater.command.ConfigFiles;
 import io.headwater.config.Globs;
-import io.headwater.connect.HeadwaterConnector;
 import io.headwater.mongodb.MongoDbSourceConnector;
 import io.headwater.translate.Peer;
 import io.headwater.translate.Translation;
@@ -13,27 +12,15 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Debezium's MongoDB connector. */
-public final class DebeziumPeer implements Peer {
+public final class DebeziumPeer extends Peer {
     private static final String URI = "mongodb.connection.string";
     private static final String CASE = "Debezium matches the names of databases and collections in any letter case, and"
             + " Headwater does not. Check that the lists and field rules spell them as the server does.";
 
-    @Override
-    public String connectorClass() {
-        return "io.debezium.connector.mongodb.MongoDbConnector";
-    }
-
-    @Override
-    public HeadwaterConnector replacement() {
-        return new MongoDbSourceConnector();
-    }
-
-    @Override
-    public @Nullable String standIn(String setting) {
-        return MongoPeer.STAND_INS.get(setting);
+    public DebeziumPeer() {
+        super("io.debezium.connector.mongodb.MongoDbConnector", new MongoDbSourceConnector(), MongoPeer.STAND_INS::get);
     }
 
     @Override
@@ -207,18 +194,12 @@ public final class DebeziumPeer implements Peer {
         if (mode.endsWith("pre_image")) {
             config.set("mongodb.layout.before", "true");
         }
-        if (!config.flag("tombstones.on.delete", true)) {
-            config.set("mongodb.layout.tombstones", "false");
-        }
-        if (!config.flag("extended.headers.enabled", true)) {
-            config.set("mongodb.layout.context.headers", "false");
-        }
+        config.unlessDefault("tombstones.on.delete", true, "mongodb.layout.tombstones", "false");
+        config.unlessDefault("extended.headers.enabled", true, "mongodb.layout.context.headers", "false");
         if (config.choice("schema.name.adjustment.mode", "none", "avro").equals("avro")) {
             config.set("mongodb.layout.avro.names", "true");
         }
-        if (config.flag("provide.transaction.metadata", false)) {
-            config.set("record.transactions", "true");
-        }
+        config.unlessDefault("provide.transaction.metadata", false, "record.transactions", "true");
         config.choice("topic.transaction", "transaction");
         config.choice("json.serialization.mode", "legacy");
         config.choice("field.name.adjustment.mode", "none", "avro");

@@ -3,7 +3,6 @@ package io.headwater.mongodb.translate;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.headwater.connect.HeadwaterConnector;
 import io.headwater.mongodb.MongoDbSourceConnector;
 import io.headwater.translate.Peer;
 import io.headwater.translate.Translation;
@@ -17,29 +16,17 @@ import java.util.regex.Pattern;
 import org.bson.BSONException;
 import org.bson.BsonDocument;
 import org.bson.json.JsonParseException;
-import org.jspecify.annotations.Nullable;
 
 /** MongoDB's own connector. */
-public final class MongoPeer implements Peer {
+public final class MongoPeer extends Peer {
     static final Map<String, String> STAND_INS =
             Map.of("mongodb.uri", "mongodb://localhost", "mongodb.username", "user", "mongodb.password", "secret");
 
     private static final String FORMATTERS = "com.mongodb.kafka.connect.source.json.formatter.";
     private static final String COPY = "startup.mode.copy.existing.";
 
-    @Override
-    public String connectorClass() {
-        return "com.mongodb.kafka.connect.MongoSourceConnector";
-    }
-
-    @Override
-    public HeadwaterConnector replacement() {
-        return new MongoDbSourceConnector();
-    }
-
-    @Override
-    public @Nullable String standIn(String setting) {
-        return STAND_INS.get(setting);
+    public MongoPeer() {
+        super("com.mongodb.kafka.connect.MongoSourceConnector", new MongoDbSourceConnector(), STAND_INS::get);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.headwater.neo4j.translate;
 
-import io.headwater.connect.HeadwaterConnector;
 import io.headwater.neo4j.Neo4jSourceConnector;
 import io.headwater.neo4j.layout.Neo4jLayoutConfig;
 import io.headwater.translate.Peer;
@@ -14,7 +13,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Neo4j's own connector. Each of its topics becomes a table of that name. */
-public final class Neo4jPeer implements Peer {
+public final class Neo4jPeer extends Peer {
     static final String TOPIC = "neo4j.cdc.topic.";
 
     private static final Pattern PATTERNS =
@@ -22,18 +21,11 @@ public final class Neo4jPeer implements Peer {
     private static final String AUTHENTICATION = "neo4j.authentication.";
     private static final String SECURITY = "neo4j.security.";
 
-    @Override
-    public String connectorClass() {
-        return "org.neo4j.connectors.kafka.source.Neo4jConnector";
+    public Neo4jPeer() {
+        super("org.neo4j.connectors.kafka.source.Neo4jConnector", new Neo4jSourceConnector(), Neo4jPeer::standIn);
     }
 
-    @Override
-    public HeadwaterConnector replacement() {
-        return new Neo4jSourceConnector();
-    }
-
-    @Override
-    public @Nullable String standIn(String setting) {
+    private static @Nullable String standIn(String setting) {
         return switch (setting) {
             case "neo4j.uri" -> "neo4j://localhost";
             case "start.position" -> "A".repeat(44);
