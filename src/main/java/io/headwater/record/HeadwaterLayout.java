@@ -148,7 +148,9 @@ record HeadwaterLayout(
     }
 
     private Message fitting(Change change, Struct key, RecordContent content, int mark) {
-        Headers headers = rowHeaders.addTo(headers(content), change, key, content, mark);
+        boolean delete = content.op().equals(Operation.DELETE.code());
+        RowKey other = rowHeaders.prefix() == null || keys.isIdentity(key) ? null : keys.rowKey(key);
+        Headers headers = rowHeaders.addTo(headers(content), change.identity(), content.after(), delete, mark, other);
         if (change.bytes() > limit.maxBytes) {
             Extent extent = extent(content);
             if (extent.isFarOver(limit.maxBytes)) {
@@ -233,18 +235,8 @@ record HeadwaterLayout(
     }
 
     private Message message(Struct key, Payload payload, @Nullable Headers headers) {
-        long heapBytes = Message.heapBytes(key, payload, headers);
-        boolean text = JsonKey.isText(key);
-        Schema keySchema = text ? Schema.STRING_SCHEMA : key.schema();
-        return new Message(
-                topic,
-                keySchema,
-                text ? key.get(JsonKey.FIELDS.get(0)) : key,
-                payload.schema(),
-                payload.value(),
-                headers,
-                null,
-                null,
-                heapBytes);
+        return JsonKey.isText(key)
+                ? Message.of(topic, Schema.STRING_SCHEMA, key.get(JsonKey.FIELDS.get(0)), payload, headers)
+                : Message.of(topic, key.schema(), key, payload, headers);
     }
 }

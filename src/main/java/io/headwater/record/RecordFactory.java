@@ -316,23 +316,20 @@ public final class RecordFactory {
                     settings.topicPrefix(), settings.givesBytes(), topics::isTaken, limit::require);
             return new Route(table, filter, new OutboxLayout(topic, outbox(), filter, surroundings), null);
         }
-        String headerPrefix = settings.isLog(table) ? null : RowHeader.prefix(writer, table);
+        RowHeaderWriter headers =
+                new RowHeaderWriter(settings.isLog(table) ? null : RowHeader.prefix(writer, table), digests);
         PeerLayout peer = settings.peerLayout();
         if (peer != null) {
-            return new Route(
+            RecordLayout layout = new PeerLayoutAdapter(
                     table,
+                    topic,
+                    peer.format(table, topic),
                     filter,
-                    new PeerLayoutAdapter(
-                            table,
-                            topic,
-                            peer.format(table, topic),
-                            filter,
-                            dialect.keyFields(),
-                            headerPrefix,
-                            digests,
-                            limit,
-                            new PeerSizes()),
-                    null);
+                    dialect.keyFields(),
+                    headers,
+                    limit,
+                    new PeerSizes());
+            return new Route(table, filter, layout, null);
         }
 
         SchemaRules rules = new SchemaRules(
@@ -349,7 +346,7 @@ public final class RecordFactory {
                 ? new JsonFormat(options, source, json)
                 : new TypedFormat(options, source, schemaStore, json, conflicts);
         Keys keys = new Keys(table, namespace, settings, dialect);
-        RowHeaderWriter headers = new RowHeaderWriter(headerPrefix, keys, digests);
+
         return new Route(
                 table,
                 filter,

@@ -1,12 +1,9 @@
 package io.headwater.record;
 
-import io.headwater.model.Change;
-import io.headwater.model.Operation;
+import io.headwater.model.Identity;
+import io.headwater.model.RowKey;
 import io.headwater.model.value.Value;
-import io.headwater.record.key.Keys;
-import io.headwater.record.layout.RecordContent;
 import io.headwater.record.layout.RowHeader;
-import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.header.ConnectHeaders;
 import org.apache.kafka.connect.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -17,20 +14,25 @@ import org.jspecify.annotations.Nullable;
  * @param prefix null for a topic that is a log, which is never reconciled
  * @param digests whether the table is ever compared with its topic
  */
-record RowHeaderWriter(@Nullable String prefix, Keys keys, boolean digests) {
+record RowHeaderWriter(@Nullable String prefix, boolean digests) {
+    /**
+     * @param row the new row after the field rules, or null for a delete or a partial update
+     * @param key null where it is the row's identity
+     */
     @Nullable
-    Headers addTo(@Nullable Headers others, Change change, Struct key, RecordContent content, int mark) {
+    Headers addTo(
+            @Nullable Headers others,
+            Identity identity,
+            @Nullable Value row,
+            boolean delete,
+            int mark,
+            @Nullable RowKey key) {
         if (prefix == null) {
             return others;
         }
-        Value row = content.after();
-        String text = RowHeader.text(
-                prefix,
-                mark,
-                digests && row != null ? row.digest() : 0,
-                content.op().equals(Operation.DELETE.code()),
-                change.identity().parts().isEmpty() ? null : change.identity(),
-                keys.isIdentity(key) ? null : keys.rowKey(key));
+        long digest = digests && row != null ? row.digest() : 0;
+        String text =
+                RowHeader.text(prefix, mark, digest, delete, identity.parts().isEmpty() ? null : identity, key);
         return (others == null ? new ConnectHeaders() : others).addString(RowHeader.NAME, text);
     }
 }

@@ -63,7 +63,8 @@ record StatusTopic(String topic, boolean typed, LayoutName layout) {
                 null,
                 topicOfSchema,
                 offset,
-                Message.BASE_HEAP_BYTES + HeapSizes.of(status.message()) + schemaHeapBytes);
+                Message.BASE_HEAP_BYTES + HeapSizes.of(status.message()) + schemaHeapBytes,
+                null);
     }
 
     private static Struct about(Schema schema, Status status) {

@@ -6,5 +6,5 @@ public interface Feed extends AutoCloseable {
     Batch poll(int maxBytes);
 
     @Override
-    void close();
+    default void close() {}
 }

@@ -66,9 +66,6 @@ public final class CosmosFeed implements Feed {
         return batch;
     }
 
-    @Override
-    public void close() {}
-
     /** Null if the position's container is gone. */
     private @Nullable ContainerFeed openContainer() {
         ContainerMetadata found = container.find(position.rid()).orElse(null);

@@ -25,7 +25,4 @@ public record NoFeed(Neo4jConnection connection) implements Feed {
         }
         return new Batch(List.of(), POSITION, true);
     }
-
-    @Override
-    public void close() {}
 }

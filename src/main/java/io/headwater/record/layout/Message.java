@@ -31,24 +31,19 @@ public record Message(
 
     private static final long HEADER_HEAP_BYTES = 100;
 
-    public Message(
-            String topic,
-            @Nullable Schema keySchema,
-            @Nullable Object key,
-            @Nullable Schema valueSchema,
-            @Nullable Object value,
-            @Nullable Headers headers,
-            @Nullable String topicOfSchema,
-            @Nullable Map<String, ?> schemaOffset,
-            long heapBytes) {
-        this(topic, keySchema, key, valueSchema, value, headers, topicOfSchema, schemaOffset, heapBytes, null);
+    /** A record that is no schema notice. */
+    public static Message of(
+            String topic, @Nullable Schema keySchema, @Nullable Object key, Payload value, @Nullable Headers headers) {
+        long heap = BASE_HEAP_BYTES
+                + HeapSizes.of(key)
+                + value.heapBytes()
+                + (headers == null ? 0 : headers.size() * HEADER_HEAP_BYTES);
+        return new Message(topic, keySchema, key, value.schema(), value.value(), headers, null, null, heap, null);
     }
 
-    public static long heapBytes(@Nullable Object key, Payload payload, @Nullable Headers headers) {
-        return BASE_HEAP_BYTES
-                + HeapSizes.of(key)
-                + payload.heapBytes()
-                + (headers == null ? 0 : headers.size() * HEADER_HEAP_BYTES);
+    public Message at(@Nullable Long time) {
+        return new Message(
+                topic, keySchema, key, valueSchema, value, headers, topicOfSchema, schemaOffset, heapBytes, time);
     }
 
     public Message withHeader(String name, String text) {

@@ -30,8 +30,10 @@ public interface RecordLayout {
     List<String> keyFields();
 
     /** The record that says that all of the table's rows are gone. */
-    Message truncate(long commitMillis);
+    default Message truncate(long commitMillis) {
+        throw new IllegalStateException("This layout has no truncate record");
+    }
 
     /** Frees the memory that the next write can rebuild. */
-    void evict();
+    default void evict() {}
 }

@@ -146,9 +146,7 @@ public final class OutboxLayout implements RecordLayout {
         Payload payload = new Payload(schema, value, Sizes.atMost(value) + SCHEMA_BYTES, HeapSizes.of(value));
         Headers headers = TransactionHeaders.addTo(own, change.origin());
         surroundings.size.require(change, key, Sizes.atMost(key) + SCHEMA_BYTES, payload, headers);
-        long heapBytes = Message.heapBytes(key, payload, headers);
-        return new Message(
-                topic, Schema.OPTIONAL_STRING_SCHEMA, key, schema, value, headers, null, null, heapBytes, null);
+        return Message.of(topic, Schema.OPTIONAL_STRING_SCHEMA, key, payload, headers);
     }
 
     @Override
@@ -166,15 +164,7 @@ public final class OutboxLayout implements RecordLayout {
         return List.of();
     }
 
-    @Override
-    public Message truncate(long commitMillis) {
-        throw isALog();
-    }
-
-    @Override
-    public void evict() {}
-
     private static IllegalStateException isALog() {
-        return new IllegalStateException("An outbox is neither reconciled nor truncated");
+        return new IllegalStateException("An outbox is never reconciled");
     }
 }
