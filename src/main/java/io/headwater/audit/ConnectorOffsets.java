@@ -112,10 +112,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
 
     private static ConnectorOffsets inKafka(
             Set<String> topics, AuditedConnector audited, AuditOptions options, TopicClient kafka) {
-        String own = audited.settings()
-                .originalsStrings()
-                .getOrDefault("offsets.storage.topic", "")
-                .strip();
+        String own = audited.settings().original("offsets.storage.topic");
         Predicate<String> candidates = options.offsetsTopic() != null
                 ? options.offsetsTopic()::equals
                 : topic -> topic.equals(own) || (topic.matches("(?i)(?!__).*offset.*") && !topics.contains(topic));

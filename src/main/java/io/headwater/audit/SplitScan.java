@@ -57,7 +57,7 @@ final class SplitScan implements AutoCloseable {
     void scan(Table table) throws InterruptedException {
         SnapshotPlan plan = context.retry.call(() -> source.plan(table, 1));
         int rate = context.settings.snapshotRowsPerSecond();
-        int chunkRows = Math.min(context.settings.snapshotChunkRows(), rate > 0 ? rate : Integer.MAX_VALUE);
+        int chunkRows = context.settings.rowsPerRead();
         long rows = 0;
         for (Deque<String> ranges = new ArrayDeque<>(plan.ranges()); !ranges.isEmpty(); ) {
             String range = ranges.pop();

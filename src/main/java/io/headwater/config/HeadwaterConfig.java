@@ -14,6 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.types.Password;
@@ -79,6 +80,7 @@ public final class HeadwaterConfig extends AbstractConfig {
         SNAPSHOT
     }
 
+    private final Map<String, Object> defaults;
     private final Dialect dialect;
     private final String connectorName;
     private final boolean filtersEvents;
@@ -92,6 +94,7 @@ public final class HeadwaterConfig extends AbstractConfig {
             Function<HeadwaterConfig, Set<String>> filteredTables,
             Map<String, String> properties) {
         super(definition, properties, false);
+        this.defaults = definition.defaultValues();
         this.dialect = dialect;
         this.connectorName = properties.getOrDefault("name", "headwater");
         this.filtersEvents = filtersEvents.test(this);
@@ -147,6 +150,24 @@ public final class HeadwaterConfig extends AbstractConfig {
     public String secret(String setting) {
         Password secret = getPassword(setting);
         return secret == null ? "" : secret.value();
+    }
+
+    /** One of the worker's settings, as the connector's own config has it, or empty. */
+    public String original(String setting) {
+        return Objects.toString(originals().get(setting), "").strip();
+    }
+
+    /** Those of these settings that have another value than their default, however that is spelt. */
+    public List<String> changed(String... settings) {
+        return Stream.of(settings)
+                .filter(setting -> !spelling(setting).equals(String.valueOf(defaults.get(setting))))
+                .sorted()
+                .toList();
+    }
+
+    /** A value in lower case, which for a choice is its one spelling. */
+    public String spelling(String setting) {
+        return Objects.toString(get(setting), "").toLowerCase(Locale.ROOT).replaceAll("[_ ]", "-");
     }
 
     /** How many tasks the connector has. Known only in a task. */
@@ -225,6 +246,12 @@ public final class HeadwaterConfig extends AbstractConfig {
 
     public int snapshotThreads() {
         return getInt(SNAPSHOT_THREADS);
+    }
+
+    /** No more than the rate limit allows in a second. */
+    public int rowsPerRead() {
+        int rate = snapshotRowsPerSecond();
+        return Math.min(snapshotChunkRows(), rate > 0 ? rate : Integer.MAX_VALUE);
     }
 
     public int snapshotChunkRows() {

@@ -8,9 +8,7 @@ import io.headwater.model.ShapingRule;
 import io.headwater.record.config.RecordConfig;
 import io.headwater.spi.layout.LayoutName;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
@@ -80,27 +78,15 @@ public record MongoLayoutConfig(HeadwaterConfig settings) {
                     DOCUMENT_ONLY,
                     "Under updates=changes an update has no document. Set updates=whole, or remove this."));
         }
-        Map<String, Boolean> changed = new TreeMap<>(Map.of(
-                JSON,
-                formatter() != JsonFormatter.STRICT,
-                DOCUMENT_ONLY,
-                is(DOCUMENT_ONLY),
-                BEFORE,
-                is(BEFORE),
-                TOMBSTONES,
-                !is(TOMBSTONES),
-                CONTEXT_HEADERS,
-                !is(CONTEXT_HEADERS),
-                AVRO_NAMES,
-                is(AVRO_NAMES)));
+
         Set<String> used = switch (name()) {
             case HEADWATER -> Set.of();
             case DEBEZIUM -> Set.of(BEFORE, TOMBSTONES, CONTEXT_HEADERS, AVRO_NAMES);
             case OFFICIAL ->
                 is(DOCUMENT_ONLY) ? Set.of(JSON, DOCUMENT_ONLY, TOMBSTONES) : Set.of(JSON, BEFORE, TOMBSTONES);
         };
-        return changed.keySet().stream()
-                .filter(setting -> changed.getOrDefault(setting, false) && !used.contains(setting))
+        return settings.changed(JSON, DOCUMENT_ONLY, BEFORE, TOMBSTONES, CONTEXT_HEADERS, AVRO_NAMES).stream()
+                .filter(setting -> !used.contains(setting))
                 .map(setting -> new ConfigProblem(
                         setting,
                         setting + " has no effect on these records of record.layout=" + EnumValidator.spelling(name())

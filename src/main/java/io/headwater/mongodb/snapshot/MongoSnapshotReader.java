@@ -96,7 +96,7 @@ public final class MongoSnapshotReader {
                             + " rows are shaped as inserts, with only operationType, ns, documentKey and fullDocument. To get them, put"
                             + " that condition in an $or with {operationType: 'insert'}, and add a new tag to snapshot.again.");
         }
-        if (indexes.query(table, mostRows()).isPresent()) {
+        if (indexes.query(table, connection.settings.shared.rowsPerRead()).isPresent()) {
             return new SnapshotPlan(List.of(IdRange.ALL.text()), rows);
         }
         int parts = (int) Math.min(ranges, rows / connection.settings.shared.snapshotChunkRows());
@@ -185,18 +185,13 @@ public final class MongoSnapshotReader {
                     maxBytes,
                     limit -> queries.documents(range, limit).batchSize(Math.min(limit, batch)));
         }
-        int most = Math.min(mostRows(), fitting(table, maxBytes));
+        int most = Math.min(connection.settings.shared.rowsPerRead(), fitting(table, maxBytes));
         Rows passed = throughPipeline(session, table, range, Math.min(maxRows, most), most, maxBytes);
         // The engine's chunks stay short until one has rows, which under a filter may take most of the collection.
         return passed.rows().isEmpty() && passed.rest() != null && maxRows < most
                 ? throughPipeline(session, table, IdRange.parse(passed.rest().text()), most, most, maxBytes)
                         .first(maxRows)
                 : passed;
-    }
-
-    private int mostRows() {
-        int rate = connection.settings.shared.snapshotRowsPerSecond();
-        return Math.min(connection.settings.shared.snapshotChunkRows(), rate > 0 ? rate : Integer.MAX_VALUE);
     }
 
     /** @param query gives the range's first documents, up to a number */

@@ -279,6 +279,6 @@ public final class RecordConfig {
 
     /** One of the worker's settings, as the connector's own config has it. */
     public String original(String setting) {
-        return Objects.toString(settings.originals().get(setting), "").strip();
+        return settings.original(setting);
     }
 }

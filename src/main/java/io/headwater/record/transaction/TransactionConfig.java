@@ -4,7 +4,6 @@ import io.headwater.config.ConfigGroup;
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
 import java.util.List;
-import java.util.Objects;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.connect.source.SourceTask;
 
@@ -24,8 +23,7 @@ public record TransactionConfig(HeadwaterConfig settings) {
 
     /** Whether the task, and not the worker, decides where Kafka's transactions end. */
     public boolean definesBoundaries() {
-        return Objects.toString(settings.originals().get(SourceTask.TRANSACTION_BOUNDARY_CONFIG), "")
-                .strip()
+        return settings.original(SourceTask.TRANSACTION_BOUNDARY_CONFIG)
                 .equalsIgnoreCase(SourceTask.TransactionBoundary.CONNECTOR.toString());
     }
 

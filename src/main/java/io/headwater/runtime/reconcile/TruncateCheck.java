@@ -31,7 +31,9 @@ public record TruncateCheck(
             for (String topic : routed.isEmpty() ? Set.of(own) : routed) {
                 int partitions = client.endOffsets(List.of(topic)).size();
                 // A topic that is yet to be created gets as many partitions as the status topic got.
-                if (partitions == 0 && !routes.hasRouter() && !createsTopicsInGroups()) {
+                if (partitions == 0
+                        && !routes.hasRouter()
+                        && settings.original("topic.creation.groups").isEmpty()) {
                     partitions = partitionsOfStatusTopic(client);
                 }
                 if (partitions != 1) {
@@ -49,12 +51,6 @@ public record TruncateCheck(
                     + ReconcileConfig.BOOTSTRAP_SERVERS + " is the cluster that the worker writes to.");
         }
         return partitions;
-    }
-
-    private boolean createsTopicsInGroups() {
-        return !settings.originalsStrings()
-                .getOrDefault("topic.creation.groups", "")
-                .isBlank();
     }
 
     private static SourceException refusal(Table table, String causeAndFix) {

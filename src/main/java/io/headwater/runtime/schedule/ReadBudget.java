@@ -40,7 +40,7 @@ public final class ReadBudget {
         this.queueBytes = settings.queueMaxBytes();
         this.threads = settings.snapshotThreads();
         this.rowsPerSecond = settings.snapshotRowsPerSecond();
-        this.chunkRows = Math.min(settings.snapshotChunkRows(), rowsPerSecond > 0 ? rowsPerSecond : Integer.MAX_VALUE);
+        this.chunkRows = settings.rowsPerRead();
         this.chunkWaiters = new WaitQueue(clock, this::hasRoomForChunk);
         this.batchWaiters = new WaitQueue(clock, this::hasRoomForBatch);
         this.lookAheadWaiters = new WaitQueue(clock, this::hasRoomForLookAhead);
