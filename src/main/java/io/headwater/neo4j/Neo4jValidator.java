@@ -30,7 +30,6 @@ final class Neo4jValidator {
     private final HeadwaterConfig settings;
     private final List<ConfigProblem> problems = new ArrayList<>();
     private final boolean hasFeed;
-    private boolean outage;
 
     private Neo4jValidator(HeadwaterConfig settings) {
         this.settings = settings;
@@ -38,19 +37,14 @@ final class Neo4jValidator {
     }
 
     static List<ConfigProblem> run(HeadwaterConfig settings) {
-        Neo4jValidator first = once(settings);
-        // A cold worker can spend the first connection's whole timeout on loading the driver.
-        return first.outage ? once(settings).problems : first.problems;
-    }
 
-    private static Neo4jValidator once(HeadwaterConfig settings) {
         Neo4jValidator validator = new Neo4jValidator(settings);
         validator.attempt("", () -> {
             try (Neo4jDatabaseSource server = new Neo4jDatabaseSource(settings, TIMEOUT)) {
                 validator.check(server);
             }
         });
-        return validator;
+        return validator.problems;
     }
 
     private void check(Neo4jDatabaseSource server) {
@@ -130,7 +124,7 @@ final class Neo4jValidator {
     /** Not every edition, and not every user, can be asked these. */
     private static <T> Optional<List<T>> ask(Neo4jConnection connection, String query, Function<Record, T> decode) {
         try {
-            return Optional.of(connection.read(tx -> tx.all(query, Map.of(), decode)));
+            return Optional.of(connection.all(query, Map.of(), decode));
         } catch (ClientException e) {
             if (Neo4jErrors.diagnose(e).meaning().kind() == SourceException.Kind.OUTAGE) {
                 throw e;
@@ -144,7 +138,7 @@ final class Neo4jValidator {
             step.run();
         } catch (RuntimeException e) {
             Neo4jErrors.Diagnosis found = Neo4jErrors.diagnose(e);
-            outage |= found.meaning().kind() == SourceException.Kind.OUTAGE;
+
             String setting = found.setting().equals(Neo4jConnectionConfig.PASSWORD)
                     ? new Neo4jConnectionConfig(settings).secretSetting()
                     : found.setting();

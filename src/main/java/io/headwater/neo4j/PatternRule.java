@@ -59,7 +59,7 @@ record PatternRule(String label, List<Mention> mentions, Supplier<List<Neo4jConn
         boolean hasRows = false;
         for (Neo4jConnection database : databases.get()) {
             for (Mention mention : mentions) {
-                Record counts = database.read(tx -> tx.all(
+                Record counts = database.all(
                                 EntityKind.scan(mention.pattern) + " WITH * LIMIT $rows RETURN count(*), count("
                                         + mention.variable + "[$property])",
                                 Map.of(
@@ -69,7 +69,7 @@ record PatternRule(String label, List<Mention> mentions, Supplier<List<Neo4jConn
                                         rows,
                                         "property",
                                         mention.property),
-                                row -> row))
+                                row -> row)
                         .get(0);
                 if (counts.get(1).asLong() > 0) {
                     return Sighting.FOUND;

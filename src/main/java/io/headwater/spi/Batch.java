@@ -21,22 +21,13 @@ public record Batch(List<Event> events, Position end, boolean pause, long readUp
         this(events, end, pause, readUpToMillis, false);
     }
 
-    /** For a feed that filters nothing out, so that it has read up to its last event, or is caught up if it has none. */
+    /** For a batch without writes, after which the feed is caught up. */
     public Batch(List<Event> events, Position end, boolean pause) {
-        this(events, end, pause, lastCommitMillis(events));
+        this(events, end, pause, CAUGHT_UP);
     }
 
     /** How far the feed is behind the database. */
     public long lagMillis(long nowMillis) {
         return Math.max(0, nowMillis - readUpToMillis);
-    }
-
-    private static long lastCommitMillis(List<Event> events) {
-        for (int i = events.size() - 1; i >= 0; i--) {
-            if (events.get(i) instanceof Event.Write write && !write.changes().isEmpty()) {
-                return write.changes().get(0).origin().commitMillis();
-            }
-        }
-        return CAUGHT_UP;
     }
 }

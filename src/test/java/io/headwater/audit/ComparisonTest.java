@@ -50,8 +50,8 @@ class ComparisonTest {
         try (TopicIndex index = new TopicIndex();
                 ScannedRows scanned = new ScannedRows(decoder, index.seed())) {
             for (String row : rows == null ? new String[0] : rows.split(" ", -1)) {
-                scanned.add(
-                        new Message("t", null, "{\"id\":1}".getBytes(UTF_8), null, value(row), null, null, null, 0));
+                scanned.add(new Message(
+                        "t", null, "{\"id\":1}".getBytes(UTF_8), null, value(row), null, null, null, 0, null));
             }
             Progress silent = new Progress(new PrintStream(OutputStream.nullOutputStream(), true, UTF_8));
             ReplayedTopics topics = new ReplayedTopics(Set.of("t"), kafka, index, decoder, silent);

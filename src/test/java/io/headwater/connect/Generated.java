@@ -10,6 +10,7 @@ import io.headwater.model.Origin;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
+import io.headwater.runtime.Batches;
 import io.headwater.spi.Batch;
 import io.headwater.spi.Chunk;
 import io.headwater.spi.Database;
@@ -157,7 +158,7 @@ public final class Generated implements DatabaseType {
                         Change change = change(new Table("db", split), Operation.CREATE, rowsInSnapshot + next++);
                         events.add(new Event.Write(at(next), List.of(change)));
                     }
-                    return new Batch(events, at(next), next == rowsInFeed);
+                    return new Batch(events, at(next), next == rowsInFeed, Batches.readUpTo(events));
                 }
 
                 @Override

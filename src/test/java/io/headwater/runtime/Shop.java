@@ -200,7 +200,7 @@ final class Shop implements DatabaseType {
                         events.add(event(log.get(next++), at(next)));
                     }
                     events.removeIf(Objects::isNull);
-                    return new Batch(events, at(next), true);
+                    return new Batch(events, at(next), true, Batches.readUpTo(events));
                 }
 
                 @Override

@@ -66,15 +66,15 @@ record FeedTrials(ScratchGraph graph) {
         long missing = 0;
         try {
             while (!writes.isDone()) {
-                List<String> ids = reader.read(tx -> tx.all(
+                List<String> ids = reader.all(
                         "CALL db.cdc.query($from) YIELD event RETURN event.elementId",
                         Map.of("from", from),
-                        row -> row.get(0).asString()));
+                        row -> row.get(0).asString());
                 missing += ids.size()
-                        - reader.read(tx -> tx.all(
+                        - reader.all(
                                         "UNWIND $ids AS id MATCH (n) WHERE elementId(n) = id RETURN id",
                                         Map.of("ids", ids),
-                                        row -> row))
+                                        row -> row)
                                 .size();
             }
         } finally {

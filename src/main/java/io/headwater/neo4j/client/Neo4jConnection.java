@@ -72,6 +72,11 @@ public final class Neo4jConnection {
         return read(AccessMode.READ, work);
     }
 
+    /** A query in a transaction of its own. */
+    public <T> List<T> all(String query, Map<String, Object> parameters, Function<Record, T> decode) {
+        return read(tx -> tx.all(query, parameters, decode));
+    }
+
     <T> T read(AccessMode route, Function<ReadTransaction, T> work) {
         try (ReadTransaction tx = begin(route)) {
             T result = work.apply(tx);
@@ -117,10 +122,10 @@ public final class Neo4jConnection {
 
     /** Any element id, unless the user sees no node. */
     public Optional<String> anyElementId() {
-        return read(tx -> tx.all(
+        return all(
                         "MATCH (n) RETURN elementId(n) LIMIT 1",
                         Map.of(),
-                        row -> row.get(0).asString()))
+                        row -> row.get(0).asString())
                 .stream()
                 .findFirst();
     }

@@ -74,7 +74,7 @@ public record ReadPrivileges(List<Privilege> all) {
     public static Optional<ReadPrivileges> load(Neo4jConnection system, String database) {
         List<Privilege> all;
         try {
-            all = system.read(tx -> tx.all(QUERY, Map.of(), Privilege::of));
+            all = system.all(QUERY, Map.of(), Privilege::of);
         } catch (ClientException e) {
             if (String.valueOf(e.code()).endsWith("UnsupportedAdministrationCommand")) {
                 return Optional.empty();
@@ -91,7 +91,7 @@ public record ReadPrivileges(List<Privilege> all) {
             return Optional.empty();
         }
         List<String> graphs = new ArrayList<>(List.of("*", database));
-        for (Record row : system.read(tx -> tx.all(NAMES, Map.of("name", database), record -> record))) {
+        for (Record row : system.all(NAMES, Map.of("name", database), record -> record)) {
             graphs.add(row.get(0).asString());
             graphs.addAll(row.get(1).isTrue() ? List.of("HOME", "DEFAULT") : List.of());
         }

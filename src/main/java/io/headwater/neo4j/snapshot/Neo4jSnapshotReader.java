@@ -170,7 +170,7 @@ public final class Neo4jSnapshotReader {
                 selection.hasRelationships()
                         ? Stream.of(RelationshipIds.query(patterns(EntityKind.RELATIONSHIPS)))
                         : Stream.of());
-        queries.forEach(query -> fence.graph().read(tx -> tx.all(query, nothing, row -> row)));
+        queries.forEach(query -> fence.graph().all(query, nothing, row -> row));
     }
 
     private Chunk nodes(Range range, int limit, int maxBytes) {
