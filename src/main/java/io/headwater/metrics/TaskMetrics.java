@@ -12,7 +12,6 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.DoubleAdder;
 import java.util.function.DoubleConsumer;
-import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
 import org.apache.kafka.connect.source.SourceTaskContext;
 import org.jspecify.annotations.Nullable;
@@ -33,67 +32,73 @@ public final class TaskMetrics implements Meters, AutoCloseable {
             Supplier<@Nullable SplitReaders> readers) {
         for (Operation operation : Operation.values()) {
             String name = EnumValidator.spelling(operation);
-            add("events-" + name + "-total", "Changes sent as " + name, () -> activity.sent(operation));
+            gauges.add("events-" + name + "-total", "Changes sent as " + name, () -> activity.sent(operation));
         }
-        add("lag-seconds", "Age of the last change read, even if filtered out; 0 when caught up", activity::lagSeconds);
-        add("seconds-since-read", "Time since the slowest feed last answered", activity::secondsSinceRead);
-        add(
+        gauges.add(
+                "lag-seconds",
+                "Age of the last change read, even if filtered out; 0 when caught up",
+                activity::lagSeconds);
+        gauges.add("seconds-since-read", "Time since the slowest feed last answered", activity::secondsSinceRead);
+        gauges.add(
                 "connected",
                 "1, or 0 before connecting and while an outage is retried",
                 () -> readers.get() == null || retry.inOutage() ? 0 : 1);
-        add("retries-total", "Failed calls that were tried again", retry::retries);
-        add("queue-bytes", "Bytes read and not yet handed to the worker", activity::heldBytes);
-        add("snapshot-tables-remaining", "Tables whose snapshot is waiting or in progress", activity::tablesToSnapshot);
-        add(
+        gauges.add("retries-total", "Failed calls that were tried again", retry::retries);
+        gauges.add("queue-bytes", "Bytes read and not yet handed to the worker", activity::heldBytes);
+        gauges.add(
+                "snapshot-tables-remaining",
+                "Tables whose snapshot is waiting or in progress",
+                activity::tablesToSnapshot);
+        gauges.add(
                 "snapshot-rows-done",
                 "Rows done of the snapshots in progress",
                 () -> activity.snapshots()
                         .mapToLong(SnapshotState.TableSnapshot::rowsDone)
                         .sum());
-        add(
+        gauges.add(
                 "snapshot-rows-expected",
                 "Rows expected of the snapshots in progress",
                 () -> activity.snapshots()
                         .mapToLong(snapshot -> Math.max(0, snapshot.rowsExpected()))
                         .sum());
-        add(
+        gauges.add(
                 "reconcile-tables-remaining",
                 "Tables that wait to be reconciled, or are being",
                 () -> activity.tablesToReconcile);
-        add(
+        gauges.add(
                 "reconcile-records-read-total",
                 "Records that reconciliation has read from topics",
                 activity.reconcileRecordsRead::get);
-        add("reconcile-deletes-total", "Stale rows that reconciliation deleted", activity.reconciledDeletes::get);
-        add(
+        gauges.add(
+                "reconcile-deletes-total", "Stale rows that reconciliation deleted", activity.reconciledDeletes::get);
+        gauges.add(
                 "reconcile-rows-total",
                 "Rows that reconciliation sent because they were missing or differed",
                 activity.reconciledRows::get);
-        add(
+        gauges.add(
                 "schema-conflicts-total",
                 "Values that their field's type could not hold",
                 () -> Optional.ofNullable(readers.get())
                         .map(SplitReaders::schemaConflicts)
                         .orElse(0L));
-        add(
+        gauges.add(
                 "headroom-seconds",
                 "How long the connector could stay down before its position expires; NaN if unknown",
                 activity::headroomSeconds);
-        add("status-records-dropped-total", "Status records that a transform dropped", deliveryTracker::dropped);
-        add("unacknowledged-seconds", "How long a record has waited for Kafka", deliveryTracker::longestWaitSeconds);
+        gauges.add("status-records-dropped-total", "Status records that a transform dropped", deliveryTracker::dropped);
+        gauges.add(
+                "unacknowledged-seconds",
+                "How long a record has waited for Kafka",
+                deliveryTracker::longestWaitSeconds);
     }
 
     @Override
     public DoubleConsumer counter(String name, String description) {
         return counters.computeIfAbsent(name, absent -> {
             DoubleAdder counter = new DoubleAdder();
-            add(name, description, counter::sum);
+            gauges.add(name, description, counter::sum);
             return counter;
         })::add;
-    }
-
-    private void add(String name, String description, DoubleSupplier value) {
-        gauges.add(name, description, value);
     }
 
     /** Called at each poll. */

@@ -61,6 +61,10 @@ public record SplitOffset(
             RuleHistory rules,
             SettingsHistory settings,
             List<Table> unseenDrops) {
+        private Metadata with(long nextGeneration, RuleHistory nextRules) {
+            return new Metadata(scope, tags, nextGeneration, beganMillis, nextRules, settings, unseenDrops);
+        }
+
         public Metadata withUnseenDrops(List<Table> tables) {
             return new Metadata(scope, tags, generation, beganMillis, rules, settings, tables);
         }
@@ -102,14 +106,7 @@ public record SplitOffset(
     }
 
     public SplitOffset with(RuleHistory rules) {
-        return with(new Metadata(
-                metadata.scope,
-                metadata.tags,
-                metadata.generation,
-                metadata.beganMillis,
-                rules,
-                metadata.settings,
-                metadata.unseenDrops));
+        return with(metadata.with(metadata.generation, rules));
     }
 
     public SplitOffset with(Metadata next) {
@@ -136,16 +133,7 @@ public record SplitOffset(
      * those of a later division can tell that these offsets are not theirs.
      */
     public SplitOffset inRandomGeneration() {
-        long generation = ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE);
-        Metadata next = new Metadata(
-                metadata.scope,
-                metadata.tags,
-                generation,
-                metadata.beganMillis,
-                metadata.rules,
-                metadata.settings,
-                metadata.unseenDrops);
-        return new SplitOffset(position, partial, next, snapshots, reconciliation, successors, transaction);
+        return with(metadata.with(ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE), metadata.rules));
     }
 
     /** False for an offset that is left from another division of the same split. One that a user wrote always counts. */

@@ -12,7 +12,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
 
 /** Reads a connector's offsets. Each read goes to the end of the offsets topic, so ask for many at once. */
-public final class StoredOffsets {
+public record StoredOffsets(OffsetStorageReader reader) {
     /** A partition has one key, since Connect looks it up by its bytes, and those depend on the order of keys. */
     public static final String SPLIT = "split";
 
@@ -24,12 +24,6 @@ public final class StoredOffsets {
      * tables were created after it first ran, and which were dropped while it was down.
      */
     public static final String NO_SPLIT = "";
-
-    private final OffsetStorageReader reader;
-
-    public StoredOffsets(OffsetStorageReader reader) {
-        this.reader = reader;
-    }
 
     /** The offsets of those splits that have one. */
     public Map<String, SplitOffset> splits(Collection<String> ids) {

@@ -245,7 +245,7 @@ public final class RecordFactory {
         prepared.remove(table);
         recentlyWritten.remove(table);
         lastWritten = null;
-        settings.forget(table);
+        settings.filters().forget(table);
         if (route == null) {
             return;
         }

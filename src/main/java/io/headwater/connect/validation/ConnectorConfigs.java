@@ -4,6 +4,7 @@ import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ReadConfigDef;
 import io.headwater.config.ReconcileConfig;
 import io.headwater.record.config.RecordConfig;
+import io.headwater.record.config.RecordConfigDef;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.optional.EventFilter;
 import io.headwater.spi.optional.PeerLayouts;
@@ -18,7 +19,7 @@ public final class ConnectorConfigs {
     public static ConfigDef definition(DatabaseType type) {
         ConfigDef definition = new ConfigDef();
         type.define(definition);
-        RecordConfig.define(definition);
+        RecordConfigDef.define(definition);
         ReadConfigDef.define(definition);
         ReconcileConfig.define(definition);
         return definition;

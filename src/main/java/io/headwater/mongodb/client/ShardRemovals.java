@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
  * A removed shard takes its oplog with it. MongoDB 8.0 refuses a stream from before the removal, but older ones open it
  * without that shard's changes.
  */
-public final class ShardRemovals {
+public record ShardRemovals(MongoConnection connection) {
     static final String CONSEQUENCE = " after it, and took its oplog with it. Keep the connector running and caught up"
             + " while a shard is removed.";
 
@@ -24,12 +24,6 @@ public final class ShardRemovals {
     private static final Logger LOG = LoggerFactory.getLogger(ShardRemovals.class);
 
     public record Removal(String shard, Instant time) {}
-
-    private final MongoConnection connection;
-
-    public ShardRemovals(MongoConnection connection) {
-        this.connection = connection;
-    }
 
     public void checkNoneSince(BsonTimestamp time) {
         latestIfReadable()

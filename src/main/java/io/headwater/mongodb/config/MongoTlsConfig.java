@@ -26,7 +26,7 @@ import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.jspecify.annotations.Nullable;
 
 /** A connector's own authorities and client certificate: from {@code mongodb.tls.*}, or from the shell's URI options. */
-public final class MongoTlsConfig {
+public record MongoTlsConfig(HeadwaterConfig settings, MongoUri uri) {
     public static final String CA_FILE = "mongodb.tls.ca.file";
     public static final String CERTIFICATE_FILE = "mongodb.tls.certificate.file";
     private static final String KEY_FILE = "mongodb.tls.key.file";
@@ -35,14 +35,6 @@ public final class MongoTlsConfig {
     private static final String TRUSTSTORE_PASSWORD = "mongodb.tls.truststore.password";
     private static final String KEYSTORE_FILE = "mongodb.tls.keystore.file";
     private static final String KEYSTORE_PASSWORD = "mongodb.tls.keystore.password";
-
-    private final HeadwaterConfig settings;
-    private final MongoUri uri;
-
-    MongoTlsConfig(HeadwaterConfig settings, MongoUri uri) {
-        this.settings = settings;
-        this.uri = uri;
-    }
 
     static void define(ConfigDef definition) {
         TlsFile.defineCaFile(new ConfigGroup(definition, "MongoDB TLS"), CA_FILE)

@@ -28,28 +28,16 @@ import org.slf4j.LoggerFactory;
  * <p>The server's own check of a resume token is of no use here. It fails whenever the new stream's scope or filter
  * leaves the token's event out, and it says nothing until a later event comes.
  */
-public final class GapCheck {
+public record GapCheck(MongoConnection connection, StreamLabel label) {
     private static final Logger LOG = LoggerFactory.getLogger(GapCheck.class);
 
     /** No member's clock is this far behind an event that the deployment has already shown. */
     private static final long CLOCK_TOLERANCE_SECONDS = 900;
 
-    private final MongoConnection connection;
-    private final Oplog oplog;
-    private final ShardRemovals removals;
-    private final StreamLabel label;
-
-    GapCheck(MongoConnection connection, StreamLabel label) {
-        this.connection = connection;
-        this.oplog = new Oplog(connection);
-        this.removals = new ShardRemovals(connection);
-        this.label = label;
-    }
-
     /** Throws if the position is lost. */
     void check(MongoPosition position) {
-        removals.checkNoneSince(position.time());
-        oplog.checkHolds(position);
+        new ShardRemovals(connection).checkNoneSince(position.time());
+        new Oplog(connection).checkHolds(position);
         String token = position.newestToken();
         // The label describes only the position's own token, not one inherited from a former stream.
         boolean sameScope = token.equals(position.data()) && label.hasScopeOf(position);

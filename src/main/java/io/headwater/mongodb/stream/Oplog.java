@@ -23,14 +23,8 @@ import org.bson.Document;
 import org.bson.RawBsonDocument;
 
 /** How far back a deployment's changes go. */
-public final class Oplog {
+public record Oplog(MongoConnection connection) {
     private static final Table OPLOG = new Table("local", "oplog.rs");
-
-    private final MongoConnection connection;
-
-    public Oplog(MongoConnection connection) {
-        this.connection = connection;
-    }
 
     /** The first second from which a stream opens. Trying needs no further privilege, and works through mongos. */
     public BsonTimestamp earliest() {

@@ -20,19 +20,9 @@ import org.neo4j.driver.exceptions.ClientException;
  * The database that a check writes to: a new one or, where the server can create none, one that the user has lent by
  * leaving only a marker in it. Every node and constraint that a trial makes is named {@code HeadwaterCheck…}.
  */
-final class ScratchGraph implements AutoCloseable {
+record ScratchGraph(Driver driver, String name, boolean lent) implements AutoCloseable {
     private static final String MARKER = "HeadwaterScratch";
     private static final Duration TIMEOUT = Duration.ofSeconds(60);
-
-    private final Driver driver;
-    private final String name;
-    private final boolean lent;
-
-    private ScratchGraph(Driver driver, String name, boolean lent) {
-        this.driver = driver;
-        this.name = name;
-        this.lent = lent;
-    }
 
     static ScratchGraph open(HeadwaterConfig settings, String name) {
         Neo4jConnectionConfig connection = new Neo4jConnectionConfig(settings);
@@ -90,10 +80,6 @@ final class ScratchGraph implements AutoCloseable {
                         .withTimeout(TIMEOUT)
                         .build())
                 .execute();
-    }
-
-    String name() {
-        return name;
     }
 
     /** Reads as a task does, with bookmarks of its own. */

@@ -186,7 +186,7 @@ record EntityEvents(SchemaPool pool, PayloadValues values, ShownProperties shown
      * connector, keeps on each side the type that it has there.
      */
     private SchemaAndValue properties(Map<String, SchemaAndValue> own, Map<String, SchemaAndValue> otherSide) {
-        if (values.isExtended()) {
+        if (values.extended()) {
             Map<String, Object> wrapped = new LinkedHashMap<>();
             own.forEach((name, value) -> wrapped.put(name, value.value()));
             return new SchemaAndValue(WRAPPED_PROPERTIES, wrapped);

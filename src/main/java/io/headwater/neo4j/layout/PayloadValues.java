@@ -26,7 +26,7 @@ import org.neo4j.driver.types.IsoDuration;
 import org.neo4j.driver.types.Point;
 
 /** Values, as the driver's Java objects, in one of the two payload modes of Neo4j's connector. All are optional. */
-final class PayloadValues {
+record PayloadValues(boolean extended, SchemaPool pool) {
     private static final String NAMESPACE = "org.neo4j.connectors.kafka.";
     private static final Schema NULL =
             SchemaBuilder.struct().optional().name(NAMESPACE + "NULL").build();
@@ -85,14 +85,6 @@ final class PayloadValues {
     private static final Schema COMPACT_TIME = ScalarType.TZDT.named().build();
     static final Schema WRAPPER = wrapper();
 
-    private final boolean extended;
-    private final SchemaPool pool;
-
-    PayloadValues(boolean extended, SchemaPool pool) {
-        this.extended = extended;
-        this.pool = pool;
-    }
-
     private static Schema wrapper() {
         SchemaBuilder wrapper =
                 SchemaBuilder.struct().name(NAMESPACE + "Neo4jPropertyType").field("type", Schema.STRING_SCHEMA);
@@ -109,10 +101,6 @@ final class PayloadValues {
             }
         }
         return wrapper.optional().build();
-    }
-
-    boolean isExtended() {
-        return extended;
     }
 
     /** One of a transaction's two times, which are required in the compact mode. */

@@ -23,7 +23,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that say what records look like. Making one parses them, so keep it. Safe on any thread. */
@@ -93,10 +92,6 @@ public final class RecordConfig {
                         keys,
                         settings.dialect().ownFields(),
                         settings.secret(FIELDS_MASK_SECRET))));
-    }
-
-    public static void define(ConfigDef definition) {
-        RecordConfigDef.define(definition);
     }
 
     /** Makes a database's layouts known to every RecordConfig of these settings. Called before the first is made. */
@@ -239,11 +234,6 @@ public final class RecordConfig {
         return filters.of(table);
     }
 
-    /** Frees what is held for a table that was dropped. */
-    public void forget(Table table) {
-        filters.forget(table);
-    }
-
     public TableFilters filters() {
         return filters;
     }
@@ -265,10 +255,6 @@ public final class RecordConfig {
 
     boolean isBytes(String converter) {
         return original(converter).matches("(.*\\.)?ByteArray(Converter)?");
-    }
-
-    String maskSecret() {
-        return settings.secret(FIELDS_MASK_SECRET);
     }
 
     @Nullable

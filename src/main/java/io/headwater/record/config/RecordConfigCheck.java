@@ -43,7 +43,8 @@ record RecordConfigCheck(
         }
         checkRules(problems, RecordConfig.FIELDS_EXCLUDE, exclude);
         checkRules(problems, RecordConfig.FIELDS_MASK, masks);
-        if (masks.stream().anyMatch(Mask::hashes) && records.maskSecret().length() < SHORTEST_SECRET) {
+        if (masks.stream().anyMatch(Mask::hashes)
+                && settings.secret(RecordConfig.FIELDS_MASK_SECRET).length() < SHORTEST_SECRET) {
             problems.add(new ConfigProblem(
                     RecordConfig.FIELDS_MASK_SECRET,
                     "A hash with no secret, or a short one, can be undone by guessing. Set fields.mask.secret to "

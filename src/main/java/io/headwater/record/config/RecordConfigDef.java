@@ -16,13 +16,13 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Range;
 
 /** Defines the settings that {@link RecordConfig} reads. */
-final class RecordConfigDef {
+public final class RecordConfigDef {
     private static final ParsingValidator PATHS =
             new ParsingValidator("[<table>:]<path>, separated by commas", FieldRule::parsePaths);
 
     private RecordConfigDef() {}
 
-    static void define(ConfigDef definition) {
+    public static void define(ConfigDef definition) {
         defineRecords(new ConfigGroup(definition, "Records"));
         defineFields(new ConfigGroup(definition, "Keys and fields"));
         defineSchemas(new ConfigGroup(definition, "Typed schemas"));
