@@ -94,7 +94,7 @@ final class Translator {
             PeerSettings.of(name)
                     .filter(counterpart -> counterpart.role() == SettingRole.SAME && !value.isBlank())
                     .flatMap(counterpart ->
-                            counterpart.among(definition.names()).stream().findFirst())
+                            counterpart.among(peer.replacement.type()).stream().findFirst())
                     .filter(setting -> !translation.ours.containsKey(setting))
                     .ifPresent(setting -> {
                         translation.set(setting, value);
@@ -113,7 +113,7 @@ final class Translator {
             failures.add(shown + ": This setting is unknown, so it may hide data.");
             return;
         }
-        List<String> ours = counterpart.get().among(definition.names());
+        List<String> ours = counterpart.get().among(peer.replacement.type());
         SettingRole role = counterpart.get().role();
         String effect = switch (role) {
             case HIDES -> "Without it, data that it keeps back could be sent.";

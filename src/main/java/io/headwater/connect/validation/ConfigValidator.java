@@ -52,7 +52,7 @@ public final class ConfigValidator {
         HeadwaterConfig settings = ConnectorConfigs.parse(type, properties);
         List<ConfigProblem> problems = problems(settings);
         // A config that an earlier version accepted is not validated again, and must not go on leaking.
-        problems.addAll(PeerSettings.among(properties.keySet(), definition.names()));
+        problems.addAll(PeerSettings.among(properties.keySet(), definition.names(), type));
         if (!problems.isEmpty()) {
             throw new ConfigException(problems.stream()
                     .map(problem -> problem.setting() + ": " + problem.message())

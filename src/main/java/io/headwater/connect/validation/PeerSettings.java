@@ -1,6 +1,8 @@
 package io.headwater.connect.validation;
 
 import io.headwater.config.ConfigProblem;
+import io.headwater.spi.DatabaseType;
+import io.headwater.spi.optional.PrefixedSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -27,9 +29,11 @@ public final class PeerSettings {
 
     /** A family of their settings. {@code ours} are candidates, of which a connector names those that it has. */
     public record Counterpart(Pattern theirs, SettingRole role, List<String> ours) {
-        public List<String> among(Set<String> known) {
+        public List<String> among(DatabaseType type) {
+            Set<String> known = ConnectorConfigs.definition(type).names();
             return ours.stream()
-                    .filter(name -> known.contains(name) || (name.equals(SELECT) && known.contains("neo4j.uri")))
+                    .filter(name -> known.contains(name)
+                            || (type instanceof PrefixedSettings prefixed && prefixed.acceptsSetting(name)))
                     .toList();
         }
     }
@@ -168,17 +172,17 @@ public final class PeerSettings {
                 .findFirst();
     }
 
-    static List<ConfigProblem> among(Set<String> given, Set<String> known) {
+    static List<ConfigProblem> among(Set<String> given, Set<String> known, DatabaseType type) {
         List<ConfigProblem> problems = new ArrayList<>();
         given.stream()
                 .filter(name -> !known.contains(name))
                 .sorted()
-                .forEach(name -> problem(name, known).ifPresent(problems::add));
+                .forEach(name -> problem(name, type).ifPresent(problems::add));
         return problems;
     }
 
-    static Optional<ConfigProblem> problem(String name, Set<String> known) {
-        return of(name).map(counterpart -> counterpart.among(known))
+    static Optional<ConfigProblem> problem(String name, DatabaseType type) {
+        return of(name).map(counterpart -> counterpart.among(type))
                 .map(ours -> new ConfigProblem(
                         name,
                         "There is no such setting: it is another connector's, and would be ignored. "

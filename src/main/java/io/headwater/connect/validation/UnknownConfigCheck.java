@@ -39,7 +39,7 @@ final class UnknownConfigCheck {
                     || name.length() > LONGEST_NAME) {
                 continue;
             }
-            Optional<ConfigProblem> peers = PeerSettings.problem(name, known);
+            Optional<ConfigProblem> peers = PeerSettings.problem(name, type);
             if (peers.isPresent()) {
                 problems.add(peers.get());
                 continue;

@@ -103,7 +103,7 @@ public final class OutboxConfig {
         return problems;
     }
 
-    /** For a condition under which events would be lost. The reason ends in a remedy. */
+    /** For a condition under which events would be lost. The reason ends in a fix. */
     public List<ConfigProblem> refusedIf(boolean condition, String reason) {
         return condition && !isEmpty()
                 ? List.of(new ConfigProblem(TABLES, reason + " Or remove outbox.tables."))

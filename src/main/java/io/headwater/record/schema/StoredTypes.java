@@ -35,7 +35,7 @@ public record StoredTypes(
         try {
             var unused = StoredSchema.load(schema, root, new SchemaInferrer(root, rules));
         } catch (IllegalArgumentException damaged) {
-            // The split reports that, with its remedy, when it loads the schema.
+            // The split reports that, with its fix, when it loads the schema.
             return Optional.empty();
         }
         List<StoredColumn> columns = columnsOf(root, List.of()).toList();

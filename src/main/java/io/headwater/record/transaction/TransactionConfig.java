@@ -36,7 +36,7 @@ public record TransactionConfig(HeadwaterConfig settings) {
                 : List.of();
     }
 
-    /** For a database that cannot tell its transactions under some condition. The reason ends in another remedy, if there is one. */
+    /** For a database that cannot tell its transactions under some condition. The reason ends in another fix, if there is one. */
     public List<ConfigProblem> refusedIf(boolean condition, String reason) {
         return condition && enabled()
                 ? List.of(new ConfigProblem(RECORD_TRANSACTIONS, reason + " Or remove record.transactions."))
