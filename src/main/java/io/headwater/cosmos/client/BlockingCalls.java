@@ -19,11 +19,13 @@ public final class BlockingCalls {
     static final Duration THROTTLE_LIMIT = Duration.ofSeconds(10);
 
     private static final Duration SLOW = Duration.ofSeconds(1);
-    private static final Duration LIMIT = Duration.ofSeconds(30);
+    static final Duration LIMIT = Duration.ofSeconds(30);
 
     private final GlobalEndpointManager regions;
+    private final Duration limit;
 
-    BlockingCalls(CosmosAsyncClient client) {
+    BlockingCalls(CosmosAsyncClient client, Duration limit) {
+        this.limit = limit;
         regions = CosmosBridgeInternal.getAsyncDocumentClient(client).getGlobalEndpointManager();
     }
 
@@ -34,7 +36,7 @@ public final class BlockingCalls {
     /** Runs {@code whenSlow} once if the answer takes more than a moment. */
     <T> T await(Mono<T> request, Runnable whenSlow) {
         URI region = regions.getReadEndpoints().get(0).getGatewayRegionalEndpoint();
-        long deadline = System.nanoTime() + LIMIT.toNanos();
+        long deadline = System.nanoTime() + limit.toNanos();
         CompletableFuture<T> answer = request.toFuture();
         try {
             try {
@@ -47,7 +49,7 @@ public final class BlockingCalls {
             // The SDK would try another region only after three minutes. It comes back to this one after about five.
             regions.markEndpointUnavailableForRead(region);
             throw SourceException.outage(
-                    "Cosmos DB did not answer within " + LIMIT.toSeconds() + " s at " + region.getHost() + ".");
+                    "Cosmos DB did not answer within " + limit.toSeconds() + " s at " + region.getHost() + ".");
         } catch (ExecutionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e.getCause());
         } catch (InterruptedException e) {

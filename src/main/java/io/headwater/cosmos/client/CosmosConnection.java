@@ -38,7 +38,7 @@ public final class CosmosConnection implements AutoCloseable {
         this.client = builder.userAgentSuffix("Headwater")
                 .throttlingRetryOptions(new ThrottlingRetryOptions().setMaxRetryWaitTime(BlockingCalls.THROTTLE_LIMIT))
                 .buildAsyncClient();
-        this.calls = new BlockingCalls(client);
+        this.calls = new BlockingCalls(client, BlockingCalls.LIMIT);
         this.pages = new RawPages(client);
         this.database = client.getDatabase(database);
     }
