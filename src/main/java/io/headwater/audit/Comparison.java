@@ -92,7 +92,7 @@ final class Comparison {
         }
         if (!rows.contains(row)) {
             if (slot < 0) {
-                note(KeyOutcome.EXTRA, topics.key(record), row);
+                note(KeyOutcome.EXTRA, topics.decoder.key(record), row);
             }
         } else if (index.compare(row, 0) == TopicIndex.Verdict.MISSING) {
             // The row's latest record deleted another spelling of its key, and this one still stands.

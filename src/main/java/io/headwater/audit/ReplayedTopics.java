@@ -15,7 +15,7 @@ final class ReplayedTopics {
     private final Set<String> topics;
     private final TopicCursor cursor;
     private final TopicIndex index;
-    private final RecordDecoder decoder;
+    final RecordDecoder decoder;
     private final Progress progress;
     private final Truncations truncations = new Truncations();
 
@@ -55,10 +55,6 @@ final class ReplayedTopics {
         } else {
             index.put(record, Hash.add(index.seed(), key), decoder.digest(record, value));
         }
-    }
-
-    String key(ConsumerRecord<byte[], byte[]> record) {
-        return decoder.key(record);
     }
 
     private void readAll(TopicCursor pass, Consumer<ConsumerRecord<byte[], byte[]>> reader) {

@@ -16,15 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Checks the record settings against a container's partition key, and against what its feed leaves out. */
-final class CosmosKeyCheck {
-    private final RecordConfig records;
-    private final boolean bareDeletes;
-
-    CosmosKeyCheck(HeadwaterConfig settings) {
-        records = new RecordConfig(settings);
-        bareDeletes = new CosmosConfig(settings).feed() == FeedMode.ALL_VERSIONS
-                && settings.operations().contains(Operation.DELETE);
-    }
+record CosmosKeyCheck(HeadwaterConfig settings, RecordConfig records) {
 
     List<ConfigProblem> problems(Table table, PartitionKey key) {
         KeyCheck check = new KeyCheck(records, table, key.paths());
@@ -43,7 +35,9 @@ final class CosmosKeyCheck {
                     KEY_UNIQUE,
                     "Only id and the whole partition key together identify an item of " + table + ", so one item's"
                             + " tombstone could erase another. Put them all in key.fields, or remove key.unique."));
-        } else if (beyondIdentity && bareDeletes) {
+        } else if (beyondIdentity
+                && new CosmosConfig(settings).feed() == FeedMode.ALL_VERSIONS
+                && settings.operations().contains(Operation.DELETE)) {
             problems.add(new ConfigProblem(
                     KEY_FIELDS,
                     "A delete in " + table + " names only its id and partition key. Key by those fields, or set"

@@ -19,6 +19,7 @@ import io.headwater.cosmos.value.ItemProjection;
 import io.headwater.cosmos.value.PartitionKey;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
+import io.headwater.record.config.RecordConfig;
 import io.headwater.spi.Feed;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -110,7 +111,7 @@ final class CosmosValidator {
                             + "'. Write a value as <field>=<value>. For a container that is yet to come, write " + name
                             + "*:<field>. For one that was dropped, remove its entry."));
         }
-        CosmosKeyCheck keys = new CosmosKeyCheck(settings);
+        CosmosKeyCheck keys = new CosmosKeyCheck(settings, new RecordConfig(settings));
         for (ContainerMetadata container : containers) {
             problems.addAll(keys.problems(
                     new Table(config.database(), container.name()), PartitionKey.of(container.keyPaths())));

@@ -53,9 +53,7 @@ record Constraints(List<Constraint> all, boolean hasExistence) {
 
     /** Whether the property is in a key of one of the pattern's labels or of its type; of any, if it names none. */
     boolean isKey(Pattern pattern, String property) {
-        Set<String> owners = pattern instanceof Pattern.Hop hop
-                ? (hop.type() == null ? Set.of() : Set.of(hop.type()))
-                : ((Pattern.Node) pattern).labels();
+        Set<String> owners = pattern.labels();
         return all.stream()
                 .anyMatch(constraint -> constraint.kind == EntityKind.of(pattern)
                         && (owners.isEmpty() || owners.contains(constraint.owner))

@@ -1,6 +1,7 @@
 package io.headwater.mongodb.value;
 
 import io.headwater.model.value.Special;
+import io.headwater.model.value.Tree;
 import io.headwater.model.value.Value;
 import io.headwater.model.value.Visitor;
 import java.util.Base64;
@@ -187,20 +188,10 @@ public final class DriverJson implements Visitor {
             text(base64);
             return;
         }
-        boolean nested = style != JsonStyle.STRICT;
-        beginObject();
-        field("$binary");
-        if (nested) {
-            beginObject();
-            field("base64");
-        }
-        text(base64);
-        field(nested ? "subType" : "$type");
-        text(subtype);
-        endObject();
-        if (nested) {
-            endObject();
-        }
+        Value object = style == JsonStyle.STRICT
+                ? Tree.object("$binary", base64, "$type", subtype)
+                : Tree.object("$binary", Tree.object("base64", base64, "subType", subtype));
+        object.walk(this);
     }
 
     /** Every change event has a timestamp. The other types are left to the driver. */

@@ -72,17 +72,14 @@ public enum EntityKind {
 
     /** A clause that finds one pattern's entities by their labels or type, which only the query's text can name. */
     public static String scan(Pattern pattern) {
-        String path = pattern instanceof Pattern.Hop hop
-                ? "(a)-[e%s]->(b)".formatted(names(hop.type() == null ? Set.of() : Set.of(hop.type())))
-                : "(e%s)".formatted(names(((Pattern.Node) pattern).labels()));
+        String path = (pattern instanceof Pattern.Hop ? "(a)-[e%s]->(b)" : "(e%s)").formatted(names(pattern.labels()));
         return "MATCH " + path + " WHERE " + of(pattern).selected;
     }
 
     /** The types of these hops, as in {@code :A|B}; or nothing, if one of them leaves its type to the condition. */
     public static String types(List<Pattern> hops) {
         List<String> types = hops.stream()
-                .map(pattern ->
-                        pattern instanceof Pattern.Hop hop && hop.type() != null ? names(Set.of(hop.type())) : "")
+                .map(pattern -> pattern instanceof Pattern.Hop ? names(pattern.labels()) : "")
                 .distinct()
                 .toList();
         return types.isEmpty() || types.contains("")
@@ -100,7 +97,7 @@ public enum EntityKind {
                 fields.put("type", hop.type());
             }
         } else {
-            fields.put("labels", List.copyOf(((Pattern.Node) pattern).labels()));
+            fields.put("labels", List.copyOf(pattern.labels()));
         }
         return fields;
     }

@@ -108,9 +108,7 @@ public record ReadPrivileges(List<Privilege> all) {
     }
 
     private Stream<String> obstacles(Pattern pattern, List<List<String>> keyPaths) {
-        Elements elements = pattern instanceof Pattern.Hop hop
-                ? new Elements(RELATIONSHIP, hop.type() == null ? Set.of() : Set.of(hop.type()))
-                : new Elements(NODE, ((Pattern.Node) pattern).labels());
+        Elements elements = new Elements(pattern instanceof Pattern.Hop ? RELATIONSHIP : NODE, pattern.labels());
         Stream<String> properties = Stream.concat(
                 pattern.braces().filter().keySet().stream(),
                 keyPaths.stream().flatMap(path -> Neo4jRow.propertyOf(path.get(0)).stream()));

@@ -55,7 +55,7 @@ public final class SelectionShaping {
             return text(hop.start(), braces) + "[" + (hop.type() == null ? "" : literal(hop.type()))
                     + braces.apply(hop.braces()) + "]" + text(hop.end(), braces);
         }
-        return "(" + names(((Pattern.Node) pattern).labels()) + braces.apply(pattern.braces()) + ")";
+        return "(" + names(pattern.labels()) + braces.apply(pattern.braces()) + ")";
     }
 
     private static String names(Collection<String> names) {

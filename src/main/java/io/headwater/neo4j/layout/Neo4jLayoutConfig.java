@@ -5,7 +5,6 @@ import io.headwater.config.EnumValidator;
 import io.headwater.config.Globs;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ParsingValidator;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
@@ -62,11 +61,7 @@ public record Neo4jLayoutConfig(HeadwaterConfig settings) {
     }
 
     private static <E extends Enum<E>> ParsingValidator validator(String setting, Class<E> type) {
-        String choices = String.join(
-                " or ",
-                Arrays.stream(type.getEnumConstants())
-                        .map(EnumValidator::spelling)
-                        .toList());
+        String choices = new EnumValidator<>(type).toString().replace(", ", " or ");
         return new ParsingValidator(
                 "[<table>:]" + choices + ", separated by commas", text -> byTable(setting, text, type));
     }

@@ -5,7 +5,6 @@ import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
 
 import io.headwater.config.ConfigGroup;
 import io.headwater.config.ConfigProblem;
-import io.headwater.config.EnumValidator;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ParsingValidator;
 import io.headwater.record.schema.ColumnRules;
@@ -81,9 +80,9 @@ public record SinkFormatConfig(HeadwaterConfig settings) {
     /** By setting, the choices that a topic's readers depend on. */
     public Map<String, String> formats() {
         return Map.of(
-                KEY_FORMAT, EnumValidator.spelling(keyFormat()),
-                JSON_TYPES, EnumValidator.spelling(settings.choice(JSON_TYPES, JsonTypes.class)),
-                SCHEMA_NESTED, EnumValidator.spelling(settings.choice(SCHEMA_NESTED, Nested.class)),
+                KEY_FORMAT, settings.spelling(KEY_FORMAT),
+                JSON_TYPES, settings.spelling(JSON_TYPES),
+                SCHEMA_NESTED, settings.spelling(SCHEMA_NESTED),
                 SCHEMA_DECIMALS, decimals());
     }
 

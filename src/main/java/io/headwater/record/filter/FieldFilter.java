@@ -34,23 +34,7 @@ public final class FieldFilter {
     /** Tells whether a row has anything at a path, as a rule would read that path. */
     public static Predicate<Value> finder(List<String> path) {
         FilterNode start = FilterNode.root(List.of(rule(path, FilterNode.Effect.EXCLUDE, null)), true);
-        return row -> hidesAny(start, Tree.of(row));
-    }
-
-    private static boolean hidesAny(FilterNode filterNode, @Nullable Object node) {
-        if (filterNode.isHidden() || filterNode.isUntouched()) {
-            return filterNode.isHidden();
-        }
-        if (node instanceof Tree.Fields fields) {
-            return IntStream.range(0, fields.names().size())
-                    .anyMatch(i -> hidesAny(
-                            filterNode.field(fields.names().get(i)),
-                            fields.values().get(i)));
-        }
-        return node instanceof Tree.Items items
-                && IntStream.range(0, items.values().size())
-                        .anyMatch(
-                                i -> hidesAny(filterNode.item(i), items.values().get(i)));
+        return row -> firstHidden(start, Tree.of(row), "") != null;
     }
 
     /** Record layouts keep their table's filter, so a rename changes the filter in place. */

@@ -217,7 +217,7 @@ final class Reconciliation {
                         + " to snapshot.again; or set " + StaleRowPolicy.KEEP + ".");
             }
             staleBefore = stale;
-            deleteNext(requireNonNull(scan).rewound());
+            deleteNext(requireNonNull(scan).cursor.rewound());
         });
     }
 

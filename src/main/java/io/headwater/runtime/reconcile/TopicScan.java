@@ -33,7 +33,7 @@ final class TopicScan {
     record StaleRow(ReconcileTarget target, TopicRow.Own row, int partition) {}
 
     final Set<String> topics;
-    private final TopicCursor cursor;
+    final TopicCursor cursor;
     private final TopicIndex index;
     private final RowRecognizer recognizer;
     private final Map<Table, List<ReconcileTarget>> targets;
@@ -96,11 +96,7 @@ final class TopicScan {
         return foreignRecords;
     }
 
-    TopicCursor rewound() {
-        return cursor.rewound();
-    }
-
-    /** Adds the next stale rows of a pass that {@link #rewound} began. */
+    /** Adds the next stale rows of a pass that {@link TopicCursor#rewound} began. */
     void findStale(TopicCursor pass, List<StaleRow> found) {
         long[] work = {0, 0};
         pass.read(record -> {

@@ -12,6 +12,9 @@ public sealed interface Pattern {
     /** What stands in the braces of the node or the relationship that is selected. */
     Braces braces();
 
+    /** A node's labels, or a relationship's type if the pattern names one. */
+    Set<String> labels();
+
     /** The properties that the rows of this pattern show. */
     default Projection projection() {
         Names own = new Names(braces().include().isEmpty(), braces().include(), braces().exclude());
@@ -29,6 +32,11 @@ public sealed interface Pattern {
 
     /** Relationships from {@code start} to {@code end} or, unless {@code directed}, the other way too. */
     record Hop(Node start, @Nullable String type, Braces braces, Node end, boolean directed) implements Pattern {
+        @Override
+        public Set<String> labels() {
+            return type == null ? Set.of() : Set.of(type);
+        }
+
         /** The directed hops that together select the same. */
         public List<Hop> directions() {
             Hop forward = new Hop(start, type, braces, end, true);
