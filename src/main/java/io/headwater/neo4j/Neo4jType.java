@@ -24,7 +24,6 @@ import io.headwater.spi.optional.ConfigValidation;
 import io.headwater.spi.optional.EventFilter;
 import io.headwater.spi.optional.OffsetValidation;
 import io.headwater.spi.optional.PeerLayouts;
-import io.headwater.spi.optional.PrefixedSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -33,8 +32,7 @@ import java.util.function.Function;
 import org.apache.kafka.common.config.ConfigDef;
 
 /** Neo4j, as the engine sees it. */
-public final class Neo4jType
-        implements DatabaseType, EventFilter, ConfigValidation, OffsetValidation, PrefixedSettings, PeerLayouts {
+public final class Neo4jType implements DatabaseType, EventFilter, ConfigValidation, OffsetValidation, PeerLayouts {
     private static final Dialect DIALECT =
             new Dialect("neo4j", List.of(Neo4jRow.ID), List.of(Neo4jRow.ID), Neo4jEvent.SOURCE_FIELDS, false);
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(15);

@@ -2,7 +2,7 @@ package io.headwater.connect.validation;
 
 import io.headwater.config.ConfigProblem;
 import io.headwater.spi.DatabaseType;
-import io.headwater.spi.optional.PrefixedSettings;
+import io.headwater.spi.optional.ConfigValidation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -32,8 +32,8 @@ public final class PeerSettings {
         public List<String> among(DatabaseType type) {
             Set<String> known = ConnectorConfigs.definition(type).names();
             return ours.stream()
-                    .filter(name -> known.contains(name)
-                            || (type instanceof PrefixedSettings prefixed && prefixed.acceptsSetting(name)))
+                    .filter(name ->
+                            known.contains(name) || (type instanceof ConfigValidation own && own.acceptsSetting(name)))
                     .toList();
         }
     }

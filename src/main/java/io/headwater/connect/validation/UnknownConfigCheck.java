@@ -3,7 +3,7 @@ package io.headwater.connect.validation;
 import io.headwater.config.ConfigProblem;
 import io.headwater.config.ReconcileConfig;
 import io.headwater.spi.DatabaseType;
-import io.headwater.spi.optional.PrefixedSettings;
+import io.headwater.spi.optional.ConfigValidation;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -34,7 +34,7 @@ final class UnknownConfigCheck {
         for (String name : given) {
             if (known.contains(name)
                     || ReconcileConfig.isKafkaSetting(name)
-                    || (type instanceof PrefixedSettings prefixed && prefixed.acceptsSetting(name))
+                    || (type instanceof ConfigValidation own && own.acceptsSetting(name))
                     || WORKERS.matcher(name).matches()
                     || name.length() > LONGEST_NAME) {
                 continue;

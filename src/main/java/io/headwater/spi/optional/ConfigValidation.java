@@ -15,4 +15,9 @@ public interface ConfigValidation {
 
     /** The setting on which a {@link #probe} that throws or times out is reported. */
     String connectionSetting();
+
+    /** Whether this is one of the settings whose names users choose, which no ConfigDef can list. */
+    default boolean acceptsSetting(String setting) {
+        return false;
+    }
 }
