@@ -86,7 +86,7 @@ record AuditedConnector(DatabaseType type, HeadwaterConfig settings, RecordConfi
     private static DatabaseType type(String name) {
         return ServiceLoader.load(SourceConnector.class).stream()
                 .filter(found -> HeadwaterConnector.class.isAssignableFrom(found.type()))
-                .filter(found -> ConfigFiles.names(name, found.type().getName()))
+                .filter(found -> ConfigFiles.meansClass(name, found.type().getName()))
                 .findFirst()
                 .map(found -> ((HeadwaterConnector) found.get()).type())
                 .orElseThrow(() -> new CommandException(

@@ -68,7 +68,7 @@ public final class CheckCommand {
     private static ServerCheck checkOf(String connectorClass) {
         return ServiceLoader.load(ServerCheck.class).stream()
                 .map(ServiceLoader.Provider::get)
-                .filter(check -> ConfigFiles.names(
+                .filter(check -> ConfigFiles.meansClass(
                         connectorClass, check.connector().getClass().getName()))
                 .findFirst()
                 .orElseThrow(() -> new ConfigException("The config's connector.class must be Headwater's for Cosmos DB"

@@ -46,7 +46,7 @@ public final class ConfigFiles {
     }
 
     /** Whether a connector.class means this connector. A worker also takes its simple name, with or without "Connector". */
-    public static boolean names(String connectorClass, String connector) {
+    public static boolean meansClass(String connectorClass, String connector) {
         return connector.equals(connectorClass)
                 || List.of(connectorClass, connectorClass + "Connector").contains(connector.replaceAll(".*\\.", ""));
     }

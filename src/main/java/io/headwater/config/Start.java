@@ -12,6 +12,6 @@ public sealed interface Start {
 
     record Time(Instant instant) implements Start {}
 
-    /** The text of {@code start.position}, as it was pasted. */
+    /** Under {@code start.from=position}: the text of {@code start.position}, not yet parsed. */
     record Pasted(String text) implements Start {}
 }

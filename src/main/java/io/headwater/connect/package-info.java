@@ -1,5 +1,5 @@
 /**
- * The Kafka Connect side: the connector and the task, config validation, and the discovery and assignment of splits.
+ * The Kafka Connect side: the connector and the task.
  * Start at {@link io.headwater.connect.HeadwaterConnector}.
  */
 @NullMarked

@@ -1,5 +1,6 @@
 package io.headwater.model;
 
+/** What happened to a row. {@code READ} is a row of a snapshot. */
 public enum Operation {
     READ("r"),
     CREATE("c"),

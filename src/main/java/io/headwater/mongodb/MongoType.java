@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.apache.kafka.common.config.ConfigDef;
 
+/** MongoDB, as the engine sees it. */
 final class MongoType implements DatabaseType, PeerLayouts, ConfigValidation, OffsetValidation, EventFilter {
     private static final Dialect DIALECT = new Dialect(
             "mongodb",

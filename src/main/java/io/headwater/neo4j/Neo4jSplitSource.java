@@ -42,7 +42,7 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
     private final Neo4jConnection connection;
     private final Neo4jConnection system;
     private final ReadFence fence;
-    private final FeedKind feedMode;
+    private final FeedKind feedKind;
     private final boolean uniqueKeys;
     private final List<Neo4jEventReader> eventReaders = new ArrayList<>();
     private final Map<Table, Neo4jSnapshotReader> snapshotReaders = new HashMap<>();
@@ -55,7 +55,7 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
             HeadwaterConfig settings) {
         this.connection = connection;
         this.system = system;
-        this.feedMode = FeedKind.of(settings);
+        this.feedKind = FeedKind.of(settings);
         this.fence = new ReadFence(connection, Selectors.of(selections));
         RecordConfig records = new RecordConfig(settings);
         uniqueKeys = records.keyUnique();
@@ -68,7 +68,7 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
 
     @Override
     public Position start(Start start) {
-        return feedMode == FeedKind.NONE ? NoFeed.POSITION : positionAt(start);
+        return feedKind == FeedKind.NONE ? NoFeed.POSITION : positionAt(start);
     }
 
     private Neo4jPosition positionAt(Start start) {
@@ -91,7 +91,7 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
     void probe(boolean snapshots) {
         List<Map<String, Object>> selectors = Selectors.of(
                 eventReaders.stream().map(Neo4jEventReader::selection).toList());
-        if (feedMode == FeedKind.CDC) {
+        if (feedKind == FeedKind.CDC) {
             connection.read(tx -> tx.all(
                     ChangeScan.QUERY + " LIMIT 1",
                     Map.of("from", tx.current(), "selectors", selectors),
@@ -104,7 +104,7 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
 
     @Override
     public Feed openFeed(String position) {
-        if (feedMode == FeedKind.NONE) {
+        if (feedKind == FeedKind.NONE) {
             return new NoFeed(connection);
         }
         if (position.equals(NoFeed.POSITION.text())) {
@@ -148,12 +148,12 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
 
     /** Why the user may not see all rows of a table, with the fix; usually nothing. */
     Optional<String> whyHidden(Table table) {
-        Neo4jEventReader view = eventReaders.stream()
+        Neo4jEventReader eventReader = eventReaders.stream()
                 .filter(reader -> reader.table().equals(table))
                 .findFirst()
                 .orElseThrow();
         return ReadPrivileges.load(system, table.database())
-                .flatMap(privileges -> privileges.obstacle(view.selection(), view.keyPaths()))
+                .flatMap(privileges -> privileges.obstacle(eventReader.selection(), eventReader.keyPaths()))
                 .map(obstacle ->
                         "The user may not see all rows of " + table + ": " + obstacle + ". Hidden rows would be"
                                 + " taken for deleted ones. Run GRANT MATCH {*} ON GRAPH <database> TO <role>, and revoke any DENY"
@@ -163,7 +163,7 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
     private void requireVisible(Table table) {
         whyHidden(table).ifPresent(cause -> {
             throw SourceException.fatal(
-                    cause + (feedMode == FeedKind.CDC ? " Or set " + ReconcileConfig.ON_STALE_ROWS + "=keep." : ""));
+                    cause + (feedKind == FeedKind.CDC ? " Or set " + ReconcileConfig.ON_STALE_ROWS + "=keep." : ""));
         });
     }
 

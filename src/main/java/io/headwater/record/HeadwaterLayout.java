@@ -58,10 +58,10 @@ record HeadwaterLayout(
             delete(change, key, mark, messages);
             return;
         }
-        Struct left = keys.left(change, key);
+        Struct formerKey = keys.formerKey(change, key);
         RecordContent content;
-        if (left != null) {
-            delete(change, left, mark, messages);
+        if (formerKey != null) {
+            delete(change, formerKey, mark, messages);
             TransactionOrder order = change.origin().order();
             content = content(
                     Operation.CREATE,
@@ -82,7 +82,7 @@ record HeadwaterLayout(
     public int rowCount(Change change) {
         return change.operation() == Operation.DELETE
                         || keys.areIdentities()
-                        || keys.left(change, keys.of(change)) == null
+                        || keys.formerKey(change, keys.of(change)) == null
                 ? 1
                 : 2;
     }

@@ -164,7 +164,7 @@ public final class RecordFactory {
         return write(change, 0);
     }
 
-    /** The same, with a mark in each {@link RowHeader}. */
+    /** The same, with the number of the table's pending reconciliation in each {@link RowHeader}. */
     public List<Message> write(Change change, int mark) {
         Route route = routeOfWrite(change.table());
         List<Message> messages = new ArrayList<>(2);

@@ -46,7 +46,7 @@ final class Translator {
                 .map(ServiceLoader.Provider::get)
                 .toList();
         return peers.stream()
-                .filter(peer -> ConfigFiles.names(connectorClass, peer.connectorClass))
+                .filter(peer -> ConfigFiles.meansClass(connectorClass, peer.connectorClass))
                 .findFirst()
                 .orElseThrow(() -> new ConfigException("The config's connector.class must be one of "
                         + String.join(

@@ -192,7 +192,7 @@ public final class ContainerClient {
         pages.install(options, failed);
         FeedResponse<JsonNode> response;
         try {
-            response = meter.on(
+            response = meter.send(
                     unitsPerPage,
                     () -> calls.await(
                             container

@@ -32,7 +32,7 @@ final class RequestUnitMeter {
         return limiter.unitsPerRequest();
     }
 
-    FeedResponse<JsonNode> on(double estimate, Supplier<FeedResponse<JsonNode>> request) {
+    FeedResponse<JsonNode> send(double estimate, Supplier<FeedResponse<JsonNode>> request) {
         Waits.sleep(limiter.book(estimate));
         double charge = 0;
         try {

@@ -18,8 +18,9 @@ import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has the server run a view's stages on the images that its stream has set aside, to learn whether a document was in the
- * view before a change, and whether it is after. Memory holds one round of results at a time.
+ * Has the server run a view's stages on the pre- and post-images that its stream has set aside, to learn whether a
+ * document was in the view before a change, and whether it is after. A view is here a {@code mongodb.pipeline} that
+ * chooses documents by their content. Memory holds one round of results at a time.
  */
 public final class ImageFilter {
     private static final int MOST_IMAGES = 4096;

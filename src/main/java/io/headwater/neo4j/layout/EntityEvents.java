@@ -38,10 +38,10 @@ record EntityEvents(SchemaPool pool, PayloadValues values, ShownProperties shown
         Entity entity = row.entity();
         Projection names = row.projection();
         Value reported = reported(rows, entity);
-        Entity.Relationship link = entity.relationship();
+        Entity.Relationship relationship = entity.relationship();
         Map<String, SchemaAndValue> fields =
-                head(entity.id(), link == null, was == null ? "CREATE" : is == null ? "DELETE" : "UPDATE");
-        if (link == null) {
+                head(entity.id(), relationship == null, was == null ? "CREATE" : is == null ? "DELETE" : "UPDATE");
+        if (relationship == null) {
             Map<String, List<Map<String, Value>>> keys = reported.isNull()
                     ? rows.keys().ofNode(entity.labels(), entity.properties()::get)
                     : reportedByLabel(reported.get("keys"));
@@ -49,11 +49,11 @@ record EntityEvents(SchemaPool pool, PayloadValues values, ShownProperties shown
             fields.put("keys", keysByLabel(keys, ofLabel -> shown.ownKeys(names.own(), ofLabel)));
         } else {
             List<Map<String, Value>> keys = reported.isNull()
-                    ? rows.keys().ofRelationship(link.type(), entity.properties()::get)
+                    ? rows.keys().ofRelationship(relationship.type(), entity.properties()::get)
                     : reportedKeys(reported.get("keys"));
-            fields.put("type", text(link.type()));
-            fields.put("start", end("start", link.start(), names.start(), reported, rows.keys()));
-            fields.put("end", end("end", link.end(), names.end(), reported, rows.keys()));
+            fields.put("type", text(relationship.type()));
+            fields.put("start", end("start", relationship.start(), names.start(), reported, rows.keys()));
+            fields.put("end", end("end", relationship.end(), names.end(), reported, rows.keys()));
             fields.put("keys", keys(shown.ownKeys(names.own(), keys)));
         }
         EntityState before = was == null ? null : new EntityState(was.entity().labels(), shown.of(was));
@@ -61,8 +61,8 @@ record EntityEvents(SchemaPool pool, PayloadValues values, ShownProperties shown
         fields.put(
                 "state",
                 entity.partial() && before != null && after != null
-                        ? states(link == null, minus(before, after), minus(after, before))
-                        : states(link == null, before, after));
+                        ? states(relationship == null, minus(before, after), minus(after, before))
+                        : states(relationship == null, before, after));
         return pool.struct(false, fields);
     }
 

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class EndChanges {
     private static final long NONE = -1;
 
-    private final List<Neo4jEventReader> views;
+    private final List<Neo4jEventReader> readers;
 
     /** The nodes that changed in the present scan of the log, and in the one before. A third begins after their lookups. */
     private DigestSet recent = new DigestSet();
@@ -39,23 +39,24 @@ final class EndChanges {
     /** The last transaction that {@link #needsLookup} found to have changed an end. */
     private long plannedTxId = NONE;
 
-    EndChanges(List<Neo4jEventReader> views, boolean unsettled) {
-        this.views =
-                views.stream().filter(view -> view.selection().dependsOnEnds()).toList();
+    EndChanges(List<Neo4jEventReader> readers, boolean unsettled) {
+        this.readers = readers.stream()
+                .filter(reader -> reader.selection().dependsOnEnds())
+                .toList();
         this.allUnsettled = unsettled;
     }
 
     List<Pattern> patterns() {
-        return views.stream()
-                .flatMap(view -> view.selection().patterns().stream())
+        return readers.stream()
+                .flatMap(reader -> reader.selection().patterns().stream())
                 .filter(Pattern.Hop.class::isInstance)
                 .toList();
     }
 
     /** Whether this is a change of a node that can alter what a table shows of its relationships. */
     boolean matters(Neo4jEvent event) {
-        for (Neo4jEventReader view : views) {
-            if (matters(view, event)) {
+        for (Neo4jEventReader reader : readers) {
+            if (matters(reader, event)) {
                 return true;
             }
         }
@@ -108,65 +109,67 @@ final class EndChanges {
 
     /** What a change of a node means for a relationship that it has now. */
     @Nullable
-    Change follow(Neo4jEventReader view, Neo4jEvent event, Entity now) {
+    Change follow(Neo4jEventReader reader, Neo4jEvent event, Entity now) {
         Entity node = Objects.requireNonNull(event.before());
-        Entity.Relationship link = Objects.requireNonNull(now.relationship());
-        if (!matters(view, event) || !link.touches(node.id()::equals)) {
+        Entity.Relationship relationship = Objects.requireNonNull(now.relationship());
+        if (!matters(reader, event) || !relationship.touches(node.id()::equals)) {
             return null;
         }
-        Selection selection = view.selection();
+        Selection selection = reader.selection();
         Entity formerly = now.withEnd(node);
         Predicate<String> unknown = id -> !id.equals(node.id()) && isUnsettled(id);
         Neo4jRow is = selection.row(now);
         if (is == null) {
-            return view.leaves(event, selection.possibleRow(formerly, unknown));
+            return reader.leaves(event, selection.possibleRow(formerly, unknown));
         }
         Neo4jRow was = selection.row(formerly);
-        return was != null && was.showsEndsOf(is) && !link.touches(unknown) ? null : view.replaces(event, was, is);
+        return was != null && was.showsEndsOf(is) && !relationship.touches(unknown)
+                ? null
+                : reader.replaces(event, was, is);
     }
 
     /** As {@link Neo4jEventReader#change}, and right too for a relationship at an unsettled node. */
     @Nullable
-    Change change(Neo4jEventReader view, Neo4jEvent event, Map<String, Entity> lookedUp) {
+    Change change(Neo4jEventReader reader, Neo4jEvent event, Map<String, Entity> lookedUp) {
         Entity before = event.before();
-        Entity.Relationship link = before == null ? null : before.relationship();
-        Selection selection = view.selection();
+        Entity.Relationship relationship = before == null ? null : before.relationship();
+        Selection selection = reader.selection();
         if (before == null
-                || link == null
+                || relationship == null
                 || !selection.dependsOnEnds()
-                || !link.touches(this::isUnsettled)
+                || !relationship.touches(this::isUnsettled)
                 || !selection.filter().admits(event.transaction())) {
-            return view.change(event, lookedUp);
+            return reader.change(event, lookedUp);
         }
         Entity after = event.after();
-        boolean outdatedEnds = after != null && (txId == resumedTxId || link.touches(inTransaction::contains));
+        boolean outdatedEnds = after != null && (txId == resumedTxId || relationship.touches(inTransaction::contains));
         Neo4jRow now = outdatedEnds ? selection.row(lookedUp.get(before.id())) : null;
         Neo4jRow possible = selection.possibleRow(before, this::isUnsettled);
         if (now != null) {
-            return view.replaces(event, possible, now);
+            return reader.replaces(event, possible, now);
         }
         boolean shown = selection.row(before, true) != null || (after != null && selection.row(after, true) != null);
         if (shown && !(outdatedEnds && selection.filter().sendsEveryDelete())) {
-            return view.change(event, lookedUp);
+            return reader.change(event, lookedUp);
         }
         // With key.fields, this may be the last change that tells the key under which the row was sent.
         boolean leaves = after == null
                 || selection.possibleRow(after, this::isUnsettled) == null
-                || !view.keyPaths().isEmpty();
-        return leaves ? view.leaves(event, possible) : null;
+                || !reader.keyPaths().isEmpty();
+        return leaves ? reader.leaves(event, possible) : null;
     }
 
     private boolean isUnsettled(String node) {
         return allUnsettled || recent.contains(node) || earlier.contains(node);
     }
 
-    private static boolean matters(Neo4jEventReader view, Neo4jEvent event) {
+    private static boolean matters(Neo4jEventReader reader, Neo4jEvent event) {
         Entity before = event.before();
         Entity after = event.after();
         return before != null
                 && after != null
                 && before.relationship() == null
-                && view.selection().tellsApartAsEnds(before, after)
-                && view.selection().filter().admits(event.transaction());
+                && reader.selection().tellsApartAsEnds(before, after)
+                && reader.selection().filter().admits(event.transaction());
     }
 }

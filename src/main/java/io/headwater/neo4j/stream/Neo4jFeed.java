@@ -91,7 +91,7 @@ public final class Neo4jFeed implements Feed {
     @Override
     public Batch poll(int maxBytes) {
         if (steps.isEmpty()) {
-            draw(maxBytes);
+            fetchSteps(maxBytes);
         }
         boolean nothing = steps.isEmpty();
         long readUpTo = Batch.CAUGHT_UP;
@@ -124,7 +124,7 @@ public final class Neo4jFeed implements Feed {
         return new Batch(events, new Neo4jBatchEnd(position, passedNanos), ended, readUpTo, !ended);
     }
 
-    private void draw(int maxBytes) {
+    private void fetchSteps(int maxBytes) {
         if (page == null) {
             connection.anyElementId().ifPresent(id -> position = position.inStoreOf(id));
         }

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
 
-/** The settings that fit Headwater's own records to a sink. */
+/** The settings that make Headwater's own records suit a sink connector that reads them, such as a JDBC sink. */
 public record SinkFormatConfig(HeadwaterConfig settings) {
     public static final String KEY_FORMAT = "key.format";
     public static final String JSON_TYPES = "json.types";

@@ -36,7 +36,7 @@ public final class Keys {
 
     private final Table table;
     /** The key fields that have been looked for in a row. */
-    private final BitSet met = new BitSet();
+    private final BitSet lookedFor = new BitSet();
 
     private final List<List<String>> paths;
     private final Dialect dialect;
@@ -184,7 +184,7 @@ public final class Keys {
 
     /** The key that an update takes its row away from, or null if the row keeps its key. */
     @Nullable
-    public Struct left(Change change, Struct key) {
+    public Struct formerKey(Change change, Struct key) {
         if (paths.isEmpty() || !unique || change.operation() != Operation.UPDATE) {
             return null;
         }
@@ -230,14 +230,14 @@ public final class Keys {
 
     private Struct spelt(Change change, List<@Nullable Object> values) {
         for (int i = 0; i < values.size(); i++) {
-            if (!met.get(i) && KeyPicker.MISSING.equals(values.get(i))) {
+            if (!lookedFor.get(i) && KeyPicker.MISSING.equals(values.get(i))) {
                 LOG.warn(
                         "The first row of {} has no field {}, which key.fields names. If no row has it, it keys nothing: "
                                 + "check its spelling and its letter case.",
                         table,
                         String.join(".", paths.get(i)));
             }
-            met.set(i);
+            lookedFor.set(i);
             if (filter.alters(paths.get(i), values.get(i))) {
                 throw SourceException.fatal("The key field " + String.join(".", paths.get(i)) + " of " + table
                         + " holds what is excluded or masked. Take it out of key.fields, or of fields.exclude and "

@@ -12,7 +12,7 @@ public interface RecordLayout {
      * Adds the records of a change. Their number and order must depend only on the change and the settings, since an
      * offset resumes within an event by counting its records.
      *
-     * @param mark for the {@link RowHeader}
+     * @param mark the number of the table's pending reconciliation, or zero. The {@link RowHeader} carries it
      */
     void write(Change change, int mark, List<Message> messages);
 

@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * <pre>hw1/writer/database/table/mark/digest;identity part/...;key field/key part/...</pre>
  *
  * @param writer a hash of the connector's name
- * @param mark of the reconciliation that the table was waiting for, or zero
+ * @param mark the random number of the reconciliation that the table was waiting for, or zero. It tells the rows that
+ *     were sent since that was requested
  * @param digest of the row after the field rules, or zero if it was not worked out
  * @param identity null if it was too long to repeat
  * @param key null unless {@code key.fields} or {@code key.format} made it, and then also if it was too long

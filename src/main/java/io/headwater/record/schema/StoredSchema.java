@@ -117,20 +117,20 @@ final class StoredSchema extends AbstractMap<String, Object> {
     }
 
     private void walk(Visitor json) {
-        Deque<StoredField> links = new ArrayDeque<>();
-        for (StoredField link = last; link != null; link = link.previous) {
-            links.push(link);
+        Deque<StoredField> fields = new ArrayDeque<>();
+        for (StoredField field = last; field != null; field = field.previous) {
+            fields.push(field);
         }
         json.beginList();
-        for (StoredField link : links) {
+        for (StoredField field : fields) {
             json.beginList();
-            json.integer(link.parent);
-            Tree.walk(link.key, json);
-            json.text(link.type.spelling());
-            if (link.bounded) {
+            json.integer(field.parent);
+            Tree.walk(field.key, json);
+            json.text(field.type.spelling());
+            if (field.bounded) {
                 json.text(BOUNDED);
             }
-            if (link.distinct) {
+            if (field.distinct) {
                 json.text(DISTINCT);
             }
             json.endList();

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Tells converters apart. A task sees only those that the connector's own config names, never the worker's. */
+/** Tells whether a key or value converter has changed. A task sees only those that the connector's own config names, never the worker's. */
 final class Converters {
     static final List<String> SETTINGS = List.of("key.converter", "value.converter");
 

@@ -9,7 +9,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Another connector's records, under one config. The engine applies the field rules and the size limit, adds the row
+ * The records of a peer, that is another connector for the same database, under one config. The engine applies the field rules and the size limit, adds the row
  * header and makes repairs, so a layout only says what a change looks like. Safe on any thread.
  */
 public interface PeerLayout {
