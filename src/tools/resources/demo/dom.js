@@ -12,6 +12,12 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 export const flash = node => node.animate([{ background: '#6cc3ff55' }, {}], 900);
 
+/** Keeps the children in the order of one of their `data-` attributes. */
+export function insertSorted(parent, child, by) {
+  const next = [...parent.children].find(other => other.dataset[by].localeCompare(child.dataset[by]) > 0);
+  return parent.insertBefore(child, next ?? null);
+}
+
 /** Leaves text that has not changed alone, and with it the visitor's selection. */
 export function setText(node, text) {
   if (node.textContent !== String(text)) node.textContent = text;
@@ -22,11 +28,3 @@ export async function post(path, body = {}) {
   if (!reply.ok) throw new Error(await reply.text());
   return reply.json();
 }
-
-/** Sends a button's request, and shows why if it is refused. */
-export const press = (path, body) => post(path, body).catch(error => {
-  const notice = document.querySelector('#notice');
-  notice.textContent = error.message;
-  notice.hidden = false;
-  setTimeout(() => notice.hidden = true, 5000);
-});

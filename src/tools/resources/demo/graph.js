@@ -51,7 +51,7 @@ export function graph(view) {
     if (moving) requestAnimationFrame(move);
   }
 
-  return records => {
+  function draw(records) {
     for (const { value: { before, after } } of records) {
       if (after) {
         rows.set(after._id, after);
@@ -63,5 +63,14 @@ export function graph(view) {
     }
     arrange();
     if (!moving) move();
-  };
+  }
+
+  function describe({ value: { before, after } }) {
+    const row = after ?? before;
+    if (!row._type) return `${row._labels[0]} ${row.name}`;
+    const [person, company] = [row._start, row._end].map(end => rows.get(end._id)?.name ?? '…');
+    return after ? `${person} works for ${company}` : `${person} has left ${company}`;
+  }
+
+  return { draw, describe };
 }

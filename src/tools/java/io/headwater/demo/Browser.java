@@ -73,6 +73,33 @@ final class Browser implements AutoCloseable {
         post(element(selector) + "/click", Map.of());
     }
 
+    /** Two clicks, sooner than any reply could come. */
+    void doubleClick(String selector) {
+        String script = "const node = document.querySelector(arguments[0]); node.click(); node.click()";
+        post("/execute/sync", Map.of("script", script, "args", List.of(selector)));
+    }
+
+    /** Whether the first match lies wholly inside the window, and nothing covers its middle. */
+    boolean isInSight(String selector) {
+        String script = """
+        const node = document.querySelector(arguments[0]);
+        const box = node.getBoundingClientRect();
+        return box.top >= 0 && box.bottom <= innerHeight && box.right <= innerWidth
+            && node.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));""";
+        return post("/execute/sync", Map.of("script", script, "args", List.of(selector)))
+                .asBoolean();
+    }
+
+    void resize(int width, int height) {
+        post(
+                "/goog/cdp/execute",
+                Map.of(
+                        "cmd",
+                        "Emulation.setDeviceMetricsOverride",
+                        "params",
+                        Map.of("width", width, "height", height, "deviceScaleFactor", 1.5, "mobile", false)));
+    }
+
     void type(String selector, String text) {
         post(element(selector) + "/clear", Map.of());
         post(element(selector) + "/value", Map.of("text", text));

@@ -17,7 +17,7 @@ final class Careers implements Scene {
 
     private final Map<String, Long> jobs = new HashMap<>();
     private final Random random = new Random(1);
-    private Neo4jServer neo4j;
+    private volatile Neo4jServer neo4j;
     private long revision;
 
     @Override
@@ -43,6 +43,9 @@ final class Careers implements Scene {
 
     @Override
     public String server() {
+        if (neo4j == null) {
+            return "";
+        }
         return neo4j instanceof StandIn
                 ? "Part stand-in: real Neo4j Community, with an imitation of Enterprise's change data capture."
                 : "Real: Neo4j Enterprise.";
@@ -61,15 +64,15 @@ final class Careers implements Scene {
         String person = candidates.get(random.nextInt(candidates.size()));
         long next = ++revision;
         if (!jobs.containsKey(person)) {
-            ledger.write("c" + next, () -> hire(person, next));
+            ledger.write(Write.logged(person, "c" + next), () -> hire(person, next));
         } else if (random.nextInt(3) > 0) {
             ledger.write(
-                    "d" + jobs.remove(person),
+                    Write.logged(person, "d" + jobs.remove(person)),
                     () -> neo4j.run(
                             "MATCH (:Person {name: $name})-[job:WORKS_FOR]->() DELETE job", Map.of("name", person)));
         } else {
             ledger.write(
-                    "u" + next,
+                    Write.logged(person, "u" + next),
                     () -> neo4j.run(
                             "MATCH (p:Person {name: $name}) SET p.salary = p.salary + 1000, p.revision = $revision",
                             Map.of("name", person, "revision", next)));

@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -25,7 +24,7 @@ public final class Demo {
 
     public static void main(String[] arguments) {
         LogManager.getLogManager().reset(); // The drivers log through it, among the records.
-        List<Show> shows = List.of(new Show(new Ticker()), new Show(new Grocery()), new Show(new Careers()));
+        List<Show> shows = List.of(new Show(new Market()), new Show(new Grocery()), new Show(new Careers()));
         try {
             if (arguments.length == 0) {
                 playAll(shows);
@@ -43,7 +42,7 @@ public final class Demo {
         String address = new Site(shows, cluster).serve(System.getenv().getOrDefault("DEMO_PORT", "3000"));
         Console.say("The page is at " + address + ". Ctrl-C stops everything.");
         List<Thread> playing = shows.stream()
-                .map(show -> inBackground(show.scene.title(), () -> show.play(cluster, show.scene.pageSettings())))
+                .map(show -> inBackground(show.scene.title(), () -> show.play(cluster, show.scene::pageConnectors)))
                 .toList();
         cluster.complete(new Cluster());
         // The address soon scrolls away under the records.
@@ -58,7 +57,7 @@ public final class Demo {
             if (Files.exists(show.configFile()) && Files.isSameFile(file, show.configFile())) {
                 Console.say(show.configFile() + " gets the connection of the demo's own database."
                         + " For yours, pass a copy of it. Ctrl-C stops everything.");
-                show.play(CompletableFuture.supplyAsync(Cluster::new), Map.of());
+                show.play(CompletableFuture.supplyAsync(Cluster::new), List::of);
                 return;
             }
         }
@@ -67,7 +66,7 @@ public final class Demo {
 
     private static void followOwnDatabase(ConnectorFile file) {
         Cluster cluster = new Cluster();
-        Connector connector = cluster.post(file);
+        Connector connector = cluster.create(file);
         Console.say("Records follow as they arrive. Ctrl-C stops everything.");
         try (TopicReader topics = cluster.broker.read(USERS_TOPICS)) {
             Optional<String> failure = Optional.empty();

@@ -16,6 +16,7 @@ import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -45,6 +46,7 @@ class DemoIT {
                     .findFirst()
                     .orElseThrow()
                     .group());
+            killTheWorkerAsItGetsItsConnectors(demo, browser);
 
             awaitPage(demo, () -> {
                 assertThat(browser.texts(".state")).containsExactly("running", "running", "running");
@@ -57,54 +59,113 @@ class DemoIT {
                 assertThat(browser.texts("#neo4j line")).isNotEmpty();
             });
             browser.screenshot(Path.of("target/demo-started.png"));
-            addChangeAndRemoveAnItem(demo, browser);
-            killTheWorker(demo, browser);
+            addAndChangeAnItem(demo, browser);
+            deleteAndRestore(demo, browser);
+            writeWhileTheWorkerIsDead(demo, browser);
+            fitSmallScreens(browser);
 
             assertThat(demo.log()).contains("\"name\":\"Ada\"").doesNotContain("salary");
             assertThat(browser.errors()).isEmpty();
             assertLeavesNothingBehind(demo);
+            Wait.forThis("the page to notice")
+                    .untilAsserted(() -> assertThat(browser.texts(".state")).containsOnly("stopped"));
         }
     }
 
-    private static void addChangeAndRemoveAnItem(Program demo, Browser browser) {
-        browser.type("[name=product]", MARKUP);
-        browser.type("[name=type]", "sweets");
-        browser.type("[name=stock]", "500");
-        browser.click("form button");
-        String sweets = "[data-type=sweets] ";
-        awaitPage(demo, () -> assertThat(browser.texts(sweets + "span")).containsExactly(MARKUP));
+    private static void killTheWorkerAsItGetsItsConnectors(Program demo, Browser browser) {
+        assertThat(browser.texts(".view.empty")).hasSize(3);
+        demo.await("create a connector", () -> demo.log().contains("PUT "));
+        awaitPage(demo, () -> assertThat(browser.texts("#kill:enabled")).hasSize(1));
+        browser.click("#kill");
+        awaitPage(demo, () -> assertThat(browser.texts("#worker")).containsExactly("The worker is back after 1 kill"));
+    }
+
+    private static void addAndChangeAnItem(Program demo, Browser browser) {
+        add(browser, MARKUP, "wine");
+        String wine = "[data-type=wine] ";
+        awaitPage(demo, () -> assertThat(browser.texts(wine + "span")).containsExactly(MARKUP));
         assertThat(browser.texts("main img")).isEmpty();
+        assertThat(browser.isInSight(wine + "span")).isTrue();
 
         // The shop sells on meanwhile, but only a visitor raises a stock this high.
         awaitPage(demo, () -> {
-            int stock = Integer.parseInt(browser.texts(sweets + "output").get(0));
+            int stock = Integer.parseInt(browser.texts(wine + "output").get(0));
             if (stock <= 500) {
-                browser.click(sweets + "[aria-label^=More]");
+                browser.click(wine + "[aria-label^=More]");
             }
             assertThat(stock).isGreaterThan(500);
         });
-        browser.click(sweets + "[aria-label^=Remove]");
-        awaitPage(demo, () -> assertThat(browser.texts(sweets + "li")).isEmpty());
+        assertThat(browser.texts(wine + "li")).hasSize(1);
+        browser.click(wine + "option[value=dairy]");
+        awaitPage(
+                demo, () -> assertThat(browser.texts("[data-type=dairy] span")).contains(MARKUP));
+        assertThat(browser.texts(wine + "li")).isEmpty();
+        browser.click("[data-type=dairy] [data-name^='<'] [aria-label^=Expire]");
+        awaitPage(demo, () -> assertThat(browser.texts(".shelf span")).doesNotContain(MARKUP));
     }
 
-    private static void killTheWorker(Program demo, Browser browser) throws IOException {
-        browser.click("#kill");
+    private static void deleteAndRestore(Program demo, Browser browser) throws IOException {
+        awaitPage(demo, () -> assertThat(browser.texts(".orders li")).hasSizeGreaterThan(5));
+        String newest = browser.texts(".orders li:last-child").get(0);
+        browser.click(".orders button");
+        browser.click("[data-name=Leeks] [aria-label^=Delete]");
+
         awaitPage(demo, () -> {
-            assertThat(browser.texts(".state")).containsOnly("worker down");
-            assertThat(browser.texts(".tally")).isNotEmpty().noneMatch(text -> text.contains(" 0 underway"));
+            assertThat(browser.texts(".orders li"))
+                    .startsWith("01", "02", "03", "04")
+                    .doesNotContain(newest);
+            assertThat(browser.texts(".shelf span")).doesNotContain("Leeks");
         });
+        assertThat(browser.texts("#mongodb .repaired").get(0))
+                .contains("Order " + Integer.parseInt(newest) + " is gone");
+        assertThat(browser.texts("#cosmos .repaired").get(0)).contains("Leeks is gone");
+        browser.screenshot(Path.of("target/demo-repaired.png"));
+    }
+
+    private static void writeWhileTheWorkerIsDead(Program demo, Browser browser) throws IOException {
+        browser.click("#kill");
+        awaitPage(demo, () -> assertThat(browser.texts(".state")).containsOnly("worker down"));
+        browser.click("[data-name=Milk] [aria-label^=Expire]");
+        awaitPage(demo, () -> assertThat(browser.texts("#notice").get(0)).contains("Milk", "once the task runs again"));
+        browser.click("[data-name=Pears] [aria-label^=Delete]");
+        browser.click("[data-name=Lemons] option[value=vegetables]");
+        add(browser, "Honey", "sweets");
+        String newest = browser.texts(".orders li:last-child").get(0);
+        browser.click(".orders button");
         browser.screenshot(Path.of("target/demo-killed.png"));
 
-        awaitPage(demo, () -> assertThat(browser.texts("#worker")).containsExactly("The worker is back after 1 kill"));
+        awaitPage(demo, () -> assertThat(browser.texts("#worker")).containsExactly("The worker is back after 2 kills"));
         // Lag is at least the age of the oldest missing write, so this shows that all up to the return have arrived.
         long back = System.nanoTime();
         awaitPage(demo, () -> {
+            List<String> faults = browser.texts(".lost, .repeated");
+            if (!faults.equals(Collections.nCopies(6, "0"))) {
+                throw new IllegalStateException("Lost and repeated: " + faults);
+            }
             double seconds = (System.nanoTime() - back) / 1e9;
             assertThat(browser.texts(".state")).containsOnly("running");
             assertThat(browser.texts(".lag")).isNotEmpty().allMatch(lag -> seconds(lag) + 2 < seconds);
         });
-        assertThat(browser.texts(".lost, .repeated")).hasSize(6).containsOnly("0");
+        assertThat(browser.texts(".shelf span")).containsOnlyOnce("Honey").doesNotContain("Milk", "Pears");
+        assertThat(browser.texts("[data-type=vegetables] span")).containsExactly("Carrots", "Lemons");
+        assertThat(browser.texts(".orders li")).doesNotContain(newest);
         browser.screenshot(Path.of("target/demo-back.png"));
+    }
+
+    private static void fitSmallScreens(Browser browser) throws IOException {
+        browser.resize(1366, 650);
+        assertThat(List.of("#mongodb", "#cosmos", "#neo4j")).allMatch(panel -> browser.isInSight(panel + " .server"));
+        browser.resize(360, 1700);
+        assertThat(browser.isInSight("[data-name=Baguette] [aria-label^=Delete]"))
+                .isTrue();
+        browser.screenshot(Path.of("target/demo-narrow.png"));
+    }
+
+    private static void add(Browser browser, String name, String type) {
+        browser.type("[name=product]", name);
+        browser.type("[name=type]", type);
+        browser.type("[name=stock]", "500");
+        browser.doubleClick("form button");
     }
 
     private static double seconds(String lag) {
@@ -159,7 +220,9 @@ class DemoIT {
     private Program demo(int port, String... arguments) {
         // The build is under way, and the demo must not start another beneath it.
         Scratch.write(Path.of("target/demo.built"), "built");
-        List<String> command = new ArrayList<>(List.of("env", "TMPDIR=" + temporary, "DEMO_PORT=" + port, "./demo"));
+        List<String> command = new ArrayList<>(List.of("env", "TMPDIR=" + temporary, "DEMO_PORT=" + port));
+        command.add("JDK_JAVA_OPTIONS=-Drig.logs=" + System.getProperty("rig.logs", "target/rig-logs"));
+        command.add("./demo");
         command.addAll(List.of(arguments));
         return Program.start("demo", command);
     }

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Consumer;
 
 /** A shop's inventory in the stand-in for Cosmos DB, stored by {@code id}. Visitors of the page write to it too. */
 final class Grocery implements Scene {
@@ -59,7 +60,9 @@ final class Grocery implements Scene {
                 "cosmos.key",
                 gateway.readOnlyKey(),
                 "cosmos.delete.when",
-                "ttl");
+                "ttl",
+                "reconcile.interval",
+                "5s");
     }
 
     @Override
@@ -81,41 +84,82 @@ final class Grocery implements Scene {
         }
     }
 
-    synchronized void add(Ledger ledger, String name, String type, int stock) {
-        if (name.isBlank() || type.isBlank() || Math.max(name.length(), type.length()) > LONGEST_TEXT) {
-            throw new IllegalArgumentException(
-                    "An item needs a name and a type, of up to " + LONGEST_TEXT + " characters.");
+    @Override
+    public synchronized String press(String button, JsonNode request, Ledger ledger) {
+        String id = request.path("id").asText();
+        switch (button) {
+            case "add" ->
+                id = add(
+                        ledger,
+                        text(request, "name"),
+                        text(request, "type"),
+                        request.path("stock").asInt());
+            case "restock" -> restock(ledger, id, request.path("by").asInt());
+            case "move" -> {
+                Item item = find(id);
+                store(ledger, new Item(id, item.name(), text(request, "type"), item.stock(), ++revision));
+            }
+            // The latest-version feed reports no deletes, but it does report a write that lets the item expire.
+            case "expire" -> remove(ledger, id, item -> inventory.upsert(item.put("ttl", 5)));
+            case "delete" -> remove(ledger, id, inventory::delete);
+            default -> Scene.super.press(button, request, ledger);
         }
-        if (items.size() >= MOST_ITEMS) {
-            throw new IllegalArgumentException("The shop holds " + MOST_ITEMS + " items. Remove one first.");
-        }
-        store(ledger, new Item("item-" + ++ids, name.strip(), type.strip(), shelved(stock), ++revision));
-    }
-
-    synchronized void restock(Ledger ledger, String id, int by) {
-        Item item = find(id);
-        store(ledger, new Item(id, item.name(), item.type(), shelved((long) item.stock() + by), ++revision));
-    }
-
-    /** The latest-version feed reports no deletes, so a removal is a write that lets the item expire. */
-    synchronized void remove(Ledger ledger, String id) {
-        Item item = find(id);
-        JsonNode marked = Json.MAPPER.<ObjectNode>valueToTree(item).put("ttl", 5);
-        ledger.overwrite(id, "removal of " + id, () -> inventory.upsert(marked));
-        items.remove(id);
+        return id;
     }
 
     @Override
     public List<String> writesIn(Message message) {
+        String id = message.keyJson().path("id").asText();
         return List.of(
                 message.op().equals("d")
-                        ? "removal of " + message.before().path("id").asText()
-                        : "revision " + message.after().path("revision").asLong());
+                        ? "removal of " + id
+                        : version(id, message.after().path("revision").asLong()));
+    }
+
+    /** A delete from the change feed has its place in that feed. */
+    @Override
+    public boolean isRepair(Message message) {
+        return message.op().equals("d") && message.json().at("/source/lsn").isNull();
+    }
+
+    private String add(Ledger ledger, String name, String type, int stock) {
+        if (items.size() >= MOST_ITEMS) {
+            throw new IllegalArgumentException("The shop holds " + MOST_ITEMS + " items. Remove one first.");
+        }
+        String id = "item-" + ++ids;
+        store(ledger, new Item(id, name, type, shelved(stock), ++revision));
+        return id;
+    }
+
+    private void restock(Ledger ledger, String id, int by) {
+        Item item = find(id);
+        store(ledger, new Item(id, item.name(), item.type(), shelved((long) item.stock() + by), ++revision));
+    }
+
+    private void remove(Ledger ledger, String id, Consumer<ObjectNode> removal) {
+        ObjectNode item = Json.MAPPER.valueToTree(find(id));
+        ledger.write(Write.skippable(id, "removal of " + id), () -> removal.accept(item));
+        items.remove(id);
     }
 
     private void store(Ledger ledger, Item item) {
-        ledger.overwrite(item.id(), "revision " + item.revision(), () -> inventory.upsert(Json.print(item)));
+        ledger.write(
+                Write.skippable(item.id(), version(item.id(), item.revision())),
+                () -> inventory.upsert(Json.print(item)));
         items.put(item.id(), item);
+    }
+
+    private static String version(String id, long revision) {
+        return id + " at revision " + revision;
+    }
+
+    private static String text(JsonNode request, String field) {
+        String text = request.path(field).asText().strip();
+        if (text.isEmpty() || text.length() > LONGEST_TEXT) {
+            throw new IllegalArgumentException(
+                    "An item needs a " + field + " of up to " + LONGEST_TEXT + " characters.");
+        }
+        return text;
     }
 
     private Item find(String id) {

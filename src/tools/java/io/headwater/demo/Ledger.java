@@ -1,92 +1,126 @@
 package io.headwater.demo;
 
 import java.time.Duration;
-import java.time.Instant;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.List;
 import java.util.Set;
+import java.util.function.LongSupplier;
 
-/** Sets what was written to a database against what was consumed from its topics. Each write has a name of its own. */
+/** Sets what was written to a database against what was consumed from its topics. */
 final class Ledger {
-    /** A write counts as lost once a running connector has had this long to deliver it. */
+    /** A write counts as lost once later writes have been arriving for this long without it. */
     static final Duration GRACE = Duration.ofSeconds(30);
 
-    /** Superseded writes were overwritten before a latest-version feed was read, and so never were in that feed. */
-    record Counts(long written, long arrived, long superseded, long underway, long lost, long repeated, long lagMs) {}
+    /** A longer pause between two records is an outage, which says nothing about a loss. */
+    private static final long LONGEST_PAUSE_MS = 2000;
 
-    private record Write(long number, Instant time, String overwrites) {}
+    /** Every write is in exactly one of arrived, skipped, underway and lost. */
+    record Counts(
+            long written,
+            long arrived,
+            long skipped,
+            long underway,
+            long lost,
+            long repeated,
+            long repairs,
+            long lagMs) {}
 
-    private final Map<String, Write> pending = new LinkedHashMap<>();
-    private final Set<String> arrived = new HashSet<>();
-    private final Map<String, Write> superseded = new HashMap<>();
-    private long written;
-    private long repeated;
-    private Duration lag = Duration.ZERO;
-    private Instant lastDown = Instant.EPOCH;
+    private static final class Awaited {
+        final Write write;
+        final long writtenAt;
+        boolean overtaken;
+        long overtakenForMs;
 
-    /** Makes a write that the feed has to report. */
-    void write(String name, Runnable write) {
-        overwrite(null, name, write);
+        Awaited(Write write, long writtenAt) {
+            this.write = write;
+            this.writtenAt = writtenAt;
+        }
+
+        boolean isLost() {
+            return overtakenForMs > GRACE.toMillis();
+        }
     }
 
-    /** Makes a write to this row, in a feed that need not report the row's earlier writes any more. */
-    void overwrite(String row, String name, Runnable write) {
-        // Entered first, since its record may arrive before the database's reply does.
+    private final LongSupplier millis;
+    private final List<Awaited> awaited = new ArrayList<>();
+    private final Set<String> seen = new HashSet<>();
+    private long arrived;
+    private long skipped;
+    private long repeated;
+    private long repairs;
+    private long lagMs;
+    private long lastArrival;
+
+    Ledger(LongSupplier millis) {
+        this.millis = millis;
+    }
+
+    void write(Write write, Runnable action) {
+        write(List.of(write), action);
+    }
+
+    void write(List<Write> writes, Runnable action) {
+        // Entered first, since a record may arrive before the database's reply does.
+        List<Awaited> entries = writes.stream()
+                .map(write -> new Awaited(write, millis.getAsLong()))
+                .toList();
         synchronized (this) {
-            pending.put(name, new Write(++written, Instant.now(), row));
+            awaited.addAll(entries);
         }
         try {
-            write.run();
+            action.run();
         } catch (RuntimeException e) {
             synchronized (this) {
-                pending.remove(name);
+                awaited.removeAll(entries);
             }
             throw e;
         }
     }
 
-    synchronized void arrived(String name) {
-        Write write = pending.containsKey(name) ? pending.remove(name) : superseded.remove(name);
-        if (write == null) {
-            repeated += arrived.contains(name) ? 1 : 0;
-            return;
-        }
-        arrived.add(name);
-        lag = Duration.between(write.time(), Instant.now());
-        pending.forEach((other, earlier) -> {
-            if (write.overwrites() != null
-                    && write.overwrites().equals(earlier.overwrites())
-                    && earlier.number() < write.number()) {
-                superseded.put(other, earlier);
+    /** A repair may concern a row that no write is awaited for, and is never a repeat. */
+    synchronized void arrived(String name, boolean repair) {
+        repairs += repair ? 1 : 0;
+        boolean again = !seen.add(name);
+        for (int i = 0; i < awaited.size(); i++) {
+            if (awaited.get(i).write.name().equals(name)) {
+                settle(i);
+                return;
             }
-        });
-        pending.keySet().removeIf(superseded::containsKey);
+        }
+        repeated += again && !repair ? 1 : 0;
     }
 
-    synchronized void connectorIsDown(Instant now) {
-        lastDown = now;
-    }
-
-    synchronized Counts counts(Instant now) {
-        Instant due = now.minus(GRACE);
-        long lost = lastDown.isAfter(due)
-                ? 0
-                : pending.values().stream()
-                        .filter(write -> write.time().isBefore(due))
-                        .count();
-        long oldestMs = pending.values().stream()
+    synchronized Counts counts() {
+        long lost = awaited.stream().filter(Awaited::isLost).count();
+        long oldestMs = awaited.stream()
+                .filter(entry -> !entry.isLost())
                 .findFirst()
-                .map(write -> Duration.between(write.time(), now).toMillis())
+                .map(entry -> millis.getAsLong() - entry.writtenAt)
                 .orElse(0L);
         return new Counts(
-                arrived.size() + superseded.size() + pending.size(),
-                arrived.size(),
-                superseded.size(),
-                pending.size() - lost,
+                arrived + skipped + awaited.size(),
+                arrived,
+                skipped,
+                awaited.size() - lost,
                 lost,
                 repeated,
-                Math.max(lag.toMillis(), oldestMs));
+                repairs,
+                Math.max(lagMs, oldestMs));
+    }
+
+    private void settle(int index) {
+        long now = millis.getAsLong();
+        Awaited settled = awaited.remove(index);
+        arrived++;
+        lagMs = now - settled.writtenAt;
+        List<Awaited> earlier = awaited.subList(0, index);
+        earlier.removeIf(entry -> entry.write.skippable() && entry.write.row().equals(settled.write.row()));
+        skipped += index - earlier.size();
+        for (Awaited entry : earlier) {
+            entry.overtakenForMs += entry.overtaken ? Math.min(now - lastArrival, LONGEST_PAUSE_MS) : 0;
+            entry.overtaken = true;
+        }
+        lastArrival = now;
     }
 }

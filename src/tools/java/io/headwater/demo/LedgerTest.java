@@ -2,43 +2,62 @@ package io.headwater.demo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Instant;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class LedgerTest {
-    private final Ledger ledger = new Ledger();
-    private final Instant later = Instant.now().plus(Ledger.GRACE.multipliedBy(100));
+    private long now;
+    private final Ledger ledger = new Ledger(() -> now);
 
     @Test
-    void countsAWriteThatArrivesTwice() {
-        ledger.write("a", () -> {});
-        ledger.arrived("a");
-        ledger.arrived("a");
+    void countsAWriteThatArrivesTwiceButNoRepair() {
+        write(Write.logged("milk", "a"));
+        ledger.arrived("a", false);
+        ledger.arrived("a", false);
+        ledger.arrived("a", true);
 
-        assertThat(ledger.counts(later))
-                .extracting("written", "arrived", "lost", "repeated")
-                .containsExactly(1L, 1L, 0L, 1L);
+        assertThat(ledger.counts())
+                .extracting("written", "arrived", "lost", "repeated", "repairs")
+                .containsExactly(1L, 1L, 0L, 1L, 1L);
     }
 
     @Test
-    void aMissingWriteIsLostUnlessTheConnectorWasJustDown() {
-        ledger.write("a", () -> {});
-        ledger.write("b", () -> {});
-        ledger.arrived("b");
-        assertThat(ledger.counts(later)).extracting("underway", "lost").containsExactly(0L, 1L);
+    void anOutageNeitherLosesAWriteNorHidesALoss() {
+        write(Write.logged("milk", "missing"));
+        deliverOthersFor(Ledger.GRACE.dividedBy(2));
+        now += Duration.ofHours(1).toMillis();
+        deliverOthersFor(Duration.ofSeconds(1));
+        assertThat(ledger.counts()).extracting("underway", "lost").containsExactly(1L, 0L);
 
-        ledger.connectorIsDown(later);
-        assertThat(ledger.counts(later)).extracting("underway", "lost").containsExactly(1L, 0L);
+        deliverOthersFor(Ledger.GRACE);
+        assertThat(ledger.counts()).extracting("underway", "lost", "lagMs").containsExactly(0L, 1L, 1000L);
+
+        now += Duration.ofHours(1).toMillis();
+        assertThat(ledger.counts().lost()).isOne();
     }
 
     @Test
-    void onlyALaterWriteToTheSameRowSupersedesOne() {
-        ledger.overwrite("milk", "1", () -> {});
-        ledger.overwrite("eggs", "2", () -> {});
-        ledger.overwrite("milk", "3", () -> {});
-        ledger.overwrite("milk", "4", () -> {});
-        ledger.arrived("3");
+    void onlyALaterWriteToTheSameRowTakesThePlaceOfASkippableOne() {
+        write(Write.logged("milk", "0"));
+        write(Write.skippable("milk", "1"));
+        write(Write.skippable("eggs", "2"));
+        write(Write.skippable("milk", "3"));
+        write(Write.skippable("milk", "4"));
+        ledger.arrived("3", false);
 
-        assertThat(ledger.counts(later)).extracting("superseded", "lost").containsExactly(1L, 2L);
+        assertThat(ledger.counts()).extracting("arrived", "skipped", "underway").containsExactly(1L, 1L, 3L);
+    }
+
+    private void write(Write write) {
+        ledger.write(write, () -> {});
+    }
+
+    private void deliverOthersFor(Duration time) {
+        for (int second = 0; second < time.toSeconds(); second++) {
+            String name = "at " + now;
+            write(Write.logged(name, name));
+            now += 1000;
+            ledger.arrived(name, false);
+        }
     }
 }

@@ -80,14 +80,14 @@ final class Site {
     private void post(HttpExchange exchange, String path) throws IOException {
         try {
             JsonNode body = Json.parse(new String(exchange.getRequestBody().readNBytes(LARGEST_REQUEST), UTF_8));
-            if (!path.equals("/news")) {
-                press(path, body);
-            }
-            reply(exchange, 200, "application/json", path.equals("/news") ? news(body) : "{}");
+            String answer = path.equals("/news") ? news(body) : Json.print(Map.of("row", press(path, body)));
+            reply(exchange, 200, "application/json", answer);
         } catch (IllegalArgumentException e) {
             reply(exchange, 400, "text/plain", e.getMessage());
         } catch (UncheckedIOException e) {
             reply(exchange, 400, "text/plain", "A request is JSON of up to " + LARGEST_REQUEST + " bytes.");
+        } catch (RuntimeException e) {
+            reply(exchange, 503, "text/plain", "The database did not take that: " + Demo.reason(e));
         }
     }
 
@@ -96,33 +96,24 @@ final class Site {
         shows.forEach(show ->
                 views.put(show.scene.id(), show.view(seen.path(show.scene.id()).asLong())));
         Cluster ready = cluster.getNow(null);
-        String worker = ready == null ? "STARTING" : ready.isDown() ? "DOWN" : "RUNNING";
+        String worker = ready == null ? "STARTING" : ready.state().name();
         return Json.print(
-                Map.of("run", run, "worker", worker, "kills", ready == null ? 0 : ready.kills(), "shows", views));
+                Map.of("run", run, "worker", worker, "kills", ready == null ? 0 : ready.restarts(), "shows", views));
     }
 
-    private void press(String button, JsonNode body) {
-        if (button.equals("/kill") && cluster.isDone()) {
+    /** A scene's buttons are at {@code /<scene>/<button>}. */
+    private String press(String path, JsonNode request) {
+        if (path.equals("/kill") && cluster.isDone()) {
             cluster.join().killWorker();
-            return;
+            return "";
         }
-        Show show = shows.stream()
-                .filter(one -> one.scene instanceof Grocery && one.isWriting())
-                .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("That is not running yet."));
-        Grocery grocery = (Grocery) show.scene;
-        String id = body.path("id").asText();
-        switch (button) {
-            case "/add" ->
-                grocery.add(
-                        show.ledger,
-                        body.path("name").asText(),
-                        body.path("type").asText(),
-                        body.path("stock").asInt());
-            case "/restock" -> grocery.restock(show.ledger, id, body.path("by").asInt());
-            case "/remove" -> grocery.remove(show.ledger, id);
-            default -> throw new IllegalArgumentException("There is no such button.");
+        for (Show show : shows) {
+            String folder = "/" + show.scene.id() + "/";
+            if (path.startsWith(folder)) {
+                return show.press(path.substring(folder.length()), request);
+            }
         }
+        throw new IllegalArgumentException("There is no such button.");
     }
 
     private static void file(HttpExchange exchange, String path) throws IOException {

@@ -6,72 +6,34 @@ import static com.mongodb.client.model.Updates.set;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.mongodb.client.MongoCollection;
 import io.headwater.rig.Message;
-import io.headwater.rig.MongoDeployment;
-import java.time.Duration;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.bson.Document;
 
-/** Made-up stock prices in MongoDB: a document for each symbol and day, and one {@code $set} in it for each tick. */
-final class Ticker implements Scene {
-    private static final List<String> SYMBOLS = List.of("BROOK", "DELTA", "FJORD", "RAPID");
+/** The market's prices: a document for each symbol and day, and one {@code $set} in it for each tick. */
+final class Ticker {
+    static final List<String> SYMBOLS = List.of("BROOK", "DELTA", "FJORD", "RAPID");
     private static final DateTimeFormatter PATH = DateTimeFormatter.ofPattern("'hours'.H.m.s.SSS");
     private static final long TICKS_KEPT = 200;
 
     private final double[] prices = {182.4, 74.1, 1031.5, 29.8};
     private final Random random = new Random(1);
-    private MongoCollection<Document> ticks;
+    private final MongoCollection<Document> ticks;
     private LocalDate openDay;
     private int turn;
 
-    @Override
-    public String id() {
-        return "mongodb";
-    }
-
-    @Override
-    public String title() {
-        return "MongoDB";
-    }
-
-    @Override
-    public Map<String, String> start() {
-        MongoDeployment mongo = MongoDeployment.shared();
-        ticks = mongo.client().getDatabase("market").getCollection("ticks");
+    Ticker(MongoCollection<Document> ticks) {
+        this.ticks = ticks;
         open(LocalDate.now(ZoneOffset.UTC));
-        return Map.of("mongodb.uri", mongo.uri());
     }
 
-    @Override
-    public String server() {
-        return "Real: a MongoDB server. The prices are made up.";
-    }
-
-    /** Parts of documents, keyed by symbol: a topic of those must not be compacted. */
-    @Override
-    public Map<String, String> pageSettings() {
-        return Map.of(
-                "updates", "changes",
-                "key.fields", "_id.symbol",
-                "record.format", "json",
-                "value.converter", "org.apache.kafka.connect.converters.ByteArrayConverter",
-                "topic.creation.default.cleanup.policy", "delete");
-    }
-
-    @Override
-    public Duration pace() {
-        return Duration.ofMillis(250);
-    }
-
-    @Override
-    public void write(Ledger ledger) {
+    void tick(Ledger ledger) {
         ZonedDateTime now = ZonedDateTime.now(ZoneOffset.UTC);
         if (!now.toLocalDate().equals(openDay)) {
             open(now.toLocalDate());
@@ -80,11 +42,12 @@ final class Ticker implements Scene {
         String symbol = SYMBOLS.get(stock);
         String path = PATH.format(now);
         prices[stock] = Math.round(prices[stock] * (1 + random.nextGaussian() / 500) * 100) / 100.0;
-        ledger.write(symbol + " " + path, () -> ticks.updateOne(eq(key(symbol, openDay)), set(path, prices[stock])));
+        ledger.write(
+                Write.logged(symbol, symbol + " " + path),
+                () -> ticks.updateOne(eq(key(symbol, openDay)), set(path, prices[stock])));
     }
 
-    @Override
-    public List<String> writesIn(Message message) {
+    static List<String> writesIn(Message message) {
         String symbol =
                 message.keyJson().valueStream().findFirst().orElseThrow().asText();
         List<String> names = new ArrayList<>();
@@ -96,8 +59,7 @@ final class Ticker implements Scene {
         return names;
     }
 
-    @Override
-    public String slot(Message message) {
+    static String slot(Message message) {
         return message.partition() + "/" + message.offset() % (TICKS_KEPT * SYMBOLS.size());
     }
 
