@@ -149,12 +149,15 @@ class CosmosContainersIT {
             followed.awaitStatus("was dropped");
 
             assertThat(followed.notices("drop")).containsExactly("doomed");
+            // Each of the two feed ranges truncates behind its own last row, which may come after the other's
+            // truncation.
+            String topic = followed.prefix + "." + database.name() + ".doomed";
             followed.connector.awaitAsserted(
-                    "the truncation",
+                    "the truncations",
                     () -> assertThat(followed.rows.messages())
                             .filteredOn(message -> message.op().equals("t"))
                             .extracting(Message::topic)
-                            .containsExactly(followed.prefix + "." + database.name() + ".doomed"));
+                            .containsExactly(topic, topic));
             followed.connector.await(
                     "its splits to end",
                     () -> !followed.connector.taskConfigs().toString().contains("doomed"));

@@ -7,8 +7,10 @@ import io.headwater.promises.Table;
 import io.headwater.rig.Stack;
 import java.util.HashMap;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class CosmosDownstreamIT extends Downstream {
     @Override
     protected Table newTableWithOldStates() {

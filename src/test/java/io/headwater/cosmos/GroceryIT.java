@@ -30,6 +30,7 @@ class GroceryIT {
     }
 
     @Test
+    @Tag("slow")
     void byOneTaskAndThenSeveralThroughSplitsMergesAndAKill() {
         Worker worker = Stack.exactlyOnce();
         try (Shoppers shoppers = new Shoppers(inventory, 800);

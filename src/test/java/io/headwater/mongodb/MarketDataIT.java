@@ -25,9 +25,11 @@ import java.util.Map;
 import org.bson.BsonDateTime;
 import org.bson.Document;
 import org.bson.types.Decimal128;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Real one-minute price bars of four stocks, from louiswilliams/mongodb-kafka-changestreams (MIT). */
+@Tag("slow")
 class MarketDataIT {
     private static final Path DATA = Path.of("../shared/data/marketdata");
 

@@ -176,6 +176,7 @@ class Neo4jFaultsIT {
     }
 
     @Test
+    @Tag("slow")
     void propertiesOfAMegabyteAfterSmallOnesAllArrive() {
         neo4j.run("UNWIND range(1, 400) AS i CREATE (:Small)");
         neo4j.run("UNWIND range(1, 40) AS i CREATE (:Large {text: $text})", Map.of("text", "x".repeat(900_000)));

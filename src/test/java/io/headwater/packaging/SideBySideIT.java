@@ -32,6 +32,7 @@ import org.junit.jupiter.api.TestInstance;
 
 /** The zip, unpacked outside the checkout, runs the examples of all three connectors in one stock worker. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("slow")
 class SideBySideIT {
     /** How to reach a database, and how to add a row with a given name to what its examples select. */
     private record Source(String id, Map<String, String> connection, Consumer<String> insert) {}
@@ -93,19 +94,16 @@ class SideBySideIT {
     }
 
     @Test
-    @Tag("slow")
     void theMinimalExamplesRunOnAnExactlyOnceWorkerOfKafka39() {
         runMinimalExamples(Worker.on(Stack.broker()).version("3.9.2").exactlyOnce());
     }
 
     @Test
-    @Tag("slow")
     void theMinimalExamplesRunOnAStandaloneWorker() {
         runMinimalExamples(Worker.on(Stack.broker()).standalone());
     }
 
     @Test
-    @Tag("slow")
     void theMinimalExamplesRunOnAStandaloneWorkerOfKafka39ThatScansItsPlugins() {
         runMinimalExamples(
                 Worker.on(Stack.broker()).version("3.9.2").standalone().property("plugin.discovery", "hybrid_fail"));

@@ -81,6 +81,9 @@ final class Careers implements Scene {
 
     @Override
     public List<String> writesIn(Message message) {
+        if (message.op().equals("r")) {
+            return List.of("snapshot of " + message.topic() + message.key());
+        }
         return List.of(message.op()
                 + (message.op().equals("d") ? message.before() : message.after())
                         .path("revision")

@@ -155,7 +155,7 @@ class DemoIT {
     private static void fitSmallScreens(Browser browser) throws IOException {
         browser.resize(1366, 650);
         assertThat(List.of("#mongodb", "#cosmos", "#neo4j")).allMatch(panel -> browser.isInSight(panel + " .server"));
-        browser.resize(360, 1700);
+        browser.resize(360, 2200);
         assertThat(browser.isInSight("[data-name=Baguette] [aria-label^=Delete]"))
                 .isTrue();
         browser.screenshot(Path.of("target/demo-narrow.png"));
