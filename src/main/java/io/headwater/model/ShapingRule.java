@@ -1,5 +1,7 @@
 package io.headwater.model;
 
+import java.util.List;
+
 /**
  * One entry of a setting that decides which records a table has, or what is in them. An entry that is edited counts as
  * one that was removed and one that was added.
@@ -8,18 +10,32 @@ package io.headwater.model;
  * @param meaning the same text for every spelling of the entry, in every release. Only its hash is stored
  * @param whenAdded what a topic needs if it was written without this entry
  * @param whenRemoved what a topic needs if it was written under this entry, which is now gone
+ * @param conditions of an {@link #ofAlternative alternative}, spelt as lastingly as its meaning; else empty
  */
 public record ShapingRule(
-        String setting, String tables, String meaning, TopicRepair whenAdded, TopicRepair whenRemoved) {
+        String setting,
+        String tables,
+        String meaning,
+        TopicRepair whenAdded,
+        TopicRepair whenRemoved,
+        List<String> conditions) {
 
     /** An entry that changes what is in rows, but not which rows there are. */
     public static ShapingRule ofFields(String setting, String tables, String meaning) {
-        return new ShapingRule(setting, tables, meaning, TopicRepair.SNAPSHOT, TopicRepair.SNAPSHOT);
+        return new ShapingRule(setting, tables, meaning, TopicRepair.SNAPSHOT, TopicRepair.SNAPSHOT, List.of());
     }
 
     /** A condition that a row must meet to be in its table. */
     public static ShapingRule ofRows(String setting, String tables, String meaning) {
-        return new ShapingRule(setting, tables, meaning, TopicRepair.SWEEP, TopicRepair.SNAPSHOT);
+        return new ShapingRule(setting, tables, meaning, TopicRepair.SWEEP, TopicRepair.SNAPSHOT, List.of());
+    }
+
+    /**
+     * One of the ways for a row to be in its table: by meeting all of these conditions. No row leaves when it is removed
+     * if the setting has another with only some of them.
+     */
+    public static ShapingRule ofAlternative(String setting, String tables, String meaning, List<String> conditions) {
+        return new ShapingRule(setting, tables, meaning, TopicRepair.SNAPSHOT, TopicRepair.SWEEP, conditions);
     }
 
     /** An entry that keeps changes from a topic, which falls behind its table meanwhile. */
@@ -29,11 +45,12 @@ public record ShapingRule(
                 tables,
                 meaning,
                 TopicRepair.NONE,
-                withholdsDeletes ? TopicRepair.SWEEP : TopicRepair.SNAPSHOT);
+                withholdsDeletes ? TopicRepair.SWEEP : TopicRepair.SNAPSHOT,
+                List.of());
     }
 
     /** An entry that decides the keys. The order of these counts too. */
     public static ShapingRule ofKeys(String setting, String tables, String meaning) {
-        return new ShapingRule(setting, tables, meaning, TopicRepair.CLEAR, TopicRepair.CLEAR);
+        return new ShapingRule(setting, tables, meaning, TopicRepair.CLEAR, TopicRepair.CLEAR, List.of());
     }
 }

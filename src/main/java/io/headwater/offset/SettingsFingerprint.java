@@ -15,7 +15,8 @@ public record SettingsFingerprint(String prefix, String template, Map<String, St
     /**
      * A {@link io.headwater.model.ShapingRule} as it is stored.
      *
-     * @param path the field of a mask or a type override, which a later run needs once the entry is gone; else empty
+     * @param path what a later run needs once the entry is gone: the field of a mask or a type override, or the hashes
+     *     of an alternative's conditions; else empty
      */
     public record HashedRule(
             String setting,

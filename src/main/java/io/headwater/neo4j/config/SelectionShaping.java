@@ -2,7 +2,6 @@ package io.headwater.neo4j.config;
 
 import io.headwater.model.Operation;
 import io.headwater.model.ShapingRule;
-import io.headwater.model.TopicRepair;
 import io.headwater.neo4j.config.pattern.Pattern;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,7 +24,7 @@ public final class SelectionShaping {
             // A table has the rows of any of its patterns, so rows leave only when a pattern's conditions do.
             String matched = "match " + text(pattern, braces -> literal(braces.filter()));
             String shown = matched + text(pattern, braces -> names(braces.include()) + names(braces.exclude()));
-            rules.add(new ShapingRule(setting, table, matched, TopicRepair.SNAPSHOT, TopicRepair.SWEEP));
+            rules.add(ShapingRule.ofAlternative(setting, table, matched, conditions(pattern)));
             rules.add(ShapingRule.ofFields(setting, table, shown));
         }
         ChangeFilter filter = selection.filter();
@@ -48,6 +47,24 @@ public final class SelectionShaping {
                 .forEach((name, value) -> rules.add(
                         ShapingRule.ofChanges(setting, table, "metadata " + literal(List.of(name, value)), true)));
         return rules;
+    }
+
+    /** Each thing that a pattern asks of an entity. */
+    private static List<String> conditions(Pattern pattern) {
+        List<String> conditions = new ArrayList<>();
+        if (pattern instanceof Pattern.Hop hop) {
+            conditions.add("relationship");
+            conditions(hop.start()).forEach(condition -> conditions.add("start " + condition));
+            conditions(hop.end()).forEach(condition -> conditions.add("end " + condition));
+            if (hop.type() != null) {
+                conditions.add("type " + hop.type());
+            }
+        } else {
+            conditions.add("node");
+            ((Pattern.Node) pattern).labels().forEach(label -> conditions.add("label " + label));
+        }
+        pattern.braces().filter().forEach((name, value) -> conditions.add(literal(Map.of(name, value))));
+        return conditions.stream().sorted().toList();
     }
 
     private static String text(Pattern pattern, Function<Pattern.Braces, String> braces) {

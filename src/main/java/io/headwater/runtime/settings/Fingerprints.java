@@ -64,7 +64,8 @@ final class Fingerprints {
             format.putAll(own.formats());
             others.addAll(own.shapingRules());
         }
-        others.forEach(rule -> rules.add(hashed(rule, List.of())));
+        others.forEach(rule -> rules.add(
+                hashed(rule, rule.conditions().stream().map(Fingerprints::hash).toList())));
         IMPLIED.forEach(format::remove);
         return new SettingsFingerprint(
                 records.topicPrefix(), records.topicTemplate().text(), format, List.copyOf(rules));
@@ -123,7 +124,11 @@ final class Fingerprints {
     }
 
     private static HashedRule hashed(ShapingRule rule, List<String> path) {
-        String hash = Hash.sha256(rule.meaning(), HASH_BYTES);
-        return new HashedRule(rule.setting(), rule.tables(), path, hash, rule.whenAdded(), rule.whenRemoved());
+        return new HashedRule(
+                rule.setting(), rule.tables(), path, hash(rule.meaning()), rule.whenAdded(), rule.whenRemoved());
+    }
+
+    private static String hash(String text) {
+        return Hash.sha256(text, HASH_BYTES);
     }
 }

@@ -58,12 +58,21 @@ record RuleDifference(List<HashedRule> former, List<HashedRule> present) {
         Map<String, TopicRepair> repairs = new TreeMap<>();
         onlyIn(present, former).forEach(rule -> repairs.merge(rule.setting(), rule.whenAdded(), RuleDifference::most));
         onlyIn(former, present)
-                .forEach(rule -> repairs.merge(rule.setting(), rule.whenRemoved(), RuleDifference::most));
+                .forEach(rule -> repairs.merge(rule.setting(), afterRemovalOf(rule), RuleDifference::most));
         if (!repairs.containsValue(TopicRepair.CLEAR) && !keys(former).equals(keys(present))) {
             repairs.put(RecordConfig.KEY_FIELDS, TopicRepair.CLEAR);
         }
         repairs.values().removeIf(TopicRepair.NONE::equals);
         return repairs;
+    }
+
+    /** An alternative loses no row to a wider one. */
+    private TopicRepair afterRemovalOf(HashedRule removed) {
+        boolean widened = removed.whenRemoved() == TopicRepair.SWEEP
+                && paths(present, removed.setting()).stream()
+                        .anyMatch(conditions ->
+                                !conditions.isEmpty() && removed.path().containsAll(conditions));
+        return widened ? TopicRepair.SNAPSHOT : removed.whenRemoved();
     }
 
     /** The fields for which a setting's entry was added, edited or removed. */
