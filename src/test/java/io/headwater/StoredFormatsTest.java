@@ -129,9 +129,9 @@ class StoredFormatsTest {
                         .reconciliation()
                         .pending())
                 .containsExactly(
-                        Map.entry(new Table("shop", "carts"), new Request(Method.CLEAR, 7)),
-                        Map.entry(orders, new Request(Method.SWEEP, 2147483646)),
-                        Map.entry(new Table("crm", "a.b"), new Request(Method.COMPARE, 0)));
+                        Map.entry(new Table("shop", "carts"), new Request(Method.CLEAR, 7, 0)),
+                        Map.entry(orders, new Request(Method.SWEEP, 2147483646, 0)),
+                        Map.entry(new Table("crm", "a.b"), new Request(Method.COMPARE, 0, 0)));
     }
 
     @Test

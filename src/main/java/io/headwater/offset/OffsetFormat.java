@@ -63,7 +63,7 @@ public final class OffsetFormat {
 
     private record Renamed(Table table, List<Table> from) {}
 
-    private record StoredRequest(Table table, Method method, int mark) {}
+    private record StoredRequest(Table table, Method method, int mark, long millis) {}
 
     private OffsetFormat() {}
 
@@ -154,7 +154,7 @@ public final class OffsetFormat {
             List<StoredRequest> requests = new ArrayList<>();
             state.pending()
                     .forEach((table, request) ->
-                            requests.add(new StoredRequest(table, request.method(), request.mark())));
+                            requests.add(new StoredRequest(table, request.method(), request.mark(), request.millis())));
             fields.put("reconciling", OffsetFields.pack(requests));
         }
         if (state.comparedMillis() > 0) {
@@ -248,7 +248,7 @@ public final class OffsetFormat {
     private static ReconcileState readReconciliation(OffsetFields fields) {
         Map<Table, ReconcileState.Request> pending = new LinkedHashMap<>();
         for (StoredRequest request : fields.unpack("reconciling", new TypeReference<List<StoredRequest>>() {})) {
-            pending.put(request.table, new ReconcileState.Request(request.method, request.mark));
+            pending.put(request.table, new ReconcileState.Request(request.method, request.mark, request.millis));
         }
         String written = fields.text("written");
         return new ReconcileState(

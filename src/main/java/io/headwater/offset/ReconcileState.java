@@ -28,10 +28,15 @@ public record ReconcileState(Map<Table, Request> pending, long comparedMillis, W
         COMPARE
     }
 
-    /** The table's records carry {@code mark}, a random number, until the request is met. */
-    public record Request(Method method, int mark) {
+    /**
+     * The table's records carry {@code mark}, a random number, until the request is met.
+     *
+     * @param millis when it was made
+     */
+    public record Request(Method method, int mark, long millis) {
         public static Request of(Method method) {
-            return new Request(method, ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE));
+            return new Request(
+                    method, ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE), System.currentTimeMillis());
         }
     }
 
@@ -54,7 +59,11 @@ public record ReconcileState(Map<Table, Request> pending, long comparedMillis, W
     public ReconcileState requesting(Iterable<Table> tables, Request request) {
         Map<Table, Request> next = new LinkedHashMap<>(pending);
         for (Table table : tables) {
-            next.put(table, methodOf(table) == Method.CLEAR ? new Request(Method.CLEAR, request.mark()) : request);
+            next.put(
+                    table,
+                    methodOf(table) == Method.CLEAR
+                            ? new Request(Method.CLEAR, request.mark(), request.millis())
+                            : request);
         }
         return new ReconcileState(next, comparedMillis, written);
     }

@@ -90,6 +90,18 @@ class TransformedTopicsIT {
         shop.assertNothingDeleted(shop.topic("rows"));
     }
 
+    @Test
+    void aTransformThatRemovesTheHeaderStopsTheTask() {
+        shop.insert("rows", 1);
+        Connector connector = shop.start(
+                worker,
+                Shop.join(
+                        ReleasedTopicsIT.NO_ROW_HEADER,
+                        "kafka.bootstrap.servers=" + Stack.broker().bootstrapServers()));
+        assertThat(connector.awaitFailure()).contains("removes the header headwater.row");
+        shop.assertNothingDeleted(shop.topic("rows"));
+    }
+
     private void sweepAndDrop(String... settings) {
         String topic = shop.topic("rows");
         shop.insert("rows", 1, 2, 3);

@@ -169,6 +169,15 @@ class ChangedSettingsTest {
     }
 
     @Test
+    void withoutASnapshotAComparisonLeavesRowsUnderTheirOldKeys() {
+        worker.run("reconcile.interval=1000h");
+        worker.forgetInOffset("compared");
+        worker.run("start.from=now", "key.fields=code", "key.unique=true");
+        assertThat(worker.notices("reconcile-done")).hasSize(2);
+        assertThat(worker.operations()).isEmpty();
+    }
+
+    @Test
     void aChangeThatIsUndoneBeforeTheNextCommitIsRepairedToo() {
         worker.stepsPerCommit = 500;
         worker.run();

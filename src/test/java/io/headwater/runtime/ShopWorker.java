@@ -110,7 +110,7 @@ final class ShopWorker implements BackgroundExecutor {
             for (OutgoingRecord record : readers.poll(1 << 20)) {
                 sent.add(record);
                 all.add(record);
-                readers.settled(record, kafka.append(kafka.partitionOf(record), record, all.size()));
+                readers.settled(record, kafka.append(kafka.partitionOf(record), record, System.currentTimeMillis()));
                 if (stepsPerCommit == 1) {
                     offsets.store(sent.get(stored++));
                 }

@@ -3,6 +3,7 @@ package io.headwater.runtime.reconcile;
 import static java.util.Objects.requireNonNull;
 
 import io.headwater.model.Identity;
+import io.headwater.model.RowKey;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.model.value.Hash;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -36,23 +38,27 @@ final class TopicScan {
     final TopicCursor cursor;
     private final TopicIndex index;
     private final RowRecognizer recognizer;
+    private final Predicate<RowKey> kept;
     private final Map<Table, List<ReconcileTarget>> targets;
     private final Map<Table, SharedTables.RowOwners> owners = new HashMap<>();
     private final Map<Table, Map<String, ReconcileTarget>> bySplit = new HashMap<>();
     private long recordsRead;
     private long foreignRecords;
 
+    /** @param kept the rows that are never stale */
     TopicScan(
             Set<String> topics,
             TopicCursor cursor,
             TopicIndex index,
             RowRecognizer recognizer,
+            Predicate<RowKey> kept,
             List<ReconcileTarget> targets,
             @Nullable SharedTables shared) {
         this.topics = topics;
         this.cursor = cursor;
         this.index = index;
         this.recognizer = recognizer;
+        this.kept = kept;
         this.targets = targets.stream().collect(Collectors.groupingBy(ReconcileTarget::table));
         if (shared != null) {
             this.targets.forEach((table, shares) -> {
@@ -114,9 +120,10 @@ final class TopicScan {
         TopicRow row = recognize(record);
         ReconcileTarget target = row instanceof TopicRow.Own own ? targetOf(own) : null;
         if (row instanceof TopicRow.Own own && target != null) {
+            requireHeader(record, target);
             long hash = own.key().hash(index.seed());
             index.put(record, hash, own.digest());
-            if (own.mark() != 0 && own.mark() == target.request().mark()) {
+            if ((own.mark() != 0 && own.mark() == target.request().mark()) || kept.test(own.key())) {
                 index.markCurrent(hash);
             }
         } else if (row == TopicRow.Other.UNREADABLE) {
@@ -125,6 +132,15 @@ final class TopicScan {
         } else {
             foreignRecords += row == TopicRow.Other.FOREIGN ? 1 : 0;
             index.remove(record);
+        }
+    }
+
+    /** Without their marks, the rows that were just sent would be taken for stale ones. */
+    private void requireHeader(ConsumerRecord<byte[], byte[]> row, ReconcileTarget target) {
+        if (recognizer.hasLostItsHeader(row, target.request().millis())) {
+            throw SourceException.fatal("A transform removes the header headwater.row from the records of "
+                    + row.topic() + ", so the stale rows of " + target.table() + " cannot be told from the others. Let"
+                    + " that header through, and add the table to snapshot.again. Or set " + StaleRowPolicy.KEEP + ".");
         }
     }
 

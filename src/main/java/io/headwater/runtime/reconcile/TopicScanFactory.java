@@ -2,7 +2,9 @@ package io.headwater.runtime.reconcile;
 
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ReconcileConfig;
+import io.headwater.config.Start;
 import io.headwater.model.Dialect;
+import io.headwater.model.RowKey;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.record.RecordFactory;
@@ -26,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -64,7 +67,13 @@ record TopicScanFactory(HeadwaterConfig settings, Database database, RecordFacto
                 peerKeys(config, tables),
                 new ReconcileConfig(settings).hasTransforms());
         SharedTables shared = database instanceof SharedTables sharing ? sharing : null;
-        TopicScan scan = new TopicScan(topics, new TopicCursor(client), index, recognizer, targets, shared);
+        // Where the user chose no snapshot, a comparison would not send a row under its new key in place of the old
+        // one.
+        boolean keepsOldKeys = targets.get(0).isComparison()
+                && !(settings.start() instanceof Start.Snapshot)
+                && config.peerLayout() == null;
+        Predicate<RowKey> kept = key -> keepsOldKeys && !key.fields().equals(records.keyFields(key.table()));
+        TopicScan scan = new TopicScan(topics, new TopicCursor(client), index, recognizer, kept, targets, shared);
         scan.extend();
         return scan;
     }

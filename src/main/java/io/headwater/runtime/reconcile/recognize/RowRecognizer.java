@@ -43,6 +43,11 @@ public record RowRecognizer(
         return header != null && header.writer() == writer && header.mark() == mark;
     }
 
+    /** Whether a row of this connector's is too new to be of version 0.2.1, and has no header all the same. */
+    public boolean hasLostItsHeader(ConsumerRecord<byte[], byte[]> row, long sinceMillis) {
+        return transformed && row.timestamp() >= sinceMillis && RowHeader.among(row.headers()) == null;
+    }
+
     private TopicRow withHeader(ConsumerRecord<byte[], byte[]> record, RowHeader header) {
         // A delete still needs its tombstone, unless the layout has none or a transform may be dropping those.
         boolean deleteIsLast = transformed || (peer != null && !peer.tombstones());
