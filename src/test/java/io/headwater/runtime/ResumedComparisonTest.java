@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -84,6 +85,18 @@ class ResumedComparisonTest {
 
         assertThat(shop.rowsRead).isGreaterThan(ROWS / 2);
         assertOnlyTheStaleRowsWentAndNoFileIsLeft();
+    }
+
+    @Test
+    void itRemovesAFileThatADeletedConnectorLeftLongAgo() throws IOException {
+        Path abandoned = Files.move(files().get(0), disk.resolve("headwater-scan-1"));
+        Path inUse = Files.createFile(disk.resolve("headwater-scan-2"));
+        Path strangers = Files.createFile(disk.resolve("other"));
+        for (Path old : List.of(abandoned, strangers)) {
+            Files.setLastModifiedTime(old, FileTime.fromMillis(0));
+        }
+        worker.run();
+        assertThat(files()).containsExactlyInAnyOrder(inUse, strangers);
     }
 
     private void assertOnlyTheStaleRowsWentAndNoFileIsLeft() throws IOException {

@@ -11,6 +11,7 @@ import io.headwater.model.value.Json;
 import io.headwater.offset.SnapshotState.TableSnapshot;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -18,6 +19,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -38,6 +40,8 @@ final class ScanCheckpoint {
     static final TableSnapshot SCANNED = new TableSnapshot(List.of(), 0, 0);
 
     private static final Logger LOG = LoggerFactory.getLogger(ScanCheckpoint.class);
+    private static final String PREFIX = "headwater-scan-";
+    private static final Duration ABANDONED_AFTER = Duration.ofDays(7);
     private static final int ROWS_PER_BLOCK = 2048;
     private static final byte ROWS = 0;
     private static final byte PROGRESS = 1;
@@ -54,7 +58,7 @@ final class ScanCheckpoint {
         for (String part : List.of(connector, split, table.database(), table.name())) {
             name = Hash.add(name, part);
         }
-        this.file = directory.resolve("headwater-scan-" + HexFormat.of().toHexDigits(name));
+        this.file = directory.resolve(PREFIX + HexFormat.of().toHexDigits(name));
         this.mark = mark;
     }
 
@@ -147,13 +151,26 @@ final class ScanCheckpoint {
         try {
             if (Files.notExists(file)) {
                 // A temporary file is readable by its owner alone, and the progress can hold a key.
-                Files.move(Files.createTempFile(file.getParent(), "headwater-scan-", null), file);
+                Files.move(Files.createTempFile(file.getParent(), PREFIX, null), file);
+                deleteAbandoned();
             }
             try (OutputStream out = Files.newOutputStream(file, APPEND, NOFOLLOW_LINKS)) {
                 out.write(block.array());
             }
         } catch (IOException e) {
             giveUp(e);
+        }
+    }
+
+    /** A task is not told that its connector is deleted, or moves for good, so its file is left to a later scan. */
+    private void deleteAbandoned() {
+        long oldest = System.currentTimeMillis() - ABANDONED_AFTER.toMillis();
+        File[] files = file.resolveSibling(".").toFile().listFiles((directory, name) -> name.startsWith(PREFIX));
+        for (File other : files == null ? new File[0] : files) {
+            if (other.lastModified() < oldest) {
+                // It may be another user's.
+                var unused = other.delete();
+            }
         }
     }
 
