@@ -2,9 +2,11 @@ package io.headwater.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The short form of {@code ./soak}: one fault of each kind. */
+@Tag("slow")
 class SoakIT {
     @Test
     void losesNothingAndUnderExactlyOnceRepeatsNothing() {
