@@ -37,7 +37,6 @@ final class Neo4jValidator {
     }
 
     static List<ConfigProblem> run(HeadwaterConfig settings) {
-
         Neo4jValidator validator = new Neo4jValidator(settings);
         validator.attempt("", () -> {
             try (Neo4jDatabaseSource server = new Neo4jDatabaseSource(settings, TIMEOUT)) {
@@ -45,6 +44,25 @@ final class Neo4jValidator {
             }
         });
         return validator.problems;
+    }
+
+    /** DIFF mode reports only what an update changed. */
+    static List<ConfigProblem> problemsInDiffMode(HeadwaterConfig settings, String database) {
+        List<ConfigProblem> found = new ArrayList<>();
+        boolean updates = settings.operations().contains(Operation.UPDATE);
+        if (updates && settings.updates().hasRow()) {
+            found.add(new ConfigProblem(
+                    HeadwaterConfig.UPDATES,
+                    "Database " + database + " captures in DIFF mode, which doesn't report whole rows. "
+                            + Neo4jErrors.diffFixes(database)));
+        }
+        if (updates && settings.requiresImages()) {
+            found.add(new ConfigProblem(
+                    HeadwaterConfig.ON_IMAGE_MISSING,
+                    "Database " + database + " captures in DIFF mode, which doesn't report an update's old row. Set its"
+                            + " option txLogEnrichment to 'FULL', or remove this."));
+        }
+        return found;
     }
 
     private void check(Neo4jDatabaseSource server) {
@@ -67,17 +85,8 @@ final class Neo4jValidator {
                 names(system, "SHOW DATABASES YIELD name, options WHERE options.txLogEnrichment = 'DIFF' RETURN name");
         for (String name : server.names()) {
             boolean diff = hasFeed && inDiffMode.contains(name);
-            if (diff && settings.updates().hasRow() && settings.operations().contains(Operation.UPDATE)) {
-                problems.add(new ConfigProblem(
-                        HeadwaterConfig.UPDATES,
-                        "Database " + name + " captures in DIFF mode, which doesn't report whole rows. "
-                                + Neo4jErrors.diffFixes(name)));
-            }
-            if (diff && settings.requiresImages() && settings.operations().contains(Operation.UPDATE)) {
-                problems.add(new ConfigProblem(
-                        HeadwaterConfig.ON_IMAGE_MISSING,
-                        "Database " + name + " captures in DIFF mode, which doesn't report an update's old row. Set its"
-                                + " option txLogEnrichment to 'FULL', or remove this."));
+            if (diff) {
+                problems.addAll(problemsInDiffMode(settings, name));
             }
             checkKeys(server.connection(name), name, diff);
         }

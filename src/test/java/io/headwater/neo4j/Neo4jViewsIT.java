@@ -16,6 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.neo4j.driver.AuthTokens;
 import org.neo4j.driver.GraphDatabase;
@@ -242,6 +243,21 @@ class Neo4jViewsIT {
 
         try (Followed graph = new Followed(settings)) {
             assertThat(graph.connector.awaitFailure()).contains("DIFF", "updates=changes", "txLogEnrichment 'FULL'");
+            assertThat(graph.story("people")).isSubsetOf("c Ann");
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void aDiffUpdateStopsWhereOldRowsAreRequired() {
+        select("people", "(:Person)");
+        settings.putAll(Map.of("updates", "changes", "on.image.missing", "fail"));
+        neo4j.mode(Mode.DIFF);
+        write("CREATE (:Person {name: 'Ann', age: 40})", "MATCH (n:Person) SET n.age = 41");
+        neo4j.mode(Mode.FULL);
+
+        try (Followed graph = new Followed(settings)) {
+            assertThat(graph.connector.awaitFailure()).contains("no old row", "on.image.missing=send");
             assertThat(graph.story("people")).isSubsetOf("c Ann");
         }
     }

@@ -3,6 +3,9 @@ package io.headwater.record;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headwater.connect.validation.ConnectorConfigs;
+import io.headwater.model.SourceException;
+import io.headwater.record.config.RecordConfig;
 import io.headwater.record.layout.Message;
 import java.math.BigDecimal;
 import java.util.List;
@@ -15,11 +18,16 @@ import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** {@code schema.nested=json}, {@code schema.decimals} and {@code schema.rounding}. */
+/** {@code schema.nested=json}, {@code schema.decimals}, {@code schema.numbers} and {@code schema.rounding}. */
 class PlainColumnsTest {
     private static final String PLAIN = "schema.nested=json";
     private static final String FLAT = "record.shape=row";
+    private static final String DECIMALS = "schema.decimals=decimal(38,18)";
+    private static final String SUMMABLE = "schema.numbers= Summable";
 
     @Test
     void objectsAndListsAreJsonWithPlainNumbersAndDates() {
@@ -159,6 +167,72 @@ class PlainColumnsTest {
         Recorder recorder = Recorder.of("schema.decimals=decimal(38,18)").sample("{n:5, x:1.5}");
 
         assertThat(recorder.after("{n:'decimal:7.00', x:'decimal:19.90'}")).isEqualTo("{'n':7,'x':19.9}");
+    }
+
+    @Test
+    void aSumHasEveryNumberInWhateverOrderTheirTypesArrive() {
+        List<String> prices = List.of("5", "3.0", "19.99", "0.30000000000000004", "'decimal:10.005'", "'decimal:7'");
+        Random random = new Random(3);
+        for (int run = 0; run < 100; run++) {
+            List<String> some = Stream.generate(() -> prices.get(random.nextInt(prices.size())))
+                    .limit(6)
+                    .toList();
+            Recorder recorder = Recorder.of(PLAIN, FLAT, DECIMALS, SUMMABLE)
+                    .sample(some.stream()
+                            .limit(run % 4)
+                            .map(price -> "{p:" + price + "}")
+                            .toArray(String[]::new));
+            for (String price : some) {
+                if (random.nextInt(4) == 0) {
+                    recorder.restart(Map.of());
+                }
+                assertThat(plain("" + row(recorder, "{p:" + price + "}").get("p")))
+                        .as("%s", some)
+                        .isEqualTo(plain(price));
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            5           | 0.0012345678901234567           | schema.rounding=half-even | p
+            'decimal:5' | 'decimal:1E-19'                 | schema.rounding=half-even | p
+            1.5         | 'decimal:0.1234567890123456789' | schema.rounding=half-even | p
+            5           | 'decimal:1E+6000'               | schema.numbers=inferred   | p__decimal
+            1.5         | 9007199254740993                | schema.numbers=inferred   | p__int64
+            """)
+    void aNumberThatASumWouldMissStopsUntilItIsLetThrough(String first, String later, String remedy, String field) {
+        Recorder recorder = Recorder.of(PLAIN, FLAT, DECIMALS, SUMMABLE).sample("{p:" + first + "}");
+
+        assertThatThrownBy(() -> recorder.create("{p:" + later + "}"))
+                .isInstanceOf(SourceException.class)
+                .hasMessageContainingAll("field p of p.shop.orders", remedy);
+        recorder.restart(Recorder.settings(remedy));
+        assertThat(row(recorder, "{p:" + later + "}").get(field)).isNotNull();
+    }
+
+    @Test
+    void whatIsNoNumberStopsNoSumAndAnOverrideKeepsAnInteger() {
+        Recorder recorder =
+                Recorder.of(DECIMALS, SUMMABLE, "schema.types=n:int64").sample("{p:5, n:1}");
+
+        assertThat(Stream.of("{p:'n/a', n:2}", "{p:NaN}", "{p:'decimal:-Infinity'}", "{p:[1]}")
+                        .map(recorder::after))
+                .containsExactly(
+                        "{'n':2,'p__string':'n/a'}",
+                        "{'p__number':'NaN'}",
+                        "{'p__decimal':'-Infinity'}",
+                        "{'p__list_int64':[1]}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"text", "float64", "decimal(12,2)", "decimal(38,0)"})
+    void sumsNeedADecimalTypeThatHoldsIntegersAndFractions(String type) {
+        var settings = Recorder.settings("topic.prefix=p", SUMMABLE, "schema.decimals=" + type);
+
+        assertThat(new RecordConfig(ConnectorConfigs.parse(new Documents(false), settings)).problems())
+                .singleElement()
+                .satisfies(problem -> assertThat(problem.message()).contains("decimal(38,18)"));
     }
 
     @Test

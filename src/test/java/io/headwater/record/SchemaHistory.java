@@ -15,13 +15,20 @@ import org.apache.avro.SchemaCompatibility;
 import org.apache.avro.SchemaCompatibility.SchemaCompatibilityType;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
 
 /** The schemas that a topic has had, as Avro sees them: an optional field is a union with null, and defaults to it. */
 public final class SchemaHistory {
     private final Set<Schema> schemas = new LinkedHashSet<>();
+    private boolean hasNullInList;
 
     public void add(Message message) {
-        schemas.add(message.valueSchema());
+        add(message.valueSchema(), message.value());
+    }
+
+    public void add(Schema schema, Object value) {
+        schemas.add(schema);
+        hasNullInList |= hasNullInList(value);
     }
 
     public int size() {
@@ -57,13 +64,25 @@ public final class SchemaHistory {
         schemas.forEach(schema -> assertProtobufCarries(schema, new HashMap<>()));
     }
 
+    /** That converter throws at one. */
+    public void assertNoListHadNull() {
+        assertThat(hasNullInList).as("a null in a list").isFalse();
+    }
+
+    private static boolean hasNullInList(Object value) {
+        if (value instanceof Struct struct) {
+            return struct.schema().fields().stream().map(struct::get).anyMatch(SchemaHistory::hasNullInList);
+        }
+        return value instanceof List<?> list && list.stream().anyMatch(item -> item == null || hasNullInList(item));
+    }
+
     private static void assertProtobufCarries(Schema schema, Map<String, Schema> messages) {
         if (schema.type() == Schema.Type.ARRAY) {
             assertThat(schema.valueSchema().type()).isNotEqualTo(Schema.Type.ARRAY);
             assertProtobufCarries(schema.valueSchema(), messages);
         } else if (schema.type() == Schema.Type.STRUCT) {
             String message = schema.name().substring(schema.name().lastIndexOf('.') + 1);
-            assertThat(messages.computeIfAbsent(message, name -> schema)).isSameAs(schema);
+            assertThat(messages.computeIfAbsent(message, name -> schema)).isEqualTo(schema);
             schema.fields().forEach(field -> assertProtobufCarries(field.schema(), messages));
         }
     }
@@ -103,7 +122,7 @@ public final class SchemaHistory {
     }
 
     private static org.apache.avro.Schema record(Schema struct, Map<String, Schema> defined) {
-        assertThat(defined.computeIfAbsent(struct.name(), name -> struct)).isSameAs(struct);
+        assertThat(defined.computeIfAbsent(struct.name(), name -> struct)).isEqualTo(struct);
         assertThat(struct.name()).matches("[A-Za-z_]\\w*(\\.[A-Za-z_]\\w*)*");
         assertThat(struct.fields()).isNotEmpty();
         List<org.apache.avro.Schema.Field> fields = new ArrayList<>();

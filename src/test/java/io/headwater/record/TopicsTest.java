@@ -3,17 +3,23 @@ package io.headwater.record;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.model.Operation;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
+import io.headwater.record.config.RecordConfig;
+import io.headwater.record.config.TopicTemplate;
 import io.headwater.record.layout.Message;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.internals.Topic;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TopicsTest {
     @Test
@@ -61,6 +67,22 @@ class TopicsTest {
                 history.assertEachReadsAllOthers();
             }
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 60})
+    void theTopicOfASqlTableFitsItsName(int prefixLength) {
+        String prefix = "p".repeat(prefixLength);
+        var settings = Recorder.settings("topic.prefix=" + prefix, "key.format=primary", "schema.nested=json");
+        TopicTemplate template =
+                new RecordConfig(ConnectorConfigs.parse(new Documents(false), settings)).topicTemplate();
+
+        assertThat(IntStream.range(1, 100)
+                        .mapToObj(length -> template.topic(prefix, new Table("shop", "x".repeat(length)))))
+                .doesNotHaveDuplicates()
+                .allMatch(topic -> topic.length() <= 63)
+                .allMatch(template.names(prefix));
+        assertThat(template.topic("p", new Table("shop", "x".repeat(56)))).isEqualTo("p.shop." + "x".repeat(56));
     }
 
     @Test

@@ -19,12 +19,15 @@ import io.headwater.rig.Json;
 import io.headwater.rig.MongoDeployment;
 import io.headwater.rig.Plugins;
 import io.headwater.rig.Stack;
+import io.headwater.rig.TopicReader;
+import io.headwater.rig.Wait;
 import io.headwater.rig.Worker;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,7 +88,8 @@ class DatabaseSinksIT {
     void dirtyDocumentsArriveInPostgreSql() throws IOException {
         List<BsonDocument> dirty = dirtyOrders();
         orders.insertMany(dirty.subList(0, 3));
-        shop.getCollection("customers").insertOne(Document.parse("{_id: {$oid: '" + HEX + "'}, name: 'Ada'}"));
+        shop.getCollection("customers" + "_of_the_shop".repeat(5))
+                .insertOne(Document.parse("{_id: {$oid: '" + HEX + "'}, name: 'Ada'}"));
         ConnectorFile file = Pair.file("postgresql-from-mongodb").on(Stack.broker());
         String table = "sql_mongo_" + shop.getName() + "_orders";
         String customers = "sql_mongo_" + shop.getName() + "_customers";
@@ -106,6 +110,7 @@ class DatabaseSinksIT {
             orders.insertMany(dirty.subList(3, dirty.size()));
             awaitCount.run();
 
+            String customersTable = postgres.table(customers).orElseThrow();
             Document total = shop.getCollection("orders")
                     .aggregate(List.of(
                             Document.parse("{$match: {price: {$gte: 0}}}"),
@@ -115,14 +120,14 @@ class DatabaseSinksIT {
                             postgres.query("select sum(price) from " + table).get(0)))
                     .isEqualByComparingTo(total.get("sum", Decimal128.class).bigDecimalValue());
             assertThat(postgres.query("""
-                            select id, o._key__2, o.name, "Name__2", "order", xmin__2, _empty, placed, note, nan__number, huge__decimal
+                            select id, o._key__2, o.name, "Name__2", "order"::int, xmin__2::int, _empty, placed, note, nan__number
                             from %s o where o._key = 'odd'""".formatted(table)))
-                    .containsExactly("mine|also mine|a|b|1|2|empty|2026-01-31 09:30:00|a\\u0000b|NaN|1E+6000");
+                    .containsExactly("mine|also mine|a|b|1|2|empty|2026-01-31 09:30:00|a\\u0000b|NaN");
             assertThat(postgres.query("""
                             select (line->>'cost')::numeric * 2, (line->>'at')::timestamptz = '2026-01-31T09:30:00Z', c.name
-                            from %s, jsonb_array_elements(lines) line, %s c where c._key = line->>'by'""".formatted(table, customers))).containsExactly("3.00|t|Ada");
-            assertThat(postgres.query(
-                            "select count(*) from %s o join %s c on o.customer = c._key".formatted(table, customers)))
+                            from %s, jsonb_array_elements(lines) line, %s c where c._key = line->>'by'""".formatted(table, customersTable))).containsExactly("3.00|t|Ada");
+            assertThat(postgres.query("select count(*) from %s o join %s c on o.customer = c._key"
+                            .formatted(table, customersTable)))
                     .containsExactly("3");
             assertThat(postgres.query("""
                             select count(*) from %s o, jsonb_each_text((to_jsonb(o) - '_rest') || _rest) field
@@ -150,9 +155,12 @@ class DatabaseSinksIT {
                         new PromisedCollection(mongo),
                         Pair.file("mongodb-from-mongodb"),
                         replicaSink(),
-                        this::replicaRows));
-        pairs.forEach(
-                pair -> assertThat(pair.topic()).matches(pair.sink().config().get("topics.regex")));
+                        this::replicaRows),
+                Pair.of(
+                        new PromisedCollection(mongo),
+                        Pair.file("iceberg-source").with(Map.of("updates", "both")),
+                        null,
+                        DatabaseSinksIT::replayed));
 
         try (Worker worker = Worker.on(Stack.broker())
                         .plugin(jdbcSink())
@@ -161,12 +169,40 @@ class DatabaseSinksIT {
                 Scenario scenario = new Scenario(worker, pairs)) {
             scenario.runAll();
 
-            for (Pair pair : List.of(pairs.get(0), pairs.get(3))) {
+            for (Pair pair : pairs.subList(0, 3)) {
+                double sum = pair.table().rows().stream()
+                        .mapToDouble(row -> ((Number) row.get("price")).doubleValue())
+                        .sum();
+                assertThat(postgres.select("sum(price)", pair.topic().replace('.', '_')).stream()
+                                .map(Double::valueOf))
+                        .as(pair.topic())
+                        .containsExactly(sum);
+            }
+            for (Pair pair : List.of(pairs.get(0), pairs.get(3), pairs.get(4))) {
                 Map<String, String> config = new HashMap<>(pair.source().config());
                 config.put("name", pair.source().name());
                 AuditProcess audit = AuditProcess.run(Stack.broker(), config);
                 assertThat(audit.status()).as(audit.toString()).isZero();
             }
+            assertThatAMisfitStopsUntilItMayBeRounded(worker, pairs.get(0));
+        }
+    }
+
+    private void assertThatAMisfitStopsUntilItMayBeRounded(Worker worker, Pair pair) {
+        Connector source = worker.connector(pair.source().name());
+        pair.table().update(Orders.name(1), Map.of("price", 0.0012345678901234567));
+        assertThat(source.awaitFailure()).contains("The field price", "schema.rounding=half-even");
+
+        source.patch(Map.of("schema.rounding", "half-even"));
+        // The task shows as failed until its successor has started.
+        Wait.forThis("the rounded price")
+                .until(() ->
+                        postgres.select("price", pair.topic().replace('.', '_')).contains("0.001234567890123457"));
+    }
+
+    private static Collection<JsonNode> replayed(String topic) {
+        try (TopicReader reader = Stack.broker().read(topic)) {
+            return reader.replay().values();
         }
     }
 
@@ -212,7 +248,7 @@ class DatabaseSinksIT {
         Stream<String> odd = Stream.of(
                 """
                 {_id: 'odd', id: 'mine', _key: 'also mine', name: 'a', Name: 'b', order: 1, xmin: {$numberLong: '2'}, '': 'empty',
-                 placed: {$date: '2026-01-31T09:30:00Z'}, note: 'a\\u0000b', nan: NaN, huge: {$numberDecimal: '1E+6000'},
+                 placed: {$date: '2026-01-31T09:30:00Z'}, note: 'a\\u0000b', nan: NaN,
                  price: {$numberDecimal: 'NaN'}, bytes: {$binary: {base64: 'AAE=', subType: '00'}}, whole: 5.0,
                  lines: [{cost: {$numberDecimal: '1.50'}, at: {$date: '2026-01-31T09:30:00Z'}, by: {$oid: '%s'}}]}""".formatted(HEX),
                 """

@@ -3,6 +3,7 @@ package io.headwater.sinks;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.rig.Json;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,6 +34,7 @@ final class Orders {
         order.put("name", name(number));
         order.put("version", (long) version);
         order.put("total", version > 0 && number % 5 == 0 ? "n/a" : (Object) (number + 0.25));
+        order.put("price", version == 0 ? (Object) (long) number : (Object) (number + 0.5));
         if (number % 2 == 0) {
             order.put("note", "a \"quote\", a \\ and 水 🌊");
         }
@@ -50,6 +52,7 @@ final class Orders {
         }
         if (nests && version >= 2) {
             order.put("lines", List.of(Map.of("sku", "a", "count", 2L), Map.of("sku", "b", "gift", true)));
+            order.put("tags", Arrays.asList("web", null));
             order.put("route", List.of(List.of(1.5, 2.5), List.of(3.5)));
         }
         return order;

@@ -1,5 +1,7 @@
 package io.headwater.sinks;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.promises.Table;
 import io.headwater.rig.Connector;
@@ -56,7 +58,9 @@ record Pair(
             return List.of();
         }
         Map<String, String> config = new HashMap<>(sink.config());
-        config.remove("topics.regex");
+        String topics = config.remove("topics.regex").replace("mongo\\.", "mongo\\w*\\.");
+        assertThat(topic()).matches(topics);
+        assertThat(source.name() + ".status").doesNotMatch(topics);
         config.put("topics", topic());
         // After a kill, the group would wait 45 s for the dead consumer.
         config.put("consumer.override.session.timeout.ms", "6000");

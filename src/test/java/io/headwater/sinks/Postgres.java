@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A server of Debian's PostgreSQL, on loopback, which is read with its own {@code psql}. */
@@ -55,10 +56,16 @@ final class Postgres implements AutoCloseable {
 
     /** Nothing while the table does not exist. */
     List<String> select(String columns, String table) {
-        return query("select 1 from pg_tables where tablename = '" + table + "'")
-                        .isEmpty()
-                ? List.of()
-                : query("select " + columns + " from " + table + " t");
+        return table(table)
+                .map(name -> query("select " + columns + " from " + name + " t"))
+                .orElse(List.of());
+    }
+
+    /** The table whose name begins so, quoted. */
+    Optional<String> table(String start) {
+        return query("select quote_ident(tablename) from pg_tables where starts_with(tablename, '" + start + "')")
+                .stream()
+                .findFirst();
     }
 
     /** A line for each row, with {@code |} between its values. */

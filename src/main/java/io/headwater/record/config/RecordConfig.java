@@ -117,7 +117,12 @@ public final class RecordConfig {
     }
 
     public TopicTemplate topicTemplate() {
-        return new TopicTemplate(settings.text(TOPIC_TEMPLATE), peerLayout());
+        return topicTemplate(settings.text(TOPIC_TEMPLATE));
+    }
+
+    /** Another template, under the rest of these settings. */
+    public TopicTemplate topicTemplate(String text) {
+        return new TopicTemplate(text, peerLayout(), sink().makesTables());
     }
 
     public LayoutName layout() {

@@ -8,11 +8,14 @@ import io.headwater.config.ConfigProblem;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ParsingValidator;
 import io.headwater.record.schema.ColumnRules;
+import io.headwater.record.schema.ColumnRules.Need;
 import io.headwater.record.schema.TypeOverrides;
 import java.math.RoundingMode;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.config.ConfigDef;
 
 /** The settings that make Headwater's own records suit a sink connector that reads them, such as a JDBC sink. */
@@ -21,6 +24,7 @@ public record SinkFormatConfig(HeadwaterConfig settings) {
     public static final String JSON_TYPES = "json.types";
     public static final String SCHEMA_NESTED = "schema.nested";
     public static final String SCHEMA_DECIMALS = "schema.decimals";
+    public static final String SCHEMA_NUMBERS = "schema.numbers";
     public static final String SCHEMA_ROUNDING = "schema.rounding";
 
     public enum KeyFormat {
@@ -37,6 +41,11 @@ public record SinkFormatConfig(HeadwaterConfig settings) {
     enum Nested {
         STRUCT,
         JSON
+    }
+
+    enum Numbers {
+        INFERRED,
+        SUMMABLE
     }
 
     enum Rounding {
@@ -65,6 +74,9 @@ public record SinkFormatConfig(HeadwaterConfig settings) {
                         new ParsingValidator(
                                 "text, float64 or decimal(<precision>,<scale>)", ColumnRules::parseDecimals)))
                 .doc("The type of every Decimal128.");
+        group.choice(SCHEMA_NUMBERS, Numbers.INFERRED, MEDIUM, "Numbers")
+                .doc(
+                        "`summable` keeps all the numbers of a key in one field. Integers get the type of `schema.decimals`, since a fraction may follow, and a number that does not fit stops the task.");
         group.choice(SCHEMA_ROUNDING, Rounding.NONE, LOW, "Rounding")
                 .doc(
                         "Rounds numbers to fit `schema.decimals`, and the decimals of `schema.types`. Under `none` such a number goes to a sibling.");
@@ -90,14 +102,34 @@ public record SinkFormatConfig(HeadwaterConfig settings) {
         return settings.choice(SCHEMA_ROUNDING, Rounding.class).mode;
     }
 
+    public boolean summable() {
+        return settings.choice(SCHEMA_NUMBERS, Numbers.class) == Numbers.SUMMABLE;
+    }
+
+    /** Whether rows and keys are those of a SQL table, which a sink names after the topic. */
+    boolean makesTables() {
+        return plain() && keyFormat() == KeyFormat.PRIMARY;
+    }
+
     public boolean exactJson() {
         return settings.choice(JSON_TYPES, JsonTypes.class) == JsonTypes.EXACT;
     }
 
     /** Under {@code key.format=primary}, no column gets one of the names in {@code keyColumns}. */
     public ColumnRules columns(List<String> keyColumns) {
+        Set<Need> needs = EnumSet.noneOf(Need.class);
+        if (plain()) {
+            needs.add(Need.PLAIN_COLUMNS);
+        }
+        if (summable()) {
+            needs.add(Need.SUMS);
+        }
+        if (settings.originals().get("value.converter") instanceof String name
+                && name.strip().matches(".*Protobuf(Converter)?")) {
+            needs.add(Need.PROTOBUF);
+        }
         return new ColumnRules(
-                plain(), decimals(), rounding(), keyFormat() == KeyFormat.PRIMARY ? keyColumns : List.of());
+                needs, decimals(), rounding(), keyFormat() == KeyFormat.PRIMARY ? keyColumns : List.of());
     }
 
     /** Whether each setting has another value than its default. */
@@ -111,14 +143,17 @@ public record SinkFormatConfig(HeadwaterConfig settings) {
                 plain(),
                 SCHEMA_DECIMALS,
                 !decimals().equals(ColumnRules.TEXT),
+                SCHEMA_NUMBERS,
+                summable(),
                 SCHEMA_ROUNDING,
                 rounding() != RoundingMode.UNNECESSARY);
     }
 
     List<ConfigProblem> problems(RecordConfig records) {
         List<ConfigProblem> problems = new ArrayList<>();
-        List<String> ofOtherFormat =
-                records.typed() ? List.of(JSON_TYPES) : List.of(SCHEMA_NESTED, SCHEMA_DECIMALS, SCHEMA_ROUNDING);
+        List<String> ofOtherFormat = records.typed()
+                ? List.of(JSON_TYPES)
+                : List.of(SCHEMA_NESTED, SCHEMA_DECIMALS, SCHEMA_NUMBERS, SCHEMA_ROUNDING);
         ofOtherFormat.stream()
                 .filter(inUse()::get)
                 .forEach(setting -> problems.add(new ConfigProblem(
@@ -132,6 +167,12 @@ public record SinkFormatConfig(HeadwaterConfig settings) {
                     new ConfigProblem(
                             RecordConfig.SCHEMA_TYPES,
                             "Under schema.nested=json an object is JSON text, so it is no map, and its fields have no types. Remove those entries."));
+        }
+        if (records.typed() && summable() && !ColumnRules.holdsIntegers(decimals())) {
+            problems.add(
+                    new ConfigProblem(
+                            SCHEMA_DECIMALS,
+                            "Under schema.numbers=summable integers get this type, so it needs 19 digits before the point, and some after it. Use decimal(38,18)."));
         }
         keyProblems(records).forEach(problem -> problems.add(new ConfigProblem(KEY_FORMAT, problem)));
         return problems;

@@ -15,6 +15,9 @@ public final class TopicTemplate {
     static final String DEFAULT = "${prefix}.${database}.${table}";
 
     private static final int LONGEST_TOPIC = 249;
+    /** PostgreSQL cuts a longer name, so that two topics could fill one table. */
+    private static final int LONGEST_TABLE = 63;
+
     private static final int LONGEST_TEXT = 200;
     private static final int HASH_BYTES = 5;
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$?\\{\\s*(\\w+)\\s*}");
@@ -23,15 +26,20 @@ public final class TopicTemplate {
     private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z0-9_-]+");
 
     private final String text;
+    private final int longest;
 
     private final @Nullable PeerLayout layout;
 
     public TopicTemplate(String template) {
-        this(template, null);
+        this(template, null, false);
     }
 
-    /** @param layout names the topics, if it is not Headwater's own */
-    public TopicTemplate(String template, @Nullable PeerLayout layout) {
+    /**
+     * @param layout names the topics, if it is not Headwater's own
+     * @param forSql whether a topic's name must also do for a table
+     */
+    TopicTemplate(String template, @Nullable PeerLayout layout, boolean forSql) {
+        this.longest = forSql ? LONGEST_TABLE : LONGEST_TOPIC;
         this.layout = layout;
         text = PLACEHOLDER
                 .matcher(template.isEmpty() ? DEFAULT : template)
@@ -62,8 +70,8 @@ public final class TopicTemplate {
         String glob =
                 text.replace("{prefix}", prefix).replace("{database}", "*").replace("{table}", "*");
         Globs whole = Globs.parse(glob);
-        String start = glob.replaceFirst("\\*.*", "");
-        return topic -> whole.matches(topic) || (topic.length() == LONGEST_TOPIC && topic.startsWith(start));
+        String start = cut(glob.replaceFirst("\\*.*", ""));
+        return topic -> whole.matches(topic) || (topic.length() == longest && topic.startsWith(start));
     }
 
     public boolean namesDatabase() {
@@ -84,9 +92,12 @@ public final class TopicTemplate {
         String topic = layout == null
                 ? named(prefix, legal(table.database()), legal(table.name()))
                 : layout.topic(table, named(prefix, table.database(), table.name()));
-        return topic.length() <= LONGEST_TOPIC
-                ? topic
-                : topic.substring(0, LONGEST_TOPIC - 1 - 2 * HASH_BYTES) + "-" + Hash.sha256(topic, HASH_BYTES);
+        return topic.length() <= longest ? topic : cut(topic) + "-" + Hash.sha256(topic, HASH_BYTES);
+    }
+
+    /** Leaves room for the hash. */
+    private String cut(String name) {
+        return name.substring(0, Math.min(name.length(), longest - 1 - 2 * HASH_BYTES));
     }
 
     private String named(String prefix, String database, String table) {

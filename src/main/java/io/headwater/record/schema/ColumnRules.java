@@ -1,5 +1,8 @@
 package io.headwater.record.schema;
 
+import static java.util.Objects.requireNonNull;
+
+import io.headwater.model.SourceException;
 import io.headwater.model.value.MappingVisitor;
 import io.headwater.model.value.Special;
 import io.headwater.model.value.Tree;
@@ -7,26 +10,40 @@ import io.headwater.model.value.Value;
 import io.headwater.record.schema.FieldType.Basic;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code schema.nested}, {@code schema.decimals} and {@code schema.rounding} make of a row's values. */
+/** What the settings for sinks, and the converter, make of a row's values. */
 public final class ColumnRules {
     public static final String TEXT = "text";
-    public static final ColumnRules DEFAULT = new ColumnRules(false, TEXT, RoundingMode.UNNECESSARY, List.of());
+    public static final ColumnRules DEFAULT = new ColumnRules(Set.of(), TEXT, RoundingMode.UNNECESSARY, List.of());
+
+    /** What a topic's readers need of its rows. */
+    public enum Need {
+        PLAIN_COLUMNS,
+        /** All the numbers of a key are in one field. */
+        SUMS,
+        /** Protobuf has no null in a list, and no timestamp outside the years 1 to 9999. */
+        PROTOBUF
+    }
 
     /** Whether a row is plain columns, with its objects and lists as JSON text. */
     final boolean plain;
 
+    final boolean protobuf;
     final RoundingMode rounding;
+    private final boolean sums;
     private final @Nullable FieldType decimals;
     private final List<String> reserved;
 
     /** @param reserved the names that no top-level field may have */
-    public ColumnRules(boolean plain, String decimals, RoundingMode rounding, List<String> reserved) {
+    public ColumnRules(Set<Need> needs, String decimals, RoundingMode rounding, List<String> reserved) {
         FieldType type = decimalsType(decimals);
-        this.plain = plain;
+        this.plain = needs.contains(Need.PLAIN_COLUMNS);
+        this.protobuf = needs.contains(Need.PROTOBUF);
+        this.sums = needs.contains(Need.SUMS);
         this.rounding = rounding;
         this.decimals = type == null ? null : type.rounded(rounding);
         this.reserved = reserved;
@@ -36,6 +53,13 @@ public final class ColumnRules {
     public static String parseDecimals(String text) {
         FieldType type = decimalsType(text);
         return type == null ? TEXT : type.spelling();
+    }
+
+    /** Whether a value of {@code schema.decimals} has room for every int64, and for fractions. */
+    public static boolean holdsIntegers(String decimals) {
+        return decimalsType(decimals) instanceof FieldType.Decimal type
+                && type.scale() > 0
+                && type.hold(Long.MAX_VALUE) != null;
     }
 
     private static @Nullable FieldType decimalsType(String text) {
@@ -51,13 +75,43 @@ public final class ColumnRules {
     }
 
     Value row(Value row) {
-        return plain || decimals != null ? MappingVisitor.map(row, UnaryOperator.identity(), this::scalar) : row;
+        return plain || protobuf || decimals != null
+                ? MappingVisitor.map(row, UnaryOperator.identity(), this::scalar)
+                : row;
     }
 
     /** The whole value of a key. An object or a list that is not looked into has no type but JSON text. */
     @Nullable
     Object cell(@Nullable Object value) {
-        return plain && (value instanceof Tree.Fields || value instanceof Tree.Items) ? Tree.asValue(value) : value;
+        boolean text = value instanceof Tree.Items list
+                ? plain || (protobuf && list.values().contains(null))
+                : plain && value instanceof Tree.Fields;
+        return text ? Tree.asValue(value) : value;
+    }
+
+    /** The type that an inferred one is published with. A field never changes its type, and a fraction may follow any integer. */
+    FieldType settled(FieldType inferred) {
+        return sums && inferred == Basic.INT64 ? requireNonNull(decimals) : inferred;
+    }
+
+    /** Called for each column that turns a value down. Throws if a sum over that column would then be short. */
+    void requireNotSummed(Column column, Object refused) {
+        if (sums && isNumeric(column.type) && isFinite(refused)) {
+            throw SourceException.fatal("The field " + column.name + " of "
+                    + column.owner.compiled().schema().name() + " is " + column.type.spelling()
+                    + ", and cannot hold one of its numbers exactly, so a sum would miss it. If the number has too many"
+                    + " places, set schema.rounding=half-even. Or set schema.numbers=inferred, which sends it to a"
+                    + " sibling field.");
+        }
+    }
+
+    private static boolean isNumeric(FieldType type) {
+        return type == Basic.INT64 || type == Basic.FLOAT64 || type instanceof FieldType.Decimal;
+    }
+
+    private static boolean isFinite(Object value) {
+        Object number = value instanceof DecimalNumber decimal ? SqlValues.inJson(decimal) : value;
+        return number instanceof Tree.Literal || (number instanceof Number n && Double.isFinite(n.doubleValue()));
     }
 
     Value json(Object node) {
@@ -77,6 +131,6 @@ public final class ColumnRules {
                 && special.kind().form() == Special.Form.DECIMAL_TEXT) {
             return new DecimalNumber(special, decimals, rounding != RoundingMode.UNNECESSARY);
         }
-        return plain ? SqlValues.inColumn(scalar) : scalar;
+        return plain ? SqlValues.inColumn(scalar) : protobuf ? SqlValues.inYears(scalar) : scalar;
     }
 }

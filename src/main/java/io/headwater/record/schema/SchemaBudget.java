@@ -74,7 +74,8 @@ final class SchemaBudget {
         nameBytes += cost.nameBytes;
     }
 
-    private Cost cost(StructNode node, String key, FieldType type) {
+    private Cost cost(StructNode node, String key, FieldType inferred) {
+        FieldType type = rules.columns().settled(inferred);
         String name = AvroNames.field(key);
         FieldVariants variants = node.variantsByKey.get(key);
         // Until they are published, either of a key's types may turn out to be the sibling.

@@ -168,6 +168,7 @@ final class SchemaInferrer {
             }
             for (Column column : variants.columns) {
                 if (!column.isPublished()) {
+                    column.type = column.overridden ? column.type : columns.settled(column.type);
                     node.publish(column);
                     published.add(column);
                 }

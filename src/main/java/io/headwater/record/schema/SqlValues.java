@@ -26,13 +26,18 @@ public final class SqlValues {
         return MappingVisitor.map(value, SqlValues::text, SqlValues::inJson);
     }
 
-    /** A date outside SQL's years becomes ISO 8601 text. */
     static Object inColumn(Object scalar) {
         if (scalar instanceof String text) {
             return text(text);
         } else if (scalar instanceof Tree.BrokenText broken) {
             return text(broken.text());
-        } else if (scalar instanceof Special date && date.kind().form() == Special.Form.TIMESTAMP) {
+        }
+        return inYears(scalar);
+    }
+
+    /** A date outside the years 1 to 9999 becomes ISO 8601 text. */
+    static Object inYears(Object scalar) {
+        if (scalar instanceof Special date && date.kind().form() == Special.Form.TIMESTAMP) {
             long millis = (Long) date.typed();
             return millis >= YEAR_1 && millis < YEAR_10000 ? date : inJson(date);
         }

@@ -91,6 +91,7 @@ final class StructBuilder {
                     put(column, held);
                     return;
                 }
+                writer.inferrer.columns.requireNotSummed(column, value);
             }
             writer.conflicts++;
         }

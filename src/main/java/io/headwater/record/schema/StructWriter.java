@@ -125,7 +125,7 @@ final class StructWriter extends BoxingVisitor {
             return;
         }
         Object held = value == null ? null : hold(open.item, requireNonNull(open.column).overridden, value);
-        if (held == null && value != null) {
+        if (held == null && (value != null || inferrer.columns.protobuf)) {
             throw mismatch(open);
         }
         add(open, held);

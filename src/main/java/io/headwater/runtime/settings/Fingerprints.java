@@ -4,6 +4,7 @@ import io.headwater.config.EnumValidator;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Operation;
 import io.headwater.model.ShapingRule;
+import io.headwater.model.TopicRepair;
 import io.headwater.model.value.Hash;
 import io.headwater.offset.SettingsFingerprint;
 import io.headwater.offset.SettingsFingerprint.HashedRule;
@@ -57,6 +58,16 @@ final class Fingerprints {
                     SinkFormatConfig.SCHEMA_ROUNDING,
                     "",
                     records.sink().rounding().name()));
+        }
+        if (records.sink().summable()) {
+            // The snapshot stops at any number that went to a sibling before.
+            others.add(new ShapingRule(
+                    SinkFormatConfig.SCHEMA_NUMBERS,
+                    "",
+                    "summable",
+                    TopicRepair.SNAPSHOT,
+                    TopicRepair.NONE,
+                    List.of()));
         }
         others.addAll(records.outbox().shapingRules());
         Map<String, String> format = format(records);

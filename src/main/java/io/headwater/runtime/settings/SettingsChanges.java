@@ -59,6 +59,7 @@ public final class SettingsChanges {
         return fingerprint.rules().stream()
                 .filter(rule -> !RuleDifference.HIDING.contains(rule.setting())
                         && !rule.setting().equals(RecordConfig.SCHEMA_TYPES)
+                        && !rule.setting().equals(SinkFormatConfig.SCHEMA_NUMBERS)
                         && !rule.setting().equals(SinkFormatConfig.SCHEMA_ROUNDING))
                 .collect(Collectors.toSet());
     }
@@ -127,7 +128,7 @@ public final class SettingsChanges {
         Map<Table, SettingsFingerprint> writers = new HashMap<>();
         TopicTemplate now = records.topicTemplate();
         for (SettingsFingerprint former : history) {
-            TopicTemplate then = new TopicTemplate(former.template(), records.peerLayout());
+            TopicTemplate then = records.topicTemplate(former.template());
             tables.stream()
                     .filter(table -> then.topic(former.prefix(), table).equals(now.topic(present.prefix(), table)))
                     .forEach(table -> writers.putIfAbsent(table, former));
