@@ -8,7 +8,6 @@ import io.headwater.record.filter.FieldFilter;
 import io.headwater.record.layout.Message;
 import io.headwater.record.layout.Payload;
 import io.headwater.record.layout.RecordLayout;
-import io.headwater.record.schema.HeapSizes;
 import io.headwater.record.size.PeerSizes;
 import io.headwater.record.size.SizeLimit;
 import io.headwater.record.transaction.TransactionHeaders;
@@ -89,8 +88,7 @@ record PeerLayoutAdapter(
 
     private Message fitting(Change change, PeerRecord record, @Nullable Headers headers) {
         Object value = record.value();
-        Payload payload = new Payload(
-                record.valueSchema(), value, sizes.atMost(record.valueSchema(), value), HeapSizes.of(value));
+        Payload payload = sizes.payload(record.valueSchema(), value);
         limit.require(change, record.key(), sizes.atMost(record.keySchema(), record.key()), payload, headers);
         return Message.of(topic, record.keySchema(), record.key(), payload, headers)
                 .at(record.timestamp());

@@ -100,6 +100,14 @@ class CosmosLayoutTest {
         assertThatThrownBy(() -> start(NO_DELETES, "cosmos.delete.when=ttl")).hasMessageContaining("marked item");
     }
 
+    @Test
+    void aNameThatConnectRefusesDoesNotBlockTheContainer() {
+        items.upsert("{'id':'pear','type':'fruit','':1,'_':2,'box':[{'':3}]}");
+        try (LocalTask task = start(NO_DELETES)) {
+            assertThat(task.rows(1).get(0).value().toString()).contains("type=fruit,__=1,_=2,box=[Struct{_=3}]");
+        }
+    }
+
     private LocalTask start(String... settings) {
         Map<String, String> config = database.config(settings);
         config.putAll(Map.of(

@@ -49,6 +49,7 @@ class DriverJsonTest {
                 // This driver signs an exponent, and those of the other connectors don't.
                 assertThat(json.write(BsonSlice.of(document)).replace("E+", "E"))
                         .isEqualTo(document.toJson(settings).replace("E+", "E"));
+                assertThat(json.writeKey(BsonSlice.of(document))).isEqualTo(json.write(BsonSlice.of(document)));
             }
         }
     }

@@ -2,18 +2,25 @@ package io.headwater.mongodb;
 
 import static io.headwater.mongodb.Capture.bson;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.model.Updates;
+import io.headwater.connect.validation.ConnectorConfigs;
+import io.headwater.mongodb.client.MongoConnection;
+import io.headwater.mongodb.client.ShardRemovals;
+import io.headwater.mongodb.config.MongoConfig;
 import io.headwater.rig.MongoProxy;
 import io.headwater.rig.Stack;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
+import org.bson.BsonInt32;
 import org.bson.BsonString;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -130,5 +137,27 @@ class HostedServiceIT {
                 () -> capture.topic("rows").messages().stream()
                         .anyMatch(message -> "u".equals(message.op())
                                 && message.after().path("_id").asInt() == 2));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"21, true", "25, false"})
+    @Tag("slow")
+    void beforeMongoDb8ARouterWhoseChangelogIsClosedStopsTheTask(int wireVersion, boolean stops) {
+        atlas.edit(Map.of("hello", (command, reply) -> {
+            if (!command.containsKey("helloOk")) {
+                reply.append("msg", new BsonString("isdbgrid")).append("maxWireVersion", new BsonInt32(wireVersion));
+            }
+        }));
+        refuse(command -> command.contains("changelog"), "user is not allowed to do action [find]");
+        MongoConfig config = new MongoConfig(
+                ConnectorConfigs.parse(new MongoType(), Map.of("mongodb.uri", atlas.uri(), "topic.prefix", "p")));
+        try (MongoConnection connection = new MongoConnection(config, Duration.ofSeconds(10))) {
+            Throwable thrown = catchThrowable(() -> new ShardRemovals(connection).checkNoneSince(connection.now()));
+            if (stops) {
+                assertThat(thrown).hasMessageContainingAll("config.changelog", "read@config");
+            } else {
+                assertThat(thrown).isNull();
+            }
+        }
     }
 }

@@ -13,6 +13,7 @@ import io.headwater.model.Table;
 import io.headwater.mongodb.value.BsonSlice;
 import io.headwater.mongodb.value.DocumentKey;
 import io.headwater.record.RecordFactory;
+import io.headwater.record.Recorder;
 import io.headwater.record.config.RecordConfig;
 import java.util.List;
 import java.util.Map;
@@ -77,8 +78,32 @@ class LayoutSettingsTest {
                 .doesNotContain("secret", "on.oversize");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"debezium", "official"})
+    void idsThatAreNotUtf8KeepTheirOwnKeys(String layout) {
+        RecordFactory records = records("record.layout=" + layout);
+        List<RawBson> ids = Stream.of("caf\u00e8", "caf\u00e9", RawBson.utf8("caf\ufffd"), RawBson.utf8("caf\u00e9"))
+                .flatMap(text -> Stream.of(RawBson.string(text), RawBson.document(text, RawBson.of("1"))))
+                .toList();
+        assertThat(ids.stream()
+                        .map(id -> row(BsonSlice.of(RawBson.document("_id", id).asDocument())))
+                        .map(row -> Recorder.key(records.write(row).get(0))))
+                .hasSize(8)
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void theServerIsNotAskedToDropAnOutboxsMark() {
+        RecordConfig records =
+                new RecordConfig(config("outbox.tables=a outbox.field.mark=event fields.exclude=event,ssn"));
+        assertThat(records.excludedPaths()).containsExactly(List.of("ssn"));
+    }
+
     private static Change row(String text) {
-        BsonSlice document = BsonSlice.of(Capture.bson("{_id: 'o-17', text: '" + text + "'}"));
+        return row(BsonSlice.of(Capture.bson("{_id: 'o-17', text: '" + text + "'}")));
+    }
+
+    private static Change row(BsonSlice document) {
         DocumentKey key = DocumentKey.ofDocument(document, List.of());
         return new Change(
                 TABLE,

@@ -137,6 +137,13 @@ class OversizeTest {
         }
     }
 
+    @Test
+    void aLimitThatTheProducerHasTooIsLeftToIt() {
+        String row = "{text:'" + "x".repeat((2 << 20) - 700) + "'}";
+        Recorder both = Recorder.of("record.max.bytes=2097152", "producer.override.max.request.size=2097152");
+        assertThat(both.create(row).value()).isNotNull();
+    }
+
     private static int sizeToProducer(Message message, boolean schemas) {
         return AbstractRecords.estimateSizeInBytesUpperBound(
                 RecordBatch.CURRENT_MAGIC_VALUE,

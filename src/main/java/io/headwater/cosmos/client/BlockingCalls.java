@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Mono;
 
 /** Waits for an SDK call until it answers, is interrupted or times out. The request is cancelled in every case. */
@@ -20,6 +21,11 @@ public final class BlockingCalls {
 
     private static final Duration SLOW = Duration.ofSeconds(1);
     static final Duration LIMIT = Duration.ofSeconds(30);
+
+    static {
+        // A cancelled request can still fail. Reactor would log that as an error, with the request's diagnostics.
+        Hooks.onErrorDropped(afterCancel -> {});
+    }
 
     private final GlobalEndpointManager regions;
     private final Duration limit;

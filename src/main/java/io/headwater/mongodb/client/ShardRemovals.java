@@ -9,8 +9,6 @@ import io.headwater.model.Table;
 import java.time.Instant;
 import java.util.Optional;
 import org.bson.BsonTimestamp;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A removed shard takes its oplog with it. MongoDB 8.0 refuses a stream from before the removal, but older ones open it
@@ -21,7 +19,6 @@ public record ShardRemovals(MongoConnection connection) {
             + " while a shard is removed.";
 
     private static final Table CHANGELOG = new Table("config", "changelog");
-    private static final Logger LOG = LoggerFactory.getLogger(ShardRemovals.class);
 
     public record Removal(String shard, Instant time) {}
 
@@ -34,6 +31,7 @@ public record ShardRemovals(MongoConnection connection) {
                 });
     }
 
+    /** Throws if the user may not read the changelog, unless the server notices a removal by itself. */
     public Optional<Removal> latestIfReadable() {
         try {
             return latest();
@@ -41,10 +39,11 @@ public record ShardRemovals(MongoConnection connection) {
             if (MongoErrors.isOutage(e)) {
                 throw e;
             }
-            LOG.warn(
-                    "The user may not read config.changelog (error {}), so before MongoDB 8.0 a removed shard would go"
-                            + " unnoticed. Grant find on that collection.",
-                    e.getCode());
+            if (!connection.isAtLeast(ServerRelease.V8_0)) {
+                throw SourceException.fatal("The user may not read config.changelog (error " + e.getCode()
+                        + "), so before MongoDB 8.0 a removed shard would leave a silent gap. Grant find on that"
+                        + " collection, or on Atlas the role read@config, and restart the task.");
+            }
             return Optional.empty();
         }
     }

@@ -62,7 +62,7 @@ final class DebeziumEnvelopes {
         return new PeerFormat() {
             @Override
             public String keySpelling(Change change) {
-                return keys.write(((DocumentKey) change.identityFields()).id());
+                return keys.writeKey(((DocumentKey) change.identityFields()).id());
             }
 
             @Override

@@ -63,7 +63,7 @@ public final class MongoLayout implements PeerLayout, PeerFormat, PeerRows {
 
     @Override
     public String keySpelling(Change change) {
-        return json.write(MongoChangeEvents.documentKey(change));
+        return json.writeKey(MongoChangeEvents.documentKey(change));
     }
 
     @Override

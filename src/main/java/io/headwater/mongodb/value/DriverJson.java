@@ -24,6 +24,8 @@ public final class DriverJson implements Visitor {
     /** Whether what comes next follows a sibling. */
     private boolean needsComma;
 
+    private boolean exact;
+
     /** Without {@code spaced}, no space follows a comma, as in Debezium's records. */
     public DriverJson(JsonStyle style, boolean spaced) {
         this.style = style;
@@ -36,6 +38,21 @@ public final class DriverJson implements Visitor {
         needsComma = false;
         value.walk(this);
         return out.take();
+    }
+
+    /** The same, but a byte that is not UTF-8 becomes an escape of its own, so that no two ids share a key. */
+    public String writeKey(Value value) {
+        exact = true;
+        try {
+            return write(value);
+        } finally {
+            exact = false;
+        }
+    }
+
+    @Override
+    public boolean isExact() {
+        return exact;
     }
 
     /** Whether this style gives exactly this text for some value. */

@@ -38,6 +38,7 @@ import org.neo4j.driver.exceptions.Neo4jException;
 import org.neo4j.driver.reactivestreams.ReactiveResult;
 import org.neo4j.driver.reactivestreams.ReactiveSession;
 import org.neo4j.driver.reactivestreams.ReactiveTransaction;
+import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Mono;
 
 /**
@@ -57,6 +58,13 @@ public final class Neo4jConnection {
     private static final int ATTEMPTS = 6;
 
     private static final long FIRST_PAUSE_MILLIS = 50;
+
+    static {
+        // A read that a stop has cancelled can still fail. Reactor, of which the plugin has its own copy, would log
+        // that
+        // as an error, with the server's text.
+        Hooks.onErrorDropped(afterCancel -> {});
+    }
 
     private final Driver driver;
     private final String database;

@@ -22,6 +22,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The change events of Neo4j's connector. */
 public final class Neo4jLayout implements PeerLayout {
@@ -42,9 +43,11 @@ public final class Neo4jLayout implements PeerLayout {
     @Override
     public PeerFormat format(Table table, String topic) {
         RecordConfig records = new RecordConfig(settings);
-        List<FieldFilter> nodeTables = selections.stream()
+        Stream<FieldFilter> ofNodeTables = selections.stream()
                 .filter(other -> other.patterns().stream().anyMatch(Pattern.Node.class::isInstance))
-                .map(other -> records.filter(new Table(table.database(), other.name())))
+                .map(other -> records.filter(new Table(table.database(), other.name())));
+        List<FieldFilter> nodeRules = Stream.concat(
+                        ofNodeTables, Stream.of(records.filters().rules().ofEveryTable()))
                 .toList();
         Set<String> excludedOfNodes = selections.stream()
                 .flatMap(other -> other.patterns().stream())
@@ -55,7 +58,7 @@ public final class Neo4jLayout implements PeerLayout {
                 new EntityEvents(
                         pool,
                         new PayloadValues(config.payload() == PayloadMode.EXTENDED, pool),
-                        new ShownProperties(records.filter(table), nodeTables, excludedOfNodes)),
+                        new ShownProperties(records.filter(table), nodeRules, excludedOfNodes)),
                 of(table.name(), config.keys()),
                 of(table.name(), config.values()));
     }

@@ -22,11 +22,11 @@ import org.neo4j.driver.types.Vector;
  * Applies the field rules to single properties, since a change event shows them in more places than a row does. Values
  * come out as the driver's Java objects.
  *
- * @param nodeTables the rules of the tables that hold nodes. They hold for the keys of a relationship's ends too, which
- *     would otherwise show what those tables hide
+ * @param nodeRules the rules of the tables that hold nodes, and those that name no table. They hold for the keys of a
+ *     relationship's ends too, which would otherwise show what they hide
  * @param excludedOfNodes likewise, the properties that a pattern of nodes excludes
  */
-record ShownProperties(FieldFilter rules, List<FieldFilter> nodeTables, Set<String> excludedOfNodes) {
+record ShownProperties(FieldFilter rules, List<FieldFilter> nodeRules, Set<String> excludedOfNodes) {
     Map<String, Object> of(Neo4jRow row) {
         Map<String, Object> shown = new LinkedHashMap<>();
         Value properties = row.entity().properties();
@@ -55,9 +55,9 @@ record ShownProperties(FieldFilter rules, List<FieldFilter> nodeTables, Set<Stri
             if (rules.touches(inRow)) {
                 versions.add(filtered(rules, inRow, value));
             }
-            nodeTables.stream()
-                    .filter(table -> table.touches(path))
-                    .forEach(table -> versions.add(filtered(table, path, value)));
+            nodeRules.stream()
+                    .filter(filter -> filter.touches(path))
+                    .forEach(filter -> versions.add(filtered(filter, path, value)));
             if (versions.isEmpty()) {
                 return plain(value);
             }

@@ -223,6 +223,7 @@ public final class RecordConfig {
         Set<List<String>> paths = exclude.stream()
                 .filter(rule -> rule.table() == null)
                 .map(FieldRule::path)
+                .filter(path -> !outbox.isMark(path.get(0)))
                 .filter(path -> path.stream().allMatch(step -> step.matches("(?!\\d+$)[^.$*\\x00]+")))
                 .collect(Collectors.toCollection(LinkedHashSet::new));
         return paths.stream()

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -37,6 +38,13 @@ public record FieldRules(
                         .toList())
                 .orElse(List.of());
         return new FieldFilter(included, kept, hiding(names, exclude), hiding(names, masks), secret);
+    }
+
+    /** The exclusions and masks that name no table, for a row that belongs to none. */
+    public FieldFilter ofEveryTable() {
+        UnaryOperator<List<FieldRule>> general =
+                rules -> rules.stream().filter(rule -> rule.table() == null).toList();
+        return new FieldFilter(List.of(), List.of(), general.apply(exclude), general.apply(masks), secret);
     }
 
     /** Whether the rules hide something under the first name that they would send under the second. */

@@ -75,6 +75,11 @@ public final class OutboxConfig {
         return !tables.isEmpty() && !table.equals(Table.UNKNOWN) && tables.matches(table);
     }
 
+    /** Whether events are told from other rows by this top-level field, which must then be read even if it is hidden. */
+    public boolean isMark(String field) {
+        return !isEmpty() && text(MARK).equals(field);
+    }
+
     /** A scan cannot tell the order of commits, nor which events the feed has sent. */
     public boolean skipsSnapshotOf(Table table) {
         return has(table) && !settings.getBoolean(SNAPSHOT);

@@ -1,7 +1,8 @@
 package io.headwater.record.schema;
 
-import java.util.ArrayList;
+import java.util.Date;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +35,20 @@ public final class HeapSizes {
             }
             return size;
         }
-        if (value instanceof ArrayList<?> list) {
+        // Most values end here, before the slower tests for an interface.
+        if (value == null || value instanceof Number || value instanceof Boolean || value instanceof Date) {
+            return value == null ? 0 : BOXED;
+        }
+        if (value instanceof List<?> list) {
             return LIST + list.stream().mapToLong(item -> LIST_ITEM + of(item)).sum();
         }
-        return value == null ? 0 : BOXED;
+        if (value instanceof Map<?, ?> map) {
+            return LIST
+                    + map.entrySet().stream()
+                            .mapToLong(entry -> MAP_ENTRY + of(entry.getKey()) + of(entry.getValue()))
+                            .sum();
+        }
+        return BOXED;
     }
 
     /** A Struct has a slot for every field of its schema, null or not. */

@@ -36,7 +36,7 @@ public final class Sizes {
             return size + 2;
         } else if (value instanceof Struct struct) {
             for (Field field : struct.schema().fields()) {
-                size += field.name().length() + "'':,".length() + of(struct.get(field));
+                size += of(field.name()) + ":,".length() + of(struct.get(field));
             }
         } else if (value instanceof List<?> list) {
             size = list.stream().mapToLong(item -> of(item) + 1).sum();
@@ -67,6 +67,7 @@ public final class Sizes {
         size += (schema.type() == Schema.Type.FLOAT64 ? "double" : schema.type().getName()).length();
         size += schema.name() == null ? 0 : ",'name':".length() + of(schema.name());
         size += schema.version() == null ? 0 : ",'version':".length() + of(schema.version());
+        size += schema.defaultValue() == null ? 0 : ",'default':".length() + of(schema.defaultValue());
         size += schema.parameters() == null ? 0 : ",'parameters':".length() + of(schema.parameters());
         return size
                 + switch (schema.type()) {

@@ -19,6 +19,8 @@ public enum ConverterKind {
     AVRO,
     /** StringConverter. */
     TEXT,
+    /** ByteArrayConverter. */
+    BYTES,
     /** Another that embeds no schema. */
     OTHER,
     /** The worker's own, which a task cannot see. */
@@ -39,6 +41,9 @@ public enum ConverterKind {
         if (converter.matches("(org\\.apache\\.kafka\\.connect\\.storage\\.)?String(Converter)?")) {
             return TEXT;
         }
+        if (converter.matches("(.*\\.)?ByteArray(Converter)?")) {
+            return BYTES;
+        }
         return converter.matches(".*Avro(Converter)?") ? AVRO : OTHER;
     }
 
@@ -49,16 +54,13 @@ public enum ConverterKind {
     /** @param value a Struct, text, ready bytes, or null */
     SizeRange size(@Nullable Object value) {
         if (value instanceof String text) {
-            long asJson = Sizes.of(text) + (mayEmbedSchema() ? Sizes.ofEmbedding(Schema.STRING_SCHEMA) : 0);
-            long plain = text.getBytes(UTF_8).length;
-            return switch (this) {
-                case TEXT -> SizeRange.exactly(plain);
-                case JSON, JSON_WITH_SCHEMA -> SizeRange.exactly(asJson);
-                default -> new SizeRange(plain, asJson + SCHEMA_ID_BYTES);
-            };
+            return ofScalar(text, Schema.STRING_SCHEMA, text.getBytes(UTF_8).length);
+        }
+        if (value instanceof byte[] bytes) {
+            return ofScalar(bytes, Schema.OPTIONAL_BYTES_SCHEMA, bytes.length);
         }
         if (!(value instanceof Struct struct)) {
-            return SizeRange.exactly(value instanceof byte[] bytes ? bytes.length : 0);
+            return SizeRange.exactly(0);
         }
         long schema = mayEmbedSchema() ? Sizes.ofEmbedding(struct.schema()) : 0;
         if (this == JSON || this == JSON_WITH_SCHEMA) {
@@ -67,6 +69,16 @@ public enum ConverterKind {
         SizeRange binary = inAvro(struct);
         long most = this == AVRO ? binary.most() : Math.max(binary.most(), Sizes.of(struct) + schema);
         return new SizeRange(binary.least(), most + SCHEMA_ID_BYTES);
+    }
+
+    private SizeRange ofScalar(Object value, Schema schema, long plain) {
+        long asJson = Sizes.of(value) + (mayEmbedSchema() ? Sizes.ofEmbedding(schema) : 0);
+        return switch (this) {
+            case TEXT, BYTES -> SizeRange.exactly(plain);
+            case JSON, JSON_WITH_SCHEMA -> SizeRange.exactly(asJson);
+            case AVRO -> new SizeRange(plain, plain + SCHEMA_ID_BYTES);
+            case OTHER, UNKNOWN -> new SizeRange(plain, asJson + SCHEMA_ID_BYTES);
+        };
     }
 
     /** The least is what every converter writes. The most has a union around each value. */

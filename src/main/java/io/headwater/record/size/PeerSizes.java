@@ -1,5 +1,7 @@
 package io.headwater.record.size;
 
+import io.headwater.record.layout.Payload;
+import io.headwater.record.schema.HeapSizes;
 import io.headwater.record.schema.Sizes;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -13,7 +15,17 @@ public final class PeerSizes {
     /** Some layouts make a schema for each record. */
     private static final int SCHEMAS_KEPT = 8;
 
+    private static final int HEAP_PER_EMBEDDED_BYTE = 3;
+
     private final IdentityHashMap<Schema, Long> embeddings = new IdentityHashMap<>(SCHEMAS_KEPT);
+
+    /** A value with its sizes. Its schema counts towards the heap, unless a recent record had the same. */
+    public Payload payload(@Nullable Schema schema, @Nullable Object value) {
+        boolean isNew = schema != null && !embeddings.containsKey(schema);
+        long atMost = atMost(schema, value);
+        long ofSchema = isNew ? HEAP_PER_EMBEDDED_BYTE * embeddings.getOrDefault(schema, 0L) : 0;
+        return new Payload(schema, value, atMost, HeapSizes.of(value) + ofSchema);
+    }
 
     /** The size in JSON with the schema embedded. It may be several times too high. */
     public long atMost(@Nullable Schema schema, @Nullable Object value) {

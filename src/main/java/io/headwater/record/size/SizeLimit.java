@@ -50,7 +50,8 @@ public final class SizeLimit {
         keyEncoding = encoding(settings, "key.converter");
         valueEncoding = encoding(settings, "value.converter");
         plainHeaders = settings.original("header.converter").matches("(.*\\.)?Simple(Header)?(Converter)?");
-        producerDecides = settings.original(RecordConfig.RECORD_MAX_BYTES).isEmpty()
+        producerDecides = (settings.original(RecordConfig.RECORD_MAX_BYTES).isEmpty()
+                        || settings.original(RecordConfig.PRODUCER_LIMIT).equals(Integer.toString(maxBytes)))
                 && !settings.original("errors.tolerance").equalsIgnoreCase("all");
         transformed = !settings.original("transforms").isEmpty();
         offersReferences = settings.onOversize() == RecordConfig.OnOversize.FAIL;

@@ -2,10 +2,12 @@ package io.headwater.spi.layout;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.SchemaBuilder;
@@ -59,7 +61,8 @@ public final class SchemaPool {
     }
 
     /** A Struct of these fields, in their order. */
-    public SchemaAndValue struct(boolean optional, Map<String, SchemaAndValue> members) {
+    public SchemaAndValue struct(boolean optional, Map<String, SchemaAndValue> given) {
+        Map<String, SchemaAndValue> members = given.containsKey("") ? withoutEmptyName(given) : given;
         List<String> names = new ArrayList<>(members.keySet());
         List<Schema> parts = new ArrayList<>(names.size());
         members.values().forEach(member -> parts.add(member.schema()));
@@ -71,6 +74,17 @@ public final class SchemaPool {
         Struct struct = new Struct(schema);
         members.forEach((name, member) -> struct.put(name, member.value()));
         return new SchemaAndValue(schema, struct);
+    }
+
+    /** Connect refuses an empty name, so that field gets the shortest run of underscores that no other has. */
+    private static Map<String, SchemaAndValue> withoutEmptyName(Map<String, SchemaAndValue> members) {
+        String free = Stream.iterate("_", name -> name + "_")
+                .filter(name -> !members.containsKey(name))
+                .findFirst()
+                .orElseThrow();
+        Map<String, SchemaAndValue> renamed = new LinkedHashMap<>();
+        members.forEach((name, member) -> renamed.put(name.isEmpty() ? free : name, member));
+        return renamed;
     }
 
     public SchemaAndValue array(boolean optional, Schema items, List<?> values) {

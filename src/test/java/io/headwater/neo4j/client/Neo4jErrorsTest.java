@@ -1,8 +1,11 @@
 package io.headwater.neo4j.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.model.SourceException;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -10,6 +13,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.neo4j.driver.exceptions.DatabaseException;
 import org.neo4j.driver.exceptions.SecurityRetryableException;
 import org.neo4j.driver.exceptions.TokenExpiredException;
+import reactor.core.publisher.Operators;
+import reactor.util.context.Context;
 
 /** Errors that Community can't be made to give. */
 class Neo4jErrorsTest {
@@ -26,6 +31,20 @@ class Neo4jErrorsTest {
         TokenExpiredException expired = new TokenExpiredException("Neo.ClientError.Security.TokenExpired", "");
         assertThat(kind(expired)).isEqualTo(SourceException.Kind.FATAL);
         assertThat(kind(new SecurityRetryableException(expired))).isEqualTo(SourceException.Kind.OUTAGE);
+    }
+
+    @Test
+    void anErrorThatComesAfterItsReaderHasStoppedIsNotLogged() {
+        new Neo4jConnection(null, "neo4j").forgetBookmarks();
+        PrintStream usual = System.err;
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        System.setErr(new PrintStream(log, true, UTF_8));
+        try {
+            Operators.onErrorDropped(new IllegalStateException("a quoted value"), Context.empty());
+        } finally {
+            System.setErr(usual);
+        }
+        assertThat(log.toString(UTF_8)).doesNotContain("a quoted value");
     }
 
     private static SourceException.Kind kind(RuntimeException error) {

@@ -157,6 +157,32 @@ class ChangeEventFormatTest {
         assertThatThrownBy(this::parsed).hasMessageContainingAll("always shows labels", "There is no table al.");
     }
 
+    @Test
+    void aRuleForEveryTableHoldsForTheKeysOfEndsWhereNoTableHasNodes() {
+        settings.putAll(Map.of("neo4j.select.all", "()-->()", "fields.exclude", "ssn", "fields.mask", "mail"));
+        Entity.Endpoint person = new Entity.Endpoint("4:x:1", List.of("Person"), Map.of());
+        Entity knows = new Entity(
+                "5:x:1", List.of(), new Entity.Relationship("KNOWS", person, person), Values.value(Map.of()), false);
+        Map<String, Object> end = Map.of(
+                "keys", Map.of("Person", List.of(Map.of("no", 7L), Map.of("ssn", "hidden"), Map.of("mail", "hidden"))));
+        PeerRecord record = write(
+                null,
+                knows,
+                Values.value(Map.of("start", end, "end", end)),
+                Map.of("txStartTime", TIME, "txCommitTime", TIME));
+        assertThat(record.value().toString()).doesNotContain("hidden", "ssn").contains("no=7", "mail=****");
+    }
+
+    @Test
+    void anEmptyNameInATransactionsMetadataStopsNothing() {
+        PeerRecord record = write(
+                null,
+                node(false, List.of(), Map.of()),
+                Values.value(Map.of()),
+                Map.of("txStartTime", TIME, "txCommitTime", TIME, "txMetadata", Map.of("", "app")));
+        assertThat(json(record).at("/metadata/txMetadata/_").asText()).isEqualTo("app");
+    }
+
     private Struct update(Entity before, Entity after) {
         PeerRecord record =
                 write(before, after, Values.value(Map.of()), Map.of("txStartTime", TIME, "txCommitTime", TIME));
