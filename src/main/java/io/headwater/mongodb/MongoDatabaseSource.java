@@ -14,7 +14,6 @@ import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.MongoErrors;
 import io.headwater.mongodb.config.MongoConfig;
 import io.headwater.mongodb.config.PipelineShaping;
-import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.mongodb.position.Namespaces;
 import io.headwater.mongodb.stream.StreamPipeline;
 import io.headwater.mongodb.value.DocumentKey;
@@ -28,6 +27,7 @@ import io.headwater.spi.optional.IdentityDecoder;
 import io.headwater.spi.optional.PeerRows;
 import io.headwater.spi.optional.ServerSideFilter;
 import io.headwater.spi.optional.ShapingSettings;
+import io.headwater.spi.optional.SharedTables;
 import io.headwater.spi.optional.TableScope;
 import java.time.Duration;
 import java.util.List;
@@ -37,11 +37,22 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A replica set or a sharded cluster, whose splits are its change streams. */
 final class MongoDatabaseSource
-        implements Database, PeerRows, TableScope, ServerSideFilter, IdentityDecoder, ShapingSettings, DroppableTables {
+        implements Database,
+                PeerRows,
+                TableScope,
+                ServerSideFilter,
+                IdentityDecoder,
+                ShapingSettings,
+                DroppableTables,
+                SharedTables {
     static final Duration SERVER_SELECTION = Duration.ofSeconds(10);
+
+    private static final Logger LOG = LoggerFactory.getLogger(MongoDatabaseSource.class);
 
     private final MongoConfig settings;
     private final MongoConnection connection;
@@ -54,7 +65,14 @@ final class MongoDatabaseSource
 
     @Override
     public List<Split> splits() {
-        return MongoSplitId.all(settings.streams())
+        if (settings.divided != null && !connection.tables().contains(settings.divided.table())) {
+            LOG.warn(
+                    "{}: {} names {}, which does not exist yet. Names are case-sensitive.",
+                    settings.shared.connectorName(),
+                    MongoConfig.SPLITS,
+                    settings.divided.table());
+        }
+        return settings.splitIds().stream()
                 .map(splitId -> new Split(splitId.id(), null))
                 .toList();
     }
@@ -72,12 +90,17 @@ final class MongoDatabaseSource
 
     @Override
     public boolean owns(String split, Table table) {
-        return MongoSplitId.parse(split).owns(table);
+        return settings.splitId(split).owns(table);
+    }
+
+    @Override
+    public RowOwners rowOwners(Table table, List<String> splits) {
+        return new BucketOwners(table, splits.stream().map(settings::splitId).toList());
     }
 
     @Override
     public SplitSource open(String split) {
-        return new MongoSplitSource(connection, MongoSplitId.parse(split), openFeeds);
+        return new MongoSplitSource(connection, settings.splitId(split), openFeeds);
     }
 
     @Override

@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.headwater.config.Start;
 import io.headwater.model.Change;
+import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
 import io.headwater.mongodb.client.MongoConnection;
+import io.headwater.mongodb.config.MongoConfig;
+import io.headwater.mongodb.position.Buckets;
 import io.headwater.mongodb.position.MongoPosition;
 import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.mongodb.position.MongoStartPosition;
@@ -26,14 +29,14 @@ import io.headwater.spi.optional.ExpiringPositions;
 import io.headwater.spi.optional.RowLookup;
 import io.headwater.spi.optional.SplitHandover;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.stream.IntStream;
+import java.util.function.Function;
 import org.bson.BsonTimestamp;
 
 /** One change stream and the snapshots of its collections. */
@@ -59,6 +62,10 @@ final class MongoSplitSource implements SplitSource, SplitHandover, RowLookup, E
 
     @Override
     public MongoPosition start(Start start) {
+        return positionOf(start).in(splitId);
+    }
+
+    private MongoPosition positionOf(Start start) {
         if (start instanceof Start.Pasted token) {
             return MongoStartPosition.parse(token.text());
         }
@@ -74,29 +81,45 @@ final class MongoSplitSource implements SplitSource, SplitHandover, RowLookup, E
 
     @Override
     public List<String> predecessors() {
-        return IntStream.rangeClosed(1, MongoSplitId.MAX_STREAMS)
-                .filter(count -> count != connection.settings.streams())
-                .boxed()
-                .flatMap(MongoSplitId::all)
-                .map(MongoSplitId::id)
-                .toList();
+        return splitId.predecessors().map(MongoSplitId::id).toList();
+    }
+
+    @Override
+    public Optional<Function<Table, List<Share>>> shares(Map<String, String> positions) {
+        List<MongoSplitId> former = List.copyOf(parse(positions).keySet());
+        MongoSplitId latest = former.get(0);
+        if (latest.id().equals(splitId.id()) && !latest.equals(splitId)) {
+            throw SourceException.fatal("The offsets of these " + splitId.count() + " splits divide " + latest.divided()
+                    + ". To divide another collection, change the number in " + MongoConfig.SPLITS + " too.");
+        }
+        return splitId.divided() == null && former.stream().allMatch(owner -> owner.divided() == null)
+                ? Optional.empty()
+                : Optional.of(new BucketShares(splitId, former)::of);
+    }
+
+    /** Keeps the order. A position that a user wrote may not name its divided collection. */
+    private Map<MongoSplitId, MongoPosition> parse(Map<String, String> positions) {
+        Map<MongoSplitId, MongoPosition> parsed = new LinkedHashMap<>();
+        positions.forEach((id, text) -> {
+            MongoPosition position = MongoPosition.parse(text);
+            parsed.put(MongoSplitId.parse(id).dividing(position.divided()).dividing(splitId.divided()), position);
+        });
+        return parsed;
     }
 
     @Override
     public Position inherit(Map<String, String> positions) {
-        Map<MongoSplitId, MongoPosition> former = new HashMap<>();
-        positions.forEach((id, text) -> former.put(MongoSplitId.parse(id), MongoPosition.parse(text)));
         Start start = connection.settings.shared.start();
         return MongoPosition.inherited(
                 splitId,
-                former,
+                parse(positions),
                 () -> start instanceof Start.Snapshot || start instanceof Start.Now ? null : start(start));
     }
 
     @Override
     public Feed openFeed(String position) {
         ShardedTransactions.refuse(connection);
-        MongoPosition from = MongoPosition.parse(position);
+        MongoPosition from = MongoPosition.parse(position).in(splitId);
         BooleanSupplier snapshotting = () -> System.nanoTime() - lastChunkNanos < SNAPSHOT_PAUSE_NANOS;
         Feed feed = new MongoFeed(
                 new EventCursor(connection, splitId, from, snapshotting, slowScan),
@@ -117,13 +140,25 @@ final class MongoSplitSource implements SplitSource, SplitHandover, RowLookup, E
     @Override
     public SnapshotPlan plan(Table table, int ranges) {
         lastChunkNanos = System.nanoTime();
-        return snapshotReader.plan(table, ranges);
+        SnapshotPlan whole = snapshotReader.plan(table, ranges);
+        return splitId.divides(table)
+                ? new SnapshotPlan(
+                        whole.ranges().stream()
+                                .map(range -> owned(table, range).text())
+                                .toList(),
+                        whole.expectedRows() / splitId.count(),
+                        whole.skipped())
+                : whole;
+    }
+
+    private IdRange owned(Table table, String range) {
+        return IdRange.parse(range).within(splitId.divides(table) ? splitId.bucketsOf(table) : Buckets.ALL);
     }
 
     @Override
     public Chunk read(Table table, String range, String position, int maxRows, int maxBytes) {
         lastChunkNanos = System.nanoTime();
-        return snapshotReader.read(table, IdRange.parse(range), maxRows, maxBytes);
+        return snapshotReader.read(table, owned(table, range), maxRows, maxBytes);
     }
 
     @Override

@@ -40,8 +40,7 @@ final class MongoTaskTrial {
 
     MongoTaskTrial(MongoConnection connection) {
         this.connection = connection;
-        MongoSplitId first =
-                MongoSplitId.all(connection.settings.streams()).findFirst().orElseThrow();
+        MongoSplitId first = connection.settings.splitIds().get(0);
         this.source = new MongoSplitSource(connection, first, new HashSet<>());
     }
 

@@ -14,6 +14,8 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Replaces documents at random until it is closed, each time with a new version, so that every change can be counted. */
 final class Churn implements AutoCloseable {
@@ -44,13 +46,22 @@ final class Churn implements AutoCloseable {
 
     /** Stops writing. Each write must then be in its topic once and in order, and no row may have been snapshotted twice. */
     void assertEachChangeCameOnce(Capture capture) {
+        assertEachChangeCameOnce(capture, UnaryOperator.identity());
+    }
+
+    /** The same, where order holds only for each key. */
+    void assertEachKeysChangesCameOnce(Capture capture) {
+        assertEachChangeCameOnce(capture, Stream::sorted);
+    }
+
+    private void assertEachChangeCameOnce(Capture capture, UnaryOperator<Stream<Integer>> ordered) {
         close();
         capture.assertTopicsEqual(written.keySet().toArray(String[]::new));
         written.forEach((collection, versions) -> {
             List<Message> messages = capture.topic(collection).messages();
-            assertThat(messages.stream()
+            assertThat(ordered.apply(messages.stream()
                             .filter(message -> message.op().equals("u"))
-                            .map(message -> message.after().path("version").asInt()))
+                            .map(message -> message.after().path("version").asInt())))
                     .as(collection)
                     .isEqualTo(versions);
             assertThat(messages.stream()

@@ -15,7 +15,9 @@ import io.headwater.rig.Worker;
 import io.headwater.rig.WorkerSpec;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -25,16 +27,26 @@ import org.junit.jupiter.api.Test;
 class FailoverIT {
     @Test
     void killingOneOfTwoWorkersMovesItsTasksWithNothingLostOrRepeated() {
-        List<String> collections = List.of("a", "b", "c", "d", "e", "f");
+        killOneOfTwoWorkers(
+                List.of("a", "b", "c", "d", "e", "f"),
+                "mongodb.streams",
+                database -> "4",
+                Churn::assertEachChangeCameOnce);
+    }
+
+    /** @param value of the setting that gives four splits, by the database's name */
+    static void killOneOfTwoWorkers(
+            List<String> collections, String setting, UnaryOperator<String> value, BiConsumer<Churn, Capture> check) {
+        int rows = 2400 / collections.size();
         WorkerSpec group = Worker.on(Stack.broker()).exactlyOnce();
         try (Worker survivor = group.start();
                 Worker victim = group.start();
                 Capture capture = new Capture()) {
-            collections.forEach(collection -> capture.fill(collection, 400));
+            collections.forEach(collection -> capture.fill(collection, rows));
             capture.start(
                     survivor,
-                    "mongodb.streams",
-                    "4",
+                    setting,
+                    value.apply(capture.name),
                     "tasks.max",
                     "4",
                     "snapshot.chunk.rows",
@@ -50,7 +62,7 @@ class FailoverIT {
                                     .count()
                             == 2);
             capture.awaitStream();
-            try (Churn churn = new Churn(capture, collections, 400)) {
+            try (Churn churn = new Churn(capture, collections, rows)) {
                 churn.awaitMore(100);
                 victim.kill();
                 Wait.forThis("all tasks on the survivor")
@@ -62,7 +74,7 @@ class FailoverIT {
                 assertThat(capture.status("snapshot-done")).hasSizeLessThan(collections.size());
                 capture.connector.patch(
                         Capture.settings("snapshot.max.rows.per.second", "0", "snapshot.chunk.rows", "100"));
-                churn.assertEachChangeCameOnce(capture);
+                check.accept(churn, capture);
             }
         }
     }

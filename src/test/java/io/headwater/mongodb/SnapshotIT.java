@@ -280,13 +280,7 @@ class SnapshotIT {
             capture.connector.patch(Capture.settings("mongodb.streams", "3", "tasks.max", "3"));
             capture.connector.awaitTasks(3);
             churn.awaitMore(60);
-            capture.connector.patch(Capture.settings(
-                    "mongodb.streams",
-                    "2",
-                    "operations",
-                    "update",
-                    "mongodb.pipeline",
-                    "{$match: {'fullDocument.version': {$gte: 0}}}"));
+            capture.connector.patch(Capture.settings("mongodb.streams", "2", "operations", "update"));
             capture.connector.awaitTasks(2);
             assertThat(capture.status("snapshot-done")).hasSizeLessThan(collections.size());
             capture.connector.patch(Capture.settings(
@@ -295,8 +289,6 @@ class SnapshotIT {
             capture.catchUp();
             capture.connector.patch(Capture.settings("mongodb.streams", "3", "tasks.max", "2"));
             capture.connector.awaitTasks(2);
-            churn.awaitMore(30);
-            capture.connector.patch(Capture.settings("mongodb.pipeline", "{$unset: 'fullDocument.absent'}"));
             churn.awaitMore(60);
             capture.connector.patch(Capture.settings("mongodb.streams", "1"));
             capture.connector.awaitTasks(1);

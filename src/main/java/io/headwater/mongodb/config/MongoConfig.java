@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code mongodb.*} settings, and what the shared ones mean for MongoDB. */
 public final class MongoConfig {
@@ -28,6 +29,7 @@ public final class MongoConfig {
     public static final String PIPELINE = "mongodb.pipeline";
     public static final String LEGACY_UUIDS = "mongodb.uuid.legacy";
     static final String STREAMS = "mongodb.streams";
+    public static final String SPLITS = "mongodb.splits";
 
     private static final ParsingValidator NAMESPACES =
             new ParsingValidator("globs over database.collection", TableMatcher::requireDatabase);
@@ -40,6 +42,7 @@ public final class MongoConfig {
     public final Namespaces namespaces;
     public final UserPipeline pipeline;
     public final LegacyUuids legacyUuids;
+    public final @Nullable DividedCollection divided;
 
     public MongoConfig(HeadwaterConfig shared) {
         this.shared = shared;
@@ -50,6 +53,7 @@ public final class MongoConfig {
         this.namespaces = new Namespaces(Globs.parse(shared.text(INCLUDE)), Globs.parse(shared.text(EXCLUDE)));
         this.pipeline = UserPipeline.parse(shared.text(PIPELINE));
         this.legacyUuids = shared.choice(LEGACY_UUIDS, LegacyUuids.class);
+        this.divided = DividedCollection.parse(shared.text(SPLITS)).orElse(null);
     }
 
     public static void define(ConfigDef definition) {
@@ -78,7 +82,11 @@ public final class MongoConfig {
                 .integer(STREAMS, 1, Importance.LOW, "Change streams")
                 .valid(ConfigDef.Range.between(1, MongoSplitId.MAX_STREAMS))
                 .doc(
-                        "How many change streams the collections are assigned to, and so how many tasks can work. Each stream scans the whole oplog.");
+                        "How many change streams the collections are assigned to, and so how many tasks can work. Each stream scans the whole oplog.")
+                .text(SPLITS, "", Importance.LOW, "Divided collection")
+                .valid(new ParsingValidator("database.collection:number", DividedCollection::parse))
+                .doc(
+                        "Divides one collection among up to 64 change streams, and so among tasks, as in `shop.orders:4`. The other collections are assigned to the same streams. Needs `record.format=json` or `schema.frozen=true`.");
         MongoTlsConfig.define(definition);
         MongoLayoutConfig.define(definition);
     }
@@ -95,6 +103,20 @@ public final class MongoConfig {
 
     public int streams() {
         return shared.getInt(STREAMS);
+    }
+
+    public List<MongoSplitId> splitIds() {
+        return (divided == null ? MongoSplitId.all(streams(), null) : MongoSplitId.all(divided.parts(), dividedName()))
+                .toList();
+    }
+
+    /** A part is taken to be one of the collection that these settings divide. */
+    public MongoSplitId splitId(String id) {
+        return MongoSplitId.parse(id).dividing(dividedName());
+    }
+
+    public @Nullable String dividedName() {
+        return divided == null ? null : divided.table().qualifiedName();
     }
 
     /** The problem, if the pipeline alters a shard key. That key is part of a document's identity. */

@@ -1,10 +1,13 @@
 package io.headwater.mongodb.position;
 
 import io.headwater.model.Table;
+import io.headwater.mongodb.value.BsonSlice;
 import io.headwater.spi.Position;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeSet;
@@ -24,13 +27,19 @@ import org.jspecify.annotations.Nullable;
  * @param typeBits the token's {@code _typeBits}, if it has any
  * @param filter the {@link StreamLabel} of the stream that gave the token, or empty
  * @param sent how far former streams got, until this one has passed them
+ * @param divided see {@link MongoSplitId#divided}
  */
-public record MongoPosition(String data, @Nullable BsonValue typeBits, String filter, Map<MongoSplitId, String> sent)
+public record MongoPosition(
+        String data,
+        @Nullable BsonValue typeBits,
+        String filter,
+        Map<MongoSplitId, String> sent,
+        @Nullable String divided)
         implements Position {
     private static final Pattern DATA = Pattern.compile("82(?:[0-9A-F]{2}){8,}+");
 
     public static MongoPosition from(BsonTimestamp time) {
-        return new MongoPosition("82%016X".formatted(time.getValue()), null, "", Map.of());
+        return new MongoPosition("82%016X".formatted(time.getValue()), null, "", Map.of(), null);
     }
 
     public static MongoPosition parse(String text) {
@@ -49,12 +58,18 @@ public record MongoPosition(String data, @Nullable BsonValue typeBits, String fi
         Map<MongoSplitId, String> sent = new HashMap<>();
         fields.getDocument("sent", new BsonDocument())
                 .forEach((id, token) ->
-                        sent.put(MongoSplitId.parse(id), token.asString().getValue()));
+                        sent.put(MongoSplitId.ofFullName(id), token.asString().getValue()));
         return new MongoPosition(
                 data,
                 fields.get("_typeBits"),
                 fields.getString("filter", new BsonString("")).getValue(),
-                sent);
+                sent,
+                fields.containsKey("divided") ? fields.getString("divided").getValue() : null);
+    }
+
+    /** The same place, as a position of that split. */
+    public MongoPosition in(MongoSplitId splitId) {
+        return new MongoPosition(data, typeBits, filter, sent, splitId.divided());
     }
 
     /**
@@ -72,6 +87,20 @@ public record MongoPosition(String data, @Nullable BsonValue typeBits, String fi
             sent.merge(splitId, position.data, MongoPosition::later);
             position.sent.forEach((older, data) -> sent.merge(older, data, MongoPosition::later));
         });
+        boolean wholeTables =
+                successor.divided() == null && sent.keySet().stream().allMatch(id -> id.divided() == null);
+        TreeSet<String> needed = wholeTables ? neededByName(successor, sent) : neededByAll(successor, sent);
+        if (needed.remove("")) {
+            MongoPosition start = unowned.get();
+            needed.add(start != null ? start.data : Collections.max(sent.values()));
+        }
+        // From the time alone, since this stream may never show the event that the token names.
+        return new MongoPosition(
+                needed.first().substring(0, ResumeToken.TIME_DIGITS), null, "", sent, successor.divided());
+    }
+
+    /** How far each of the successor's collections has been sent. Empty text stands for one that had no owner. */
+    private static TreeSet<String> neededByName(MongoSplitId successor, Map<MongoSplitId, String> sent) {
         TreeSet<String> needed = new TreeSet<>();
         for (int hash = successor.index(); hash < MongoSplitId.HASH_CLASSES; hash += successor.count()) {
             String furthest = "";
@@ -80,12 +109,22 @@ public record MongoPosition(String data, @Nullable BsonValue typeBits, String fi
             }
             needed.add(furthest);
         }
-        if (needed.remove("")) {
-            MongoPosition start = unowned.get();
-            needed.add(start != null ? start.data : Collections.max(sent.values()));
+        return needed;
+    }
+
+    /** The same where a collection is divided: all has been sent up to the slowest of the splits that ran together. */
+    private static TreeSet<String> neededByAll(MongoSplitId successor, Map<MongoSplitId, String> sent) {
+        String furthest = sent.getOrDefault(successor, "");
+        for (MongoSplitId former : sent.keySet()) {
+            furthest = later(
+                    furthest,
+                    Collections.min(former.siblings()
+                            .map(sibling -> sent.getOrDefault(sibling, ""))
+                            .toList()));
         }
-        // From the time alone, since this stream may never show the event that the token names.
-        return new MongoPosition(needed.first().substring(0, ResumeToken.TIME_DIGITS), null, "", sent);
+        TreeSet<String> needed = new TreeSet<>(furthest.isEmpty() ? sent.values() : List.of());
+        needed.add(furthest);
+        return needed;
     }
 
     /** This position advanced to a token, unless it has already reached it. */
@@ -98,16 +137,27 @@ public record MongoPosition(String data, @Nullable BsonValue typeBits, String fi
             ahead = new HashMap<>(sent);
             ahead.values().removeIf(former -> former.compareTo(token) <= 0);
         }
-        return new MongoPosition(token, bits, ofFilter, ahead);
+        return new MongoPosition(token, bits, ofFilter, ahead, divided);
     }
 
-    /** Whether an event has yet to be sent for a table, by this stream or a former one. */
-    public boolean lacks(String token, Table table) {
+    /** Whether a change of a document has yet to be sent, by this stream or a former one. */
+    public boolean lacks(String token, Table table, Supplier<BsonSlice> id) {
         return token.compareTo(data) > 0
                 && (sent.isEmpty()
                         || sent.entrySet().stream()
                                 .noneMatch(former -> token.compareTo(former.getValue()) <= 0
-                                        && former.getKey().owns(table)));
+                                        && former.getKey().bucketsOf(table).has(id.get())));
+    }
+
+    /** For how many of these buckets an event that concerns the whole table has yet to be sent. */
+    public int bucketsLacking(String token, Table table, Buckets buckets) {
+        BitSet lacking = new BitSet();
+        lacking.set(buckets.from(), buckets.to(), token.compareTo(data) > 0);
+        sent.forEach((former, reached) -> {
+            Buckets done = token.compareTo(reached) <= 0 ? former.bucketsOf(table) : Buckets.NONE;
+            lacking.clear(done.from(), done.to());
+        });
+        return lacking.cardinality();
     }
 
     public BsonTimestamp time() {
@@ -138,9 +188,12 @@ public record MongoPosition(String data, @Nullable BsonValue typeBits, String fi
         if (!sent.isEmpty()) {
             BsonDocument former = new BsonDocument();
             sent.entrySet().stream()
-                    .sorted(Comparator.comparing(entry -> entry.getKey().id()))
-                    .forEach(entry -> former.put(entry.getKey().id(), new BsonString(entry.getValue())));
+                    .sorted(Comparator.comparing(entry -> entry.getKey().fullName()))
+                    .forEach(entry -> former.put(entry.getKey().fullName(), new BsonString(entry.getValue())));
             fields.put("sent", former);
+        }
+        if (divided != null) {
+            fields.put("divided", new BsonString(divided));
         }
         return fields.toJson();
     }

@@ -1,70 +1,124 @@
 package io.headwater.mongodb.position;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.model.Table;
-import io.headwater.model.value.Hash;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import io.headwater.mongodb.value.IndexHash;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.bson.Document;
+import org.jspecify.annotations.Nullable;
 
-/** One of {@code mongodb.streams} change streams. It owns the collections whose names hash to its number. */
-public record MongoSplitId(int index, int count) {
+/**
+ * One of a connector's change streams. It owns the collections whose names hash to its number, and under {@code
+ * mongodb.splits} a part of the divided collection.
+ *
+ * @param divided the qualified name of that collection, or null. It is kept in positions and not in the id, so that the
+ *     ids of former settings can be listed; it is empty where only the id is known
+ */
+public record MongoSplitId(int index, int count, @Nullable String divided) {
     public static final int MAX_STREAMS = 16;
+    public static final int MAX_PARTS = 64;
 
     /** Every count up to {@link #MAX_STREAMS} divides this, so a hash's remainder by it settles all of the hash's owners. */
     static final int HASH_CLASSES = 720_720;
 
-    private static final Pattern ID = Pattern.compile("stream-(\\d\\d?)-of-(\\d\\d?)");
+    private static final Pattern ID = Pattern.compile("(stream|part)-(\\d\\d?)-of-(\\d\\d?)");
 
-    public static Stream<MongoSplitId> all(int count) {
-        return IntStream.range(0, count).mapToObj(index -> new MongoSplitId(index, count));
+    public static Stream<MongoSplitId> all(int count, @Nullable String divided) {
+        return IntStream.range(0, count).mapToObj(index -> new MongoSplitId(index, count, divided));
     }
 
     public static MongoSplitId parse(String id) {
         Matcher parts = ID.matcher(id);
         if (parts.matches()) {
-            MongoSplitId splitId =
-                    new MongoSplitId(Integer.parseInt(parts.group(1)) - 1, Integer.parseInt(parts.group(2)));
-            if (splitId.index >= 0 && splitId.index < splitId.count && splitId.count <= MAX_STREAMS) {
-                return splitId;
+            boolean isPart = parts.group(1).equals("part");
+            int index = Integer.parseInt(parts.group(2)) - 1;
+            int count = Integer.parseInt(parts.group(3));
+            if (index >= 0 && index < count && count <= (isPart ? MAX_PARTS : MAX_STREAMS)) {
+                return new MongoSplitId(index, count, isPart ? "" : null);
             }
         }
-        throw new IllegalArgumentException("a MongoDB split is named like stream-1-of-1");
+        throw new IllegalArgumentException("a MongoDB split is named like stream-1-of-1 or part-1-of-4");
+    }
+
+    static MongoSplitId ofFullName(String name) {
+        String[] parts = name.split(" ", 2);
+        return parse(parts[0]).dividing(parts.length > 1 ? parts[1] : null);
+    }
+
+    /** Fills in the collection, if this is a part and only its id was known. */
+    public MongoSplitId dividing(@Nullable String collection) {
+        return "".equals(divided) && collection != null ? new MongoSplitId(index, count, collection) : this;
     }
 
     public String id() {
-        return "stream-" + (index + 1) + "-of-" + count;
+        return (divided == null ? "stream-" : "part-") + (index + 1) + "-of-" + count;
     }
 
+    String fullName() {
+        return divided == null || divided.isEmpty() ? id() : id() + " " + divided;
+    }
+
+    /** The splits that run at the same time as this one, itself included. */
+    public Stream<MongoSplitId> siblings() {
+        return all(count, divided);
+    }
+
+    /** The splits that other settings give. */
+    public Stream<MongoSplitId> predecessors() {
+        return Stream.concat(
+                        IntStream.rangeClosed(1, MAX_STREAMS).boxed().flatMap(other -> all(other, null)),
+                        IntStream.rangeClosed(2, MAX_PARTS).boxed().flatMap(other -> all(other, "")))
+                .filter(other -> other.count != count || (other.divided == null) != (divided == null));
+    }
+
+    public boolean divides(Table table) {
+        return divided != null && divided.equals(table.qualifiedName());
+    }
+
+    /** Whether it owns all or a part of a table. */
     public boolean owns(Table table) {
-        return count == 1 || ownsHash(hash(table.qualifiedName()));
+        return count == 1 || divides(table) || ownsHash(IndexHash.of(table.qualifiedName()));
+    }
+
+    public Buckets bucketsOf(Table table) {
+        if (divides(table)) {
+            return Buckets.part(index, count);
+        }
+        return owns(table) ? Buckets.ALL : Buckets.NONE;
     }
 
     boolean ownsHash(long hash) {
         return Math.abs(hash % count) == index;
     }
 
-    /** {@link #owns} as an expression over {@code name}. */
-    public Object expression(Document name) {
+    /**
+     * Whether it owns a change event, as an expression.
+     *
+     * @param name the qualified name of the event's collection
+     * @param only the one collection that is watched, or null
+     */
+    public Object expression(Document name, @Nullable Table only) {
         Document remainder = new Document("$mod", List.of(new Document("$toHashedIndexKey", name), count));
-        return count == 1 ? true : new Document("$eq", List.of(new Document("$abs", remainder), index));
+        Object ownsName = count == 1 ? true : isEqual(new Document("$abs", remainder), index);
+        if (divided == null) {
+            return ownsName;
+        }
+        // An event that names no document, such as a drop, concerns every part.
+        String id = "$documentKey._id";
+        Document ownsId = new Document(
+                "$or",
+                List.of(
+                        isEqual(new Document("$type", id), "missing"),
+                        isEqual(Buckets.partExpression(id, count), index)));
+        return only != null && divides(only)
+                ? ownsId
+                : new Document("$cond", List.of(isEqual(name, new Document("$literal", divided)), ownsId, ownsName));
     }
 
-    /** What {@code $toHashedIndexKey} gives for a string. Hashed indexes store it, so it cannot change. */
-    private static long hash(String name) {
-        byte[] utf8 = name.getBytes(UTF_8);
-        int seed = 0;
-        int stringType = 15;
-        ByteBuffer input = ByteBuffer.allocate(utf8.length + 13).order(ByteOrder.LITTLE_ENDIAN);
-        input.putInt(seed).putInt(stringType).putInt(utf8.length + 1).put(utf8);
-        return ByteBuffer.wrap(Hash.digest("MD5", input.array()))
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .getLong();
+    private static Document isEqual(Object one, Object other) {
+        return new Document("$eq", List.of(one, other));
     }
 }

@@ -1,5 +1,6 @@
 package io.headwater.mongodb.snapshot;
 
+import io.headwater.mongodb.position.Buckets;
 import io.headwater.mongodb.value.BsonSlice;
 import io.headwater.mongodb.value.SliceBuilder;
 import io.headwater.spi.Position;
@@ -7,6 +8,7 @@ import java.util.List;
 import org.bson.BsonArray;
 import org.bson.BsonBinary;
 import org.bson.BsonDocument;
+import org.bson.BsonInt32;
 import org.bson.BsonMaxKey;
 import org.bson.BsonString;
 import org.bson.BsonValue;
@@ -22,8 +24,10 @@ import org.jspecify.annotations.Nullable;
  * @param to exclusive, or null for the end
  * @param sent the shard keys of the rows at {@code from} that are done, since an {@code _id} can be on several shards;
  *     empty text stands for none
+ * @param buckets those whose rows are read
  */
-public record IdRange(@Nullable BsonSlice from, @Nullable BsonSlice to, List<String> sent) implements Position {
+public record IdRange(@Nullable BsonSlice from, @Nullable BsonSlice to, List<String> sent, Buckets buckets)
+        implements Position {
     public static final IdRange ALL = new IdRange(null, null, List.of());
 
     /** A scan with only a lower bound stops short of MaxKey, so that one {@code _id} is a last range of its own. */
@@ -35,14 +39,28 @@ public record IdRange(@Nullable BsonSlice from, @Nullable BsonSlice to, List<Str
     private static final JsonWriterSettings EXACT =
             JsonWriterSettings.builder().outputMode(JsonMode.EXTENDED).build();
 
+    public IdRange(@Nullable BsonSlice from, @Nullable BsonSlice to, List<String> sent) {
+        this(from, to, sent, Buckets.ALL);
+    }
+
     public static IdRange parse(String text) {
         BsonDocument fields = BsonDocument.parse(text);
+        BsonArray buckets = fields.getArray("buckets", null);
         return new IdRange(
                 bound(fields, "from"),
                 bound(fields, "to"),
                 fields.getArray("sent", new BsonArray()).stream()
                         .map(key -> key.asString().getValue())
-                        .toList());
+                        .toList(),
+                buckets == null
+                        ? Buckets.ALL
+                        : new Buckets(
+                                buckets.get(0).asNumber().intValue(),
+                                buckets.get(1).asNumber().intValue()));
+    }
+
+    public IdRange within(Buckets share) {
+        return new IdRange(from, to, sent, buckets.within(share));
     }
 
     @Override
@@ -56,6 +74,9 @@ public record IdRange(@Nullable BsonSlice from, @Nullable BsonSlice to, List<Str
         }
         if (!sent.isEmpty()) {
             fields.put("sent", new BsonArray(sent.stream().map(BsonString::new).toList()));
+        }
+        if (!buckets.equals(Buckets.ALL)) {
+            fields.put("buckets", new BsonArray(List.of(new BsonInt32(buckets.from()), new BsonInt32(buckets.to()))));
         }
         return fields.toJson(EXACT);
     }

@@ -13,6 +13,7 @@ import io.headwater.model.Table;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.MongoLookup;
 import io.headwater.mongodb.layout.ServerEvent;
+import io.headwater.mongodb.position.Buckets;
 import io.headwater.mongodb.stream.MongoFeed;
 import io.headwater.mongodb.stream.PipelineTrial;
 import io.headwater.mongodb.value.BsonSlice;
@@ -48,6 +49,9 @@ public final class MongoSnapshotReader {
     private static final List<BsonDocument> SIZE_OF_FIRST_DOCUMENTS = List.of(
             BsonDocument.parse("{$limit: 16}"),
             BsonDocument.parse("{$group: {_id: null, bytes: {$avg: {$bsonSize: '$$ROOT'}}}}"));
+
+    /** Bounds the scan for a chunk of a few buckets. */
+    private static final int MOST_KEYS_SCANNED = 200_000;
 
     /** @param rest what is left of the range, or null if it has ended */
     private record Rows(List<Chunk.Row> rows, @Nullable Position rest) {
@@ -173,7 +177,7 @@ public final class MongoSnapshotReader {
     }
 
     private Rows rows(ClientSession session, Table table, IdRange range, int maxRows, int maxBytes) {
-        if (connection.settings.pipeline.isEmpty()) {
+        if (connection.settings.pipeline.isEmpty() && range.buckets().equals(Buckets.ALL)) {
             // The engine's limit follows the size of the rows that it has seen, which says nothing before the first
             // chunk.
             int batch = range.sent().isEmpty() ? fitting(table, maxBytes) : Integer.MAX_VALUE;
@@ -203,6 +207,7 @@ public final class MongoSnapshotReader {
         List<@Nullable String> lastId = range.from() == null ? List.of() : idParts(range.from());
         List<String> sent = range.sent();
         int limit = maxRows + sent.size();
+        Position rest = null;
         int seen = 0;
         long bytes = 0;
         try (MongoCursor<RawBsonDocument> cursor = query.apply(limit).cursor()) {
@@ -223,17 +228,23 @@ public final class MongoSnapshotReader {
                 List<String> done = sent;
                 // A copy of the id, so that an offset on its way to Kafka does not keep the document in memory.
                 BsonSlice at = key.id().copy();
-                rows.add(new Chunk.Row(
-                        row(table, key, identity, document, origin), () -> new IdRange(at, range.to(), done).text()));
-                bytes += document.size();
+                rest = () -> new IdRange(at, range.to(), done, range.buckets()).text();
+                if (range.buckets().has(at)) {
+                    rows.add(new Chunk.Row(row(table, key, identity, document, origin), rest));
+                    bytes += document.size();
+                }
             }
         }
         boolean ended = seen < limit && bytes < maxBytes;
         if (!ended) {
-            return Rows.endingWithLast(rows);
+            return new Rows(rows, requireNonNull(rest));
         }
         boolean sawMaxKey = lastId.equals(MAX_KEY_ID);
-        return new Rows(rows, range.from() != null && range.to() == null && !sawMaxKey ? IdRange.MAX_KEY : null);
+        return new Rows(
+                rows,
+                range.from() != null && range.to() == null && !sawMaxKey
+                        ? IdRange.MAX_KEY.within(range.buckets())
+                        : null);
     }
 
     /** About how many documents make so many bytes. The server limits a reply by their number, or else only at 16 MB. */
@@ -254,7 +265,8 @@ public final class MongoSnapshotReader {
     }
 
     /**
-     * An aggregation takes no index bounds, so a scan finds keys for it.
+     * An aggregation takes no index bounds, so a scan finds keys for it. Likewise for some buckets of a collection:
+     * every split scans the {@code _id} index, and only the owner reads a document.
      *
      * @param usualKeys how many a chunk has once the snapshot is under way
      */
@@ -262,14 +274,17 @@ public final class MongoSnapshotReader {
             ClientSession session, Table table, IdRange range, int keys, int usualKeys, int maxBytes) {
         RangeQueries queries = new RangeQueries(connection, session, table);
         Optional<BsonDocument> indexed = indexes.query(table, usualKeys);
+        boolean whole = range.buckets().equals(Buckets.ALL);
+        long amongOthers =
+                (long) keys * Buckets.COUNT / Math.max(1, range.buckets().size());
         Rows scanned = scan(
                 table,
                 range,
-                keys,
+                whole ? keys : (int) Math.min(amongOthers, MOST_KEYS_SCANNED),
                 maxBytes,
                 limit -> indexed.map(query -> queries.keys(range, limit, query))
                         .orElseGet(() -> queries.keys(range, limit)));
-        return fetch(session, table, scanned, indexed.isEmpty(), maxBytes);
+        return fetch(session, table, whole ? scanned : scanned.first(keys), whole && indexed.isEmpty(), maxBytes);
     }
 
     /** Runs the pipeline on the keys' documents; or on the first of them, if they turn out much too large. */

@@ -1,5 +1,6 @@
 package io.headwater.mongodb.stream;
 
+import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Change;
 import io.headwater.model.Delta;
 import io.headwater.model.Operation;
@@ -70,7 +71,7 @@ public final class MongoEventReader {
         if (event.operation.equals("rename")) {
             Table to = event.renamedTo();
             Predicate<Table> matters =
-                    name -> settings.namespaces.captures(name) && splitId.owns(name) && before.lacks(event.token, name);
+                    name -> settings.namespaces.captures(name) && bucketsLacking(event, name, before) > 0;
             Stream.of(table, to).forEach(this::forget);
             boolean replaces = event.described("dropTarget") != null;
             // Field rules follow a collection through every rename. One between databases comes from a scratch name.
@@ -78,7 +79,9 @@ public final class MongoEventReader {
             return new Event.Rename(
                     after, from, to, matters.test(table), matters.test(to), replaces, event.commitMillis());
         }
-        if (!before.lacks(event.token, table)) {
+        if (event.documentKey != null
+                ? !before.lacks(event.token, table, () -> event.key().id())
+                : bucketsLacking(event, table, before) == 0) {
             return null;
         }
         if (event.documentKey != null && view != null) {
@@ -93,7 +96,7 @@ public final class MongoEventReader {
         }
         forget(table);
         if (event.dropsCollection()) {
-            return new Event.Drop(after, table, event.commitMillis());
+            return new Event.Drop(after, table, event.commitMillis(), !splitId.divides(table) || splitId.index() == 0);
         }
         return shardKeys.changesKeys(event, table)
                 ? new Event.Rekey(
@@ -102,6 +105,27 @@ public final class MongoEventReader {
                         event.operation.equals("shardCollection") ? "was sharded" : "got a new shard key",
                         event.commitMillis())
                 : null;
+    }
+
+    /**
+     * What must follow a drop that only some of this split's predecessors had sent, or null. The drop deletes also the
+     * rows that those sent after it, and their changes do not come again.
+     */
+    Event.@Nullable Gap gapAfter(MongoEvent event, MongoPosition before, MongoPosition after) {
+        if (before.sent().isEmpty() || !(event.dropsCollection() || event.operation.equals("rename"))) {
+            return null;
+        }
+        Table table = event.table();
+        int lacking = settings.namespaces.captures(table) ? bucketsLacking(event, table, before) : 0;
+        return lacking > 0
+                        && lacking < splitId.bucketsOf(table).size()
+                        && settings.shared.onDrop() != HeadwaterConfig.OnDrop.ANNOUNCE
+                ? new Event.Gap(after, table, "Table " + table + " lost its rows while its splits were changed.")
+                : null;
+    }
+
+    private int bucketsLacking(MongoEvent event, Table table, MongoPosition before) {
+        return before.bucketsLacking(event.token, table, splitId.bucketsOf(table));
     }
 
     private void forget(Table table) {

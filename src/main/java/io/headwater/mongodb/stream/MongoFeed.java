@@ -67,9 +67,13 @@ public final class MongoFeed implements Feed {
         for (long bytes = 0; ready > 0 && bytes < maxBytes; ready--) {
             raw = pending.remove();
             MongoPosition after = position.reaching(raw.token, raw.typeBits, cursor.filter());
-            Event event = reader.read(raw, position, after);
+            Event gap = reader.gapAfter(raw, position, after);
+            Event event = reader.read(raw, position, gap == null ? after : position);
             if (event != null) {
                 events.add(event);
+            }
+            if (gap != null) {
+                events.add(gap);
             }
             bytes += raw.bytes();
             position = after;

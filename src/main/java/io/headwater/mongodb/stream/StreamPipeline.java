@@ -72,7 +72,9 @@ public final class StreamPipeline {
                         "$expr",
                         new Document(
                                 "$and",
-                                List.of(connection.settings.namespaces.expression(name), splitId.expression(name))));
+                                List.of(
+                                        connection.settings.namespaces.expression(name),
+                                        splitId.expression(name, connection.settings.namespaces.onlyTable()))));
         return new Document("$or", List.of(captured, new Document("operationType", new Document("$in", ALWAYS))));
     }
 

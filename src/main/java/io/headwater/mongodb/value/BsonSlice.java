@@ -18,6 +18,7 @@ import org.bson.BsonDocument;
 import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 import org.bson.codecs.BsonDocumentCodec;
+import org.bson.types.Decimal128;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -159,6 +160,20 @@ public final class BsonSlice implements Value {
     /** The value of an integer, or the 64 bits of a date or a timestamp. */
     public long number() {
         return type == INT32 ? int32(bytes, at) : int64(bytes, at);
+    }
+
+    /** The nearest double to a number of any type, and NaN for any other value. */
+    public double toDouble() {
+        return switch (type) {
+            case INT32, INT64 -> (double) number();
+            case DOUBLE -> Double.longBitsToDouble(int64(bytes, at));
+            case DECIMAL -> Double.parseDouble(decimal().toString());
+            default -> Double.NaN;
+        };
+    }
+
+    Decimal128 decimal() {
+        return Decimal128.fromIEEE754BIDEncoding(int64(bytes, at + 8), int64(bytes, at));
     }
 
     public BsonBinary binary() {

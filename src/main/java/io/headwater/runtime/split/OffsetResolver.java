@@ -40,6 +40,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -176,10 +178,8 @@ final class OffsetResolver {
                     Map.of(latestOwner, latest),
                     latest.metadata().generation());
         }
-        Map<String, String> positions = new LinkedHashMap<>();
-        owners.forEach((id, offset) -> positions.put(id, offset.position().text()));
         return resumed(
-                handover.inherit(positions),
+                handover.inherit(positionsOf(owners)),
                 null,
                 null,
                 owners,
@@ -225,6 +225,12 @@ final class OffsetResolver {
                             Map.of()));
         }
         return latestFirst(stored);
+    }
+
+    private static Map<String, String> positionsOf(Map<String, SplitOffset> owners) {
+        Map<String, String> positions = new LinkedHashMap<>();
+        owners.forEach((id, offset) -> positions.put(id, offset.position().text()));
+        return positions;
     }
 
     private List<String> predecessors() {
@@ -292,19 +298,23 @@ final class OffsetResolver {
             @Nullable OpenTransaction transaction,
             Map<String, SplitOffset> owners,
             long generation) {
-        ResumedWork work = new ResumedWork(split.id(), owners, database, staleRows);
+        Function<Table, List<SplitHandover.Share>> shares = source instanceof SplitHandover handover
+                ? handover.shares(positionsOf(owners)).orElse(null)
+                : null;
+        ResumedWork work = new ResumedWork(split.id(), owners, shares, database, staleRows);
         List<Table> gone = goneUnseen(owners.values(), work);
         List<Table> tables = tables();
         RuleHistory rules =
                 inheritance.resume(RuleHistory.of(owners.values()), table -> database.owns(split.id(), table), tables);
         Map<Table, TableChange> changes = new HashMap<>();
+        boolean shared = split.parent() != null || work.sharesTables();
+        BinaryOperator<TableChange> greater = BinaryOperator.maxBy(Comparator.comparing(TableChange::repair));
         work.byFormerOwner(tables)
-                .forEach((id, owned) -> changes.putAll(
-                        settingsChanges.since(requireNonNull(owners.get(id)), owned, split.parent() != null)));
+                .forEach((id, owned) -> settingsChanges
+                        .since(requireNonNull(owners.get(id)), owned, shared)
+                        .forEach((table, change) -> changes.merge(table, change, greater)));
         for (Table table : tables) {
-            SplitOffset former = work.formerOwnerOf(table);
-            boolean requested = isRequested(
-                    table, former == null ? List.of() : former.metadata().tags());
+            boolean requested = isRequested(table, work.honouredTags(table));
             work.add(
                     table,
                     changes.getOrDefault(table, TableChange.NONE),

@@ -12,15 +12,19 @@ import io.headwater.offset.WrittenTables;
 import io.headwater.runtime.StaleRowPolicy;
 import io.headwater.runtime.settings.TableChange;
 import io.headwater.spi.Database;
+import io.headwater.spi.optional.SplitHandover.Share;
 import io.headwater.spi.optional.TableScope;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers, table by table, the snapshots and reconciliations with which a split resumes. */
@@ -42,8 +46,18 @@ final class ResumedWork {
     private final WrittenTables written;
     private final String presentScope;
 
+    /** Null if all these splits own whole tables, so that a table has one former owner at most. */
+    private final @Nullable Function<Table, List<Share>> shares;
+
+    private final Set<Table> sweptForDrop = new HashSet<>();
+
     /** @param owners the offsets of this split and of those that owned its keys before, latest first */
-    ResumedWork(String split, Map<String, SplitOffset> owners, Database database, StaleRowPolicy staleRows) {
+    ResumedWork(
+            String split,
+            Map<String, SplitOffset> owners,
+            @Nullable Function<Table, List<Share>> shares,
+            Database database,
+            StaleRowPolicy staleRows) {
         this.split = split;
         this.owners = owners;
         this.database = database;
@@ -54,32 +68,44 @@ final class ResumedWork {
         written = owners.values().stream()
                 .map(offset -> offset.reconciliation().written())
                 .reduce(WrittenTables.NONE, WrittenTables::union);
+        this.shares = shares;
     }
 
-    @Nullable
-    SplitOffset formerOwnerOf(Table table) {
-        return owners.get(ownerOf(table));
+    /** Whether other splits write, or wrote, to some of the same tables. */
+    boolean sharesTables() {
+        return shares != null;
+    }
+
+    /** The entries of {@code snapshot.again} that all of a table's former owners have honoured. */
+    List<String> honouredTags(Table table) {
+        return formerOffsets(table)
+                .map(former -> former.metadata().tags())
+                .reduce((some, others) -> some.stream().filter(others::contains).toList())
+                .orElse(List.of());
     }
 
     /** Each former owner with its tables among these, which may be none. */
     Map<String, List<Table>> byFormerOwner(List<Table> tables) {
         Map<String, List<Table>> owned = new LinkedHashMap<>();
         owned.put(owners.keySet().iterator().next(), new ArrayList<>());
-        tables.forEach(table -> Optional.ofNullable(ownerOf(table))
-                .ifPresent(id ->
+        tables.forEach(table -> ownersOf(table)
+                .forEach(id ->
                         owned.computeIfAbsent(id, first -> new ArrayList<>()).add(table)));
         return owned;
     }
 
     /** Whether a feed has carried the table up to where this split goes on. */
     boolean wasCarried(Table table) {
-        SplitOffset former = formerOwnerOf(table);
-        String scope = former == null ? null : former.metadata().scope();
-        return former != null
-                && (scope == null
-                        || !(database instanceof TableScope scoped)
-                        || scope.equals(presentScope)
-                        || scoped.covers(scope, table));
+        return formerOffsets(table)
+                .map(former -> {
+                    String scope = former.metadata().scope();
+                    return scope == null
+                            || !(database instanceof TableScope scoped)
+                            || scope.equals(presentScope)
+                            || scoped.covers(scope, table);
+                })
+                .reduce(Boolean::logicalAnd)
+                .orElse(false);
     }
 
     /**
@@ -89,7 +115,16 @@ final class ResumedWork {
     void add(Table table, TableChange change, boolean requested, boolean wantsSnapshots) {
         boolean carried = wasCarried(table);
         boolean changed = change.repair() != TopicRepair.NONE && (carried || written.mayContain(table));
-        if (requested || (wantsSnapshots && (changed || !carried)) || (changed && carried && isSnapshotting(table))) {
+        // The drop would delete the rows that another owner has sent since.
+        if (ownersOf(table).size() > 1
+                && formerOffsets(table)
+                        .anyMatch(former -> former.metadata().unseenDrops().contains(table))) {
+            sweptForDrop.add(table);
+        }
+        if (requested
+                || sweptForDrop.contains(table)
+                || (wantsSnapshots && (changed || !carried))
+                || (changed && carried && isSnapshotting(table))) {
             snapshotAgain(table);
             // The topic of a table that was excluded for a while lacks its deletes, unless it is a new topic.
             if (!carried && written.contains(table) && !change.movesTopic()) {
@@ -103,21 +138,26 @@ final class ResumedWork {
                 unrepaired.put(table, change);
             }
             // What was left to reconcile concerns the old topic.
-            if (!change.movesTopic()) {
+            if (change.movesTopic()) {
+                return;
+            }
+            if (shares == null) {
                 resume(table);
+            } else {
+                resume(table, shares.apply(table), wantsSnapshots);
             }
         }
     }
 
     /** Goes on where the table's former owner stopped. */
     private void resume(Table table) {
-        SplitOffset former = requireNonNull(formerOwnerOf(table));
+        SplitOffset former = formerOffsets(table).findFirst().orElseThrow();
         ReconcileState.Request request = former.reconciliation().pending().get(table);
         if (request != null) {
             pending.put(table, request);
         }
         // A comparison goes on from its checkpoint, which also knows the rows that it had found.
-        if (!isUnfinished(table) || (request != null && request.method() == Method.COMPARE)) {
+        if (!isSnapshotting(table)) {
             return;
         }
         SnapshotState.TableSnapshot snapshot = former.snapshots().inProgress().get(table);
@@ -128,11 +168,53 @@ final class ResumedWork {
         }
     }
 
+    /** Goes on where the former owner of each share stopped. */
+    private void resume(Table table, List<Share> parts, boolean wantsSnapshots) {
+        List<String> ranges = new ArrayList<>();
+        SnapshotState.TableSnapshot unchanged = null;
+        boolean untouched = true;
+        for (Share share : parts) {
+            String owner = share.owner();
+            boolean unread = owner == null ? wantsSnapshots : isSnapshotting(owner, table);
+            SnapshotState.TableSnapshot begun = unread && owner != null
+                    ? offsetOf(owner).snapshots().inProgress().get(table)
+                    : null;
+            if (begun != null) {
+                ranges.addAll(share.narrow(begun.ranges()));
+                unchanged = parts.size() == 1 && ranges.equals(begun.ranges()) ? begun : null;
+            } else if (unread) {
+                ranges.add(share.wholeRange());
+            }
+            untouched &= unread && begun == null;
+            // A split can have sent rows without storing an offset.
+            if (unread && owner == null) {
+                toSweep.add(table);
+            }
+        }
+        ReconcileState.Request request = mainRequest(table);
+        if (request != null && (request.method() != Method.COMPARE || ranges.isEmpty())) {
+            pending.put(table, request);
+        }
+        // One owner's clear deletes what the others have sent since theirs.
+        if (untouched || (parts.size() > 1 && request != null && request.method() == Method.CLEAR)) {
+            waiting.add(table);
+        } else if (!ranges.isEmpty()) {
+            inProgress.put(table, unchanged != null ? unchanged : new SnapshotState.TableSnapshot(ranges, 0, -1));
+        }
+    }
+
+    /** A clear before a sweep, and that before a comparison. A sweep looks up the rows that bear another's mark. */
+    private ReconcileState.@Nullable Request mainRequest(Table table) {
+        return formerOffsets(table)
+                .flatMap(former ->
+                        Stream.ofNullable(former.reconciliation().pending().get(table)))
+                .min(Comparator.comparing(ReconcileState.Request::method))
+                .orElse(null);
+    }
+
     /** From the beginning, and with a sweep where there can be one. */
     private void snapshotAgain(Table table) {
-        SplitOffset former = formerOwnerOf(table);
-        ReconcileState.Request request =
-                former == null ? null : former.reconciliation().pending().get(table);
+        ReconcileState.Request request = mainRequest(table);
         if (request != null && request.method() != Method.COMPARE) {
             pending.put(table, request);
         }
@@ -227,7 +309,7 @@ final class ResumedWork {
     List<Table> unseenDrops() {
         return owners.entrySet().stream()
                 .flatMap(owner -> owner.getValue().metadata().unseenDrops().stream()
-                        .filter(table -> isTakenOver(owner.getKey(), table)))
+                        .filter(table -> isTakenOver(owner.getKey(), table) && !sweptForDrop.contains(table)))
                 .toList();
     }
 
@@ -245,24 +327,38 @@ final class ResumedWork {
 
     /** Whether this split captures a table whose latest owner was that one. */
     private boolean isTakenOver(String owner, Table table) {
-        return owner.equals(ownerOf(table))
+        return ownersOf(table).contains(owner)
                 && database.owns(split, table)
                 && (!(database instanceof TableScope scoped) || scoped.covers(presentScope, table));
     }
 
     private boolean isSnapshotting(Table table) {
-        return isUnfinished(table)
-                && requireNonNull(formerOwnerOf(table)).reconciliation().methodOf(table) != Method.COMPARE;
+        return ownersOf(table).stream().anyMatch(owner -> isSnapshotting(owner, table));
     }
 
-    private boolean isUnfinished(Table table) {
-        return unfinishedByOwner.getOrDefault(ownerOf(table), Set.of()).contains(table);
+    private boolean isSnapshotting(String owner, Table table) {
+        return unfinishedByOwner.getOrDefault(owner, Set.of()).contains(table)
+                && offsetOf(owner).reconciliation().methodOf(table) != Method.COMPARE;
     }
 
-    private @Nullable String ownerOf(Table table) {
-        return owners.keySet().stream()
-                .filter(id -> database.owns(id, table))
-                .findFirst()
-                .orElse(null);
+    private Stream<SplitOffset> formerOffsets(Table table) {
+        return ownersOf(table).stream().map(this::offsetOf);
+    }
+
+    private SplitOffset offsetOf(String owner) {
+        return requireNonNull(owners.get(owner));
+    }
+
+    /** The latest owners of this split's rows of a table. */
+    private List<String> ownersOf(Table table) {
+        return shares == null
+                ? owners.keySet().stream()
+                        .filter(id -> database.owns(id, table))
+                        .limit(1)
+                        .toList()
+                : shares.apply(table).stream()
+                        .flatMap(share -> Stream.ofNullable(share.owner()))
+                        .distinct()
+                        .toList();
     }
 }
