@@ -20,4 +20,8 @@ public record Chunk(List<Row> rows, @Nullable Position rest, Predicate<Position>
      * @param rest what is left of the range after exactly this row
      */
     public record Row(Change change, Position rest) {}
+
+    public long bytes() {
+        return rows.stream().mapToLong(row -> row.change().bytes()).sum();
+    }
 }

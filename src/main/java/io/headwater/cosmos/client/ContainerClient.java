@@ -19,6 +19,7 @@ import io.headwater.cosmos.value.FeedBody;
 import io.headwater.cosmos.value.FeedItem;
 import io.headwater.cosmos.value.ItemProjection;
 import io.headwater.model.Table;
+import io.headwater.spi.PageSize;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -53,7 +54,7 @@ public final class ContainerClient {
     private final BlockingCalls calls;
 
     // Recent pages determine the size of the next. Any recent value will do, so threads may overwrite each other.
-    private volatile int bytesPerItem = LARGEST_ITEM_BYTES;
+    private final PageSize pageSize = new PageSize(1, MAX_PAGE_ITEMS);
     private volatile double unitsPerItem = 2;
     private volatile double unitsPerPage = 2;
 
@@ -69,6 +70,7 @@ public final class ContainerClient {
         this.meter = meter;
         this.pages = pages;
         this.calls = calls;
+        pageSize.note(1, LARGEST_ITEM_BYTES);
     }
 
     public Table table() {
@@ -156,8 +158,8 @@ public final class ContainerClient {
     /** What follows a segment's cursor. The limits are hints: a transaction is never cut. */
     public FeedPage read(
             CosmosPosition position, Segment segment, ItemProjection projection, int maxItems, int maxBytes) {
-        double affordable = Math.min((double) maxBytes / bytesPerItem, meter.unitsPerRequest() / unitsPerItem);
-        int items = (int) Math.max(1, Math.min(Math.min(maxItems, MAX_PAGE_ITEMS), affordable));
+        double affordable = Math.min(pageSize.fitting(maxBytes), meter.unitsPerRequest() / unitsPerItem);
+        int items = (int) Math.max(1, Math.min(maxItems, affordable));
         try {
             FeedPage page = fetch(
                     position.rid(), position.feed(), ContinuationToken.resuming(position, segment), projection, items);
@@ -245,7 +247,7 @@ public final class ContainerClient {
         FeedPage.ItemPage page = new FeedPage.ItemPage(items, end, newest, caughtUp);
         unitsPerPage = response.getRequestCharge();
         if (!items.isEmpty()) {
-            bytesPerItem = (int) Math.max(1, page.bytes() / items.size());
+            pageSize.note(items.size(), page.bytes());
             unitsPerItem = Math.max(0.001, response.getRequestCharge() / items.size());
         }
         return page;

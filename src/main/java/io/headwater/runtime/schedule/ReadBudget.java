@@ -1,6 +1,7 @@
 package io.headwater.runtime.schedule;
 
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.spi.PageSize;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -11,6 +12,7 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class ReadBudget {
     private static final int LEAST_BYTES = 32 << 10;
+    private static final int FIRST_CHUNK_ROWS = 128;
 
     /** A chunk that takes longer counts only against its own split, so that a slow split does not block the rest. */
     private static final long STALLED_MILLIS = 10_000;
@@ -58,8 +60,9 @@ public final class ReadBudget {
         return Math.max(LEAST_BYTES, queueBytes / 2 / threads);
     }
 
-    public int chunkRows() {
-        return chunkRows;
+    /** A table's first chunk is short, since the size of its rows is not known yet. */
+    public PageSize newChunkSize() {
+        return new PageSize(FIRST_CHUNK_ROWS, chunkRows);
     }
 
     public int threads() {

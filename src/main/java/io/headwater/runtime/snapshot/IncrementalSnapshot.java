@@ -16,6 +16,7 @@ import io.headwater.runtime.schedule.ReadBudget;
 import io.headwater.runtime.schedule.SplitScheduler;
 import io.headwater.runtime.schedule.WakeupClock;
 import io.headwater.spi.Chunk;
+import io.headwater.spi.PageSize;
 import io.headwater.spi.Position;
 import io.headwater.spi.SnapshotPlan;
 import io.headwater.spi.SplitSource;
@@ -41,9 +42,6 @@ public final class IncrementalSnapshot {
 
     private static final Logger LOG = LoggerFactory.getLogger(IncrementalSnapshot.class);
 
-    /** A table's first chunk is short, since the size of its rows is not known yet. */
-    public static final int FIRST_CHUNK_ROWS = 128;
-
     private final SplitSource source;
     private final OffsetTracker tracker;
     private final String connector;
@@ -56,7 +54,7 @@ public final class IncrementalSnapshot {
     private final SnapshotProgress progress;
     private final List<ChunkWindow> windows = new ArrayList<>();
     private final Map<Table, Object> planning = new HashMap<>();
-    private final Map<Table, Integer> rowsPerChunk = new HashMap<>();
+    private final Map<Table, PageSize> rowsPerChunk = new HashMap<>();
     private @Nullable Position streamAt;
     private boolean readingAgain;
 
@@ -195,8 +193,10 @@ public final class IncrementalSnapshot {
     }
 
     private void read(Table table, String range) {
-        int fitting = rowsPerChunk.getOrDefault(table, FIRST_CHUNK_ROWS);
-        ChunkWindow window = new ChunkWindow(table, range, budget.take(wakeup, Math.min(budget.chunkRows(), fitting)));
+        int fitting = rowsPerChunk
+                .computeIfAbsent(table, first -> budget.newChunkSize())
+                .fitting(budget.chunkBytes());
+        ChunkWindow window = new ChunkWindow(table, range, budget.take(wakeup, fitting));
         Position position = tracker.offset().newest();
         windows.add(window);
         background.run(
@@ -226,7 +226,7 @@ public final class IncrementalSnapshot {
         if (!chunk.rows().isEmpty()) {
             schemas.prepare(source, window.table, () -> chunk.rows().stream().map(Chunk.Row::change));
         }
-        activity.hold(bytes(chunk));
+        activity.hold(chunk.bytes());
         return chunk;
     }
 
@@ -262,9 +262,9 @@ public final class IncrementalSnapshot {
                 requireNonNull(snapshots().inProgress().get(table));
         tracker.sendChunk(
                 table, window.range, chunk, row -> window.isUnchanged(row) ? row : fresher.get(row.identity()));
-        if (!chunk.rows().isEmpty()) {
-            rowsPerChunk.put(table, rowsThatFit(chunk, budget.chunkBytes()));
-        }
+        rowsPerChunk
+                .computeIfAbsent(table, first -> budget.newChunkSize())
+                .note(chunk.rows().size(), chunk.bytes());
         close(window);
         finishIfDone(table, snapshot.rowsDone() + chunk.rows().size(), snapshot.rowsExpected());
         progress.progressIfDue();
@@ -276,7 +276,7 @@ public final class IncrementalSnapshot {
         windows.remove(window);
         tracker.whenEmitted(() -> {
             budget.release(window.permit, chunk.rows().size());
-            activity.hold(-bytes(chunk));
+            activity.hold(-chunk.bytes());
             wakeup.wake();
         });
     }
@@ -291,17 +291,5 @@ public final class IncrementalSnapshot {
 
     private void logRetry(Table table, @Nullable String cause) {
         LOG.warn("{}: a chunk of {} is discarded, and will be read again: {}", connector, table, cause);
-    }
-
-    /** How many rows like this chunk's fit into so many bytes. */
-    public static int rowsThatFit(Chunk chunk, int maxBytes) {
-        return chunk.rows().isEmpty()
-                ? FIRST_CHUNK_ROWS
-                : (int) Math.max(
-                        1, maxBytes / Math.max(1, bytes(chunk) / chunk.rows().size()));
-    }
-
-    private static long bytes(Chunk chunk) {
-        return chunk.rows().stream().mapToLong(row -> row.change().bytes()).sum();
     }
 }

@@ -15,10 +15,10 @@ import io.headwater.runtime.schedule.BackgroundExecutor;
 import io.headwater.runtime.schedule.ReadBudget;
 import io.headwater.runtime.schedule.SplitScheduler;
 import io.headwater.runtime.schedule.WakeupClock;
-import io.headwater.runtime.snapshot.IncrementalSnapshot;
 import io.headwater.runtime.stream.FeedCursor;
 import io.headwater.spi.Batch;
 import io.headwater.spi.Chunk;
+import io.headwater.spi.PageSize;
 import io.headwater.spi.Position;
 import io.headwater.spi.SplitSource;
 import java.util.Iterator;
@@ -44,7 +44,7 @@ final class SchemaLookAhead {
     private static final long READ_AFTER_MILLIS = 2000;
 
     /** The progress of the reads during one wait. */
-    private static final class Scan {
+    private final class Scan {
         final long readsAt;
         SnapshotState unread;
         final FeedCursor feed;
@@ -52,7 +52,7 @@ final class SchemaLookAhead {
         boolean logged;
         boolean reading;
         int reads;
-        int chunkRows = IncrementalSnapshot.FIRST_CHUNK_ROWS;
+        PageSize chunkSize = budget.newChunkSize();
 
         Scan(long readsAt, SnapshotState unread, FeedCursor feed) {
             this.readsAt = readsAt;
@@ -190,7 +190,7 @@ final class SchemaLookAhead {
         String range =
                 requireNonNull(scan.unread.inProgress().get(table)).ranges().get(0);
         Position position = tracker.offset().newest();
-        int rows = Math.min(budget.chunkRows(), scan.chunkRows);
+        int rows = scan.chunkSize.fitting(budget.chunkBytes());
         Supplier<Chunk> read = () -> {
             Chunk chunk = source.read(table, range, position.text(), rows, budget.chunkBytes());
             schemas.prepare(source, table, () -> chunk.rows().stream().map(Chunk.Row::change));
@@ -199,9 +199,9 @@ final class SchemaLookAhead {
         run(scan, read, chunk -> {
             chunk.rows().forEach(row -> emitter.inferFrom(row.change()));
             scan.unread = scan.unread.advanced(table, range, chunk.rest(), 0);
-            scan.chunkRows = IncrementalSnapshot.rowsThatFit(chunk, budget.chunkBytes());
+            scan.chunkSize.note(chunk.rows().size(), chunk.bytes());
             if (!scan.unread.inProgress().containsKey(table)) {
-                scan.chunkRows = IncrementalSnapshot.FIRST_CHUNK_ROWS;
+                scan.chunkSize = budget.newChunkSize();
                 records.evict(table);
             }
             return chunk.rows().size();

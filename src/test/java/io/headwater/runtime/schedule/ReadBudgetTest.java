@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.runtime.ModelType;
+import io.headwater.spi.PageSize;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,13 +27,15 @@ class ReadBudgetTest {
 
     /** What the split gets when it asks now. Those that were refused earlier have stopped asking. */
     private List<ReadBudget.Permit> takeAll(ReadBudget budget, String name) {
+        PageSize size = budget.newChunkSize();
+        size.note(1, 1);
         asking = name;
         taken.clear();
         splits.computeIfAbsent(
                         name,
                         absent -> clock.wakeup(() -> {
                             while (name.equals(asking) && budget.allowsChunk(splits.get(name))) {
-                                taken.add(budget.take(splits.get(name), budget.chunkRows()));
+                                taken.add(budget.take(splits.get(name), size.fitting(Integer.MAX_VALUE)));
                             }
                         }))
                 .wake();
