@@ -30,6 +30,7 @@ final class Neo4jValidator {
     private final HeadwaterConfig settings;
     private final List<ConfigProblem> problems = new ArrayList<>();
     private final boolean hasFeed;
+    private boolean outage;
 
     private Neo4jValidator(HeadwaterConfig settings) {
         this.settings = settings;
@@ -37,13 +38,19 @@ final class Neo4jValidator {
     }
 
     static List<ConfigProblem> run(HeadwaterConfig settings) {
+        Neo4jValidator first = once(settings);
+        // One failure that passes, as during a change of leader, is no fault of the config.
+        return first.outage ? once(settings).problems : first.problems;
+    }
+
+    private static Neo4jValidator once(HeadwaterConfig settings) {
         Neo4jValidator validator = new Neo4jValidator(settings);
         validator.attempt("", () -> {
             try (Neo4jDatabaseSource server = new Neo4jDatabaseSource(settings, TIMEOUT)) {
                 validator.check(server);
             }
         });
-        return validator.problems;
+        return validator;
     }
 
     /** DIFF mode reports only what an update changed. */
@@ -147,7 +154,7 @@ final class Neo4jValidator {
             step.run();
         } catch (RuntimeException e) {
             Neo4jErrors.Diagnosis found = Neo4jErrors.diagnose(e);
-
+            outage |= found.meaning().kind() == SourceException.Kind.OUTAGE;
             String setting = found.setting().equals(Neo4jConnectionConfig.PASSWORD)
                     ? new Neo4jConnectionConfig(settings).secretSetting()
                     : found.setting();
