@@ -33,6 +33,17 @@ class StartFromNowTest {
     }
 
     @Test
+    void norDoesTheSnapshotOfALogWhichNoSweepFollows() {
+        worker.runUntil(LocalTask::isRow, "start.from=snapshot", "key.fields=code");
+        assertThat(worker.offsets.all()).isEmpty();
+
+        shop.remove("a", 0);
+        worker.run();
+
+        assertThat(worker.operations()).containsOnlyOnce("t.db.a d");
+    }
+
+    @Test
     void rowsWaitWhereTheStartCannotBeReadBack() {
         worker.kafka.dropsHeaders = true;
         runToTheFirstRow();

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import io.headwater.config.HeadwaterConfig;
-import io.headwater.config.ReconcileConfig;
 import io.headwater.config.Start;
 import io.headwater.model.SourceException;
 import io.headwater.model.value.Hash;
@@ -17,6 +16,7 @@ import io.headwater.record.layout.Message;
 import io.headwater.record.layout.RowHeader;
 import io.headwater.replay.TopicClient;
 import io.headwater.replay.WrittenRecords;
+import io.headwater.runtime.StaleRowPolicy;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.HashMap;
@@ -31,8 +31,9 @@ import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the offset that {@code start.from=now} chose in the status topic, so that rows need not wait for the worker to
- * store it. A later record says when the worker has. From then on the offsets alone count, and a reset starts anew.
+ * Keeps a first start in the status topic, so that rows need not wait for the worker to store it: that of {@code
+ * start.from=now}, or of a snapshot that no sweep follows. A later record says when the worker has stored it. From then
+ * on the offsets alone count, and a reset starts anew.
  */
 final class StartJournal {
     static final String KIND = "start-position";
@@ -52,7 +53,10 @@ final class StartJournal {
 
     StartJournal(HeadwaterConfig settings, RecordFactory records, Supplier<TopicClient> clients) {
         this.writer = Integer.toHexString(RowHeader.writerOf(settings.connectorName())) + "/";
-        this.enabled = settings.start() instanceof Start.Now && new ReconcileConfig(settings).readsTopics();
+        StaleRowPolicy staleRows = new StaleRowPolicy(settings);
+        this.enabled = staleRows.config().readsTopics()
+                && (settings.start() instanceof Start.Now
+                        || (settings.start() instanceof Start.Snapshot && !staleRows.reconcilesAll()));
         this.records = records;
         this.clients = clients;
     }
