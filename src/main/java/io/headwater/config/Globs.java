@@ -7,10 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A comma-separated list of name patterns: {@code *} is any text, {@code ?} any one character, and a backslash makes
- * the next character literal. Spaces around a pattern and empty patterns are ignored.
+ * the next character literal. What follows {@code (?i)} matches in any letter case. Spaces around a pattern and empty
+ * patterns are ignored.
  */
 public final class Globs {
     public static final ParsingValidator VALID = new ParsingValidator("globs, separated by commas", Globs::parse);
+    public static final String ANY_CASE = "(?i)";
 
     private static final int MAX_LENGTH = 100_000;
     private static final Pattern ITEM = Pattern.compile("(?:\\\\.|[^,\\\\])++", Pattern.DOTALL);
@@ -39,12 +41,18 @@ public final class Globs {
     public static String regex(String glob) {
         List<StringBuilder> runs = new ArrayList<>(List.of(new StringBuilder()));
         boolean escaped = false;
-        for (int c : glob.codePoints().toArray()) {
+        int flag = glob.indexOf(ANY_CASE);
+        int exact = flag < 0 ? glob.length() : glob.codePointCount(0, flag);
+        for (int c : glob.replace(ANY_CASE, "").codePoints().toArray()) {
+            boolean anyCase = exact-- <= 0 && Character.toLowerCase(c) != Character.toUpperCase(c);
             StringBuilder run = runs.get(runs.size() - 1);
             if (!escaped && c == '*') {
                 runs.add(new StringBuilder());
             } else if (!escaped && c == '?') {
                 run.append('.');
+            } else if (anyCase) {
+                run.append('[').appendCodePoint(c).appendCodePoint(Character.toLowerCase(c));
+                run.appendCodePoint(Character.toUpperCase(c)).append(']');
             } else if (escaped || c != '\\') {
                 run.append(c < 128 && !Character.isLetterOrDigit(c) ? "\\" : "").appendCodePoint(c);
             }

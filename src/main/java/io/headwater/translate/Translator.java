@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class Translator {
     /**
      * @param failures why the config must not be used, if so
-     * @param dropped the settings that were not carried over, and hid nothing
+     * @param dropped the settings that were not carried over, and changed no record
      */
     record Translated(
             String name, Map<String, String> config, List<String> failures, List<String> dropped, List<String> notes) {}
@@ -120,7 +120,7 @@ final class Translator {
             case SHAPES -> "Without it, records can differ.";
             case RUNS, SAME -> "It does not change records.";
         };
-        (role == SettingRole.HIDES ? failures : dropped)
+        (role == SettingRole.HIDES || role == SettingRole.SHAPES ? failures : dropped)
                 .add(setting + ": " + (reason + " " + effect).strip()
                         + (ours.isEmpty() ? "" : " See " + String.join(" and ", ours) + "."));
     }

@@ -112,9 +112,9 @@ class HandOverIT {
                 "topic.prefix",
                 capture.name,
                 "collection.include.list",
-                capture.name + ".rows",
+                capture.name + ".Rows",
                 "field.exclude.list",
-                "*.rows.pin",
+                "*.ROWS.pin",
                 "snapshot.mode",
                 "no_data");
     }

@@ -131,8 +131,8 @@ class TranslateCommandTest {
                         entry("mongodb.uri", "mongodb://127.0.0.1:1/?tls=TRUE&authSource=users"),
                         entry("mongodb.username", "cdc"),
                         entry("mongodb.password", SECRET),
-                        entry("mongodb.include", "shop.orders,shop.stock"),
-                        entry("fields.exclude", "*.*:ssn,shop.orders:card.`no:x`"),
+                        entry("mongodb.include", "(?i)shop.orders,(?i)shop.stock"),
+                        entry("fields.exclude", "*.*:ssn,(?i)shop.orders:card.`no:x`"),
                         entry("operations", "create,update"),
                         entry("updates", "changes"),
                         entry("mongodb.layout.before", "true"),
@@ -166,12 +166,49 @@ class TranslateCommandTest {
                 .config()
                 .get("mongodb.exclude"));
 
-        for (String database : List.of("shop", "shopping", "shop_fs", "crm", "audit")) {
-            for (String collection : List.of("orders", "ord", "orders2", "audit", "my.audit", "fs.files", "files")) {
+        for (String database : List.of("shop", "shopping", "shop_fs", "crm", "audit", "SHOP")) {
+            for (String collection :
+                    List.of("orders", "ord", "orders2", "audit", "my.audit", "fs.files", "files", "Orders")) {
                 String name = database + "." + collection;
-                assertThat(globs.matches(name)).as(name).isEqualTo(name.matches(regex));
+                assertThat(globs.matches(name)).as(name).isEqualTo(name.matches("(?i)" + regex));
             }
         }
+    }
+
+    @Test
+    void debeziumsNamesMatchInAnyLetterCaseButForItsTarget() {
+        MongoConfig config = new MongoConfig(Run.settings(translate(
+                        "debezium",
+                        "database.include.list=SHOP",
+                        "collection.include.list=shop.ord.*",
+                        "field.exclude.list=shop.orders.ssn")
+                .config()));
+        Table orders = new Table("Shop", "Orders");
+
+        assertThat(config.namespaces.captures(orders)).isTrue();
+        assertThat(config.records.hides(orders, List.of("ssn"))).isTrue();
+        assertThat(config.records.hides(orders, List.of("SSN"))).isFalse();
+        assertThat(translate(
+                                "debezium",
+                                "capture.scope=database",
+                                "capture.target=Shop",
+                                "collection.include.list=shop.a")
+                        .config())
+                .containsEntry("mongodb.include", "Shop.(?i)a");
+        assertThat(translate(
+                                "debezium",
+                                "capture.scope=collection",
+                                "capture.target=Shop.A",
+                                "collection.include.list=shop.a")
+                        .config())
+                .containsEntry("mongodb.include", "Shop.A");
+    }
+
+    @Test
+    void neo4jsSinkIsSparedRepairs() {
+        assertThat(translate("neo4j", "neo4j.cdc.topic.all.people.key-strategy=ELEMENT_ID")
+                        .config())
+                .containsEntry("on.stale.rows", "keep");
     }
 
     @Test
@@ -271,6 +308,12 @@ class TranslateCommandTest {
             debezium; Collection.Include.List=shop.orders;           Collection.Include.List
             debezium; field.renames=shop.orders.ssn:x;               field.renames
             debezium; field.exclude.list=ssn;                        field.exclude.list
+            debezium; field.exclude.list=shop.order[sx].ssn;         field.exclude.list
+            debezium; field.exclude.list=shop.orders.*;              field.exclude.list
+            debezium; json.serialization.mode=relaxed;               records can differ
+            mongodb;  output.format.value=schema;                    records can differ
+            mongodb;  change.stream.document.key.as.key=false;       records can differ
+            neo4j;    neo4j.payload-mode=RAW_JSON_STRING;            records can differ
             debezium; snapshot.mode=initial_only;                    snapshot.mode
             debezium; snapshot.include.collection.list=shop.orders;  snapshot.include.collection.list
             debezium; post.processors=reselect;                      post.processors
@@ -287,7 +330,7 @@ class TranslateCommandTest {
             neo4j;    neo4j.cdc.topic.t.patterns.1.pattern=(:A);     patterns.1.pattern
             neo4j;    neo4j.cdc.topic.t.patterns.0.pattern=(:A)|neo4j.cdc.topic.t.patterns.0.changesTo=a,b; changesTo
             """)
-    void whatCouldHideDataFailsAndPrintsNoConfig(String peer, String lines, String named) {
+    void whatCouldHideDataOrChangeRecordsFailsAndPrintsNoConfig(String peer, String lines, String named) {
         Run run = translate(peer, lines.split("\\|", -1));
 
         assertThat(run.status).isEqualTo(1);
@@ -376,7 +419,7 @@ class TranslateCommandTest {
                 .contains("field.exclude.list has UTF-8");
         assertThat(translate("debezium", "field.exclude.list=a.b.gr\\u00f6\\u00dfe")
                         .config())
-                .containsEntry("fields.exclude", "a.b:`größe`");
+                .containsEntry("fields.exclude", "(?i)a.b:`größe`");
     }
 
     private Run translate(String peer, String... lines) {

@@ -16,8 +16,8 @@ import java.util.stream.Stream;
 /** Debezium's MongoDB connector. */
 public final class DebeziumPeer extends Peer {
     private static final String URI = "mongodb.connection.string";
-    private static final String CASE = "Debezium matches the names of databases and collections in any letter case, and"
-            + " Headwater does not. Check that the lists and field rules spell them as the server does.";
+    private static final String CASE = "Debezium matches names in any letter case, and so does a glob after (?i). Where"
+            + " mongodb.include spells them as the server does, take that out, which spares the server work.";
 
     public DebeziumPeer() {
         super("io.debezium.connector.mongodb.MongoDbConnector", new MongoDbSourceConnector(), MongoPeer.STAND_INS::get);
@@ -90,19 +90,14 @@ public final class DebeziumPeer extends Peer {
                 config.read("capture.target", Translation::glob).filter(any -> !scope.equals("deployment"));
         try {
             List<String> included = within(databases.orElse(List.of("*")), collections.orElse(List.of("*.*")));
-            if (target.isPresent()) {
-                String only = target.get();
-                included = scope.equals("database")
-                        ? within(List.of(only), included)
-                        : Stream.of(only)
-                                .filter(Globs.parse(String.join(",", included))::matches)
-                                .toList();
-            }
+            included = target.isPresent() ? narrowed(included, scope, target.get()) : inAnyCase(included);
             if (included.isEmpty()) {
                 throw new Untranslatable("With the other lists, it leaves no collection to capture.");
             }
             if (!included.equals(List.of("*.*"))) {
                 config.set("mongodb.include", String.join(",", included));
+            }
+            if (included.stream().anyMatch(glob -> glob.contains(Globs.ANY_CASE))) {
                 config.note(CASE);
             }
         } catch (Untranslatable e) {
@@ -113,9 +108,24 @@ public final class DebeziumPeer extends Peer {
                 .ifPresent(names -> names.forEach(name -> excluded.add(name + ".*")));
         config.read("collection.exclude.list", text -> qualified(text, literal)).ifPresent(excluded::addAll);
         if (!excluded.isEmpty()) {
-            config.set("mongodb.exclude", String.join(",", excluded));
-            config.note(CASE);
+            config.set("mongodb.exclude", String.join(",", inAnyCase(excluded)));
         }
+    }
+
+    /** The target is what the server is asked to watch, so its letter case does matter. */
+    private static List<String> narrowed(List<String> included, String scope, String target) {
+        if (scope.equals("collection")) {
+            return Stream.of(target)
+                    .filter(Globs.parse(String.join(",", inAnyCase(included)))::matches)
+                    .toList();
+        }
+        return within(List.of(target), included).stream()
+                .map(glob -> target + "." + RegexGlobs.inAnyCase(glob.substring(glob.indexOf('.') + 1)))
+                .toList();
+    }
+
+    private static List<String> inAnyCase(List<String> globs) {
+        return globs.stream().map(RegexGlobs::inAnyCase).toList();
     }
 
     private static List<String> within(List<String> databases, List<String> collections) {
@@ -146,10 +156,7 @@ public final class DebeziumPeer extends Peer {
         config.read("skipped.operations", DebeziumPeer::operations)
                 .filter(sent -> !sent.equals("create,update,delete"))
                 .ifPresent(sent -> config.set("operations", sent));
-        config.read("field.exclude.list", DebeziumPeer::fields).ifPresent(rules -> {
-            config.set("fields.exclude", rules);
-            config.note(CASE);
-        });
+        config.read("field.exclude.list", DebeziumPeer::fields).ifPresent(rules -> config.set("fields.exclude", rules));
     }
 
     private static String operations(String list) {
@@ -162,21 +169,27 @@ public final class DebeziumPeer extends Peer {
                 .collect(Collectors.joining(","));
     }
 
-    /** Debezium's entries are {@code <database>.<collection>.<path>}, with {@code *} in the first two. */
+    /**
+     * Debezium's entries are {@code <database>.<collection>.<path>}. It reads the first two as regular expressions in
+     * which {@code *} is any text, and the path as plain names.
+     */
     private static String fields(String list) {
         List<String> rules = new ArrayList<>();
         for (String entry : Translation.items(list)) {
             List<String> parts = List.of(entry.split("\\.", -1));
-            if (parts.size() < 3
-                    || parts.contains("")
-                    || entry.matches(".*[`\\\\].*")
-                    || (parts.get(0) + parts.get(1)).matches(".*[:?].*")) {
+            if (parts.size() < 3 || parts.contains("")) {
                 throw new Untranslatable("An entry is not <database>.<collection>.<field>.");
             }
-            rules.add(parts.get(0) + "." + parts.get(1) + ":"
+            String table = parts.get(0) + "." + parts.get(1);
+            if (!table.matches("[\\p{L}\\p{N}_ .*-]+")
+                    || entry.substring(table.length()).matches(".*[`\\\\*].*")) {
+                throw new Untranslatable(
+                        "An entry has more than text and * in its collection, or more than text in its field.");
+            }
+            rules.add(RegexGlobs.inAnyCase(table) + ":"
                     + parts.stream()
                             .skip(2)
-                            .map(name -> name.matches("[\\w-]+|\\*") ? name : "`" + name + "`")
+                            .map(name -> name.matches("[\\w-]+") ? name : "`" + name + "`")
                             .collect(Collectors.joining(".")));
         }
         return String.join(",", rules);

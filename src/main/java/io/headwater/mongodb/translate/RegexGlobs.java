@@ -61,18 +61,23 @@ final class RegexGlobs {
                 .toList();
     }
 
-    /** The part of a qualified glob that lies in these databases. */
+    /** The part of a qualified glob that lies in these databases, whose letter case does not matter. */
     static Optional<String> within(String databases, String qualified) {
         int dot = qualified.indexOf('.');
         String own = qualified.substring(0, dot);
-        if (isName(own) || databases.equals("*") || databases.equals(own)) {
-            return Optional.of(qualified).filter(any -> Globs.parse(databases).matches(own));
+        if (isName(own) || databases.equals("*") || databases.equalsIgnoreCase(own)) {
+            return Optional.of(qualified)
+                    .filter(any -> Globs.parse(inAnyCase(databases)).matches(own));
         }
         if (isName(databases) || own.equals("*")) {
             return Optional.of(databases + qualified.substring(dot))
-                    .filter(any -> Globs.parse(own).matches(databases));
+                    .filter(any -> Globs.parse(inAnyCase(own)).matches(databases));
         }
         throw new Untranslatable("The lists of databases and of collections both have wildcards for the database.");
+    }
+
+    static String inAnyCase(String glob) {
+        return glob.codePoints().anyMatch(Character::isLetter) ? Globs.ANY_CASE + glob : glob;
     }
 
     private static boolean isName(String glob) {

@@ -1,5 +1,7 @@
 package io.headwater.neo4j.translate;
 
+import io.headwater.config.ReconcileConfig;
+import io.headwater.connect.HeadwaterConnector;
 import io.headwater.neo4j.Neo4jSourceConnector;
 import io.headwater.neo4j.layout.Neo4jLayoutConfig;
 import io.headwater.translate.Peer;
@@ -114,6 +116,12 @@ public final class Neo4jPeer extends Peer {
                 keys.add(table + ":" + Translation.spelling(key));
                 values.add(table + ":" + Translation.spelling(value));
             }
+        }
+        if (keys.stream().allMatch(key -> key.endsWith(":element-id"))) {
+            config.set(ReconcileConfig.ON_STALE_ROWS, "keep");
+            config.note(
+                    "A repair's DELETE has only an element id, which Neo4j's sink cannot always apply, so"
+                            + " on.stale.rows=keep turns repairs off. Remove it if the topics' readers go by the record's key.");
         }
         config.set(Neo4jLayoutConfig.KEY, String.join(",", keys));
         config.set(Neo4jLayoutConfig.VALUE, String.join(",", values));
