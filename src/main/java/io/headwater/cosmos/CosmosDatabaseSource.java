@@ -17,6 +17,7 @@ import io.headwater.model.ShapingRule;
 import io.headwater.model.Table;
 import io.headwater.model.value.Value;
 import io.headwater.runtime.schedule.Waits;
+import io.headwater.record.outbox.OutboxConfig;
 import io.headwater.spi.Database;
 import io.headwater.spi.Position;
 import io.headwater.spi.Split;
@@ -62,7 +63,7 @@ final class CosmosDatabaseSource
 
     @Override
     public List<Split> splits() {
-        if (!(config.settings().start() instanceof Start.Snapshot)) {
+        if (!(config.settings().start() instanceof Start.Snapshot && new OutboxConfig(config.settings()).isEmpty())) {
             Waits.sleep(Duration.between(Instant.now(), firstListing));
         }
         return tables().stream().map(this::splitOf).toList();

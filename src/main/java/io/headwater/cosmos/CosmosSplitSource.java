@@ -62,15 +62,11 @@ final class CosmosSplitSource implements SplitSource, Divisible {
         if (start instanceof Start.Pasted token) {
             return pasted(rid, CosmosStartPosition.parse(token.text()));
         }
-        CosmosPosition present = container.presentPosition(found, feed, range);
         if (start instanceof Start.Snapshot || start instanceof Start.Now) {
-            return present;
+            return container.presentPosition(found, feed, range);
         }
         long since = start instanceof Start.Time time ? time.instant().toEpochMilli() : 0;
-        List<Segment> unread = present.segments().stream()
-                .map(part -> Segment.after(part.range(), 0))
-                .toList();
-        return new CosmosPosition(rid, feed, Math.max(0, since), unread);
+        return container.firstPosition(found, feed, range, Math.max(0, since));
     }
 
     @Override

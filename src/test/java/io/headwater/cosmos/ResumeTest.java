@@ -62,7 +62,7 @@ class ResumeTest {
                 new OpenSource(database.config("cosmos.feed=all-versions", "record.transactions=true"))) {
             String start = source.start();
             items.upsertAtOnce(List.of(item("{'id':'1','k':'" + key + "'}"), item("{'id':'2','k':'" + key + "'}")));
-            String inside = source.drain(start).events().get(0).position().text();
+            String inside = source.drain(start).events().get(1).position().text();
             items.standIn().split(0);
             IntStream.range(0, 10).forEach(i -> items.upsert("{'id':'later','k':'k" + i + "'}"));
 
@@ -73,7 +73,7 @@ class ResumeTest {
                 }
                 assertThat(new OpenSource.Read(batch.events(), "").ids()).startsWith("2");
             }
-            assertThat(source.drain(inside).events()).hasSize(11);
+            assertThat(source.drain(inside).ids()).hasSize(11);
         }
     }
 

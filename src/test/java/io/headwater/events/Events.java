@@ -109,12 +109,59 @@ abstract class Events {
 
     @Test
     @Tag("slow")
+    void aKillUnderTheOfficialLayoutLosesAndRepeatsNothing() {
+        Map<String, String> official = with(COUNTED, "record.layout", "official", "fields.exclude", "item");
+        commit(rows("old", 1), List.of());
+        Worker worker = Stack.exactlyOnce();
+        Connector streaming = start(worker, official);
+        TopicReader streamed = rowsOf(streaming);
+        streaming.await("the snapshot", () -> !streamed.messages().isEmpty());
+        limitProducers(50_000.0, streaming);
+        commit(rows("new", 2000), List.of());
+        Connector copying =
+                start(worker, with(official, "snapshot.chunk.rows", "20", "snapshot.max.rows.per.second", "20"));
+        TopicReader copied = rowsOf(copying);
+        copying.await(
+                "a part",
+                () -> streamed.messages().size() > 5 && copied.messages().size() > 5);
+
+        worker.kill();
+
+        assertThat(List.of(streamed, copied)).allMatch(rows -> rows.messages().size() < 2000);
+        limitProducers(null, streaming);
+        worker.restart();
+        copying.patch(Map.of("snapshot.max.rows.per.second", "100000", "snapshot.chunk.rows", "500"));
+        TopicReader transactions = read(streaming.name() + "\\.transaction");
+        streaming.await("END", () -> transactions.messages().size() >= 2);
+        assertThat(transactions.messages().stream()
+                        .map(mark -> mark.json().path("event_count").asInt()))
+                .containsExactly(0, 2000);
+        Pattern name = Pattern.compile("(old|new)\\d+");
+        for (TopicReader rows : List.of(streamed, copied)) {
+            copying.await("all rows", () -> rows.messages().size() >= 2001);
+            assertThat(rows.messages().stream()
+                            .map(row -> name.matcher(row.value())
+                                    .results()
+                                    .findFirst()
+                                    .orElseThrow()
+                                    .group()))
+                    .hasSize(2001)
+                    .doesNotHaveDuplicates();
+            assertThat(rows.messages())
+                    .noneMatch(
+                            row -> (row.key() + row.value()).replace("\\", "").contains("\"item\""));
+        }
+    }
+
+    @Test
+    @Tag("slow")
     void anOutboxSendsItsInsertsInOrderAndStopsAtAMalformedOne() {
         commit(List.of(event("before")), List.of());
         Connector connector = start(
                 Stack.atLeastOnce(),
                 Map.of(
                         "outbox.tables", "rows",
+                        "reconcile.interval", "1s",
                         "outbox.topic", "${prefix}-event.${aggregatetype}",
                         "key.converter", "org.apache.kafka.connect.storage.StringConverter",
                         "value.converter", "org.apache.kafka.connect.storage.StringConverter"));

@@ -18,6 +18,7 @@ import io.headwater.cosmos.position.Segment;
 import io.headwater.cosmos.value.FeedBody;
 import io.headwater.cosmos.value.FeedItem;
 import io.headwater.cosmos.value.ItemProjection;
+import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.spi.PageSize;
 import java.time.Duration;
@@ -148,6 +149,23 @@ public final class ContainerClient {
                 feed,
                 0,
                 present.stream().map(part -> part.at(part.cursor(), now)).toList());
+    }
+
+    /** The position before all writes since this epoch millisecond. Only a new outbox asks the all-versions feed for it. */
+    public CosmosPosition firstPosition(ContainerMetadata found, FeedMode feed, HashRange range, long since) {
+        List<Segment> unread = currentPositions(found.rid(), feed, range).stream()
+                .map(part -> Segment.after(part.range(), 0))
+                .toList();
+        CosmosPosition first = new CosmosPosition(found.rid(), feed, since, unread);
+        try {
+            // Once the position is stored, no setting could get past a refusal.
+            if (feed == FeedMode.ALL_VERSIONS) {
+                unread.forEach(segment -> read(first, segment, ItemProjection.SYSTEM, 1, Integer.MAX_VALUE));
+            }
+            return first;
+        } catch (SourceException e) {
+            throw e.kind() == SourceException.Kind.POSITION_LOST ? CosmosErrors.firstEventsGone(table) : e;
+        }
     }
 
     /** Throws if the account or the credentials don't allow this feed. */

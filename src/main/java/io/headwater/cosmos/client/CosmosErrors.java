@@ -121,6 +121,12 @@ public final class CosmosErrors {
                 + ": it keeps changes only as long as continuous backup does.");
     }
 
+    static SourceException firstEventsGone(Table table) {
+        return SourceException.fatal("The outbox " + table + " is newer than the connector, but the all-versions feed"
+                + " does not reach back to its first events. To send the rows that it has, in no order, set"
+                + " outbox.snapshot=true. To send only later events, give it a new connector.");
+    }
+
     private static SourceException answered(CosmosException error) {
         int sub = error.getSubStatusCode();
         String status = status(error);

@@ -26,7 +26,7 @@ public record CosmosPosition(String rid, FeedMode feed, long since, List<Segment
     private static final Pattern HEAD =
             Pattern.compile("rid=(\\S+) feed=(latest|all-versions)(?: since=(\\d{1,18}))?( dropped$)?");
     private static final Pattern SEGMENT =
-            Pattern.compile(" range=([0-9A-F-]+):lsn=(\\d{1,18})(?::then=([^ :]+)\\*(\\d{1,9}))?(?::until=(\\d{1,18}))?"
+            Pattern.compile(" range=([0-9A-F-]+):lsn=(\\d{1,18})(?::then=([^ :]*)\\*(\\d{1,9}))?(?::until=(\\d{1,18}))?"
                     + "(?::ts=(\\d{1,18}))?");
 
     public static CosmosPosition parse(String text) {

@@ -9,7 +9,7 @@ import java.util.Comparator;
  * written again since, so a count can't tell what was sent. They are therefore sent sorted by identity, and the last
  * identity sent stands for all before it, however large the transaction is.
  *
- * @param item the last identity sent of the next transaction; empty between transactions
+ * @param item the last identity sent of the next transaction; empty between transactions, and before its first
  * @param versions how many changes of that identity were sent: a transaction can write one item many times
  */
 public record LsnCursor(long lsn, String item, int versions) implements Comparable<LsnCursor> {
@@ -25,6 +25,11 @@ public record LsnCursor(long lsn, String item, int versions) implements Comparab
 
     public static LsnCursor inside(long transactionLsn, String item, int versions) {
         return new LsnCursor(transactionLsn - 1, item, versions);
+    }
+
+    /** Inside a transaction of which nothing has been sent, since no identity is empty. */
+    public static LsnCursor opening(long transactionLsn) {
+        return inside(transactionLsn, "", 1);
     }
 
     public boolean isInsideTransaction() {

@@ -130,7 +130,15 @@ final class ContainerFeed {
         List<Event> events = new ArrayList<>(entries.size());
         // With several write regions, times are not in the order of LSNs.
         LongAccumulator latestCommit = new LongAccumulator(Math::max, 0);
+        Set<Long> opened = new HashSet<>();
         CosmosEvent.forEachAfter(segment.cursor(), entries, (entry, cursor) -> {
+            if (reader.namesTransactions() && opened.add(entry.lsn())) {
+                // BEGIN is stored with this position, so that a restart goes on with this transaction and no other's.
+                LsnCursor opening = segment.cursor().advancedTo(LsnCursor.opening(entry.lsn()));
+                if (!opening.equals(segment.cursor())) {
+                    events.add(new Event.Write(start.movedTo(index, opening, 0), List.of()));
+                }
+            }
             latestCommit.accumulate(entry.change().origin().commitMillis() / 1000);
             events.add(new Event.Write(start.movedTo(index, cursor, latestCommit.get()), List.of(entry.change())));
         });

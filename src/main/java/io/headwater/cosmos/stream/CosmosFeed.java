@@ -9,6 +9,7 @@ import io.headwater.cosmos.config.CosmosConfig;
 import io.headwater.cosmos.position.CosmosPosition;
 import io.headwater.cosmos.position.HashRange;
 import io.headwater.model.SourceException;
+import io.headwater.record.outbox.OutboxConfig;
 import io.headwater.spi.Batch;
 import io.headwater.spi.Event;
 import io.headwater.spi.Feed;
@@ -104,7 +105,12 @@ public final class CosmosFeed implements Feed {
             return new Batch(List.of(), position, true);
         }
         scanned.forget();
-        position = container.presentPosition(found, config.feed(), range);
+        // No snapshot will send what a new outbox got before it was found. A restored one has the rid that it had.
+        boolean isNewOutbox = !found.rid().equals(position.rid())
+                && new OutboxConfig(config.settings()).skipsSnapshotOf(container.table());
+        position = isNewOutbox
+                ? container.firstPosition(found, config.feed(), range, 0)
+                : container.presentPosition(found, config.feed(), range);
         successorSeenNanos = null;
         return new Batch(List.of(new Event.Recreate(position, container.table())), position, false);
     }

@@ -153,10 +153,7 @@ final class OffsetResolver {
                         Awaits.NOTHING);
             }
 
-            boolean isNew = (configuredStart instanceof Start.Now || configuredStart instanceof Start.Pasted)
-                    && database instanceof DynamicSplits dynamic
-                    && dynamic.createdAfter(split.id(), Instant.ofEpochMilli(began));
-            return fromStart(isNew ? new Start.Snapshot() : configuredStart, metadata, initial, null);
+            return fromStart(firstStart(began), metadata, initial, null);
         }
         String latestOwner = owners.keySet().iterator().next();
         SplitOffset latest = owners.values().iterator().next();
@@ -184,6 +181,17 @@ final class OffsetResolver {
                 null,
                 owners,
                 latest.metadata().generation() + 1);
+    }
+
+    /** A table that is found some time after its creation may have been written to meanwhile. */
+    private Start firstStart(long began) {
+        Table table = split.table();
+        boolean hasNoSnapshot = table != null && staleRows.records().outbox().skipsSnapshotOf(table);
+        boolean isNew =
+                (hasNoSnapshot || configuredStart instanceof Start.Now || configuredStart instanceof Start.Pasted)
+                        && database instanceof DynamicSplits dynamic
+                        && dynamic.createdAfter(split.id(), Instant.ofEpochMilli(began));
+        return !isNew ? configuredStart : hasNoSnapshot ? new Start.Earliest() : new Start.Snapshot();
     }
 
     /**
