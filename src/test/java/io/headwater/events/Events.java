@@ -111,6 +111,10 @@ abstract class Events {
     @Tag("slow")
     void aKillUnderTheOfficialLayoutLosesAndRepeatsNothing() {
         Map<String, String> official = with(COUNTED, "record.layout", "official", "fields.exclude", "item");
+        for (String converter : List.of("key.converter", "value.converter")) {
+            official.put(converter, "org.apache.kafka.connect.json.JsonConverter");
+            official.put(converter + ".schemas.enable", "false");
+        }
         commit(rows("old", 1), List.of());
         Worker worker = Stack.exactlyOnce();
         Connector streaming = start(worker, official);

@@ -1,7 +1,6 @@
 package io.headwater.neo4j.translate;
 
 import io.headwater.config.ReconcileConfig;
-import io.headwater.connect.HeadwaterConnector;
 import io.headwater.neo4j.Neo4jSourceConnector;
 import io.headwater.neo4j.layout.Neo4jLayoutConfig;
 import io.headwater.translate.Peer;
