@@ -178,6 +178,14 @@ class ChangedSettingsTest {
     }
 
     @Test
+    void withoutASnapshotATableThatIsIncludedAgainIsNamed() {
+        worker.run();
+        worker.run("start.from=now", "shop.tables=a");
+        worker.run("shop.tables=*");
+        assertThat(worker.notices("start")).singleElement().asString().contains("[db.b]. Since start.from");
+    }
+
+    @Test
     void aChangeThatIsUndoneBeforeTheNextCommitIsRepairedToo() {
         worker.stepsPerCommit = 500;
         worker.run();

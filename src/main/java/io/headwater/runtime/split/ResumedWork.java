@@ -146,6 +146,8 @@ final class ResumedWork {
             } else {
                 resume(table, shares.apply(table), wantsSnapshots);
             }
+        } else if (written.contains(table) && !change.movesTopic()) {
+            unrepaired.put(table, new TableChange(TopicRepair.SWEEP, Set.of("the choice of tables"), false));
         }
     }
 
