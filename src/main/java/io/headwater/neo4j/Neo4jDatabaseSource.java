@@ -118,6 +118,11 @@ final class Neo4jDatabaseSource
     }
 
     @Override
+    public boolean missesWrites() {
+        return FeedKind.of(settings) == FeedKind.NONE;
+    }
+
+    @Override
     public List<OwnRule> fieldRules() {
         return selections.stream()
                 .flatMap(selection -> PatternRule.of(

@@ -100,6 +100,12 @@ public final class TopicIndex implements AutoCloseable {
         return (state & LIVE) == 0 ? Verdict.MISSING : rows.first(slot) == digest ? Verdict.EQUAL : Verdict.DIFFERING;
     }
 
+    /** Whether the topics have the row, in a record that tells no digest. */
+    public synchronized boolean lacksDigest(long row) {
+        long slot = closed ? -1 : rows.find(row);
+        return slot >= 0 && (rows.second(slot) & LIVE) != 0 && rows.first(slot) == 0;
+    }
+
     public synchronized boolean isConfirmed(long row) {
         long slot = closed ? -1 : rows.find(row);
         return closed || (slot >= 0 && (rows.second(slot) & CONFIRMED) != 0);

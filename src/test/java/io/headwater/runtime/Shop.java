@@ -25,8 +25,10 @@ import io.headwater.spi.SnapshotPlan;
 import io.headwater.spi.Split;
 import io.headwater.spi.SplitSource;
 import io.headwater.spi.optional.DroppableTables;
+import io.headwater.spi.optional.IncompleteFeed;
 import io.headwater.spi.optional.ShapingSettings;
 import io.headwater.spi.optional.TableScope;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -34,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.common.config.ConfigDef;
@@ -53,6 +56,9 @@ final class Shop implements DatabaseType {
 
     /** By snapshots and comparisons. */
     int rowsRead;
+
+    Optional<Duration> defaultReconcileInterval = Optional.empty();
+    boolean feedMissesWrites;
 
     private final Map<Table, TreeMap<Long, Map<String, Object>>> tables = new LinkedHashMap<>();
     private final List<Entry> log = new ArrayList<>();
@@ -125,7 +131,8 @@ final class Shop implements DatabaseType {
         return new Client(settings.text(TABLES), settings.text(REGION));
     }
 
-    private final class Client implements Database, TableScope, ShapingSettings, DroppableTables, SplitSource {
+    private final class Client
+            implements Database, TableScope, ShapingSettings, DroppableTables, IncompleteFeed, SplitSource {
         private final String scope;
         private final TableMatcher captured;
         private final String region;
@@ -134,6 +141,16 @@ final class Shop implements DatabaseType {
             this.scope = scope;
             this.captured = TableMatcher.parse(scope);
             this.region = region;
+        }
+
+        @Override
+        public Optional<Duration> defaultReconcileInterval() {
+            return defaultReconcileInterval;
+        }
+
+        @Override
+        public boolean missesWrites() {
+            return feedMissesWrites;
         }
 
         @Override

@@ -133,7 +133,8 @@ final class ShopWorker implements BackgroundExecutor {
                 && offset.metadata().unseenDrops().isEmpty()
                 && offset.snapshots().tableCount() == 0
                 && offset.reconciliation().pending().isEmpty()
-                && (offset.reconciliation().comparedMillis() > 0 || !config.containsKey("reconcile.interval"));
+                && (offset.reconciliation().comparedMillis() > 0
+                        || !(config.containsKey("reconcile.interval") || shop.defaultReconcileInterval.isPresent()));
     }
 
     @Override

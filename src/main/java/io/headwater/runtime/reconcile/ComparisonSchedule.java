@@ -51,6 +51,13 @@ public final class ComparisonSchedule {
                 .filter(interval -> config.readsTopics() && !config.keepsStaleRows());
     }
 
+    /** Whether tables are compared only because the feed misses deletes, and not because the user has asked for it. */
+    static boolean servesOnlyDeletes(HeadwaterConfig settings, Database database) {
+        return database instanceof IncompleteFeed feed
+                && !feed.missesWrites()
+                && new ReconcileConfig(settings).interval(Optional.empty()).isEmpty();
+    }
+
     void add(ReconciledSplit split) {
         if (intervalMillis > 0) {
             long seconds = (System.currentTimeMillis() - split.state().comparedMillis()) / 1000;

@@ -73,8 +73,7 @@ final class Reconciliation {
         this.deletes = deletes;
         this.records = scans.records();
         this.index = isComparison() ? new TopicIndex(targets.get(0).request().mark()) : new TopicIndex();
-        this.tableScans = new TableScans(
-                scans.settings(), isComparison() ? targets : List.of(), index, records, repaired, progress);
+        this.tableScans = new TableScans(scans, isComparison() ? targets : List.of(), index, repaired, progress);
         this.checkpointMillis = scans.settings().heartbeatInterval().toMillis();
         this.steps = steps;
         this.progress = progress;

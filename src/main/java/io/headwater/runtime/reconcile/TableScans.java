@@ -2,7 +2,6 @@ package io.headwater.runtime.reconcile;
 
 import static java.util.Objects.requireNonNull;
 
-import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Change;
 import io.headwater.model.Operation;
 import io.headwater.model.RowKey;
@@ -27,25 +26,31 @@ final class TableScans {
     private final Set<Operation> repaired;
     private final ReconcileProgress progress;
 
+    /**
+     * Whether a record without a digest, as an earlier version or another connector wrote it, counts as equal to its row.
+     * Otherwise the first comparison sends the whole table again.
+     */
+    private final boolean trustsFeed;
+
     /** @param repaired what may be sent for rows that are missing (create) or differ (update) */
     TableScans(
-            HeadwaterConfig settings,
+            TopicScanFactory scans,
             List<ReconcileTarget> targets,
             TopicIndex index,
-            RecordFactory records,
             Set<Operation> repaired,
             ReconcileProgress progress) {
         this.index = index;
-        this.records = records;
+        this.records = scans.records();
         this.repaired = repaired;
         this.progress = progress;
+        this.trustsFeed = ComparisonSchedule.servesOnlyDeletes(scans.settings(), scans.database());
         Path directory = Path.of(System.getProperty("java.io.tmpdir"));
         for (ReconcileTarget target : targets) {
             checkpoints.put(
                     target,
                     new ScanCheckpoint(
                             directory,
-                            settings.connectorName(),
+                            scans.settings().connectorName(),
                             target.split().id,
                             target.table(),
                             target.request().mark()));
@@ -113,7 +118,9 @@ final class TableScans {
         checkpoint.found(hash);
         TopicIndex.Verdict verdict = index.compare(hash, records.digest(row));
         Operation operation = verdict == TopicIndex.Verdict.MISSING ? Operation.CREATE : Operation.UPDATE;
-        if (verdict == TopicIndex.Verdict.EQUAL || !repaired.contains(operation)) {
+        if (verdict == TopicIndex.Verdict.EQUAL
+                || (trustsFeed && index.lacksDigest(hash))
+                || !repaired.contains(operation)) {
             return null;
         }
         // A scan can find a row twice.

@@ -7,4 +7,9 @@ import java.util.Optional;
 public interface IncompleteFeed {
     /** The default of {@code reconcile.interval}, or nothing if the feed misses no change under these settings. */
     Optional<Duration> defaultReconcileInterval();
+
+    /** Whether creates and updates can go unreported too, and not only deletes. */
+    default boolean missesWrites() {
+        return false;
+    }
 }
