@@ -11,6 +11,7 @@ import io.headwater.rig.Worker;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** A connector that follows one table, with readers of its two topics. */
 final class Pipeline implements AutoCloseable {
@@ -26,6 +27,7 @@ final class Pipeline implements AutoCloseable {
     final Worker worker;
     final Table table;
 
+    /** A setting whose value is null is left out. */
     Pipeline(Worker worker, Table table, Map<String, String> settings) {
         String prefix = Stack.name("promise");
         Map<String, String> config = new HashMap<>(table.config());
@@ -35,6 +37,7 @@ final class Pipeline implements AutoCloseable {
         config.put("topic.creation.default.replication.factor", "1");
         config.put("heartbeat.interval", "1s");
         config.putAll(settings);
+        config.values().removeIf(Objects::isNull);
         this.worker = worker;
         this.table = table;
         connector = worker.create(prefix, config);

@@ -29,6 +29,7 @@ final class Writers implements AutoCloseable {
     private final AtomicInteger deletes = new AtomicInteger();
     private final List<CompletableFuture<Void>> threads = new ArrayList<>();
     private volatile boolean running = true;
+    private volatile Duration pause = Duration.ofMillis(20);
 
     private Writers(Table table, int initialRows, boolean partialUpdates) {
         this.table = table;
@@ -44,6 +45,12 @@ final class Writers implements AutoCloseable {
     /** No partial updates: a feed may report those with a later state, and then they can't be counted. */
     static Writers countable(Table table, int initialRows) {
         return new Writers(table, initialRows, false).start();
+    }
+
+    /** Sets the time between a thread's writes. */
+    Writers pausing(Duration time) {
+        pause = time;
+        return this;
     }
 
     Set<Long> versions() {
@@ -95,7 +102,7 @@ final class Writers implements AutoCloseable {
             // A few rows, spread over the table, take half of the writes: order matters most there.
             int slot = random.nextBoolean() ? random.nextInt(HOT_ROWS) * (rows / HOT_ROWS) : random.nextInt(rows);
             write(Rows.name(slot * THREADS + share), random);
-            Wait.sleep(Duration.ofMillis(20));
+            Wait.sleep(pause);
         }
     }
 

@@ -121,6 +121,11 @@ public final class Connector implements AutoCloseable {
                 .orElseThrow();
     }
 
+    /** Its tasks may get new configs without a request, as from another version of the plugin. */
+    public void expectNewTaskConfigs() {
+        reconfigured = true;
+    }
+
     /** Replaces the config. */
     public void update(Map<String, String> config) {
         reconfigured = true;
@@ -166,6 +171,15 @@ public final class Connector implements AutoCloseable {
     /** The stored offsets: an array of {@code {"partition": ..., "offset": ...}}. */
     public JsonNode offsets() {
         return rest.get(path + "/offsets").path("offsets");
+    }
+
+    /** Whether the stored offsets have no snapshot or reconciliation left. A divided split has passed its work on. */
+    public boolean isIdle() {
+        return offsets()
+                .valueStream()
+                .map(entry -> entry.path("offset"))
+                .filter(offset -> !offset.has("successors"))
+                .noneMatch(offset -> offset.has("waiting") || offset.has("copying") || offset.has("reconciling"));
     }
 
     /** Takes an array or a list like that of {@link #offsets}. The connector must be stopped. */

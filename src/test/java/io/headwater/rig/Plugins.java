@@ -13,13 +13,20 @@ import java.util.zip.ZipInputStream;
 
 /** Entries for a worker's {@code plugin.path}: folders outside the checkout that each hold one plugin. */
 public final class Plugins {
+    /** The commit of release 0.2.1. */
+    private static final String RELEASED = "8c5b0ca";
+
     private static Path headwater;
 
     private Plugins() {}
 
     /** The zip that {@code mvn package} left. */
     public static Path zip() {
-        try (Stream<Path> files = Files.list(Path.of("target"))) {
+        return zipIn(Path.of("target"));
+    }
+
+    private static Path zipIn(Path target) {
+        try (Stream<Path> files = Files.list(target)) {
             return files.filter(file -> file.getFileName().toString().matches("headwater.*\\.zip"))
                     .findFirst()
                     .orElseThrow(() -> new IllegalStateException("There is no zip in target/: run ./mvnw package"));
@@ -31,9 +38,21 @@ public final class Plugins {
     /** That zip, unpacked. */
     public static synchronized Path headwater() {
         if (headwater == null) {
-            headwater = unpack(zip());
+            headwater = unpack(zip(), Scratch.folder("plugins"));
         }
         return headwater;
+    }
+
+    /** The last release, unpacked. It is built from the repository's history, unless {@code -Dreleased.zip} names its zip. */
+    public static Path released() {
+        String given = System.getProperty("released.zip");
+        return unpack(given == null ? buildReleased() : Path.of(given), Scratch.folder("plugins"));
+    }
+
+    /** Replaces what the entry holds with the built zip. */
+    public static void upgrade(Path entry) {
+        Scratch.delete(entry);
+        unpack(zip(), entry);
     }
 
     /** A plugin from Maven Central, by {@code group:artifact:version}, without the jars that a worker provides. */
@@ -70,8 +89,14 @@ public final class Plugins {
         return fromMaven("io.debezium:debezium-connect-plugins:3.6.1.Final");
     }
 
-    private static Path unpack(Path zip) {
-        Path folder = Scratch.folder("plugins");
+    private static Path buildReleased() {
+        Path checkout = Scratch.folder("released");
+        String script = "git archive $1 | tar -x -C \"$2\" && cd \"$2\" && ./mvnw -q -Dquick -Dmaven.test.skip package";
+        Program.run("build", List.of("bash", "-c", script, "build", RELEASED, checkout.toString()));
+        return zipIn(checkout.resolve("target"));
+    }
+
+    private static Path unpack(Path zip, Path folder) {
         try (ZipInputStream in = new ZipInputStream(Files.newInputStream(zip))) {
             for (ZipEntry entry = in.getNextEntry(); entry != null; entry = in.getNextEntry()) {
                 if (!entry.isDirectory()) {

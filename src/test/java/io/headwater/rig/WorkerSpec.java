@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
@@ -23,6 +24,7 @@ public final class WorkerSpec {
     private List<String> compiler = Program.QUICK_JVM;
     private String version = System.getenv().getOrDefault("KAFKA_WORKER_VERSION", KafkaJars.LATEST);
     private String heap = "512m";
+    private Supplier<Path> headwater = Plugins::headwater;
     private boolean standalone;
     private int launched;
 
@@ -49,6 +51,12 @@ public final class WorkerSpec {
     /** As in {@code 256m}. */
     public WorkerSpec heap(String heap) {
         this.heap = heap;
+        return this;
+    }
+
+    /** Takes Headwater from this entry, in place of the built zip. */
+    public WorkerSpec headwater(Path entry) {
+        headwater = () -> entry;
         return this;
     }
 
@@ -124,7 +132,7 @@ public final class WorkerSpec {
 
     private Map<String, String> settings(int port, Path folder) {
         List<Path> pluginPath = new ArrayList<>(plugins);
-        pluginPath.add(0, Plugins.headwater());
+        pluginPath.add(0, headwater.get());
         Map<String, String> settings = new HashMap<>();
         settings.put("bootstrap.servers", broker.bootstrapServers());
         settings.put("listeners", "http://" + Ports.HOST + ":" + port);
