@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The recipes that end in Iceberg: with schemas in the records, and with schemas in Apicurio's registry. */
+/** The recipes that end in Iceberg: with schemas in the records, in Apicurio's registry, and for {@link Confluent}'s. */
 @Tag("slow")
 class IcebergAndRegistryIT {
     @Test
@@ -27,18 +27,22 @@ class IcebergAndRegistryIT {
                 Worker worker = Worker.on(Stack.broker())
                         .plugin(Warehouse.plugin())
                         .plugin(Apicurio.plugin())
+                        .plugin(Confluent.plugin())
                         .heap("768m")
                         .start()) {
             registry.enforce("FULL_TRANSITIVE");
-            List<Pair> pairs = Stream.of("avro", "iceberg")
+            List<Pair> pairs = Stream.of("avro", "iceberg", "protobuf", "json-schema")
                     .map(recipe -> Pair.of(
                             new PromisedCollection(MongoDeployment.shared()),
-                            registry.serve(Pair.file(recipe + "-source")),
-                            warehouse.receive(registry.serve(Pair.file(recipe + "-sink"))),
+                            Confluent.standIn(registry.serve(Pair.file(recipe + "-source"))),
+                            warehouse.receive(Confluent.standIn(registry.serve(Pair.file(recipe + "-sink")))),
                             warehouse::rows))
                     .toList();
             try (Scenario scenario = new Scenario(worker, pairs)) {
                 scenario.runAll();
+
+                Confluent.assertProtobufCarries(pairs.get(2));
+                Confluent.assertJsonSchemasAreBackward(pairs.get(3));
 
                 Pair avro = pairs.get(0);
                 String values = avro.topic() + "-value";
