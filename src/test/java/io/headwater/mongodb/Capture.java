@@ -9,11 +9,13 @@ import io.headwater.mongodb.position.MongoPosition;
 import io.headwater.mongodb.position.MongoSplitId;
 import io.headwater.rig.Connector;
 import io.headwater.rig.Json;
+import io.headwater.rig.LocalTask;
 import io.headwater.rig.Message;
 import io.headwater.rig.MongoDeployment;
 import io.headwater.rig.Stack;
 import io.headwater.rig.TopicReader;
 import io.headwater.rig.Worker;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,6 +25,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.connect.source.SourceRecord;
 import org.bson.BsonDocument;
 import org.bson.BsonTimestamp;
 
@@ -216,6 +219,23 @@ final class Capture implements AutoCloseable {
                 assertThat(replayed).hasSameSizeAs(documents);
             });
         }
+    }
+
+    /** The rows of a whole snapshot, whose task crashes after each of these numbers of rows. */
+    static List<SourceRecord> snapshotThroughCrashes(Map<String, String> config, List<Integer> rowsPerRun) {
+        LocalTask.Offsets offsets = new LocalTask.Offsets();
+        List<SourceRecord> rows = new ArrayList<>();
+        for (int count : rowsPerRun) {
+            try (LocalTask task = new LocalTask(new MongoDbSourceConnector(), config, offsets)) {
+                rows.addAll(task.rows(count));
+            }
+        }
+        try (LocalTask task = new LocalTask(new MongoDbSourceConnector(), config, offsets)) {
+            task.until(record -> !record.sourceOffset().containsKey("copying")).stream()
+                    .filter(LocalTask::isRow)
+                    .forEach(rows::add);
+        }
+        return rows;
     }
 
     @Override

@@ -19,7 +19,6 @@ import com.mongodb.MongoBulkWriteException;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.model.InsertManyOptions;
 import io.headwater.rig.Json;
-import io.headwater.rig.LocalTask;
 import io.headwater.rig.Message;
 import java.util.ArrayList;
 import java.util.List;
@@ -164,20 +163,9 @@ class IdentityIT {
     @Tag("slow")
     void aSnapshotResumesFromTheOffsetOfAnyId() {
         int stored = fill(capture.collection("rows"));
-        LocalTask.Offsets offsets = new LocalTask.Offsets();
         // Each chunk's range is read from the text that an offset would hold.
         Map<String, String> config = capture.config("snapshot.chunk.rows", "1");
-        List<SourceRecord> rows = new ArrayList<>();
-        for (int atMost : List.of(1, 30, 200, 150)) {
-            try (LocalTask task = new LocalTask(new MongoDbSourceConnector(), config, offsets)) {
-                rows.addAll(task.rows(atMost));
-            }
-        }
-        try (LocalTask task = new LocalTask(new MongoDbSourceConnector(), config, offsets)) {
-            task.until(record -> !record.sourceOffset().containsKey("copying")).stream()
-                    .filter(LocalTask::isRow)
-                    .forEach(rows::add);
-        }
+        List<SourceRecord> rows = Capture.snapshotThroughCrashes(config, List.of(1, 30, 200, 150));
 
         assertThat(rows)
                 .extracting(row ->

@@ -13,7 +13,6 @@ import io.headwater.rig.MongoDeployment;
 import io.headwater.rig.Stack;
 import io.headwater.rig.Wait;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -83,20 +82,9 @@ class SnapshotIT {
                 .map(id -> bson("{_id: " + id + "}"))
                 .toList();
         capture.collection("mixed").insertMany(documents);
-        LocalTask.Offsets offsets = new LocalTask.Offsets();
         Map<String, String> config = capture.config("snapshot.chunk.rows", options.isEmpty() ? "1" : "3");
 
-        List<SourceRecord> rows = new ArrayList<>();
-        for (int atMost : List.of(1, 2, 35, 94)) {
-            try (LocalTask task = new LocalTask(new MongoDbSourceConnector(), config, offsets)) {
-                rows.addAll(task.rows(atMost));
-            }
-        }
-        try (LocalTask task = new LocalTask(new MongoDbSourceConnector(), config, offsets)) {
-            task.until(record -> !record.sourceOffset().containsKey("copying")).stream()
-                    .filter(LocalTask::isRow)
-                    .forEach(rows::add);
-        }
+        List<SourceRecord> rows = Capture.snapshotThroughCrashes(config, List.of(1, 2, 35, 94));
 
         assertThat(rows).extracting(SourceRecord::key).doesNotHaveDuplicates();
         assertThat(rows)
