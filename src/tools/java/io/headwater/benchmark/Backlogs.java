@@ -8,7 +8,7 @@ import io.headwater.rig.MongoDeployment;
 import io.headwater.rig.Wait;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.bson.Document;
@@ -17,7 +17,7 @@ import org.bson.Document;
 final class Backlogs implements AutoCloseable {
     private final MongoDeployment mongo =
             MongoDeployment.own().arguments("--oplogSize", "2048").replicaSet(1);
-    private final Map<Shape, Instant> starts = new EnumMap<>(Shape.class);
+    private final Map<String, Instant> starts = new HashMap<>();
 
     String uri() {
         return mongo.uri();
@@ -33,9 +33,13 @@ final class Backlogs implements AutoCloseable {
 
     /** The time from which a stream gives this shape's backlog. It is written at the first call. */
     Instant inserts(Shape shape) {
-        return starts.computeIfAbsent(shape, key -> {
+        return inserts(shape.collection(), shape, shape.backlog);
+    }
+
+    Instant inserts(String collection, Shape shape, int documents) {
+        return starts.computeIfAbsent(collection, key -> {
             Instant start = nextSecond();
-            insert(shape.collection(), shape, 0, shape.backlog);
+            insert(collection, shape, 0, documents);
             return start;
         });
     }

@@ -25,7 +25,12 @@ public final class Benchmark {
         try (Bench bench = new Bench(options)) {
             for (Scenario scenario : options.scenarios()) {
                 try {
-                    run(bench, scenario);
+                    for (int round = 0; round < bench.options.rounds(scenario); round++) {
+                        if (round > 0) {
+                            bench.endJvms();
+                        }
+                        run(bench, scenario);
+                    }
                 } catch (RuntimeException e) {
                     // The other scenarios' figures are still worth their minutes.
                     failed = true;
@@ -47,6 +52,7 @@ public final class Benchmark {
             case STREAM -> MongoDbRuns.stream(bench);
             case SNAPSHOT -> MongoDbRuns.snapshot(bench);
             case UPDATES -> MongoDbRuns.updates(bench);
+            case FRESH -> MongoDbRuns.fresh(bench);
             case LOAD -> LoadRuns.run(bench);
             case COSMOS -> StandInRuns.cosmos(bench);
             case NEO4J -> StandInRuns.neo4j(bench);

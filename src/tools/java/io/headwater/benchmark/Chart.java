@@ -68,6 +68,6 @@ final class Chart {
     }
 
     private double cpu(String work, Contender contender) {
-        return figures.get(Figures.CPU, work, contender.label);
+        return figures.get(Figures.CPU, work, contender.label).median();
     }
 }

@@ -10,6 +10,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import jdk.jfr.Configuration;
@@ -46,9 +47,14 @@ public final class ContenderMain {
     private static Reading run(Job job) throws Exception {
         try (Feed feed = open(job.config())) {
             Tally tally = new Tally();
+            while (tally.distinct() < job.uncounted()) {
+                feed.read(tally);
+            }
+            int before = tally.events();
+            ToLongFunction<ProcessHandle> clock = job.uncounted() == 0 ? Cpu::nanos : Cpu::withCompilers;
             ProcessHandle self = ProcessHandle.current();
             long allocated = allocated();
-            long cpu = Cpu.nanos(self);
+            long cpu = clock.applyAsLong(self);
             long start = System.nanoTime();
             long enough = job.documents() == 0 ? spent() + job.millis() : Long.MAX_VALUE;
             while (job.documents() == 0 ? spent() < enough : tally.distinct() < job.documents()) {
@@ -58,7 +64,10 @@ public final class ContenderMain {
                 feed.read(tally);
             }
             Reading reading = new Reading(
-                    tally.events(), System.nanoTime() - start, Cpu.nanos(self) - cpu, allocated() - allocated);
+                    tally.events() - before,
+                    System.nanoTime() - start,
+                    clock.applyAsLong(self) - cpu,
+                    allocated() - allocated);
             if (job.documents() > 0 && tally.events() != job.documents()) {
                 throw new IllegalStateException("Expected %d documents once each, and got %d in %d events"
                         .formatted(job.documents(), tally.distinct(), tally.events()));

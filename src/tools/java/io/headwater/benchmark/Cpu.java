@@ -16,8 +16,12 @@ final class Cpu {
 
     private Cpu() {}
 
+    static long withCompilers(ProcessHandle jvm) {
+        return jvm.info().totalCpuDuration().orElseThrow().toNanos();
+    }
+
     static long nanos(ProcessHandle jvm) {
-        long total = jvm.info().totalCpuDuration().orElseThrow().toNanos();
+        long total = withCompilers(jvm);
         Path threads = Path.of("/proc", Long.toString(jvm.pid()), "task");
         if (!Files.isDirectory(threads)) {
             return total;

@@ -3,6 +3,7 @@ package io.headwater.benchmark;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -14,12 +15,13 @@ final class Figures {
     static final String CPU = "CPU per event, µs";
     static final String ALLOCATED = "Allocated per event, KB";
 
-    private final Map<String, Map<String, Map<String, Double>>> tables = new LinkedHashMap<>();
+    private final Map<String, Map<String, Map<String, List<Double>>>> tables = new LinkedHashMap<>();
 
     void put(String table, String row, String column, double value) {
         tables.computeIfAbsent(table, key -> new LinkedHashMap<>())
                 .computeIfAbsent(row, key -> new LinkedHashMap<>())
-                .put(column, value);
+                .computeIfAbsent(column, key -> new ArrayList<>())
+                .add(value);
         LocalTime now = LocalTime.now(ZoneId.systemDefault()).truncatedTo(ChronoUnit.SECONDS);
         System.err.printf("%-8s  %-28s %-30s %-24s %s%n", now, table, row, column, text(value));
     }
@@ -29,9 +31,9 @@ final class Figures {
         put(ALLOCATED, work, contender.label, reading.kilobytesPerEvent());
     }
 
-    /** NaN where it was not measured. */
-    double get(String table, String row, String column) {
-        return tables.getOrDefault(table, Map.of()).getOrDefault(row, Map.of()).getOrDefault(column, Double.NaN);
+    Sample get(String table, String row, String column) {
+        return new Sample(
+                tables.getOrDefault(table, Map.of()).getOrDefault(row, Map.of()).getOrDefault(column, List.of()));
     }
 
     String markdown() {
@@ -45,7 +47,7 @@ final class Figures {
             out.append("|---|" + "--:|".repeat(columns.size()) + "\n");
             rows.keySet()
                     .forEach(row -> out.append(columns.stream()
-                            .map(column -> text(get(title, row, column)))
+                            .map(column -> get(title, row, column).text())
                             .collect(Collectors.joining(" | ", "| " + row + " | ", " |\n"))));
             out.append("\n");
         });

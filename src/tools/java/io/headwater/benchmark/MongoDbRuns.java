@@ -2,14 +2,18 @@ package io.headwater.benchmark;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
+import java.util.Set;
 
 /** MongoDB's scenarios that need no worker. */
 final class MongoDbRuns {
     static final String SNAPSHOT = "MongoDB snapshot, 1 KB";
     static final String UPDATES = "MongoDB updates, 1 KB";
+    static final String FRESH = "MongoDB stream, 1 KB, in a fresh JVM";
     static final String RATE = "Events a second";
 
     private static final int UPDATED = 10_000;
+    private static final int FRESH_EVENTS = 150_000;
     private static final Duration FIRST_WARM_UP = Duration.ofSeconds(16);
     private static final Duration LATER_WARM_UP = Duration.ofSeconds(3);
 
@@ -47,6 +51,23 @@ final class MongoDbRuns {
                 }
             }
         }
+    }
+
+    /** As a user pays for it: the whole deployment is watched, and nothing has warmed the JVM up. */
+    static void fresh(Bench bench) {
+        Backlogs mongodb = bench.mongodb();
+        Instant start = mongodb.inserts("fresh", Shape.ORDINARY, FRESH_EVENTS);
+        for (Contender contender : bench.options.among(
+                Contender.HEADWATER_JSON,
+                Contender.OFFICIAL_JSON,
+                Contender.HEADWATER_TYPED,
+                Contender.OFFICIAL_TYPED)) {
+            Map<String, String> config = contender.mongodb(mongodb.uri(), "fresh", start);
+            config.keySet().removeAll(Set.of("mongodb.include", "database", "collection"));
+            bench.endJvms();
+            bench.figures.put(FRESH, contender, bench.jvm(contender).run(Job.secondHalf(config, FRESH_EVENTS)));
+        }
+        bench.endJvms();
     }
 
     static void snapshot(Bench bench) {

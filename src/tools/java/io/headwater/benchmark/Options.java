@@ -12,13 +12,14 @@ import java.util.stream.Stream;
 /** The command line: words that name scenarios, shapes and contenders. Where none of a kind is named, all are meant. */
 record Options(Set<String> words, Map<String, String> workerSettings) {
     private static final String PROFILE = "--profile";
+    private static final String THRICE = "--thrice";
 
     static Options parse(String[] arguments) {
         Set<String> words = Arrays.stream(arguments)
                 .filter(word -> !word.contains("="))
                 .map(word -> word.toLowerCase(Locale.ROOT))
                 .collect(Collectors.toSet());
-        List<String> known = new ArrayList<>(List.of(PROFILE));
+        List<String> known = new ArrayList<>(List.of(PROFILE, THRICE));
         Stream.of(Scenario.values(), Shape.values(), Contender.values())
                 .flatMap(Arrays::stream)
                 .forEach(value -> known.add(word(value)));
@@ -40,6 +41,10 @@ record Options(Set<String> words, Map<String, String> workerSettings) {
 
     boolean profile() {
         return words.contains(PROFILE);
+    }
+
+    int rounds(Scenario scenario) {
+        return words.contains(THRICE) && Scenario.REPEATABLE.contains(scenario) ? 3 : 1;
     }
 
     List<Scenario> scenarios() {

@@ -9,6 +9,7 @@ enum Scenario {
     STREAM,
     SNAPSHOT,
     UPDATES,
+    FRESH,
     LOAD,
     WORKER,
     LATENCY,
@@ -18,7 +19,10 @@ enum Scenario {
     COLLECTIONS,
     KEYS;
 
+    /** These can read the same data again, in new JVMs. */
+    static final List<Scenario> REPEATABLE = List.of(COSMOS, NEO4J, STREAM, SNAPSHOT, FRESH);
+
     /** The three runs at scale take as long as all the others. */
     static final List<Scenario> USUAL =
-            List.of(COSMOS, NEO4J, STREAM, SNAPSHOT, UPDATES, LOAD, WORKER, LATENCY, IDLE, RECONCILE);
+            List.of(COSMOS, NEO4J, STREAM, SNAPSHOT, UPDATES, FRESH, LOAD, WORKER, LATENCY, IDLE, RECONCILE);
 }
