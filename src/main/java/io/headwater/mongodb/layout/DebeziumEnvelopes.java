@@ -80,13 +80,13 @@ final class DebeziumEnvelopes {
     private Struct value(Schema envelope, Change change) {
         Delta delta = change.delta();
         return new TrustedStruct(envelope)
-                .put("before", showsBefore ? document(change.before()) : null)
-                .put("after", changesOnly && delta != null ? null : document(change.after()))
-                .put("updateDescription", delta == null ? null : description(delta))
-                .put("source", source(change))
-                .put("op", change.operation().code())
-                .put("ts_ms", System.currentTimeMillis())
-                .put("transaction", transaction(change.origin()));
+                .with("before", showsBefore ? document(change.before()) : null)
+                .with("after", changesOnly && delta != null ? null : document(change.after()))
+                .with("updateDescription", delta == null ? null : description(delta))
+                .with("source", source(change))
+                .with("op", change.operation().code())
+                .with("ts_ms", System.currentTimeMillis())
+                .with("transaction", transaction(change.origin()));
     }
 
     private static @Nullable Struct transaction(Origin origin) {
@@ -120,27 +120,27 @@ final class DebeziumEnvelopes {
     private Struct source(Change change) {
         Origin origin = change.origin();
         long millis = origin.commitMillis();
-        Struct source = new TrustedStruct(DebeziumSchemas.SOURCE)
-                .put("version", VERSION)
-                .put("connector", "mongodb")
-                .put("name", prefix)
-                .put("ts_ms", millis)
-                .put("db", change.table().database())
-                .put("ts_us", millis * 1000)
-                .put("ts_ns", millis * 1_000_000)
-                .put("collection", change.table().name());
+        TrustedStruct source = new TrustedStruct(DebeziumSchemas.SOURCE)
+                .with("version", VERSION)
+                .with("connector", "mongodb")
+                .with("name", prefix)
+                .with("ts_ms", millis)
+                .with("db", change.table().database())
+                .with("ts_us", millis * 1000)
+                .with("ts_ns", millis * 1_000_000)
+                .with("collection", change.table().name());
         BsonSlice event = ServerEvent.of(change).event();
         if (event == null) {
             // Debezium leaves the field to its default for all but snapshot rows.
-            return source.put("ord", -1).put("snapshot", change.operation() == Operation.READ ? "true" : null);
+            return source.with("ord", -1).with("snapshot", change.operation() == Operation.READ ? "true" : null);
         }
         String transaction = origin.transaction();
         if (transaction != null) {
             int colon = transaction.lastIndexOf(':');
-            source.put("lsid", transaction.substring(0, colon))
-                    .put("txnNumber", Long.parseLong(transaction.substring(colon + 1)));
+            source.with("lsid", transaction.substring(0, colon))
+                    .with("txnNumber", Long.parseLong(transaction.substring(colon + 1)));
         }
-        return source.put("ord", (int) event.require("clusterTime").number())
-                .put("wallTime", event.get("wallTime") == null ? null : millis);
+        return source.with("ord", (int) event.require("clusterTime").number())
+                .with("wallTime", event.get("wallTime") == null ? null : millis);
     }
 }

@@ -21,7 +21,14 @@ public final class Sizes {
         if (value instanceof String text) {
             return (long) LONGEST_ESCAPE * text.length() + 4;
         }
-        return value == null || value instanceof Long || value instanceof Double || value instanceof Date
+        if (value instanceof Boolean) {
+            return "false".length();
+        }
+        return value == null
+                        || value instanceof Long
+                        || value instanceof Double
+                        || value instanceof Integer
+                        || value instanceof Date
                 ? LONGEST_NUMBER
                 : of(value);
     }

@@ -3,6 +3,7 @@ package io.headwater.record.schema;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Struct whose values were each checked as they were put. A plain one checks them all again when it is put into its
@@ -19,6 +20,15 @@ public final class TrustedStruct extends Struct {
         return schema.fields().stream()
                 .map(field -> new Field(null, field.index(), field.schema()))
                 .toArray(Field[]::new);
+    }
+
+    /** Fills a field that is still empty, without that message. */
+    public TrustedStruct with(String name, @Nullable Object value) {
+        if (value != null) {
+            Field field = schema().field(name);
+            put(new Field(null, field.index(), field.schema()), value);
+        }
+        return this;
     }
 
     @Override
