@@ -30,11 +30,14 @@ final class CapturedContainers {
 
     List<ContainerMetadata> find() {
         Predicate<String> captured = config.containers();
+        return visible().stream().filter(found -> captured.test(found.name())).toList();
+    }
+
+    /** With those that are not captured, if the role may list them. */
+    List<ContainerMetadata> visible() {
         if (mayList) {
             try {
-                return account.containers().stream()
-                        .filter(found -> captured.test(found.name()))
-                        .toList();
+                return account.containers();
             } catch (RuntimeException e) {
                 if (!CosmosErrors.isOutOfScope(e)
                         || included.isEmpty()
@@ -45,7 +48,7 @@ final class CapturedContainers {
             }
         }
         return included.stream()
-                .flatMap(glob -> named(glob.replaceAll("\\\\(.)", "$1"), captured).stream())
+                .flatMap(glob -> named(glob.replaceAll("\\\\(.)", "$1"), config.containers()).stream())
                 .distinct()
                 .sorted(Comparator.comparing(ContainerMetadata::name))
                 .toList();

@@ -122,6 +122,15 @@ final class CosmosDatabaseSource
     }
 
     @Override
+    public Instant lastCreationBy(Instant time) {
+        return containers.visible().stream()
+                .map(ContainerMetadata::modified)
+                .filter(modified -> !modified.isAfter(time))
+                .max(Instant::compareTo)
+                .orElse(Instant.EPOCH);
+    }
+
+    @Override
     public List<Table> tables() {
         return containers.find().stream()
                 .map(ContainerMetadata::name)

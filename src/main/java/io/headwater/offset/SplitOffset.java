@@ -50,7 +50,7 @@ public record SplitOffset(
      * @param scope the choice of tables; null in an offset that a user wrote, which is taken to cover every table
      * @param tags the {@code snapshot.again} entries that were carried out
      * @param generation rises each time the keys are reassigned to other splits, so the latest owner of a key can be told
-     * @param beganMillis when the connector first ran
+     * @param beganMillis tables that were created after this came after the connector first ran
      * @param unseenDrops tables that were dropped where the feed did not see it, until {@code on.drop} has been applied
      */
     public record Metadata(

@@ -129,6 +129,11 @@ public final class Generated implements DatabaseType {
             public boolean createdAfter(String split, Instant connectorBegan) {
                 return false;
             }
+
+            @Override
+            public Instant lastCreationBy(Instant time) {
+                return Instant.EPOCH;
+            }
         }
         return oneSplit ? new Fixed() : new Dynamic();
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.cosmos.gateway.Fault;
 import io.headwater.cosmos.gateway.Request;
+import io.headwater.rig.LocalTask;
 import io.headwater.rig.Message;
 import io.headwater.rig.Stack;
 import io.headwater.rig.Wait;
@@ -90,6 +91,39 @@ class CosmosContainersIT {
             followed.connector.resume();
 
             assertThat(summary(followed.await(1))).containsExactly("r first");
+        }
+    }
+
+    @Test
+    void aConnectorThatStartsAgainBeforeItsFirstOffsetGivesTheSameTaskConfigs() {
+        withItem("items", "a");
+        List<Map<String, String>> first = taskConfigs();
+
+        assertThat(taskConfigs()).hasSize(1).isEqualTo(first);
+    }
+
+    @Test
+    void anOldContainerThatIsIncludedLaterStartsFromNow() {
+        withItem("first", "a");
+        nextSecond();
+        TestContainer second = withItem("second", "before");
+        try (Followed followed =
+                new Followed(Stack.exactlyOnce(), database, "start.from=now", "cosmos.include=first").awaitStart()) {
+            followed.connector.patch(Map.of("cosmos.include", "first, second"));
+            followed.connector.await(
+                    "its start", () -> followed.connector.offsets().toString().contains("/second#"));
+            second.upsert("{'id':'after'}");
+
+            assertThat(summary(followed.await(1))).containsExactly("u after");
+        }
+    }
+
+    private List<Map<String, String>> taskConfigs() {
+        CosmosDbSourceConnector connector = new CosmosDbSourceConnector();
+        Map<String, String> config = database.config("name=again", "topic.prefix=again", "operations=create,update");
+        LocalTask task = new LocalTask(connector, config, new LocalTask.Offsets());
+        try (task) {
+            return connector.taskConfigs(1);
         }
     }
 

@@ -18,6 +18,9 @@ public final class Connector implements AutoCloseable {
     private final String path;
     private volatile boolean reconfigured;
 
+    /** The splits that its tasks were first seen running with; null until then. */
+    private volatile List<JsonNode> firstSplits;
+
     Connector(Rest rest, String name) {
         this.rest = rest;
         this.name = name;
@@ -69,20 +72,39 @@ public final class Connector implements AutoCloseable {
         }
         List<State> tasks = new ArrayList<>();
         json.path("tasks").forEach(task -> tasks.add(State.of(task)));
+        boolean runs = tasks.stream().anyMatch(task -> task.state().equals("RUNNING"));
+        if (runs && firstSplits == null && !reconfigured) {
+            firstSplits = splits();
+        }
         tasks.replaceAll(task -> isOvertaken(task) ? new State("UNASSIGNED", task.workerId(), "") : task);
         return new Status(State.of(json.path("connector")), tasks);
     }
 
     /**
      * An exactly-once worker fails a task that is moved or given a new config as it starts, and then starts its
-     * successor. A new config has a reason only if the test has asked for one, or the splits follow the database's
-     * tables. Any other is the connector's fault, and shows as a failure.
+     * successor. A new config has a reason only if the test has asked for one, or the database's splits have
+     * changed. Any other is the connector's fault, and shows as a failure.
      */
     private boolean isOvertaken(State task) {
         return task.trace().contains("Cannot start source task")
-                && (task.trace().contains("revoked")
-                        || reconfigured
-                        || taskConfigs().findValue("task.roster") != null);
+                && (task.trace().contains("revoked") || reconfigured || splitsHaveChanged());
+    }
+
+    /** Before a task has run, nothing tells whether splits that follow the database's tables have changed. */
+    private boolean splitsHaveChanged() {
+        return taskConfigs().findValue("task.roster") != null && !splits().equals(firstSplits);
+    }
+
+    private List<JsonNode> splits() {
+        try {
+            return taskConfigs().findValues("task.splits");
+        } catch (Rest.Refused e) {
+            if (e.status != 404) {
+                throw e;
+            }
+            // A status outlives its connector for a moment.
+            return List.of();
+        }
     }
 
     /** Waits for the condition, but fails at once, with the trace, if the connector or a task does. */

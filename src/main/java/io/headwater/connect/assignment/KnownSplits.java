@@ -7,7 +7,9 @@ import io.headwater.runtime.split.AssignedSplit;
 import io.headwater.spi.Database;
 import io.headwater.spi.Split;
 import io.headwater.spi.optional.DynamicSplits;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -26,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param leaves the same, with each divided split replaced by its successors
  * @param knownSplitIds the ids of the roots, and of former ones that are now excluded, where splits come and go with
  *     tables; null where they follow from the settings
- * @param beganMillis when the connector first ran
+ * @param beganMillis tables that were created after this came after the connector first ran
  */
 record KnownSplits(
         List<AssignedSplit> roots,
@@ -64,11 +66,19 @@ record KnownSplits(
         }
         all.sort(Comparator.comparing(AssignedSplit::id));
         List<AssignedSplit> undivided = leaves(all, offsets, stored);
-        long began = stored.values().stream()
+        return database instanceof DynamicSplits dynamic
+                ? new KnownSplits(all, undivided, List.copyOf(ids), began(dynamic, stored.values()))
+                : new KnownSplits(all, undivided, null, beganMillis);
+    }
+
+    /** Never the clock's own time: an exactly-once worker fails a starting task if a restart changes its config. */
+    private long began(DynamicSplits database, Collection<SplitOffset> stored) {
+        long earliest = stored.stream()
                 .mapToLong(offset -> offset.metadata().beganMillis())
                 .reduce(beganMillis, Math::min);
-
-        return new KnownSplits(all, undivided, database instanceof DynamicSplits ? List.copyOf(ids) : null, began);
+        return earliest < beganMillis || knownSplitIds != null
+                ? earliest
+                : database.lastCreationBy(Instant.ofEpochMilli(beganMillis)).toEpochMilli();
     }
 
     /** The ids that were known, here or in the stored list that outlives the connector, and are no longer listed. */

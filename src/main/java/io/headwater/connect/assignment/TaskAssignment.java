@@ -24,8 +24,7 @@ import org.jspecify.annotations.Nullable;
  * One task's part of the work. It holds no position: those are read in the task, where they cannot be stale.
  *
  * @param knownSplitIds the ids of all dynamic splits, for the one task that stores them
- * @param beganMillis when the connector first ran. It is passed on only where splits come and go, which needs it: until
- *     an offset holds it, it differs at each start, and an exactly-once worker fails a starting task whose config changes
+ * @param beganMillis see {@link KnownSplits#beganMillis}. It is passed on only where splits come and go
  */
 public record TaskAssignment(
         int index,
@@ -38,7 +37,7 @@ public record TaskAssignment(
     private static final String SPLITS = "task.splits";
     private static final String KNOWN_SPLITS = "task.roster";
     private static final String BEGAN = "task.began";
-    private static final long NOT_PASSED_ON = 0;
+    private static final long NOT_PASSED_ON = -1;
 
     /** There is always a task, so that a connector with nothing to read can say so. */
     static List<TaskAssignment> assign(KnownSplits known, int maxTasks, RecordConfig records) {

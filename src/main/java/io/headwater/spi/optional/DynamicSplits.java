@@ -23,4 +23,10 @@ public interface DynamicSplits {
 
     /** Whether the split's table was created after the connector first ran, and so needs a snapshot even under a start from now. */
     boolean createdAfter(String split, Instant connectorBegan);
+
+    /**
+     * The last creation of a table, captured or not, up to this time; the epoch if there was none. For {@link
+     * #createdAfter} it is as good as the time itself, and unlike the clock it is the same at each start.
+     */
+    Instant lastCreationBy(Instant time);
 }
