@@ -3,10 +3,12 @@ package io.headwater.cosmos;
 import static io.headwater.cosmos.FaultsTest.failure;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.cosmos.gateway.Container;
 import io.headwater.cosmos.gateway.Database;
 import io.headwater.cosmos.gateway.Fault;
 import io.headwater.cosmos.gateway.Gateway;
+import io.headwater.cosmos.gateway.Write;
 import io.headwater.model.SourceException.Kind;
 import io.headwater.rig.TestCertificates;
 import io.headwater.spi.Batch;
@@ -118,6 +120,37 @@ class ReplicasTest {
             String position = source.start().replaceFirst("lsn=.*", "lsn=5000");
 
             assertThat(failure(() -> source.drain(position)).kind()).isEqualTo(Kind.POSITION_LOST);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void aRestoreIsFoundInsideATransactionAndAtADelete(int event) throws InterruptedException {
+        config.put("cosmos.feed", "all-versions");
+        try (OpenSource source = new OpenSource(config)) {
+            IntStream.range(0, 10).forEach(round -> write("old", 3));
+            String start = source.start();
+            JsonNode item = TestContainer.item("{'id':'a'}");
+            items.transact(List.of(Write.upsert(item), Write.delete(item)));
+            String position = source.drain(start).events().get(event).position().text();
+            items = shop.restoreContainer("items");
+            write("new", 50);
+
+            assertThat(position).contains(":then=");
+            source.drainToSuccessor(position);
+        }
+    }
+
+    @Test
+    void aPositionWithoutATimeGetsOneThoughNothingIsWritten() throws InterruptedException {
+        IntStream.range(0, 10).forEach(round -> write("old", 3));
+        try (OpenSource source = new OpenSource(config)) {
+            String position =
+                    source.drain(source.start().replaceFirst(":ts=\\d+", "")).end();
+            items = shop.restoreContainer("items");
+            write("new", 50);
+
+            source.drainToSuccessor(position);
         }
     }
 

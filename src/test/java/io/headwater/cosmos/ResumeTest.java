@@ -10,6 +10,7 @@ import io.headwater.spi.Batch;
 import io.headwater.spi.Chunk;
 import io.headwater.spi.Event;
 import io.headwater.spi.Feed;
+import io.headwater.spi.Position;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -100,7 +101,11 @@ class ResumeTest {
 
             items.upsert("{'id':'b','k':'x','again':true}");
 
-            assertThat(source.drain(start).events().get(0).position().text()).isEqualTo(delete);
+            Position again = source.drain(start).events().get(0).position();
+            assertThat(again.isSameAs(() -> delete)).isTrue();
+            assertThat(again.isSameAs(() -> delete.replaceFirst(":ts=\\d+", "")))
+                    .isTrue();
+            assertThat(again.isSameAs(() -> start)).isFalse();
             assertThat(source.drain(delete).ids()).containsExactly("b");
         }
     }

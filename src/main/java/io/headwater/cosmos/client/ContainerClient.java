@@ -22,7 +22,6 @@ import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.spi.PageSize;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -143,7 +142,7 @@ public final class ContainerClient {
     /** The position from which only later writes are read. */
     public CosmosPosition presentPosition(ContainerMetadata found, FeedMode feed, HashRange range) {
         List<Segment> present = currentPositions(found.rid(), feed, range);
-        long now = Math.max(Instant.now().getEpochSecond(), found.modified().getEpochSecond());
+        long now = found.presentSecond();
         return new CosmosPosition(
                 found.rid(),
                 feed,

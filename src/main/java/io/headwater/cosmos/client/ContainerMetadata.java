@@ -23,4 +23,9 @@ public record ContainerMetadata(
                 key == null ? PartitionKeyHash.VERSION_2 : PartitionKeyHash.of(key),
                 container.getTimestamp());
     }
+
+    /** The present epoch second. A worker's slow clock must not make the last edit look like a later restore. */
+    public long presentSecond() {
+        return Math.max(Instant.now().getEpochSecond(), modified.getEpochSecond());
+    }
 }

@@ -28,6 +28,7 @@ public record CosmosPosition(String rid, FeedMode feed, long since, List<Segment
     private static final Pattern SEGMENT =
             Pattern.compile(" range=([0-9A-F-]+):lsn=(\\d{1,18})(?::then=([^ :]*)\\*(\\d{1,9}))?(?::until=(\\d{1,18}))?"
                     + "(?::ts=(\\d{1,18}))?");
+    private static final Pattern TIME = Pattern.compile(":ts=\\d+");
 
     public static CosmosPosition parse(String text) {
         Matcher head = HEAD.matcher(text);
@@ -71,8 +72,21 @@ public record CosmosPosition(String rid, FeedMode feed, long since, List<Segment
 
     /** With one segment moved on. There is one of these for each record, so nothing is built until it is stored. */
     public Position movedTo(int index, LsnCursor cursor, long commitSeconds) {
-        return () -> replacing(index, List.of(segments.get(index).at(cursor, commitSeconds)))
-                .text();
+        return new Position() {
+            @Override
+            public String text() {
+                return replacing(index, List.of(segments.get(index).at(cursor, commitSeconds)))
+                        .text();
+            }
+
+            /** The times depend on what else was read, so another run can give the same event with others. */
+            @Override
+            public boolean isSameAs(Position stored) {
+                return TIME.matcher(text())
+                        .replaceAll("")
+                        .equals(TIME.matcher(stored.text()).replaceAll(""));
+            }
+        };
     }
 
     public CosmosPosition dropped() {

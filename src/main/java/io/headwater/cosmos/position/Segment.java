@@ -12,11 +12,6 @@ import java.util.List;
 public record Segment(HashRange range, LsnCursor cursor, long until, long writtenBy) {
     public static final long ENDLESS = Long.MAX_VALUE;
 
-    /** The engine finds a half-sent delete by its position's text, which must therefore be the same at every read. */
-    public Segment {
-        writtenBy = cursor.isInsideTransaction() ? 0 : writtenBy;
-    }
-
     public Segment(HashRange range, LsnCursor cursor, long until) {
         this(range, cursor, until, 0);
     }

@@ -1,6 +1,7 @@
 package io.headwater.cosmos.stream;
 
 import io.headwater.cosmos.client.ContainerClient;
+import io.headwater.cosmos.client.ContainerMetadata;
 import io.headwater.cosmos.client.FeedPage;
 import io.headwater.cosmos.position.CosmosPosition;
 import io.headwater.cosmos.position.FeedMode;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Pulls one container's change feed for a range, a page at a time. Until the engine divides it, its segments take turns. */
 final class ContainerFeed {
     private final ContainerClient container;
+    private final ContainerMetadata found;
     private final CosmosEventReader reader;
     private final ItemProjection projection;
     private final NewestLsns scanned;
@@ -41,9 +43,15 @@ final class ContainerFeed {
     private int turn;
     private int idleTurns;
 
-    ContainerFeed(ContainerClient container, CosmosEventReader reader, NewestLsns scanned, CosmosPosition position) {
+    ContainerFeed(
+            ContainerClient container,
+            ContainerMetadata found,
+            CosmosEventReader reader,
+            NewestLsns scanned,
+            CosmosPosition position) {
         this.scanned = scanned;
         this.container = container;
+        this.found = found;
         this.reader = reader;
         this.projection = reader.projection();
         this.position = position;
@@ -142,6 +150,10 @@ final class ContainerFeed {
             latestCommit.accumulate(entry.change().origin().commitMillis() / 1000);
             events.add(new Event.Write(start.movedTo(index, cursor, latestCommit.get()), List.of(entry.change())));
         });
+        // A position that was pasted, or stored by 0.2.1, has no time by which a restore would show.
+        if (segment.writtenBy() == 0 && page.items().isEmpty() && page.caughtUp()) {
+            latestCommit.accumulate(found.presentSecond());
+        }
         LsnCursor end = segment.cursor().advancedTo(LsnCursor.after(page.end()));
         position = start.replacing(index, List.of(segment.at(end, latestCommit.get())));
         readUpTo.put(segment.range(), readUpTo(segment.range(), page));

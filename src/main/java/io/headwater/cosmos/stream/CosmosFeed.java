@@ -80,7 +80,7 @@ public final class CosmosFeed implements Feed {
         }
         return new RestoreCheck(container).wasRestored(position, found)
                 ? null
-                : new ContainerFeed(container, CosmosEventReader.of(found, config), scanned, position);
+                : new ContainerFeed(container, found, CosmosEventReader.of(found, config), scanned, position);
     }
 
     /** Every range clears its own rows, but only that of the lowest hashes announces the drop. */
