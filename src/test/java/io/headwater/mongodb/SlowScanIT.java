@@ -28,6 +28,7 @@ class SlowScanIT {
     private BsonTimestamp stretchBegins;
     private BsonTimestamp stretchEnds;
     private int yieldIterations;
+    private boolean afterAnEvent;
 
     @AfterEach
     void close() throws IOException {
@@ -56,9 +57,16 @@ class SlowScanIT {
         catchUp();
     }
 
+    @Test
+    @Tag("slow")
+    void theSearchForTheLastEventDoesNotWaitForTheStretch() {
+        afterAnEvent = true;
+        catchUp();
+    }
+
     private List<SourceRecord> catchUp() {
         MongoCollection<BsonDocument> rows = capture.fill("rows", 1);
-        MongoCollection<BsonDocument> busy = capture.fill("busy", 60);
+        MongoCollection<BsonDocument> busy = capture.fill("busy", afterAnEvent ? 150 : 60);
         LocalTask.Offsets offsets = new LocalTask.Offsets();
         Map<String, String> config = capture.config(
                 "mongodb.uri",
@@ -71,6 +79,10 @@ class SlowScanIT {
                 "now");
         try (LocalTask task = new LocalTask(new MongoDbSourceConnector(), config, offsets)) {
             task.until(record -> record.sourceOffset() != null);
+            if (afterAnEvent) {
+                rows.deleteOne(bson("{}"));
+                task.until(record -> String.valueOf(record.sourceOffset()).contains("\"event\""));
+            }
         }
         stretchBegins = now();
         for (int i = 0; i < 4; i++) {

@@ -28,18 +28,21 @@ import org.jspecify.annotations.Nullable;
  * @param filter the {@link StreamLabel} of the stream that gave the token, or empty
  * @param sent how far former streams got, until this one has passed them
  * @param divided see {@link MongoSplitId#divided}
+ * @param lastEvent if {@code data} only marks a time: the {@link ResumeToken#withoutDocument token} of the last event
+ *     before it in the same scope, which a restored server lacks
  */
 public record MongoPosition(
         String data,
         @Nullable BsonValue typeBits,
         String filter,
         Map<MongoSplitId, String> sent,
-        @Nullable String divided)
+        @Nullable String divided,
+        @Nullable String lastEvent)
         implements Position {
     private static final Pattern DATA = Pattern.compile("82(?:[0-9A-F]{2}){8,}+");
 
     public static MongoPosition from(BsonTimestamp time) {
-        return new MongoPosition("82%016X".formatted(time.getValue()), null, "", Map.of(), null);
+        return new MongoPosition("82%016X".formatted(time.getValue()), null, "", Map.of(), null, null);
     }
 
     public static MongoPosition parse(String text) {
@@ -64,12 +67,13 @@ public record MongoPosition(
                 fields.get("_typeBits"),
                 fields.getString("filter", new BsonString("")).getValue(),
                 sent,
-                fields.containsKey("divided") ? fields.getString("divided").getValue() : null);
+                fields.containsKey("divided") ? fields.getString("divided").getValue() : null,
+                fields.containsKey("event") ? fields.getString("event").getValue() : null);
     }
 
     /** The same place, as a position of that split. */
     public MongoPosition in(MongoSplitId splitId) {
-        return new MongoPosition(data, typeBits, filter, sent, splitId.divided());
+        return new MongoPosition(data, typeBits, filter, sent, splitId.divided(), lastEvent);
     }
 
     /**
@@ -96,7 +100,7 @@ public record MongoPosition(
         }
         // From the time alone, since this stream may never show the event that the token names.
         return new MongoPosition(
-                needed.first().substring(0, ResumeToken.TIME_DIGITS), null, "", sent, successor.divided());
+                needed.first().substring(0, ResumeToken.TIME_DIGITS), null, "", sent, successor.divided(), null);
     }
 
     /** How far each of the successor's collections has been sent. Empty text stands for one that had no owner. */
@@ -137,7 +141,18 @@ public record MongoPosition(
             ahead = new HashMap<>(sent);
             ahead.values().removeIf(former -> former.compareTo(token) <= 0);
         }
-        return new MongoPosition(token, bits, ofFilter, ahead, divided);
+        return new MongoPosition(token, bits, ofFilter, ahead, divided, null);
+    }
+
+    /** The same for a token that only marks a time. */
+    public MongoPosition reachingMark(String mark, String ofFilter) {
+        if (mark.compareTo(data) <= 0) {
+            return this;
+        }
+        String last = StreamLabel.haveSameScope(filter, ofFilter)
+                ? ResumeToken.withoutDocument(data).orElse(lastEvent)
+                : null;
+        return new MongoPosition(mark, null, ofFilter, reaching(mark, null, ofFilter).sent, divided, last);
     }
 
     /** Whether a change of a document has yet to be sent, by this stream or a former one. */
@@ -194,6 +209,9 @@ public record MongoPosition(
         }
         if (divided != null) {
             fields.put("divided", new BsonString(divided));
+        }
+        if (lastEvent != null) {
+            fields.put("event", new BsonString(lastEvent));
         }
         return fields.toJson();
     }

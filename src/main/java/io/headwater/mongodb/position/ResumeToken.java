@@ -42,6 +42,12 @@ public final class ResumeToken {
         return parts.lookingAt() ? Optional.of(parts.group(1)) : Optional.empty();
     }
 
+    /** An event's token up to its {@link #collection}. */
+    static Optional<String> withoutDocument(String data) {
+        Matcher parts = COLLECTION.matcher(data);
+        return parts.lookingAt() ? Optional.of(parts.group()) : Optional.empty();
+    }
+
     /** The token that a split event would have had in one piece. 29 is the number 0. */
     public static String ofWholeEvent(String firstFragment) {
         return firstFragment.replaceFirst("2904$", "04");

@@ -29,6 +29,11 @@ public record StreamLabel(String scope, String stages) {
         return position.filter().startsWith(scope + ":");
     }
 
+    /** Of a stored {@link #text}, which may be unknown, and a present one. */
+    static boolean haveSameScope(String stored, String present) {
+        return stored.startsWith(present.substring(0, present.indexOf(':') + 1));
+    }
+
     private static String checksum(String text) {
         CRC32 checksum = new CRC32();
         checksum.update(text.getBytes(UTF_8));

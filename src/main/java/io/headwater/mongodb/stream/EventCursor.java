@@ -147,7 +147,7 @@ public final class EventCursor {
             if (event.operation.equals(SlowScan.MILESTONE)) {
                 close();
                 slowScan.endStep();
-                position = position.reaching(ResumeToken.markBefore(event.token), null, filter());
+                position = position.reachingMark(ResumeToken.markBefore(event.token), filter());
                 skipping = true;
                 return events;
             }
@@ -184,7 +184,7 @@ public final class EventCursor {
     /** A reply can also end in the token of a fragment, or of an event that no stream shows and no check would find. */
     private void moveToHighWaterMark(String token) {
         if (!ResumeToken.isOfEvent(token) && ResumeToken.time(token).compareTo(position.time()) > 0) {
-            position = position.reaching(token, null, filter());
+            position = position.reachingMark(token, filter());
         }
     }
 

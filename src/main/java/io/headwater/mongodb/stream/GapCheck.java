@@ -1,8 +1,12 @@
 package io.headwater.mongodb.stream;
 
+import com.mongodb.MongoException;
+import com.mongodb.MongoExecutionTimeoutException;
+import com.mongodb.MongoOperationTimeoutException;
 import com.mongodb.MongoServerException;
 import com.mongodb.client.ChangeStreamIterable;
 import com.mongodb.client.MongoChangeStreamCursor;
+import com.mongodb.client.MongoCluster;
 import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.Projections;
@@ -10,6 +14,7 @@ import io.headwater.model.SourceException;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.MongoErrors;
 import io.headwater.mongodb.client.ShardRemovals;
+import io.headwater.mongodb.client.SigningKey;
 import io.headwater.mongodb.position.MongoPosition;
 import io.headwater.mongodb.position.ResumeToken;
 import io.headwater.mongodb.position.StreamLabel;
@@ -18,6 +23,7 @@ import java.util.concurrent.TimeUnit;
 import org.bson.BsonDocument;
 import org.bson.BsonTimestamp;
 import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,36 +34,76 @@ import org.slf4j.LoggerFactory;
  * <p>The server's own check of a resume token is of no use here. It fails whenever the new stream's scope or filter
  * leaves the token's event out, and it says nothing until a later event comes.
  */
-public record GapCheck(MongoConnection connection, StreamLabel label) {
+public final class GapCheck {
     private static final Logger LOG = LoggerFactory.getLogger(GapCheck.class);
 
     /** No member's clock is this far behind an event that the deployment has already shown. */
     private static final long CLOCK_TOLERANCE_SECONDS = 900;
+
+    /** The server reads ahead of the event that it answers with, which takes long where an old one has few successors. */
+    private static final long LAST_EVENT_SECONDS = 5;
+
+    private final MongoConnection connection;
+    private final StreamLabel label;
+    private @Nullable String outOfReach;
+
+    GapCheck(MongoConnection connection, StreamLabel label) {
+        this.connection = connection;
+        this.label = label;
+    }
 
     /** Throws if the position is lost. */
     void check(MongoPosition position) {
         new ShardRemovals(connection).checkNoneSince(position.time());
         new Oplog(connection).checkHolds(position);
         String token = position.newestToken();
+        if (position.wasReached()) {
+            new SigningKey(connection).checkExistedAt(ResumeToken.time(token));
+        }
         // The label describes only the position's own token, not one inherited from a former stream.
         boolean sameScope = token.equals(position.data()) && label.hasScopeOf(position);
-        ResumeToken.collection(token).ifPresent(collection -> {
-            if (lacksEvent(ResumeToken.time(token), collection, sameScope)) {
-                throw SourceException.positionLost("MongoDB does not know its resume token: the change that it names"
-                        + " is not in the oplog, as after a restore or on another deployment.");
+        if (lacksEvent(connection.client, token, sameScope) || lacksLastEvent(position)) {
+            throw SourceException.positionLost("MongoDB does not know its resume token: the change that it names"
+                    + " is not in the oplog, as after a restore or on another deployment.");
+        }
+    }
+
+    /**
+     * An idle position is only a time, which a restored server accepts. But an oplog that reaches back to the last event
+     * must have it. A router is not asked, since it would wait for every shard to scan all that followed.
+     */
+    private boolean lacksLastEvent(MongoPosition position) {
+        String event = position.lastEvent();
+        if (event == null || event.equals(outOfReach) || connection.isSharded()) {
+            return false;
+        }
+        try {
+            MongoCluster limited = connection.client.withTimeout(LAST_EVENT_SECONDS, TimeUnit.SECONDS);
+            return lacksEvent(limited, event, label.hasScopeOf(position));
+        } catch (MongoException e) {
+            if (!(e instanceof MongoOperationTimeoutException || e instanceof MongoExecutionTimeoutException)
+                    && MongoErrors.classify(e).kind() != SourceException.Kind.POSITION_LOST) {
+                throw e;
             }
-        });
+            outOfReach = event;
+            return false;
+        }
     }
 
     /** Asks an unfiltered stream that is sure to cover the collection: of the same scope, or else of the deployment. */
-    private boolean lacksEvent(BsonTimestamp time, String collection, boolean sameScope) {
+    private boolean lacksEvent(MongoCluster cluster, String token, boolean sameScope) {
+        String collection = ResumeToken.collection(token).orElse(null);
+        if (collection == null) {
+            return false;
+        }
+        BsonTimestamp time = ResumeToken.time(token);
         if ((time.getValue() >>> 32) - (connection.now().getValue() >>> 32) > CLOCK_TOLERANCE_SECONDS) {
             return true;
         }
         List<BsonDocument> stages = stages(time, collection);
         try {
             String first = firstToken(
-                    sameScope ? StreamPipeline.watch(connection, stages) : connection.client.watch(stages), time);
+                    sameScope ? StreamPipeline.watch(connection, cluster, stages) : cluster.watch(stages), time);
             return !ResumeToken.time(first).equals(time) || !first.contains(collection);
         } catch (MongoServerException e) {
             // Hosted services refuse with codes of their own, so any lasting refusal may be a missing privilege.
