@@ -12,7 +12,6 @@ import io.headwater.spi.DatabaseType;
 import io.headwater.spi.layout.PeerLayout;
 import io.headwater.spi.optional.ConfigValidation;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
@@ -65,20 +64,20 @@ record AuditedConnector(DatabaseType type, HeadwaterConfig settings, RecordConfi
                                 : Stream.empty())
                 .findFirst()
                 .ifPresent(problem -> {
-                    throw new CommandException(problem.setting() + ": " + problem.message());
+                    throw new CommandException(problem.withSetting());
                 });
         String only = " Only topics that hold every row's whole state, under a key of its own, can be compared.";
         if (settings.updates() == HeadwaterConfig.Updates.CHANGES) {
             throw new CommandException("Under updates=changes a record holds a part of its row." + only);
         }
-        if (!settings.operations().containsAll(List.of(Operation.CREATE, Operation.UPDATE, Operation.DELETE))) {
+        if (!settings.operations().containsAll(Operation.WRITES)) {
             throw new CommandException("The setting operations leaves changes out." + only);
         }
         PeerLayout peer = records.peerLayout();
         if (peer != null && (!peer.replays() || peer.rowReader() == null)) {
             throw new CommandException("These records of record.layout are a log of changes." + only);
         }
-        if (records.hasKeyFields() && !records.keyUnique()) {
+        if (records.mayShareKeys()) {
             throw new CommandException("With key.fields and without key.unique=true, rows share keys." + only);
         }
     }

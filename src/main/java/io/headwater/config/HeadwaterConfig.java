@@ -3,7 +3,6 @@ package io.headwater.config;
 import io.headwater.model.Dialect;
 import io.headwater.model.Operation;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
@@ -126,19 +125,17 @@ public final class HeadwaterConfig extends AbstractConfig {
 
     /** What is wrong with the shared settings taken together. */
     public List<ConfigProblem> problems() {
-        List<ConfigProblem> problems = new ArrayList<>();
+        ConfigProblems problems = new ConfigProblems();
         StartFrom from = choice(START_FROM, StartFrom.class);
         Map.of(StartFrom.TIME, START_TIME, StartFrom.POSITION, START_POSITION).forEach((start, setting) -> {
             String needs = START_FROM + "=" + EnumValidator.spelling(start);
             if (from == start && text(setting).isEmpty()) {
-                problems.add(
-                        new ConfigProblem(setting, needs + " needs " + setting + ". Set it, or choose another start."));
+                problems.add(setting, needs + " needs " + setting + ". Set it, or choose another start.");
             } else if (from != start && !text(setting).isEmpty()) {
-                problems.add(new ConfigProblem(
-                        setting, setting + " is used only with " + needs + ". Set that, or remove it."));
+                problems.add(setting, setting + " is used only with " + needs + ". Set that, or remove it.");
             }
         });
-        return problems;
+        return problems.list();
     }
 
     /** A text setting, where null is empty. */

@@ -41,14 +41,13 @@ public final class PastedOffsets {
     }
 
     /** The IllegalArgumentException that a database's parser throws for a pasted start, as a problem of the setting. */
-    public static List<ConfigProblem> problems(Start start, Consumer<String> parser) {
+    public static void check(Start start, Consumer<String> parser, ConfigProblems problems) {
         try {
             if (start instanceof Start.Pasted pasted) {
                 parser.accept(pasted.text());
             }
-            return List.of();
         } catch (IllegalArgumentException e) {
-            return List.of(new ConfigProblem(HeadwaterConfig.START_POSITION, String.valueOf(e.getMessage())));
+            problems.add(HeadwaterConfig.START_POSITION, String.valueOf(e.getMessage()));
         }
     }
 }

@@ -8,6 +8,7 @@ import static io.headwater.cosmos.config.CosmosConnectionConfig.KEY;
 import static io.headwater.cosmos.config.CosmosConnectionConfig.TENANT_ID;
 
 import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.EnumValidator;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.PastedOffsets;
@@ -20,7 +21,6 @@ import io.headwater.cosmos.position.FeedMode;
 import io.headwater.model.Operation;
 import io.headwater.record.outbox.OutboxConfig;
 import io.headwater.record.transaction.TransactionConfig;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -29,7 +29,7 @@ final class CosmosConfigCheck {
     private final HeadwaterConfig settings;
     private final CosmosConnectionConfig connection;
     private final CosmosConfig config;
-    private final List<ConfigProblem> problems = new ArrayList<>();
+    private final ConfigProblems problems = new ConfigProblems();
 
     CosmosConfigCheck(HeadwaterConfig settings) {
         this.settings = settings;
@@ -45,16 +45,16 @@ final class CosmosConfigCheck {
         if (problems.isEmpty()) {
             new DeletesCheck(config).ofAnyContainer().ifPresent(problems::add);
         }
-        return problems;
+        return problems.list();
     }
 
     private void endpoint() {
-        refuseIf(
+        problems.addIf(
                 !connection.endpoint().matches("(?i)https://[a-z0-9.-]+(:\\d{1,5})?/?"),
                 ENDPOINT,
                 "Give the account's URI alone, such as https://shop.documents.azure.com:443/. From a connection string,"
                         + " AccountEndpoint belongs here and AccountKey in cosmos.key.");
-        refuseIf(
+        problems.addIf(
                 !config.database().matches("[^/\\\\?#]+"),
                 CosmosConfig.DATABASE,
                 "Name one database. A name holds none of / \\ ? #.");
@@ -65,24 +65,25 @@ final class CosmosConfigCheck {
         String chosen = AUTH + "=" + EnumValidator.spelling(auth);
         String key = connection.secret(KEY);
         if (auth == Auth.KEY) {
-            refuseIf(
+            problems.addIf(
                     key.isEmpty(),
                     KEY,
                     "Give an account key (a read-only one is enough), or set cosmos.auth to sign in through Entra ID.");
-            refuseIf(
+            problems.addIf(
                     !key.matches("[A-Za-z0-9+/]*={0,2}") || key.length() % 4 != 0,
                     KEY,
                     "This is not an account key. Copy a whole key from the account's Keys page: it is Base64 text.");
         } else {
-            refuseIf(!key.isEmpty(), KEY, chosen + " uses no key. Remove it, or set cosmos.auth=key.");
+            problems.addIf(!key.isEmpty(), KEY, chosen + " uses no key. Remove it, or set cosmos.auth=key.");
         }
         boolean principal = auth == Auth.SERVICE_PRINCIPAL;
         boolean secret = !connection.secret(CLIENT_SECRET).isEmpty();
-        refuseIf(principal && !secret, CLIENT_SECRET, chosen + " needs the client secret.");
-        refuseIf(!principal && secret, CLIENT_SECRET, "Set cosmos.auth=service-principal, or remove the secret.");
+        problems.addIf(principal && !secret, CLIENT_SECRET, chosen + " needs the client secret.");
+        problems.addIf(!principal && secret, CLIENT_SECRET, "Set cosmos.auth=service-principal, or remove the secret.");
         for (String id : List.of(TENANT_ID, CLIENT_ID)) {
-            refuseIf(principal && settings.text(id).isEmpty(), id, chosen + " needs " + id + ".");
-            refuseIf(!settings.text(id).matches("[A-Za-z0-9.-]*"), id, "Give the id alone, as Entra ID shows it.");
+            problems.addIf(principal && settings.text(id).isEmpty(), id, chosen + " needs " + id + ".");
+            problems.addIf(
+                    !settings.text(id).matches("[A-Za-z0-9.-]*"), id, "Give the id alone, as Entra ID shows it.");
         }
     }
 
@@ -92,32 +93,32 @@ final class CosmosConfigCheck {
             return;
         }
         Start start = settings.start();
-        refuseIf(
+        problems.addIf(
                 config.feed() == FeedMode.ALL_VERSIONS
                         && (start instanceof Start.Earliest || start instanceof Start.Time),
                 HeadwaterConfig.START_FROM,
                 "The all-versions feed can't start in the past. Use snapshot, now or position, or cosmos.feed=latest.");
-        problems.addAll(
-                PastedOffsets.problems(
-                        start,
-                        text -> refuseIf(
-                                CosmosStartPosition.parse(text).tokens().stream()
-                                        .anyMatch(token -> token.feed() != config.feed()),
-                                HeadwaterConfig.START_POSITION,
-                                "This position is from the other change feed. Set cosmos.feed to the one that it was read from.")));
+        PastedOffsets.check(
+                start,
+                text -> problems.addIf(
+                        CosmosStartPosition.parse(text).tokens().stream()
+                                .anyMatch(token -> token.feed() != config.feed()),
+                        HeadwaterConfig.START_POSITION,
+                        "This position is from the other change feed. Set cosmos.feed to the one that it was read from."),
+                problems);
     }
 
     private void changes() {
-        refuseIf(
+        problems.addIf(
                 settings.updates().hasChanges(),
                 HeadwaterConfig.UPDATES,
                 "Cosmos DB's change feeds give whole items, never what changed in them. Use updates=whole.");
-        refuseIf(
+        problems.addIf(
                 settings.requiresImages() && config.feed() == FeedMode.LATEST,
                 HeadwaterConfig.ON_IMAGE_MISSING,
                 "The latest-version feed never has an item's old state. Set cosmos.feed=all-versions, or remove this.");
         Set<Operation> operations = settings.operations();
-        refuseIf(
+        problems.addIf(
                 config.feed() == FeedMode.LATEST
                         && !operations.contains(Operation.UPDATE)
                         && (operations.contains(Operation.CREATE)
@@ -126,21 +127,17 @@ final class CosmosConfigCheck {
                 "The latest-version feed reports every write as an update, and deletes only through"
                         + " cosmos.delete.when. Add update, or set cosmos.feed=all-versions.");
         boolean latest = config.feed() == FeedMode.LATEST;
-        problems.addAll(new TransactionConfig(settings)
-                .refusedIf(
+        new TransactionConfig(settings)
+                .refuseIf(
                         latest,
                         "The latest-version feed leaves out a transaction's deletes, and its items that were"
-                                + " written again. Set cosmos.feed=all-versions."));
-        problems.addAll(new OutboxConfig(settings)
-                .refusedIf(
+                                + " written again. Set cosmos.feed=all-versions.",
+                        problems);
+        new OutboxConfig(settings)
+                .refuseIf(
                         latest,
                         "The latest-version feed cannot tell an insert from an update, and leaves out an item"
-                                + " that is deleted before it is read. Set cosmos.feed=all-versions."));
-    }
-
-    private void refuseIf(boolean wrong, String setting, String message) {
-        if (wrong) {
-            problems.add(new ConfigProblem(setting, message));
-        }
+                                + " that is deleted before it is read. Set cosmos.feed=all-versions.",
+                        problems);
     }
 }

@@ -1,6 +1,7 @@
 package io.headwater.cosmos;
 
 import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.Start;
 import io.headwater.cosmos.client.ContainerClient;
@@ -46,11 +47,11 @@ final class CosmosValidator {
             suspect = CosmosConfig.DATABASE;
             List<ContainerMetadata> containers = new CapturedContainers(connection, config).find();
             suspect = HeadwaterConfig.START_POSITION;
-            List<ConfigProblem> problems = configProblems(connection, containers);
-            if (problems.isEmpty()) {
+            List<ConfigProblem> found = configProblems(connection, containers);
+            if (found.isEmpty()) {
                 tryReads(connection, containers);
             }
-            return problems;
+            return found;
         } catch (RuntimeException e) {
             SourceException meaning = CosmosErrors.classify(e);
             String setting = settingAtFault(e, meaning);
@@ -100,21 +101,20 @@ final class CosmosValidator {
     }
 
     private List<ConfigProblem> configProblems(CosmosConnection connection, List<ContainerMetadata> containers) {
-        List<ConfigProblem> problems = new ArrayList<>();
+        ConfigProblems problems = new ConfigProblems();
         List<Table> tables = containers.stream()
                 .map(container -> new Table(config.database(), container.name()))
                 .toList();
         for (String name : config.deleteMarks().unknownContainers(tables)) {
-            problems.add(new ConfigProblem(
+            problems.add(
                     CosmosConfig.DELETE_WHEN,
                     "No included container is named '" + name
                             + "'. Write a value as <field>=<value>. For a container that is yet to come, write " + name
-                            + "*:<field>. For one that was dropped, remove its entry."));
+                            + "*:<field>. For one that was dropped, remove its entry.");
         }
         CosmosKeyCheck keys = new CosmosKeyCheck(settings, new RecordConfig(settings));
         for (ContainerMetadata container : containers) {
-            problems.addAll(keys.problems(
-                    new Table(config.database(), container.name()), PartitionKey.of(container.keyPaths())));
+            keys.check(new Table(config.database(), container.name()), PartitionKey.of(container.keyPaths()), problems);
         }
         tables.stream()
                 .flatMap(table -> new DeletesCheck(config).of(table).stream())
@@ -130,15 +130,14 @@ final class CosmosValidator {
                         .tokens()
                         .size();
             }
-            if (named == 0) {
-                problems.add(new ConfigProblem(
-                        HeadwaterConfig.START_POSITION,
-                        "This position belongs to none of the included containers, or to one that has since been"
-                                + " dropped or re-created. Check cosmos.database and cosmos.include, or use"
-                                + " start.from=snapshot."));
-            }
+            problems.addIf(
+                    named == 0,
+                    HeadwaterConfig.START_POSITION,
+                    "This position belongs to none of the included containers, or to one that has since been"
+                            + " dropped or re-created. Check cosmos.database and cosmos.include, or use"
+                            + " start.from=snapshot.");
         }
-        return problems;
+        return problems.list();
     }
 
     private String settingAtFault(RuntimeException error, SourceException meaning) {

@@ -1,6 +1,7 @@
 package io.headwater.mongodb;
 
 import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.PastedOffsets;
 import io.headwater.config.Start;
@@ -16,43 +17,39 @@ import java.util.List;
 /** Finds the problems in the settings that show without connecting. */
 record MongoConfigCheck(MongoConfig config) {
     List<ConfigProblem> problems() {
-        List<ConfigProblem> problems =
-                new ArrayList<>(PastedOffsets.problems(config.shared.start(), MongoStartPosition::parse));
+        ConfigProblems problems = new ConfigProblems();
+        PastedOffsets.check(config.shared.start(), MongoStartPosition::parse, problems);
         problems.addAll(config.layout.problems());
-        config.userProblem().ifPresent(problems::add);
-        config.tls.problem().ifPresent(problems::add);
-        if (config.shared.start() instanceof Start.Time time && time.instant().getEpochSecond() >= 1L << 32) {
-            problems.add(new ConfigProblem(
-                    HeadwaterConfig.START_TIME, "MongoDB's cluster time ends in 2106. Give an earlier time."));
-        }
-        if (config.pipeline.readsDocument() && config.sendsChanges()) {
-            problems.add(
-                    new ConfigProblem(
-                            MongoConfig.PIPELINE,
-                            "With updates=changes or both, a stage on fullDocument cannot hold for an update's changed"
-                                    + " paths, so what it hides would leak. Filter by documentKey or ns, hide fields with fields.exclude, or use updates=whole."));
-        }
-        problems.addAll(config.records
+        config.checkUser(problems);
+        config.tls.check(problems);
+        problems.addIf(
+                config.shared.start() instanceof Start.Time time
+                        && time.instant().getEpochSecond() >= 1L << 32,
+                HeadwaterConfig.START_TIME,
+                "MongoDB's cluster time ends in 2106. Give an earlier time.");
+        problems.addIf(
+                config.pipeline.readsDocument() && config.sendsChanges(),
+                MongoConfig.PIPELINE,
+                "With updates=changes or both, a stage on fullDocument cannot hold for an update's changed"
+                        + " paths, so what it hides would leak. Filter by documentKey or ns, hide fields with fields.exclude, or use updates=whole.");
+        config.records
                 .transactions()
-                .refusedIf(
+                .refuseIf(
                         config.streams() > 1,
-                        "Each stream would see only its part of a transaction. Set mongodb.streams=1."));
-        if (config.shared.requiresImages() && config.pipeline.withholdsPreImages()) {
-            problems.add(
-                    new ConfigProblem(
-                            HeadwaterConfig.ON_IMAGE_MISSING,
-                            "mongodb.pipeline withholds pre-images. Test fullDocumentBeforeChange wherever it tests fullDocument, or remove this."));
-        }
-        if (config.legacyUuids != LegacyUuids.BYTES && config.records.layout() != LayoutName.HEADWATER) {
-            problems.add(new ConfigProblem(
-                    MongoConfig.LEGACY_UUIDS,
-                    "Another connector's records keep legacy UUIDs binary. Remove this, or record.layout."));
-        }
+                        "Each stream would see only its part of a transaction. Set mongodb.streams=1.",
+                        problems);
+        problems.addIf(
+                config.shared.requiresImages() && config.pipeline.withholdsPreImages(),
+                HeadwaterConfig.ON_IMAGE_MISSING,
+                "mongodb.pipeline withholds pre-images. Test fullDocumentBeforeChange wherever it tests fullDocument, or remove this.");
+        problems.addIf(
+                config.legacyUuids != LegacyUuids.BYTES && config.records.layout() != LayoutName.HEADWATER,
+                MongoConfig.LEGACY_UUIDS,
+                "Another connector's records keep legacy UUIDs binary. Remove this, or record.layout.");
         if (config.divided != null) {
-            obstaclesToDividing(config.divided.table())
-                    .forEach(obstacle -> problems.add(new ConfigProblem(MongoConfig.SPLITS, obstacle)));
+            obstaclesToDividing(config.divided.table()).forEach(obstacle -> problems.add(MongoConfig.SPLITS, obstacle));
         }
-        return problems;
+        return problems.list();
     }
 
     private List<String> obstaclesToDividing(Table table) {

@@ -118,7 +118,10 @@ final class MongoSplitSource implements SplitSource, SplitHandover, RowLookup, E
 
     @Override
     public Feed openFeed(String position) {
-        ShardedTransactions.refuse(connection);
+        // A replica set can become a shard after its connector was validated.
+        connection.transactionsProblem().ifPresent(problem -> {
+            throw SourceException.fatal(problem.message());
+        });
         MongoPosition from = MongoPosition.parse(position).in(splitId);
         BooleanSupplier snapshotting = () -> System.nanoTime() - lastChunkNanos < SNAPSHOT_PAUSE_NANOS;
         Feed feed = new MongoFeed(

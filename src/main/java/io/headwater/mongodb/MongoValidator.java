@@ -3,6 +3,7 @@ package io.headwater.mongodb;
 import com.mongodb.MongoCommandException;
 import com.mongodb.MongoServerException;
 import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Operation;
 import io.headwater.model.Table;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class MongoValidator {
     private final MongoConnection connection;
     private final MongoConfig settings;
-    private final List<ConfigProblem> problems = new ArrayList<>();
+    private final ConfigProblems problems = new ConfigProblems();
 
     /** The collections that keep pre-images, by database. */
     private final Map<String, List<Table>> withImages = new HashMap<>();
@@ -53,17 +54,16 @@ final class MongoValidator {
             if (validator.problems.isEmpty()) {
                 validator.checkTask();
             }
-            return validator.problems;
+            return validator.problems.list();
         }
     }
 
     private void checkServer() {
-        problems.addAll(ShardedTransactions.problems(connection));
+        connection.transactionsProblem().ifPresent(problems::add);
         if (!connection.isSharded() && !connection.hello().containsKey("setName")) {
-            problems.add(new ConfigProblem(MongoConfig.URI, MongoErrors.STANDALONE));
+            problems.add(MongoConfig.URI, MongoErrors.STANDALONE);
         } else if (!connection.isAtLeast(ServerRelease.V6_0)) {
-            problems.add(
-                    new ConfigProblem(MongoConfig.URI, "Headwater needs MongoDB 6.0 or later. Upgrade the server."));
+            problems.add(MongoConfig.URI, "Headwater needs MongoDB 6.0 or later. Upgrade the server.");
         } else {
             checkAccess(
                     settings.namespaces.onlyDatabase(),
@@ -91,10 +91,10 @@ final class MongoValidator {
     private void checkStream() {
         Table only = settings.namespaces.onlyTable();
         if (only != null && connection.views.isView(only)) {
-            problems.add(new ConfigProblem(
+            problems.add(
                     MongoConfig.INCLUDE,
                     only + " is a view or a time series, and MongoDB has no change stream for either."
-                            + " Include regular collections, such as those that a view reads from."));
+                            + " Include regular collections, such as those that a view reads from.");
         } else {
             StreamPipeline.watch(connection, List.of()).cursor().close();
         }
@@ -110,7 +110,7 @@ final class MongoValidator {
             }
             Document resource = new Document("db", Objects.requireNonNullElse(database, ""))
                     .append("collection", Objects.requireNonNullElse(collection, ""));
-            problems.add(new ConfigProblem(MongoConfig.URI, Privileges.fix(connection, resource, actions)));
+            problems.add(MongoConfig.URI, Privileges.fix(connection, resource, actions));
         }
     }
 
@@ -141,8 +141,7 @@ final class MongoValidator {
         try {
             connection.collection(table).aggregate(stages).first();
         } catch (MongoCommandException e) {
-            problems.add(
-                    new ConfigProblem(MongoConfig.PIPELINE, "The server refuses the pipeline: " + e.getErrorMessage()));
+            problems.add(MongoConfig.PIPELINE, "The server refuses the pipeline: " + e.getErrorMessage());
         }
     }
 
@@ -153,16 +152,15 @@ final class MongoValidator {
             List<List<String>> shardKey =
                     connection.shardKey(table).stream().map(DocumentKey::steps).toList();
             KeyCheck check = new KeyCheck(settings.records, table, shardKey);
-            problems.addAll(check.hiddenFields("shard key"));
-            if (check.needsOldState(path -> path.get(0).equals("_id"))
-                    && (deletes || settings.records.keyUnique())
-                    && (settings.pipeline.withholdsPreImages() || lacksPreImages(table))) {
-                problems.add(new ConfigProblem(
-                        RecordConfig.KEY_FIELDS,
-                        "A delete in " + table + " would not have these fields. Run " + enableImages(table)
-                                + ", and test fullDocumentBeforeChange wherever mongodb.pipeline tests fullDocument; or key by fields of _id;"
-                                + " or leave delete out of operations."));
-            }
+            check.checkNotHidden("shard key", problems);
+            problems.addIf(
+                    check.needsOldState(path -> path.get(0).equals("_id"))
+                            && (deletes || settings.records.keyUnique())
+                            && (settings.pipeline.withholdsPreImages() || lacksPreImages(table)),
+                    RecordConfig.KEY_FIELDS,
+                    "A delete in " + table + " would not have these fields. Run " + enableImages(table)
+                            + ", and test fullDocumentBeforeChange wherever mongodb.pipeline tests fullDocument; or key by fields of _id;"
+                            + " or leave delete out of operations.");
         }
     }
 
@@ -171,10 +169,10 @@ final class MongoValidator {
             tables.stream()
                     .filter(table -> !settings.records.outbox().has(table) && lacksPreImages(table))
                     .findFirst()
-                    .ifPresent(table -> problems.add(new ConfigProblem(
+                    .ifPresent(table -> problems.add(
                             HeadwaterConfig.ON_IMAGE_MISSING,
                             table + " keeps no images. Run " + enableImages(table)
-                                    + " for each captured collection, or remove this.")));
+                                    + " for each captured collection, or remove this."));
         }
     }
 

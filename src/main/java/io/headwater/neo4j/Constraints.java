@@ -35,8 +35,7 @@ record Constraints(List<Constraint> all, boolean hasExistence) {
     static final String EDITION = "CALL dbms.components() YIELD edition RETURN edition";
 
     static Constraints read(Neo4jConnection connection) {
-        boolean community =
-                connection.all(EDITION, Map.of(), row -> row.get(0).asString()).contains("community");
+        boolean community = connection.texts(EDITION).contains("community");
         return new Constraints(connection.all(QUERY, Map.of(), Constraint::of), !community);
     }
 

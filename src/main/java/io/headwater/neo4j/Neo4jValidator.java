@@ -1,6 +1,7 @@
 package io.headwater.neo4j;
 
 import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ReconcileConfig;
 import io.headwater.config.Start;
@@ -15,12 +16,10 @@ import io.headwater.neo4j.config.Neo4jConnectionConfig;
 import io.headwater.neo4j.config.Selection;
 import io.headwater.record.config.RecordConfig;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
-import org.neo4j.driver.Record;
+import java.util.function.Supplier;
 import org.neo4j.driver.exceptions.ClientException;
 
 /** Makes the requests that a task would, and reports each failure on the setting that can fix it. */
@@ -28,7 +27,7 @@ final class Neo4jValidator {
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
     private final HeadwaterConfig settings;
-    private final List<ConfigProblem> problems = new ArrayList<>();
+    private final ConfigProblems problems = new ConfigProblems();
     private final boolean hasFeed;
     private boolean outage;
 
@@ -40,7 +39,7 @@ final class Neo4jValidator {
     static List<ConfigProblem> run(HeadwaterConfig settings) {
         Neo4jValidator first = once(settings);
         // One failure that passes, as during a change of leader, is no fault of the config.
-        return first.outage ? once(settings).problems : first.problems;
+        return (first.outage ? once(settings) : first).problems.list();
     }
 
     private static Neo4jValidator once(HeadwaterConfig settings) {
@@ -55,21 +54,19 @@ final class Neo4jValidator {
 
     /** DIFF mode reports only what an update changed. */
     static List<ConfigProblem> problemsInDiffMode(HeadwaterConfig settings, String database) {
-        List<ConfigProblem> found = new ArrayList<>();
+        ConfigProblems problems = new ConfigProblems();
         boolean updates = settings.operations().contains(Operation.UPDATE);
-        if (updates && settings.updates().hasRow()) {
-            found.add(new ConfigProblem(
-                    HeadwaterConfig.UPDATES,
-                    "Database " + database + " captures in DIFF mode, which doesn't report whole rows. "
-                            + Neo4jErrors.diffFixes(database)));
-        }
-        if (updates && settings.requiresImages()) {
-            found.add(new ConfigProblem(
-                    HeadwaterConfig.ON_IMAGE_MISSING,
-                    "Database " + database + " captures in DIFF mode, which doesn't report an update's old row. Set its"
-                            + " option txLogEnrichment to 'FULL', or remove this."));
-        }
-        return found;
+        problems.addIf(
+                updates && settings.updates().hasRow(),
+                HeadwaterConfig.UPDATES,
+                "Database " + database + " captures in DIFF mode, which doesn't report whole rows. "
+                        + Neo4jErrors.diffFixes(database));
+        problems.addIf(
+                updates && settings.requiresImages(),
+                HeadwaterConfig.ON_IMAGE_MISSING,
+                "Database " + database + " captures in DIFF mode, which doesn't report an update's old row. Set its"
+                        + " option txLogEnrichment to 'FULL', or remove this.");
+        return problems.list();
     }
 
     private void check(Neo4jDatabaseSource server) {
@@ -103,24 +100,25 @@ final class Neo4jValidator {
             server.tables().stream()
                     .flatMap(table -> server.open(table.database()).whyHidden(table).stream())
                     .findFirst()
-                    .ifPresent(cause -> problems.add(new ConfigProblem(Neo4jConnectionConfig.USERNAME, cause)));
+                    .ifPresent(cause -> problems.add(Neo4jConnectionConfig.USERNAME, cause));
         } else if (settings.start() instanceof Start.Snapshot) {
             List<String> actions = names(
                     system,
                     "SHOW USER PRIVILEGES YIELD access, action WHERE access = 'GRANTED' RETURN DISTINCT action");
-            if (!actions.isEmpty() && !actions.contains("match") && !actions.containsAll(List.of("traverse", "read"))) {
-                problems.add(new ConfigProblem(
-                        Neo4jConnectionConfig.USERNAME,
-                        "The user may not read the graph, so the snapshot would be empty. "
-                                + "Run: GRANT MATCH {*} ON GRAPH <database> TO <role>."));
-            }
+            problems.addIf(
+                    !actions.isEmpty()
+                            && !actions.contains("match")
+                            && !actions.containsAll(List.of("traverse", "read")),
+                    Neo4jConnectionConfig.USERNAME,
+                    "The user may not read the graph, so the snapshot would be empty. "
+                            + "Run: GRANT MATCH {*} ON GRAPH <database> TO <role>.");
         }
     }
 
     private void checkKeys(Neo4jConnection connection, String database, boolean diff) {
         RecordConfig records = new RecordConfig(settings);
         boolean community = names(connection, Constraints.EDITION).contains("community");
-        Constraints constraints = ask(connection, Constraints.QUERY, Constraints.Constraint::of)
+        Constraints constraints = ask(() -> connection.all(Constraints.QUERY, Map.of(), Constraints.Constraint::of))
                 .map(all -> new Constraints(all, !community))
                 .orElse(null);
         for (Selection selection : new Neo4jConfig(settings).all()) {
@@ -134,13 +132,13 @@ final class Neo4jValidator {
     }
 
     private static List<String> names(Neo4jConnection connection, String query) {
-        return ask(connection, query, row -> row.get(0).asString("")).orElse(List.of());
+        return ask(() -> connection.texts(query)).orElse(List.of());
     }
 
     /** Not every edition, and not every user, can be asked these. */
-    private static <T> Optional<List<T>> ask(Neo4jConnection connection, String query, Function<Record, T> decode) {
+    private static <T> Optional<T> ask(Supplier<T> query) {
         try {
-            return Optional.of(connection.all(query, Map.of(), decode));
+            return Optional.of(query.get());
         } catch (ClientException e) {
             if (Neo4jErrors.diagnose(e).meaning().kind() == SourceException.Kind.OUTAGE) {
                 throw e;
@@ -158,7 +156,7 @@ final class Neo4jValidator {
             String setting = found.setting().equals(Neo4jConnectionConfig.PASSWORD)
                     ? new Neo4jConnectionConfig(settings).secretSetting()
                     : found.setting();
-            problems.add(new ConfigProblem(setting, where + found.meaning().getMessage()));
+            problems.add(setting, where + found.meaning().getMessage());
         }
     }
 }

@@ -30,7 +30,7 @@ public record StaleRowPolicy(ReconcileConfig config, RecordConfig records) {
         return reconciles(Table.UNKNOWN)
                 && records.outbox().isEmpty()
                 && !records.hasFilteredTables()
-                && (records.keyUnique() || !records.hasKeyFields());
+                && !records.mayShareKeys();
     }
 
     /** Asks for a reconciliation where there can be one, in place of any that the tables were waiting for. */

@@ -3,7 +3,6 @@ package io.headwater.config.tls;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.headwater.config.ConfigGroup;
-import io.headwater.config.ConfigProblem;
 import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.FileInputStream;
@@ -17,7 +16,6 @@ import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigDef.Importance;
@@ -36,18 +34,6 @@ public record TlsFile(String setting, String path) {
 
     public boolean isGiven() {
         return !path.isEmpty();
-    }
-
-    /** The problem, if this is given and has no certificates. */
-    public Optional<ConfigProblem> certificatesProblem() {
-        try {
-            if (isGiven()) {
-                certificates();
-            }
-            return Optional.empty();
-        } catch (TlsFileException e) {
-            return Optional.of(e.problem());
-        }
     }
 
     /** The file's PEM certificates, in order. A key, or other text, may stand between them. */

@@ -1,6 +1,7 @@
 package io.headwater.config.tls;
 
 import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 
 /** A certificate, key or store that can't be used. The message has the fix, and nothing of the file's content. */
 public final class TlsFileException extends RuntimeException {
@@ -15,5 +16,14 @@ public final class TlsFileException extends RuntimeException {
 
     public ConfigProblem problem() {
         return new ConfigProblem(setting, String.valueOf(getMessage()));
+    }
+
+    /** Runs something that reads files, and reports the one that it can't use. */
+    public static void check(Runnable reading, ConfigProblems problems) {
+        try {
+            reading.run();
+        } catch (TlsFileException e) {
+            problems.add(e.problem());
+        }
     }
 }

@@ -54,9 +54,8 @@ public final class ConfigValidator {
         // A config that an earlier version accepted is not validated again, and must not go on leaking.
         problems.addAll(PeerSettings.among(properties.keySet(), definition.names(), type));
         if (!problems.isEmpty()) {
-            throw new ConfigException(problems.stream()
-                    .map(problem -> problem.setting() + ": " + problem.message())
-                    .collect(Collectors.joining(" ")));
+            throw new ConfigException(
+                    problems.stream().map(ConfigProblem::withSetting).collect(Collectors.joining(" ")));
         }
         return settings;
     }

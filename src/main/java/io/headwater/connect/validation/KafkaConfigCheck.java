@@ -4,9 +4,9 @@ import static io.headwater.config.ReconcileConfig.BOOTSTRAP_SERVERS;
 import static io.headwater.config.ReconcileConfig.KAFKA_PREFIX;
 
 import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ReconcileConfig;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -46,23 +46,24 @@ record KafkaConfigCheck(HeadwaterConfig settings) {
         ReconcileConfig config = new ReconcileConfig(settings);
         Map<String, Object> given = new TreeMap<>(config.kafkaConnection());
         List<?> servers = given.remove("bootstrap.servers") instanceof List<?> list ? list : List.of();
-        List<ConfigProblem> problems = new ArrayList<>();
+        ConfigProblems problems = new ConfigProblems();
         if (!config.readsTopics()) {
             given.values().removeIf(value -> value.toString().isBlank());
             if (!given.isEmpty()) {
-                problems.add(new ConfigProblem(
+                problems.add(
                         BOOTSTRAP_SERVERS,
                         KAFKA_PREFIX + given.keySet().iterator().next() + " has no effect without " + BOOTSTRAP_SERVERS
-                                + ". Set that to the worker's bootstrap.servers, or remove the kafka.* settings."));
+                                + ". Set that to the worker's bootstrap.servers, or remove the kafka.* settings.");
             }
-            return problems;
+            return problems.list();
         }
-        if (servers.isEmpty()
-                || !servers.stream()
-                        .allMatch(server -> ADDRESS.matcher(server.toString()).matches())) {
-            problems.add(new ConfigProblem(
-                    BOOTSTRAP_SERVERS, "Give each broker as host:port, as in the worker's bootstrap.servers."));
-        }
+        problems.addIf(
+                servers.isEmpty()
+                        || !servers.stream()
+                                .allMatch(server ->
+                                        ADDRESS.matcher(server.toString()).matches()),
+                BOOTSTRAP_SERVERS,
+                "Give each broker as host:port, as in the worker's bootstrap.servers.");
         given.forEach((name, value) -> checkValue(name, value, problems));
         if (problems.isEmpty()) {
             checkProtocol(given, "sasl.", "SASL_SSL or SASL_PLAINTEXT", problems);
@@ -71,26 +72,25 @@ record KafkaConfigCheck(HeadwaterConfig settings) {
         if (problems.isEmpty()) {
             checkMechanism(given, problems);
         }
-        return problems;
+        return problems.list();
     }
 
     /** A client whose login module does not fit its mechanism only ever times out. */
-    private static void checkMechanism(Map<String, Object> given, List<ConfigProblem> problems) {
+    private static void checkMechanism(Map<String, Object> given, ConfigProblems problems) {
         String jaas = given.getOrDefault("sasl.jaas.config", "").toString().strip();
         String mechanism =
                 given.getOrDefault("sasl.mechanism", "GSSAPI").toString().strip();
         MECHANISMS_BY_MODULE.forEach((module, mechanisms) -> {
-            if (jaas.startsWith("org.apache.kafka.common.security." + module) && !mechanisms.contains(mechanism)) {
-                problems.add(new ConfigProblem(
-                        KAFKA_PREFIX + "sasl.mechanism",
-                        "The login module in kafka.sasl.jaas.config needs " + String.join(" or ", mechanisms)
-                                + ". Set that here, or use the module of " + mechanism + "."));
-            }
+            problems.addIf(
+                    jaas.startsWith("org.apache.kafka.common.security." + module) && !mechanisms.contains(mechanism),
+                    KAFKA_PREFIX + "sasl.mechanism",
+                    "The login module in kafka.sasl.jaas.config needs " + String.join(" or ", mechanisms)
+                            + ". Set that here, or use the module of " + mechanism + ".");
         });
     }
 
     /** Any text is a valid password, so Kafka's messages quote none. */
-    private static void checkValue(String name, Object value, List<ConfigProblem> problems) {
+    private static void checkValue(String name, Object value, ConfigProblems problems) {
         ConfigDef.ConfigKey key = ConsumerConfig.configDef().configKeys().get(name);
         if (key != null) {
             new ConfigDef()
@@ -98,29 +98,28 @@ record KafkaConfigCheck(HeadwaterConfig settings) {
                     .validate(Map.of(name, value.toString()))
                     .forEach(parsed -> parsed.errorMessages().stream()
                             .findFirst()
-                            .ifPresent(error -> problems.add(new ConfigProblem(KAFKA_PREFIX + name, error))));
+                            .ifPresent(error -> problems.add(KAFKA_PREFIX + name, error)));
         }
-        if (name.equals("sasl.jaas.config")
-                && REMOTE_LOGIN_MODULE.matcher(value.toString()).find()) {
-            problems.add(new ConfigProblem(
-                    KAFKA_PREFIX + name,
-                    "JndiLoginModule and LdapLoginModule can run code from elsewhere, and are refused. Use the login"
-                            + " module of your SASL mechanism."));
-        }
+        problems.addIf(
+                name.equals("sasl.jaas.config")
+                        && REMOTE_LOGIN_MODULE.matcher(value.toString()).find(),
+                KAFKA_PREFIX + name,
+                "JndiLoginModule and LdapLoginModule can run code from elsewhere, and are refused. Use the login"
+                        + " module of your SASL mechanism.");
     }
 
     /** Kafka would ignore these settings, and connect without the security that they ask for. */
     private static void checkProtocol(
-            Map<String, Object> given, String family, String protocols, List<ConfigProblem> problems) {
+            Map<String, Object> given, String family, String protocols, ConfigProblems problems) {
         String protocol = protocolOf(given);
         boolean used = protocol.contains(family.equals("ssl.") ? "SSL" : "SASL");
         given.entrySet().stream()
                 .filter(setting -> !used && setting.getKey().startsWith(family))
                 .filter(setting -> !setting.getValue().toString().isBlank())
                 .findFirst()
-                .ifPresent(setting -> problems.add(new ConfigProblem(
+                .ifPresent(setting -> problems.add(
                         KAFKA_PREFIX + PROTOCOL,
                         KAFKA_PREFIX + setting.getKey() + " has no effect under " + protocol + ". Set " + KAFKA_PREFIX
-                                + PROTOCOL + " to " + protocols + ".")));
+                                + PROTOCOL + " to " + protocols + "."));
     }
 }

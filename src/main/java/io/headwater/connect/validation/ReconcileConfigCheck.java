@@ -1,11 +1,11 @@
 package io.headwater.connect.validation;
 
 import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ReconcileConfig;
 import io.headwater.model.Table;
 import io.headwater.record.config.RecordConfig;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -15,27 +15,25 @@ record ReconcileConfigCheck(HeadwaterConfig settings) {
     private static final String HEADER_CONVERTER = "header.converter";
 
     List<ConfigProblem> problems() {
-        List<ConfigProblem> problems = new ArrayList<>();
+        ConfigProblems problems = new ConfigProblems();
         RecordConfig records = new RecordConfig(settings);
-        whyNoComparison(records).ifPresent(why -> problems.add(new ConfigProblem(ReconcileConfig.INTERVAL, why)));
+        whyNoComparison(records).ifPresent(why -> problems.add(ReconcileConfig.INTERVAL, why));
         // With groups, a topic may get another number. TruncateCheck has the last word in any case.
-        if (settings.onDrop() == HeadwaterConfig.OnDrop.TRUNCATE
-                && records.original(DEFAULT_PARTITIONS).matches("\\+?0*([2-9]|[1-9]\\d+)")
-                && records.original("topic.creation.groups").isEmpty()) {
-            problems.add(new ConfigProblem(
-                    "on.drop",
-                    "truncate loses rows in sinks unless a topic has one partition, since its record overtakes or trails"
-                            + " those of the others. Set on.drop=delete, or " + DEFAULT_PARTITIONS + "=1."));
-        }
-        if (!records.isLog(Table.UNKNOWN)
-                && records.original(HEADER_CONVERTER)
-                        .matches("(.*\\.)?(ByteArray|Boolean|Short|Integer|Long|Float|Double)(Converter)?")) {
-            problems.add(new ConfigProblem(
-                    HEADER_CONVERTER,
-                    "Rows have a header of text, which this converter cannot write. Set " + HEADER_CONVERTER
-                            + "=org.apache.kafka.connect.storage.SimpleHeaderConverter."));
-        }
-        return problems;
+        problems.addIf(
+                settings.onDrop() == HeadwaterConfig.OnDrop.TRUNCATE
+                        && settings.original(DEFAULT_PARTITIONS).matches("\\+?0*([2-9]|[1-9]\\d+)")
+                        && settings.original("topic.creation.groups").isEmpty(),
+                "on.drop",
+                "truncate loses rows in sinks unless a topic has one partition, since its record overtakes or trails"
+                        + " those of the others. Set on.drop=delete, or " + DEFAULT_PARTITIONS + "=1.");
+        problems.addIf(
+                !records.isLog(Table.UNKNOWN)
+                        && settings.original(HEADER_CONVERTER)
+                                .matches("(.*\\.)?(ByteArray|Boolean|Short|Integer|Long|Float|Double)(Converter)?"),
+                HEADER_CONVERTER,
+                "Rows have a header of text, which this converter cannot write. Set " + HEADER_CONVERTER
+                        + "=org.apache.kafka.connect.storage.SimpleHeaderConverter.");
+        return problems.list();
     }
 
     private Optional<String> whyNoComparison(RecordConfig records) {

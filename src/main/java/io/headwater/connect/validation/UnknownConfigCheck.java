@@ -1,10 +1,10 @@
 package io.headwater.connect.validation;
 
 import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.ReconcileConfig;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.optional.ConfigValidation;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -30,7 +30,7 @@ final class UnknownConfigCheck {
 
     static List<ConfigProblem> among(Set<String> given, Set<String> known, DatabaseType type) {
         Set<String> families = known.stream().map(UnknownConfigCheck::family).collect(Collectors.toSet());
-        List<ConfigProblem> problems = new ArrayList<>();
+        ConfigProblems problems = new ConfigProblems();
         for (String name : given) {
             if (known.contains(name)
                     || ReconcileConfig.isKafkaSetting(name)
@@ -46,7 +46,7 @@ final class UnknownConfigCheck {
             }
             String clean = name.strip().toLowerCase(Locale.ROOT).replaceAll("[_-]", ".");
             if (clean.startsWith(ReconcileConfig.KAFKA_PREFIX)) {
-                problems.add(new ConfigProblem(name, KafkaConfigCheck.refusalOf(clean)));
+                problems.add(name, KafkaConfigCheck.refusalOf(clean));
                 continue;
             }
             String nearest = Collections.min(
@@ -54,19 +54,19 @@ final class UnknownConfigCheck {
                     Comparator.<String>comparingInt(real -> distance(clean, real))
                             .thenComparing(Comparator.naturalOrder()));
             if (families.contains(family(clean)) || distance(clean, nearest) <= 2) {
-                problems.add(new ConfigProblem(name, "There is no such setting. The nearest is " + nearest + "."));
+                problems.add(name, "There is no such setting. The nearest is " + nearest + ".");
             } else if (FOREIGN_LIST.matcher(clean).matches()) {
                 List<String> ours = known.stream()
                         .filter(real -> real.endsWith("clude"))
                         .sorted()
                         .toList();
-                problems.add(new ConfigProblem(
+                problems.add(
                         name,
                         "There is no such setting, so it would exclude nothing. Use " + String.join(" or ", ours)
-                                + "."));
+                                + ".");
             }
         }
-        return problems;
+        return problems.list();
     }
 
     private static String family(String setting) {

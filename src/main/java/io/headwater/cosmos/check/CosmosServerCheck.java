@@ -33,7 +33,7 @@ public final class CosmosServerCheck implements ServerCheck {
         for (ConfigProblem problem : new CosmosType().check(settings)) {
             if (List.of(CosmosConnectionConfig.ENDPOINT, CosmosConnectionConfig.KEY)
                     .contains(problem.setting())) {
-                throw SourceException.fatal(problem.setting() + ": " + problem.message());
+                throw SourceException.fatal(problem.withSetting());
             }
         }
         // The reader comes first, since it keeps the SDK from asking the Azure metadata address.

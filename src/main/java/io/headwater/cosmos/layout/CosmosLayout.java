@@ -2,6 +2,7 @@ package io.headwater.cosmos.layout;
 
 import io.headwater.config.ConfigGroup;
 import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.cosmos.config.CosmosConfig;
 import io.headwater.cosmos.position.FeedMode;
@@ -58,20 +59,19 @@ public final class CosmosLayout implements PeerLayout {
 
     @Override
     public List<ConfigProblem> problems() {
-        List<ConfigProblem> problems = new ArrayList<>();
-        if (!config.deleteMarks().isEmpty()) {
-            problems.add(new ConfigProblem(
-                    CosmosConfig.DELETE_WHEN,
-                    "record.layout=official sends a marked item as it is. Remove one of the two."));
-        }
-        if (config.feed() == FeedMode.LATEST && config.settings().operations().contains(Operation.DELETE)) {
-            problems.add(new ConfigProblem(
-                    HeadwaterConfig.OPERATIONS,
-                    "On the latest-version feed, record.layout=official has no record for a delete, so deleted items"
-                            + " would stay in the topic. To do without deletes, set operations=create,update. Or set"
-                            + " cosmos.feed=all-versions, or remove record.layout."));
-        }
-        return problems;
+        ConfigProblems problems = new ConfigProblems();
+        problems.addIf(
+                !config.deleteMarks().isEmpty(),
+                CosmosConfig.DELETE_WHEN,
+                "record.layout=official sends a marked item as it is. Remove one of the two.");
+        problems.addIf(
+                config.feed() == FeedMode.LATEST
+                        && config.settings().operations().contains(Operation.DELETE),
+                HeadwaterConfig.OPERATIONS,
+                "On the latest-version feed, record.layout=official has no record for a delete, so deleted items"
+                        + " would stay in the topic. To do without deletes, set operations=create,update. Or set"
+                        + " cosmos.feed=all-versions, or remove record.layout.");
+        return problems.list();
     }
 
     @Override

@@ -52,7 +52,7 @@ record DriverSettings(MongoConfig settings) {
                     .build();
         } catch (TlsFileException e) {
             // The files were usable when the task started, so they may be half replaced.
-            throw SourceException.outage(e.problem().setting() + ": " + e.getMessage());
+            throw SourceException.outage(e.problem().withSetting());
         }
     }
 }

@@ -7,15 +7,18 @@ import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.model.Filters;
+import io.headwater.config.ConfigProblem;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.mongodb.config.MongoConfig;
 import io.headwater.mongodb.value.DocumentKey;
+import io.headwater.record.transaction.TransactionConfig;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -71,6 +74,15 @@ public final class MongoConnection implements AutoCloseable {
 
     public boolean isSharded() {
         return new BsonString("isdbgrid").equals(hello().get("msg"));
+    }
+
+    public Optional<ConfigProblem> transactionsProblem() {
+        return settings.records.transactions().enabled() && isSharded()
+                ? Optional.of(new ConfigProblem(
+                        TransactionConfig.RECORD_TRANSACTIONS,
+                        "On a sharded cluster a transaction's changes are interleaved with others, and nothing tells when the"
+                                + " last shard's have come. Use a replica set. Or remove record.transactions."))
+                : Optional.empty();
     }
 
     /** The time of the primary's latest write, which is no earlier than anything that any member has shown. */

@@ -2,6 +2,7 @@ package io.headwater.mongodb.config;
 
 import io.headwater.config.ConfigGroup;
 import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.Globs;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ParsingValidator;
@@ -14,7 +15,6 @@ import io.headwater.record.config.RecordConfig;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.jspecify.annotations.Nullable;
@@ -92,13 +92,13 @@ public final class MongoConfig {
     }
 
     /** Only some mechanisms, which the connection string names, do without a password. */
-    public Optional<ConfigProblem> userProblem() {
+    public void checkUser(ConfigProblems problems) {
         boolean user = !shared.text(USERNAME).isEmpty();
         boolean password = !shared.secret(PASSWORD).isEmpty();
-        return user == password || (user && !uri.option("authMechanism").isEmpty())
-                ? Optional.empty()
-                : Optional.of(new ConfigProblem(
-                        user ? PASSWORD : USERNAME, "Give both " + USERNAME + " and " + PASSWORD + ", or neither."));
+        problems.addIf(
+                user != password && (password || uri.option("authMechanism").isEmpty()),
+                user ? PASSWORD : USERNAME,
+                "Give both " + USERNAME + " and " + PASSWORD + ", or neither.");
     }
 
     public int streams() {
@@ -146,9 +146,7 @@ public final class MongoConfig {
 
     /** Whether a rule hides fields in some tables only, so that it matters under which name a document is read. */
     public boolean hidesFieldsByTable() {
-        return Stream.of(RecordConfig.FIELDS_INCLUDE, RecordConfig.FIELDS_EXCLUDE, RecordConfig.FIELDS_MASK)
-                .flatMap(setting -> records.fieldRules().getOrDefault(setting, List.of()).stream())
-                .anyMatch(rule -> rule.table() != null);
+        return records.filters().rules().ofSomeTables().findAny().isPresent();
     }
 
     public boolean keysOutsideId(Table table) {

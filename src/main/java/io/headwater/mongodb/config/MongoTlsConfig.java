@@ -1,7 +1,7 @@
 package io.headwater.mongodb.config;
 
 import io.headwater.config.ConfigGroup;
-import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.tls.PemKey;
 import io.headwater.config.tls.TlsFile;
@@ -14,7 +14,6 @@ import java.security.UnrecoverableKeyException;
 import java.security.cert.Certificate;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
@@ -61,20 +60,13 @@ public record MongoTlsConfig(HeadwaterConfig settings, MongoUri uri) {
                 || file(KEY_FILE).isGiven();
     }
 
-    public Optional<ConfigProblem> problem() {
-        if (!hasFiles()) {
-            return Optional.empty();
-        }
-        if (uri.turnsTlsOff()) {
-            return Optional.of(new ConfigProblem(
+    public void check(ConfigProblems problems) {
+        if (hasFiles() && uri.turnsTlsOff()) {
+            problems.add(
                     MongoConfig.URI,
-                    "It turns TLS off, but certificates are given. Remove tls=false, or the certificates."));
-        }
-        try {
-            context();
-            return Optional.empty();
-        } catch (TlsFileException e) {
-            return Optional.of(e.problem());
+                    "It turns TLS off, but certificates are given. Remove tls=false, or the certificates.");
+        } else if (hasFiles()) {
+            TlsFileException.check(this::context, problems);
         }
     }
 

@@ -38,7 +38,7 @@ public final class PipelineShaping {
         if (!shaping.reshaping.isEmpty()) {
             shaping.rules.add(ShapingRule.ofFields(PIPELINE, "", shaping.reshaping));
         }
-        config.records.fieldRules().getOrDefault(RecordConfig.KEY_FIELDS, List.of()).stream()
+        config.records.rulesOf(RecordConfig.KEY_FIELDS).stream()
                 .filter(key -> config.pipeline.alters(key.dotted()))
                 .forEach(key -> shaping.rules.add(
                         ShapingRule.ofKeys(PIPELINE, Objects.toString(key.table(), ""), "key " + shaping.reshaping)));

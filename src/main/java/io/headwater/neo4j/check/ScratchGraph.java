@@ -27,7 +27,7 @@ record ScratchGraph(Driver driver, String name, boolean lent) implements AutoClo
     static ScratchGraph open(HeadwaterConfig settings, String name) {
         Neo4jConnectionConfig connection = new Neo4jConnectionConfig(settings);
         connection.problems().stream().findFirst().ifPresent(problem -> {
-            throw SourceException.fatal(problem.setting() + ": " + problem.message());
+            throw SourceException.fatal(problem.withSetting());
         });
         Driver driver = Neo4jConnection.openDriver(connection, TIMEOUT);
         try {

@@ -128,14 +128,14 @@ public final class Neo4jConnection {
         return new PageSize(64, 16_384);
     }
 
+    /** The first column of a query without parameters. Null is empty text. */
+    public List<String> texts(String query) {
+        return all(query, Map.of(), row -> row.get(0).asString(""));
+    }
+
     /** Any element id, unless the user sees no node. */
     public Optional<String> anyElementId() {
-        return all(
-                        "MATCH (n) RETURN elementId(n) LIMIT 1",
-                        Map.of(),
-                        row -> row.get(0).asString())
-                .stream()
-                .findFirst();
+        return texts("MATCH (n) RETURN elementId(n) LIMIT 1").stream().findFirst();
     }
 
     /** The change identifier after the last commit, in one round trip. */

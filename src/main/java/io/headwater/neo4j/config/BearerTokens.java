@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.config.ConfigGroup;
-import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.TokenEndpoint;
 import io.headwater.model.SourceException;
@@ -14,7 +14,6 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.LongSupplier;
@@ -65,25 +64,20 @@ public final class BearerTokens implements AuthTokenManager {
                 .doc("The scope to ask for, if the provider needs one.");
     }
 
-    static List<ConfigProblem> problems(HeadwaterConfig settings) {
+    static void check(HeadwaterConfig settings, ConfigProblems problems) {
         String url = settings.text(URL);
         boolean hasId = !settings.text(CLIENT_ID).isEmpty();
         boolean hasSecret = !settings.secret(CLIENT_SECRET).isEmpty();
         if (url.isEmpty()) {
-            return hasId || hasSecret
-                    ? List.of(new ConfigProblem(URL, "An OAuth client needs its provider's token endpoint."))
-                    : List.of();
-        }
-        if (!url.matches(
+            problems.addIf(hasId || hasSecret, URL, "An OAuth client needs its provider's token endpoint.");
+        } else if (!url.matches(
                 "(?i)(https://[a-z0-9.-]+|http://(localhost|127\\.0\\.0\\.1))(:\\d{1,5})?(/[\\w./~:@=&?+-]*)?")) {
-            return List.of(new ConfigProblem(
-                    URL, "Give an https:// address without credentials. Plain http:// is only for localhost."));
+            problems.add(URL, "Give an https:// address without credentials. Plain http:// is only for localhost.");
+        } else if (!hasId || !hasSecret) {
+            problems.add(
+                    hasId ? CLIENT_SECRET : CLIENT_ID,
+                    URL + " needs both " + CLIENT_ID + " and " + CLIENT_SECRET + ".");
         }
-        return hasId && hasSecret
-                ? List.of()
-                : List.of(new ConfigProblem(
-                        hasId ? CLIENT_SECRET : CLIENT_ID,
-                        URL + " needs both " + CLIENT_ID + " and " + CLIENT_SECRET + "."));
     }
 
     /** The driver asks whenever it takes a connection, on a thread that must not block, and signs in again if the token is new. */

@@ -1,6 +1,7 @@
 package io.headwater.neo4j.config;
 
 import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Operation;
 import io.headwater.neo4j.config.pattern.PatternException;
@@ -30,7 +31,7 @@ public final class Neo4jConfig {
     private final HeadwaterConfig settings;
     private final Map<String, String> given = new TreeMap<>();
     private final List<Selection> selections = new ArrayList<>();
-    private final List<ConfigProblem> problems = new ArrayList<>();
+    private final ConfigProblems problems = new ConfigProblems();
 
     public Neo4jConfig(HeadwaterConfig settings) {
         this.settings = settings;
@@ -48,10 +49,10 @@ public final class Neo4jConfig {
         given.keySet().stream()
                 .filter(key -> !tables.containsKey(key))
                 .filter(key -> tableOf(key).filter(tables::containsKey).isEmpty())
-                .forEach(key -> problems.add(new ConfigProblem(
+                .forEach(key -> problems.add(
                         PREFIX + key,
                         "This filters a table that has no patterns. Set " + PREFIX
-                                + tableOf(key).orElseThrow() + ".")));
+                                + tableOf(key).orElseThrow() + "."));
         selections.sort(Comparator.comparing(Selection::hasRelationships));
     }
 
@@ -61,7 +62,7 @@ public final class Neo4jConfig {
     }
 
     public List<ConfigProblem> problems() {
-        return problems;
+        return problems.list();
     }
 
     /** The settings that filter a table's changes. */
@@ -96,24 +97,22 @@ public final class Neo4jConfig {
     private void addTable(String table, String patterns) {
         Set<Operation> operations = EnumSet.copyOf(settings.operations());
         operations.retainAll(filter(table + OPERATIONS, HeadwaterConfig::parseOperations, operations));
-        if (operations.isEmpty()) {
-            problems.add(new ConfigProblem(
-                    PREFIX + table + OPERATIONS, "None of these is among `operations`, which holds for all tables."));
-        }
+        problems.addIf(
+                operations.isEmpty(),
+                PREFIX + table + OPERATIONS,
+                "None of these is among `operations`, which holds for all tables.");
         ChangeFilter filter = new ChangeFilter(
                 operations,
                 filter(table + CHANGED, Neo4jConfig::names, List.of()),
                 filter(table + USERS, Neo4jConfig::names, List.of()),
                 filter(table + AUTHENTICATED_USERS, Neo4jConfig::names, List.of()),
                 filter(table + METADATA, PatternParser::parseMap, Map.of()));
-        if (table.isBlank()) {
-            problems.add(new ConfigProblem(PREFIX + table, "Name the table, as in " + PREFIX + "people."));
-        }
+        problems.addIf(table.isBlank(), PREFIX + table, "Name the table, as in " + PREFIX + "people.");
         try {
             selections.add(new Selection(table, patterns, filter));
         } catch (PatternException e) {
             String hint = table.contains(".") ? " If this is a filter, end its name with one of " + FILTERS + "." : "";
-            problems.add(new ConfigProblem(PREFIX + table, e.getMessage() + hint));
+            problems.add(PREFIX + table, e.getMessage() + hint);
         }
     }
 
@@ -122,7 +121,7 @@ public final class Neo4jConfig {
         try {
             return text.isBlank() || !isFilter(key, text) ? otherwise : parser.apply(text);
         } catch (IllegalArgumentException | PatternException e) {
-            problems.add(new ConfigProblem(PREFIX + key, String.valueOf(e.getMessage())));
+            problems.add(PREFIX + key, String.valueOf(e.getMessage()));
             return otherwise;
         }
     }

@@ -2,11 +2,12 @@ package io.headwater.neo4j.config;
 
 import io.headwater.config.ConfigGroup;
 import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.tls.TlsFile;
+import io.headwater.config.tls.TlsFileException;
 import java.io.File;
 import java.net.URI;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -54,38 +55,38 @@ public record Neo4jConnectionConfig(HeadwaterConfig settings) {
 
     /** No message repeats the URI, in case someone has put a password into it. */
     public List<ConfigProblem> problems() {
-        List<ConfigProblem> problems = new ArrayList<>();
+        ConfigProblems problems = new ConfigProblems();
         Matcher address = ADDRESS.matcher(settings.text(URI_SETTING));
         if (settings.text(URI_SETTING).contains("@")) {
-            problems.add(new ConfigProblem(
+            problems.add(
                     URI_SETTING,
-                    "A Neo4j URI holds no credentials. Put them into " + USERNAME + " and " + PASSWORD + "."));
+                    "A Neo4j URI holds no credentials. Put them into " + USERNAME + " and " + PASSWORD + ".");
         } else if (!address.matches()) {
-            problems.add(new ConfigProblem(
+            problems.add(
                     URI_SETTING,
                     "Give one address, as in neo4j://host:7687, with no underscore in the host. The schemes are neo4j and "
-                            + "bolt, each also with +s for TLS. The database goes into " + DATABASE + "."));
+                            + "bolt, each also with +s for TLS. The database goes into " + DATABASE + ".");
         } else if (address.group(3).matches(".*:\\d+")
                 && !isPort(address.group(3).replaceFirst(".*:", ""))) {
-            problems.add(new ConfigProblem(URI_SETTING, "A port is from 1 to 65535. Bolt's is usually 7687."));
+            problems.add(URI_SETTING, "A port is from 1 to 65535. Bolt's is usually 7687.");
         } else if (address.group(4) != null && address.group(1).equalsIgnoreCase("bolt")) {
-            problems.add(
-                    new ConfigProblem(URI_SETTING, "What follows the ? is for routing. Remove it, or use neo4j://."));
+            problems.add(URI_SETTING, "What follows the ? is for routing. Remove it, or use neo4j://.");
         } else if (caFile().exists() && "+ssc".equalsIgnoreCase(address.group(2))) {
-            problems.add(new ConfigProblem(
-                    CA_FILE, "A +ssc scheme trusts any certificate. Use +s to check it against this file."));
+            problems.add(CA_FILE, "A +ssc scheme trusts any certificate. Use +s to check it against this file.");
         }
-        new TlsFile(CA_FILE, settings.text(CA_FILE)).certificatesProblem().ifPresent(problems::add);
-        problems.addAll(BearerTokens.problems(settings));
+        if (hasCaFile()) {
+            TlsFileException.check(new TlsFile(CA_FILE, settings.text(CA_FILE))::certificates, problems);
+        }
+        BearerTokens.check(settings, problems);
         List<String> secrets = secretsGiven();
         if (secrets.size() > 1) {
-            problems.add(new ConfigProblem(secrets.get(1), "Keep only one of " + String.join(" and ", secrets) + "."));
+            problems.add(secrets.get(1), "Keep only one of " + String.join(" and ", secrets) + ".");
         }
-        if (databases().contains("system")) {
-            problems.add(new ConfigProblem(
-                    DATABASE, "The system database has no change feed. Name one that holds a graph."));
-        }
-        return problems;
+        problems.addIf(
+                databases().contains("system"),
+                DATABASE,
+                "The system database has no change feed. Name one that holds a graph.");
+        return problems.list();
     }
 
     /** In lower case, since Neo4j's database names are case-insensitive. */

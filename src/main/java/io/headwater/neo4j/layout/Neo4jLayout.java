@@ -1,6 +1,7 @@
 package io.headwater.neo4j.layout;
 
 import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Table;
 import io.headwater.neo4j.config.Neo4jConfig;
@@ -15,7 +16,6 @@ import io.headwater.record.filter.FieldRule;
 import io.headwater.spi.layout.PeerFormat;
 import io.headwater.spi.layout.PeerLayout;
 import io.headwater.spi.layout.SchemaPool;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -84,28 +84,25 @@ public final class Neo4jLayout implements PeerLayout {
 
     @Override
     public List<ConfigProblem> problems() {
-        List<ConfigProblem> problems = new ArrayList<>();
+        ConfigProblems problems = new ConfigProblems();
         requireTables(Neo4jLayoutConfig.KEY, config.keys().keySet(), problems);
         requireTables(Neo4jLayoutConfig.VALUE, config.values().keySet(), problems);
-        new RecordConfig(settings).fieldRules().forEach((setting, rules) -> {
-            if (List.of(RecordConfig.FIELDS_EXCLUDE, RecordConfig.FIELDS_MASK).contains(setting)
-                    && rules.stream().anyMatch(Neo4jLayout::hidesStructure)) {
-                problems.add(
-                        new ConfigProblem(
-                                setting,
-                                "record.layout=official always shows labels, types and the ids of ends. Name only properties."));
-            }
-        });
-        return problems;
+        for (String setting : List.of(RecordConfig.FIELDS_EXCLUDE, RecordConfig.FIELDS_MASK)) {
+            problems.addIf(
+                    new RecordConfig(settings).rulesOf(setting).stream().anyMatch(Neo4jLayout::hidesStructure),
+                    setting,
+                    "record.layout=official always shows labels, types and the ids of ends. Name only properties.");
+        }
+        return problems.list();
     }
 
-    private void requireTables(String setting, Set<String> named, List<ConfigProblem> problems) {
+    private void requireTables(String setting, Set<String> named, ConfigProblems problems) {
         named.stream()
                 .filter(name -> !name.equals(Neo4jLayoutConfig.OTHERS))
                 .filter(name ->
                         selections.stream().noneMatch(table -> table.name().equals(name)))
-                .forEach(name -> problems.add(new ConfigProblem(
-                        setting, "There is no table " + name + ". Name one as in " + Neo4jConfig.PREFIX + "<table>.")));
+                .forEach(name -> problems.add(
+                        setting, "There is no table " + name + ". Name one as in " + Neo4jConfig.PREFIX + "<table>."));
     }
 
     /** Whether a step of it names one of a row's own fields, and no later step a property. */

@@ -1,40 +1,34 @@
 package io.headwater.record.config;
 
-import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.EnumValidator;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.spi.layout.PeerLayout;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** Refuses what another connector's layout has no place for, which would otherwise be ignored. */
 record PeerLayoutCheck(HeadwaterConfig settings, RecordConfig records) {
-    List<ConfigProblem> problems() {
+    void check(ConfigProblems problems) {
         String layout = RecordConfig.RECORD_LAYOUT + "=" + EnumValidator.spelling(records.layout());
         PeerLayout peer = records.peerLayout();
         if (peer == null) {
-            return List.of(new ConfigProblem(
-                    RecordConfig.RECORD_LAYOUT, "This connector has no " + layout + ". Choose another layout."));
+            problems.add(RecordConfig.RECORD_LAYOUT, "This connector has no " + layout + ". Choose another layout.");
+            return;
         }
-        List<ConfigProblem> problems = new ArrayList<>(peer.problems());
-        ownSettings().forEach((setting, isSet) -> {
-            if (isSet) {
-                problems.add(new ConfigProblem(
+        problems.addAll(peer.problems());
+        ownSettings()
+                .forEach((setting, isSet) -> problems.addIf(
+                        isSet,
                         setting,
                         "The records of " + layout + " have no place for " + setting + "="
                                 + settings.values().get(setting) + ". Remove that, or " + RecordConfig.RECORD_LAYOUT
                                 + "."));
-            }
-        });
-        if (records.isBytes("key.converter") || records.isBytes("value.converter")) {
-            problems.add(new ConfigProblem(
-                    RecordConfig.RECORD_LAYOUT,
-                    "ByteArrayConverter cannot write the records of " + layout
-                            + ". Use the converters that the other connector had."));
-        }
-        return problems;
+        problems.addIf(
+                records.isBytes("key.converter") || records.isBytes("value.converter"),
+                RecordConfig.RECORD_LAYOUT,
+                "ByteArrayConverter cannot write the records of " + layout
+                        + ". Use the converters that the other connector had.");
     }
 
     /** Whether each of the settings that only Headwater's own layout can honour is in use. */

@@ -46,6 +46,9 @@ public final class RecordConfig {
     public static final String SCHEMA_MAX_FIELDS = "schema.max.fields";
     public static final String PRODUCER_LIMIT = "producer.override.max.request.size";
 
+    /** The settings that hide fields. Their entries follow a table through a rename. */
+    public static final List<String> HIDING = List.of(FIELDS_INCLUDE, FIELDS_EXCLUDE, FIELDS_MASK);
+
     static final int DEFAULT_PRODUCER_LIMIT = 1 << 20;
 
     public enum RecordFormat {
@@ -64,10 +67,6 @@ public final class RecordConfig {
     }
 
     private final HeadwaterConfig settings;
-    private final List<FieldRule> keys;
-    private final List<FieldRule> include;
-    private final List<FieldRule> exclude;
-    private final List<FieldRule> masks;
     private final List<FieldRule> typeOverrides;
     private final TableFilters filters;
     private final OutboxConfig outbox;
@@ -76,20 +75,16 @@ public final class RecordConfig {
     public RecordConfig(HeadwaterConfig settings) {
         this.settings = settings;
         outbox = new OutboxConfig(settings);
-        keys = FieldRule.parsePaths(settings.text(KEY_FIELDS));
-        include = FieldRule.parsePaths(settings.text(FIELDS_INCLUDE));
-        exclude = FieldRule.parsePaths(settings.text(FIELDS_EXCLUDE));
-        masks = Mask.parse(settings.text(FIELDS_MASK));
         typeOverrides = TypeOverrides.parse(settings.text(SCHEMA_TYPES));
         layouts = settings.shared(DatabaseLayouts.class, () -> new DatabaseLayouts(Map::of));
         // Shared, so that a rename reaches every user of the filters.
         filters = settings.shared(
                 TableFilters.class,
                 () -> new TableFilters(new FieldRules(
-                        include,
-                        exclude,
-                        masks,
-                        keys,
+                        FieldRule.parsePaths(settings.text(FIELDS_INCLUDE)),
+                        FieldRule.parsePaths(settings.text(FIELDS_EXCLUDE)),
+                        Mask.parse(settings.text(FIELDS_MASK)),
+                        FieldRule.parsePaths(settings.text(KEY_FIELDS)),
                         settings.dialect().ownFields(),
                         settings.secret(FIELDS_MASK_SECRET))));
     }
@@ -101,7 +96,7 @@ public final class RecordConfig {
 
     /** What is wrong with these settings taken together. */
     public List<ConfigProblem> problems() {
-        return new RecordConfigCheck(settings, this, keys, exclude, masks).problems();
+        return new RecordConfigCheck(settings, this).problems();
     }
 
     public OutboxConfig outbox() {
@@ -187,14 +182,19 @@ public final class RecordConfig {
 
     /** Empty where the table is keyed by identity. */
     public List<List<String>> keyFields(Table table) {
-        return FieldRule.of(table, keys).stream()
+        return FieldRule.of(table, filters.rules().keys()).stream()
                 .map(FieldRule::path)
                 .distinct()
                 .toList();
     }
 
     public boolean hasKeyFields() {
-        return !keys.isEmpty();
+        return !filters.rules().keys().isEmpty();
+    }
+
+    /** Whether several rows of some table can have one key. */
+    public boolean mayShareKeys() {
+        return hasKeyFields() && !keyUnique();
     }
 
     /** Whether a table's topic is a log of changes, which replaying by key does not turn into the table. */
@@ -220,7 +220,7 @@ public final class RecordConfig {
 
     /** Paths of plain names that no table sends, none beneath another, which a server may therefore drop. */
     public List<List<String>> excludedPaths() {
-        Set<List<String>> paths = exclude.stream()
+        Set<List<String>> paths = filters.rules().exclude().stream()
                 .filter(rule -> rule.table() == null)
                 .map(FieldRule::path)
                 .filter(path -> !outbox.isMark(path.get(0)))
@@ -246,17 +246,22 @@ public final class RecordConfig {
 
     /** Every entry that names a field, by its setting. */
     public Map<String, List<FieldRule>> fieldRules() {
+        FieldRules rules = filters.rules();
         return new TreeMap<>(Map.of(
                 FIELDS_INCLUDE,
-                include,
+                rules.include(),
                 FIELDS_EXCLUDE,
-                exclude,
+                rules.exclude(),
                 FIELDS_MASK,
-                masks,
+                rules.masks(),
                 KEY_FIELDS,
-                keys,
+                rules.keys(),
                 SCHEMA_TYPES,
                 typeOverrides));
+    }
+
+    public List<FieldRule> rulesOf(String setting) {
+        return fieldRules().getOrDefault(setting, List.of());
     }
 
     boolean isBytes(String converter) {

@@ -4,14 +4,13 @@ import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
 import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
 
 import io.headwater.config.ConfigGroup;
-import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ParsingValidator;
 import io.headwater.record.schema.ColumnRules;
 import io.headwater.record.schema.ColumnRules.Need;
 import io.headwater.record.schema.TypeOverrides;
 import java.math.RoundingMode;
-import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -149,53 +148,45 @@ public record SinkFormatConfig(HeadwaterConfig settings) {
                 rounding() != RoundingMode.UNNECESSARY);
     }
 
-    List<ConfigProblem> problems(RecordConfig records) {
-        List<ConfigProblem> problems = new ArrayList<>();
+    void check(RecordConfig records, ConfigProblems problems) {
         List<String> ofOtherFormat = records.typed()
                 ? List.of(JSON_TYPES)
                 : List.of(SCHEMA_NESTED, SCHEMA_DECIMALS, SCHEMA_NUMBERS, SCHEMA_ROUNDING);
         ofOtherFormat.stream()
                 .filter(inUse()::get)
-                .forEach(setting -> problems.add(new ConfigProblem(
+                .forEach(setting -> problems.add(
                         setting,
                         setting + " has no effect on these records. Remove it, or set record.format="
-                                + (records.typed() ? "json." : "typed."))));
-        if (plain()
-                && records.fieldRules().getOrDefault(RecordConfig.SCHEMA_TYPES, List.of()).stream()
-                        .anyMatch(TypeOverrides::nests)) {
-            problems.add(
-                    new ConfigProblem(
-                            RecordConfig.SCHEMA_TYPES,
-                            "Under schema.nested=json an object is JSON text, so it is no map, and its fields have no types. Remove those entries."));
-        }
-        if (records.typed() && summable() && !ColumnRules.holdsIntegers(decimals())) {
-            problems.add(
-                    new ConfigProblem(
-                            SCHEMA_DECIMALS,
-                            "Under schema.numbers=summable integers get this type, so it needs 19 digits before the point, and some after it. Use decimal(38,18)."));
-        }
-        keyProblems(records).forEach(problem -> problems.add(new ConfigProblem(KEY_FORMAT, problem)));
-        return problems;
+                                + (records.typed() ? "json." : "typed.")));
+        problems.addIf(
+                plain() && records.rulesOf(RecordConfig.SCHEMA_TYPES).stream().anyMatch(TypeOverrides::nests),
+                RecordConfig.SCHEMA_TYPES,
+                "Under schema.nested=json an object is JSON text, so it is no map, and its fields have no types. Remove those entries.");
+        problems.addIf(
+                records.typed() && summable() && !ColumnRules.holdsIntegers(decimals()),
+                SCHEMA_DECIMALS,
+                "Under schema.numbers=summable integers get this type, so it needs 19 digits before the point, and some after it. Use decimal(38,18).");
+        checkKeyFormat(records, problems);
     }
 
-    private List<String> keyProblems(RecordConfig records) {
-        List<String> problems = new ArrayList<>();
-        if (keyFormat() != KeyFormat.IDENTITY && settings.onDrop() == HeadwaterConfig.OnDrop.TRUNCATE) {
-            problems.add(
-                    "A truncate record belongs to no row, so it has no such key, and it can overtake the rows of other partitions. Use on.drop=delete.");
-        }
-        if (keyFormat() == KeyFormat.PRIMARY && records.hasKeyFields() && !records.keyUnique()) {
-            problems.add("A primary key identifies a row. Set key.unique=true if key.fields do, or remove them.");
-        }
-        if (keyFormat() == KeyFormat.JSON && (records.hasKeyFields() || records.mergesTables())) {
-            problems.add(
-                    "A JSON key holds a row's identity alone. Remove key.fields, and give topic.template both ${database} and ${table}.");
-        }
-        if (keyFormat() == KeyFormat.JSON && !records.original("key.converter").matches("(.*\\.)?String(Converter)?")) {
-            problems.add(
-                    "key.format=json gives text. Add key.converter=org.apache.kafka.connect.storage.StringConverter to this connector's config.");
-        }
-        return problems;
+    private void checkKeyFormat(RecordConfig records, ConfigProblems problems) {
+        problems.addIf(
+                keyFormat() != KeyFormat.IDENTITY && settings.onDrop() == HeadwaterConfig.OnDrop.TRUNCATE,
+                KEY_FORMAT,
+                "A truncate record belongs to no row, so it has no such key, and it can overtake the rows of other partitions. Use on.drop=delete.");
+        problems.addIf(
+                keyFormat() == KeyFormat.PRIMARY && records.mayShareKeys(),
+                KEY_FORMAT,
+                "A primary key identifies a row. Set key.unique=true if key.fields do, or remove them.");
+        problems.addIf(
+                keyFormat() == KeyFormat.JSON && (records.hasKeyFields() || records.mergesTables()),
+                KEY_FORMAT,
+                "A JSON key holds a row's identity alone. Remove key.fields, and give topic.template both ${database} and ${table}.");
+        problems.addIf(
+                keyFormat() == KeyFormat.JSON
+                        && !settings.original("key.converter").matches("(.*\\.)?String(Converter)?"),
+                KEY_FORMAT,
+                "key.format=json gives text. Add key.converter=org.apache.kafka.connect.storage.StringConverter to this connector's config.");
     }
 
     private boolean plain() {

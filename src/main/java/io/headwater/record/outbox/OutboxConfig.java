@@ -4,7 +4,7 @@ import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
 import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
 
 import io.headwater.config.ConfigGroup;
-import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.Globs;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ParsingValidator;
@@ -12,7 +12,6 @@ import io.headwater.config.TableMatcher;
 import io.headwater.model.Operation;
 import io.headwater.model.ShapingRule;
 import io.headwater.model.Table;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.config.ConfigDef;
 
@@ -99,20 +98,20 @@ public final class OutboxConfig {
                 .toList();
     }
 
-    public List<ConfigProblem> problems() {
-        List<ConfigProblem> problems = new ArrayList<>(refusedIf(
-                !settings.operations().contains(Operation.CREATE), "Events are inserts. Add create to operations."));
-        problems.addAll(refusedIf(
+    public void check(ConfigProblems problems) {
+        refuseIf(
+                !settings.operations().contains(Operation.CREATE),
+                "Events are inserts. Add create to operations.",
+                problems);
+        refuseIf(
                 settings.onPositionLost() == HeadwaterConfig.OnPositionLost.SNAPSHOT,
-                "No snapshot can make up for events that were missed. Set on.position.lost=fail."));
-        return problems;
+                "No snapshot can make up for events that were missed. Set on.position.lost=fail.",
+                problems);
     }
 
     /** For a condition under which events would be lost. The reason ends in a fix. */
-    public List<ConfigProblem> refusedIf(boolean condition, String reason) {
-        return condition && !isEmpty()
-                ? List.of(new ConfigProblem(TABLES, reason + " Or remove outbox.tables."))
-                : List.of();
+    public void refuseIf(boolean condition, String reason, ConfigProblems problems) {
+        problems.addIf(condition && !isEmpty(), TABLES, reason + " Or remove outbox.tables.");
     }
 
     String text(String setting) {

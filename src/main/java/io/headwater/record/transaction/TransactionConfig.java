@@ -1,9 +1,8 @@
 package io.headwater.record.transaction;
 
 import io.headwater.config.ConfigGroup;
-import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.HeadwaterConfig;
-import java.util.List;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.connect.source.SourceTask;
 
@@ -27,19 +26,16 @@ public record TransactionConfig(HeadwaterConfig settings) {
                 .equalsIgnoreCase(SourceTask.TransactionBoundary.CONNECTOR.toString());
     }
 
-    public List<ConfigProblem> problems() {
-        return definesBoundaries() && !enabled()
-                ? List.of(new ConfigProblem(
-                        RECORD_TRANSACTIONS,
-                        "transaction.boundary=connector ends Kafka's transactions where the database's end. Set"
-                                + " record.transactions=true, or remove transaction.boundary."))
-                : List.of();
+    public void check(ConfigProblems problems) {
+        problems.addIf(
+                definesBoundaries() && !enabled(),
+                RECORD_TRANSACTIONS,
+                "transaction.boundary=connector ends Kafka's transactions where the database's end. Set"
+                        + " record.transactions=true, or remove transaction.boundary.");
     }
 
     /** For a database that cannot tell its transactions under some condition. The reason ends in another fix, if there is one. */
-    public List<ConfigProblem> refusedIf(boolean condition, String reason) {
-        return condition && enabled()
-                ? List.of(new ConfigProblem(RECORD_TRANSACTIONS, reason + " Or remove record.transactions."))
-                : List.of();
+    public void refuseIf(boolean condition, String reason, ConfigProblems problems) {
+        problems.addIf(condition && enabled(), RECORD_TRANSACTIONS, reason + " Or remove record.transactions.");
     }
 }

@@ -17,9 +17,6 @@ import java.util.stream.Stream;
 
 /** The rules of one table under former and present settings, without the globs that chose them. */
 record RuleDifference(List<HashedRule> former, List<HashedRule> present) {
-    /** The settings whose entries follow a table through a rename. */
-    static final Set<String> HIDING =
-            Set.of(RecordConfig.FIELDS_INCLUDE, RecordConfig.FIELDS_EXCLUDE, RecordConfig.FIELDS_MASK);
 
     /** Picks a table's rules out of a fingerprint. It parses each glob once. */
     static final class RulesByTable {
@@ -30,7 +27,7 @@ record RuleDifference(List<HashedRule> former, List<HashedRule> present) {
             Map<List<?>, HashedRule> rules = new LinkedHashMap<>();
             for (HashedRule rule : fingerprint.rules()) {
                 if (appliesTo(rule, table)
-                        || (HIDING.contains(rule.setting())
+                        || (RecordConfig.HIDING.contains(rule.setting())
                                 && formerNames.stream().anyMatch(name -> appliesTo(rule, name)))) {
                     rules.put(
                             List.of(rule.setting(), rule.path().isEmpty() ? rule.hash() : rule.path()),

@@ -57,7 +57,7 @@ public final class SettingsChanges {
 
     private static Set<HashedRule> countingRules(SettingsFingerprint fingerprint) {
         return fingerprint.rules().stream()
-                .filter(rule -> !RuleDifference.HIDING.contains(rule.setting())
+                .filter(rule -> !RecordConfig.HIDING.contains(rule.setting())
                         && !rule.setting().equals(RecordConfig.SCHEMA_TYPES)
                         && !rule.setting().equals(SinkFormatConfig.SCHEMA_NUMBERS)
                         && !rule.setting().equals(SinkFormatConfig.SCHEMA_ROUNDING))
