@@ -11,7 +11,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -82,21 +81,18 @@ public final class HeadwaterConfig extends AbstractConfig {
     private final Map<String, Object> defaults;
     private final Dialect dialect;
     private final String connectorName;
-    private final boolean filtersEvents;
     private final Set<String> filteredTables;
     private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
 
     public HeadwaterConfig(
             ConfigDef definition,
             Dialect dialect,
-            Predicate<HeadwaterConfig> filtersEvents,
             Function<HeadwaterConfig, Set<String>> filteredTables,
             Map<String, String> properties) {
         super(definition, properties, false);
         this.defaults = definition.defaultValues();
         this.dialect = dialect;
         this.connectorName = properties.getOrDefault("name", "headwater");
-        this.filtersEvents = filtersEvents.test(this);
         this.filteredTables = filteredTables.apply(this);
     }
 
@@ -108,12 +104,7 @@ public final class HeadwaterConfig extends AbstractConfig {
         return dialect;
     }
 
-    /** Whether the database's own settings choose among changes, so that the topics are logs. */
-    public boolean filtersEvents() {
-        return filtersEvents;
-    }
-
-    /** The names of single tables for which they do. */
+    /** The names of the tables among whose changes the database's own settings choose, so that their topics are logs. */
     public Set<String> filteredTables() {
         return filteredTables;
     }

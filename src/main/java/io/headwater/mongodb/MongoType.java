@@ -23,6 +23,7 @@ import io.headwater.spi.optional.OffsetValidation;
 import io.headwater.spi.optional.PeerLayouts;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.kafka.common.config.ConfigDef;
 
@@ -56,8 +57,8 @@ final class MongoType implements DatabaseType, PeerLayouts, ConfigValidation, Of
     }
 
     @Override
-    public boolean filtersEvents(HeadwaterConfig settings) {
-        return UserPipeline.parse(settings.text(MongoConfig.PIPELINE)).filtersEvents();
+    public Set<String> filteredTables(HeadwaterConfig settings) {
+        return UserPipeline.parse(settings.text(MongoConfig.PIPELINE)).filtersEvents() ? Set.of(EVERY_TABLE) : Set.of();
     }
 
     @Override

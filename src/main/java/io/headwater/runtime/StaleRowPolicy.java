@@ -29,7 +29,7 @@ public record StaleRowPolicy(ReconcileConfig config, RecordConfig records) {
     public boolean reconcilesAll() {
         return reconciles(Table.UNKNOWN)
                 && records.outbox().isEmpty()
-                && !records.hasFilteredTables()
+                && config.config().filteredTables().isEmpty()
                 && !records.mayShareKeys();
     }
 

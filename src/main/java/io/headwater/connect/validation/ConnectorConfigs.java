@@ -29,7 +29,6 @@ public final class ConnectorConfigs {
         HeadwaterConfig config = new HeadwaterConfig(
                 definition(type),
                 type.dialect(),
-                settings -> type instanceof EventFilter filter && filter.filtersEvents(settings),
                 settings -> type instanceof EventFilter filter ? filter.filteredTables(settings) : Set.of(),
                 properties);
         if (type instanceof PeerLayouts layouts) {

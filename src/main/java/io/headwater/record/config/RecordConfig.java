@@ -14,6 +14,7 @@ import io.headwater.record.schema.TypeOverrides;
 import io.headwater.record.transaction.TransactionConfig;
 import io.headwater.spi.layout.LayoutName;
 import io.headwater.spi.layout.PeerLayout;
+import io.headwater.spi.optional.EventFilter;
 import io.headwater.spi.optional.PeerLayouts;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -203,15 +204,10 @@ public final class RecordConfig {
         return settings.updates() == HeadwaterConfig.Updates.CHANGES
                 || (peer != null && !peer.replays())
                 || outbox.has(table)
-                || settings.filtersEvents()
+                || settings.filteredTables().contains(EventFilter.EVERY_TABLE)
                 || settings.filteredTables().contains(table.name())
                 || !settings.operations().contains(Operation.DELETE)
                 || !(keyUnique() || keyFields(table).isEmpty());
-    }
-
-    /** Whether the database's own settings make some tables' topics logs, but not all. */
-    public boolean hasFilteredTables() {
-        return !settings.filteredTables().isEmpty();
     }
 
     public boolean keyUnique() {

@@ -5,13 +5,9 @@ import java.util.Set;
 
 /** For a {@code DatabaseType} with settings that can choose among changes, rather than among rows. */
 public interface EventFilter {
-    /** Whether these settings do for all tables. The topics are then logs of changes, and are never reconciled. */
-    default boolean filtersEvents(HeadwaterConfig settings) {
-        return false;
-    }
+    /** Stands for all tables, since no table has this name. */
+    String EVERY_TABLE = "";
 
-    /** The names of single tables for which they do. */
-    default Set<String> filteredTables(HeadwaterConfig settings) {
-        return Set.of();
-    }
+    /** The names of the tables for which they do. Their topics are logs of changes, and are never reconciled. */
+    Set<String> filteredTables(HeadwaterConfig settings);
 }

@@ -110,7 +110,6 @@ class AwsWebIdentityIT {
         MongoConfig config = new MongoConfig(new HeadwaterConfig(
                 new MongoDbSourceConnector().config(),
                 new Dialect("mongodb", List.of(), List.of(), List.of(), false),
-                settings -> false,
                 settings -> Set.of(),
                 Map.of("mongodb.uri", mongo.uri() + "&authMechanism=MONGODB-AWS", "topic.prefix", "p")));
         MongoClientSettings settings = new DriverSettings(config).forClient(Duration.ofSeconds(30), identity);
