@@ -186,7 +186,8 @@ final class MongoValidator {
                 table.database(),
                 null,
                 List.of("listCollections"),
-                () -> withImages.computeIfAbsent(table.database(), connection::tablesWithImages));
+                () -> withImages.computeIfAbsent(
+                        table.database(), name -> connection.tablesWith(name, MongoConnection.KEEPS_IMAGES)));
         List<Table> known = withImages.get(table.database());
         return known != null && !known.contains(table);
     }

@@ -138,11 +138,6 @@ public final class MongoConnection implements AutoCloseable {
                 .toList();
     }
 
-    /** The collections that keep pre- and post-images. Needs the privilege listCollections. */
-    public List<Table> tablesWithImages(String database) {
-        return tablesWith(database, KEEPS_IMAGES);
-    }
-
     /** Whether a captured collection's catalog entry matches. True also if the user may not list collections. */
     public boolean mayCapture(Bson entry) {
         return MongoErrors.unlessRefused(
@@ -154,7 +149,8 @@ public final class MongoConnection implements AutoCloseable {
                 true);
     }
 
-    private List<Table> tablesWith(String database, Bson entry) {
+    /** The collections whose catalog entries match. Needs the privilege listCollections. */
+    public List<Table> tablesWith(String database, Bson entry) {
         return client.getDatabase(database)
                 .listCollections()
                 .filter(entry)

@@ -1,7 +1,6 @@
 package io.headwater.mongodb.client;
 
 import com.mongodb.MongoExecutionTimeoutException;
-import com.mongodb.MongoServerException;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoDatabase;
 import io.headwater.model.Table;
@@ -54,14 +53,11 @@ public record QueryPlans(MongoClient client, Table table) {
                 new Document("explain", find).append("verbosity", verbosity).append("maxTimeMS", MOST_MILLIS);
         try {
             // A view's name gets the reply of an aggregation, which can have another layout.
-            return Optional.of(database.runCommand(command, database.getReadPreference(), BsonDocument.class))
-                    .filter(reply -> reply.containsKey("queryPlanner"));
+            return MongoErrors.unlessRefused(
+                    () -> Optional.of(database.runCommand(command, database.getReadPreference(), BsonDocument.class))
+                            .filter(reply -> reply.containsKey("queryPlanner")),
+                    Optional.empty());
         } catch (MongoExecutionTimeoutException e) {
-            return Optional.empty();
-        } catch (MongoServerException e) {
-            if (MongoErrors.isOutage(e)) {
-                throw e;
-            }
             return Optional.empty();
         }
     }

@@ -6,7 +6,6 @@ import io.headwater.model.ShapingRule;
 import io.headwater.record.config.RecordConfig;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
@@ -33,8 +32,7 @@ public final class PipelineShaping {
 
     public static List<ShapingRule> of(MongoConfig config) {
         PipelineShaping shaping = new PipelineShaping();
-        UserPipeline.list(config.shared.text(PIPELINE).strip())
-                .forEach(stage -> stage.asDocument().forEach(shaping::add));
+        config.pipeline.given.forEach(stage -> stage.forEach(shaping::add));
         if (!shaping.reshaping.isEmpty()) {
             shaping.rules.add(ShapingRule.ofFields(PIPELINE, "", shaping.reshaping));
         }
@@ -50,29 +48,16 @@ public final class PipelineShaping {
             body.asDocument().forEach(this::addCondition);
             return;
         }
-        Map<String, BsonValue> outputs = new TreeMap<>();
-        if (operator.equals("$unset")) {
-            (body.isArray() ? body.asArray() : List.of(body))
-                    .forEach(path -> outputs.put(path.asString().getValue(), BsonBoolean.FALSE));
-        } else {
-            outputs.putAll(EventPaths.flatten(body.asDocument()));
-        }
-        boolean projects = operator.equals("$project") || operator.equals("$unset");
         BsonDocument stage = new BsonDocument();
-        outputs.forEach((path, value) -> stage.put(
-                path,
-                projects && (value.isBoolean() || value.isNumber())
-                        ? BsonBoolean.valueOf(EventPaths.isTrue(value))
-                        : value));
-        reshaping += (projects ? "$project" : "$set") + stage.toJson();
+        new TreeMap<>(EventPaths.flatten(body.asDocument()))
+                .forEach((path, value) -> stage.put(
+                        path,
+                        UserPipeline.isFlag(operator, value) ? BsonBoolean.valueOf(EventPaths.isTrue(value)) : value));
+        reshaping += (operator.equals("$project") ? "$project" : "$set") + stage.toJson();
     }
 
     /** Conditions hold together, so their order and their grouping into stages mean nothing. */
     private void addCondition(String name, BsonValue test) {
-        if (name.equals("$and") && test.isArray()) {
-            test.asArray().forEach(condition -> add("$match", condition));
-            return;
-        }
         BsonDocument condition = new BsonDocument(name, canonical(test));
         Set<String> reads = EventPaths.pathsInQuery(condition).stream()
                 .map(EventPaths::root)

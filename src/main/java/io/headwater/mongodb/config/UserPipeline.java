@@ -55,6 +55,9 @@ public final class UserPipeline {
 
     private final List<PipelineStage> stages = new ArrayList<>();
 
+    /** As the user wrote them, but with a stage for each condition, and {@code $unset} as {@code $project}. */
+    final List<BsonDocument> given = new ArrayList<>();
+
     private UserPipeline() {}
 
     public static UserPipeline parse(String text) {
@@ -69,7 +72,7 @@ public final class UserPipeline {
         return pipeline;
     }
 
-    static BsonArray list(String text) {
+    private static BsonArray list(String text) {
         int depth = 0;
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
@@ -114,10 +117,11 @@ public final class UserPipeline {
             test.asArray().forEach(condition -> add("$match", condition));
             return;
         }
+        BsonDocument condition = new BsonDocument(name, test);
+        given.add(new BsonDocument("$match", condition));
         if (name.equals("operationType") && namesEveryWrite(test)) {
             return;
         }
-        BsonDocument condition = new BsonDocument(name, test);
         PipelineStage stage = new PipelineStage("$match", condition, EventPaths.pathsInQuery(condition));
         if (stage.reads(AFTER)
                 && !stage.paths().stream()
@@ -139,6 +143,7 @@ public final class UserPipeline {
     }
 
     private void addReshaping(String operator, BsonDocument body) {
+        given.add(new BsonDocument(operator, body));
         BsonDocument paths = EventPaths.flatten(body);
         boolean keeps =
                 operator.equals("$project") && paths.values().stream().anyMatch(value -> !EventPaths.isFalse(value));
@@ -186,7 +191,7 @@ public final class UserPipeline {
         return guarded;
     }
 
-    private static boolean isFlag(String operator, BsonValue value) {
+    static boolean isFlag(String operator, BsonValue value) {
         return operator.equals("$project") && (value.isBoolean() || value.isNumber());
     }
 

@@ -68,7 +68,8 @@ public record Buckets(int from, int to) {
         return start < end ? new Buckets(start, end) : NONE;
     }
 
-    private static Document apply(String operator, Object... operands) {
+    /** An aggregation expression. */
+    static Document apply(String operator, Object... operands) {
         return new Document(operator, List.of(operands));
     }
 }

@@ -1,8 +1,9 @@
 package io.headwater.mongodb.position;
 
+import static io.headwater.mongodb.position.Buckets.apply;
+
 import io.headwater.model.Table;
 import io.headwater.mongodb.value.IndexHash;
-import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -101,24 +102,19 @@ public record MongoSplitId(int index, int count, @Nullable String divided) {
      * @param only the one collection that is watched, or null
      */
     public Object expression(Document name, @Nullable Table only) {
-        Document remainder = new Document("$mod", List.of(new Document("$toHashedIndexKey", name), count));
-        Object ownsName = count == 1 ? true : isEqual(new Document("$abs", remainder), index);
+        Document remainder = apply("$mod", new Document("$toHashedIndexKey", name), count);
+        Object ownsName = count == 1 ? true : apply("$eq", new Document("$abs", remainder), index);
         if (divided == null) {
             return ownsName;
         }
         // An event that names no document, such as a drop, concerns every part.
         String id = "$documentKey._id";
-        Document ownsId = new Document(
+        Document ownsId = apply(
                 "$or",
-                List.of(
-                        isEqual(new Document("$type", id), "missing"),
-                        isEqual(Buckets.partExpression(id, count), index)));
+                apply("$eq", new Document("$type", id), "missing"),
+                apply("$eq", Buckets.partExpression(id, count), index));
         return only != null && divides(only)
                 ? ownsId
-                : new Document("$cond", List.of(isEqual(name, new Document("$literal", divided)), ownsId, ownsName));
-    }
-
-    private static Document isEqual(Object one, Object other) {
-        return new Document("$eq", List.of(one, other));
+                : apply("$cond", apply("$eq", name, new Document("$literal", divided)), ownsId, ownsName);
     }
 }

@@ -1,5 +1,7 @@
 package io.headwater.mongodb.position;
 
+import static io.headwater.mongodb.position.Buckets.apply;
+
 import io.headwater.config.Globs;
 import io.headwater.model.Table;
 import java.util.ArrayList;
@@ -81,11 +83,11 @@ public record Namespaces(Globs include, Globs exclude) {
             all.add(anyOf(include, name));
         }
         if (!exclude.isEmpty()) {
-            all.add(not(anyOf(exclude, name)));
+            all.add(apply("$not", anyOf(exclude, name)));
         }
         // No stream shows admin, config or local. Testing the first letters avoids the regex for most events.
         Document suspect = Document.parse("{$in: [{$substrCP: ['$ns.coll', 0, 3]}, ['sys', 'enx', 'tmp']]}");
-        all.add(not(new Document("$and", List.of(suspect, matches(name, INTERNAL.pattern())))));
+        all.add(apply("$not", apply("$and", suspect, matches(name, INTERNAL.pattern()))));
         return new Document("$and", all);
     }
 
@@ -94,16 +96,12 @@ public record Namespaces(Globs include, Globs exclude) {
                 globs.items().stream().filter(Namespaces::isLiteral).toList();
         List<Document> any = new ArrayList<>();
         if (!literals.isEmpty()) {
-            any.add(new Document("$in", List.of(name, new Document("$literal", literals))));
+            any.add(apply("$in", name, new Document("$literal", literals)));
         }
         globs.items().stream()
                 .filter(glob -> !isLiteral(glob))
                 .forEach(glob -> any.add(matches(name, Globs.regex(glob))));
         return new Document("$or", any);
-    }
-
-    private static Document not(Document condition) {
-        return new Document("$not", List.of(condition));
     }
 
     private static Document matches(Document name, String regex) {
