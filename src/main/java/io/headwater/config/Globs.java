@@ -65,6 +65,11 @@ public final class Globs {
         return regex.append("\\z").toString();
     }
 
+    /** A glob that matches this name alone. */
+    public static String escape(String name) {
+        return name.replaceAll("[*?,\\\\]", "\\\\$0");
+    }
+
     public List<String> items() {
         return globs;
     }

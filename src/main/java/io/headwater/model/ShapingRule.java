@@ -1,6 +1,7 @@
 package io.headwater.model;
 
 import java.util.List;
+import java.util.Set;
 
 /**
  * One entry of a setting that decides which records a table has, or what is in them. An entry that is edited counts as
@@ -47,6 +48,14 @@ public record ShapingRule(
                 TopicRepair.NONE,
                 withholdsDeletes ? TopicRepair.SWEEP : TopicRepair.SNAPSHOT,
                 List.of());
+    }
+
+    /** An entry for each operation that a setting does not send. */
+    public static List<ShapingRule> ofWithheld(String setting, String tables, Set<Operation> sent) {
+        return Operation.WRITES.stream()
+                .filter(operation -> !sent.contains(operation))
+                .map(operation -> ofChanges(setting, tables, operation.code(), operation == Operation.DELETE))
+                .toList();
     }
 
     /** An entry that decides the keys. The order of these counts too. */

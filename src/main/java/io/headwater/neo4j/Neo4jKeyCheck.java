@@ -34,10 +34,8 @@ record Neo4jKeyCheck(Selection selection, List<List<String>> keyPaths) {
         Stream<Map.Entry<Pattern, String>> ofEnds = selection.ends().stream()
                 .flatMap(end -> Selection.needed(end).map(property -> Map.<Pattern, String>entry(end, property)));
         Stream<Map.Entry<Pattern, String>> own = selection.patterns().stream()
-                .flatMap(pattern -> Stream.concat(
-                                pattern.braces().filter().keySet().stream(),
-                                keyPaths.stream().flatMap(path -> Neo4jRow.propertyOf(path.get(0)).stream()))
-                        .map(property -> Map.entry(pattern, property)));
+                .flatMap(
+                        pattern -> Selection.deciding(pattern, keyPaths).map(property -> Map.entry(pattern, property)));
         return Stream.concat(ofEnds, diff ? own : Stream.empty())
                 .filter(needed -> constraints == null || !constraints.isKey(needed.getKey(), needed.getValue()))
                 .map(Map.Entry::getValue)

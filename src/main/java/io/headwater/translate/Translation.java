@@ -1,6 +1,7 @@
 package io.headwater.translate;
 
 import io.headwater.command.ConfigFiles;
+import io.headwater.config.Globs;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -130,7 +131,7 @@ public final class Translation {
 
     /** A glob that matches this name alone. A placeholder stays as it is. */
     public static String glob(String name) {
-        return ConfigFiles.isUnresolved(name) ? name : name.replaceAll("[*?,\\\\]", "\\\\$0");
+        return ConfigFiles.isUnresolved(name) ? name : Globs.escape(name);
     }
 
     /** A peer's constant, such as {@code ELEMENT_ID}, as our choices are spelt. */

@@ -70,7 +70,7 @@ public final class ConfigValidator {
         try {
             values.putAll(definition.validateAll(properties));
             problems.addAll(UnknownConfigCheck.among(properties.keySet(), definition.names(), type));
-            if (values.values().stream().allMatch(value -> value.errorMessages().isEmpty())) {
+            if (areValid(values)) {
                 HeadwaterConfig settings = ConnectorConfigs.parse(type, properties);
                 problems.addAll(problems(settings));
                 if (problems.isEmpty()) {
@@ -89,14 +89,16 @@ public final class ConfigValidator {
                             + Arrays.stream(e.getStackTrace()).limit(3).toList()
                             + "). Remove optional settings to find the cause, and please report it."));
         }
-        if (!problems.isEmpty()
-                || values.values().stream()
-                        .anyMatch(value -> !value.errorMessages().isEmpty())) {
+        if (!problems.isEmpty() || !areValid(values)) {
             problems.addAll(unresolved(properties));
         }
         problems.forEach(problem ->
                 values.computeIfAbsent(problem.setting(), ConfigValue::new).addErrorMessage(problem.message()));
         return new Config(new ArrayList<>(values.values()));
+    }
+
+    private static boolean areValid(Map<String, ConfigValue> values) {
+        return values.values().stream().allMatch(value -> value.errorMessages().isEmpty());
     }
 
     private List<ConfigProblem> problems(HeadwaterConfig settings) {
@@ -151,10 +153,9 @@ public final class ConfigValidator {
     /** The worker has put in what it can by now. Text that only looks like a placeholder passes if nothing else is wrong. */
     private List<ConfigProblem> unresolved(Map<String, String> properties) {
         return definition.names().stream()
-                .filter(name -> properties.get(name) != null
-                        && ConfigTransformer.DEFAULT_PATTERN
-                                .matcher(properties.get(name))
-                                .find())
+                .filter(name -> ConfigTransformer.DEFAULT_PATTERN
+                        .matcher(properties.getOrDefault(name, ""))
+                        .find())
                 .map(
                         name -> new ConfigProblem(
                                 name,

@@ -7,7 +7,6 @@ import io.headwater.record.RecordFactory;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.optional.OffsetValidation;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -21,15 +20,12 @@ public final class OffsetValidator {
             return;
         }
         try {
-            if (partition != null
-                    && partition.size() == 1
-                    && partition.get(StoredOffsets.SPLIT) instanceof String split) {
+            Map<String, ?> only = partition != null && partition.size() == 1 ? partition : Map.of();
+            if (only.get(StoredOffsets.SPLIT) instanceof String split) {
                 checkSplit(type, split, OffsetFormat.read(offset));
-            } else if (partition != null
-                    && partition.size() == 1
-                    && partition.get(StoredOffsets.SCHEMA) instanceof String) {
+            } else if (only.get(StoredOffsets.SCHEMA) instanceof String) {
                 RecordFactory.checkSchemaOffset(offset);
-            } else if (partition == null || !partition.keySet().equals(Set.of(StoredOffsets.ROUTE))) {
+            } else if (!only.containsKey(StoredOffsets.ROUTE)) {
                 throw new IllegalArgumentException(
                         "its partition must be {\"split\": <name>}, {\"schema\": <topic>} or {\"route\": <topic>}");
             }

@@ -85,12 +85,7 @@ final class ContainerFeed {
             idleTurns = 0;
             long parent = stillBehind(readUpTo.remove(segment.range()));
             divided.parts().forEach(part -> readUpTo.put(part, parent));
-            return new Batch(
-                    List.of(),
-                    position,
-                    false,
-                    Collections.min(readUpTo.values()),
-                    interrupted().isPresent());
+            return ending(List.of(), false, Collections.min(readUpTo.values()));
         }
         return null;
     }
@@ -113,12 +108,7 @@ final class ContainerFeed {
     private Batch passInterrupted(int index, Segment segment) {
         position = position.replacing(
                 index, List.of(segment.at(LsnCursor.after(segment.cursor().lsn() + 1))));
-        return new Batch(
-                List.of(),
-                position,
-                false,
-                System.currentTimeMillis(),
-                interrupted().isPresent());
+        return ending(List.of(), false, System.currentTimeMillis());
     }
 
     /** A cursor beyond the end of the log reads nothing, without an error. If a reply doesn't tell that end, ask once. */
@@ -163,12 +153,11 @@ final class ContainerFeed {
         if (allIdle) {
             idleTurns = 0;
         }
-        return new Batch(
-                events,
-                position,
-                allIdle,
-                Collections.min(readUpTo.values()),
-                interrupted().isPresent());
+        return ending(events, allIdle, Collections.min(readUpTo.values()));
+    }
+
+    private Batch ending(List<Event> events, boolean pause, long readUpToMillis) {
+        return new Batch(events, position, pause, readUpToMillis, interrupted().isPresent());
     }
 
     private long readUpTo(HashRange range, FeedPage.ItemPage page) {

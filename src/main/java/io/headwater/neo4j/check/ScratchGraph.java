@@ -43,11 +43,7 @@ record ScratchGraph(Driver driver, String name, boolean lent) implements AutoClo
     /** Returns false if the server has a fixed set of databases. */
     private static boolean create(Driver driver, String name) {
         try {
-            execute(
-                    driver,
-                    "system",
-                    "CREATE DATABASE $name OPTIONS {txLogEnrichment: 'FULL'} WAIT 50 SECONDS",
-                    Map.of("name", name));
+            administer(driver, name, "CREATE DATABASE $name OPTIONS {txLogEnrichment: 'FULL'} WAIT 50 SECONDS");
             return true;
         } catch (ClientException e) {
             if (e.code().endsWith("UnsupportedAdministrationCommand")
@@ -70,6 +66,10 @@ record ScratchGraph(Driver driver, String name, boolean lent) implements AutoClo
                 + " administrator of an Enterprise server. Or lend the check an empty database that has change data"
                 + " capture on: run CREATE (:" + MARKER + ") in it, and name it alone in "
                 + Neo4jConnectionConfig.DATABASE + ".");
+    }
+
+    private static EagerResult administer(Driver driver, String name, String command) {
+        return execute(driver, "system", command, Map.of("name", name));
     }
 
     private static EagerResult execute(Driver driver, String database, String query, Map<String, Object> parameters) {
@@ -126,11 +126,7 @@ record ScratchGraph(Driver driver, String name, boolean lent) implements AutoClo
 
     /** What {@code SHOW DATABASES} says of the store's format, such as {@code block-block-1.1}. */
     String storeFormat() {
-        return execute(
-                        driver,
-                        "system",
-                        "SHOW DATABASES YIELD name, store WHERE name = $name RETURN store",
-                        Map.of("name", name))
+        return administer(driver, name, "SHOW DATABASES YIELD name, store WHERE name = $name RETURN store")
                 .records()
                 .get(0)
                 .get(0)
@@ -144,11 +140,11 @@ record ScratchGraph(Driver driver, String name, boolean lent) implements AutoClo
         }
         Function<String, String> alter =
                 mode -> "ALTER DATABASE $name SET OPTION txLogEnrichment '" + mode + "' WAIT 50 SECONDS";
-        execute(driver, "system", alter.apply("DIFF"), Map.of("name", name));
+        administer(driver, name, alter.apply("DIFF"));
         try {
             return trial.get();
         } finally {
-            execute(driver, "system", alter.apply("FULL"), Map.of("name", name));
+            administer(driver, name, alter.apply("FULL"));
         }
     }
 
@@ -156,7 +152,7 @@ record ScratchGraph(Driver driver, String name, boolean lent) implements AutoClo
     public void close() {
         try (driver) {
             if (!lent) {
-                execute(driver, "system", "DROP DATABASE $name IF EXISTS WAIT 50 SECONDS", Map.of("name", name));
+                administer(driver, name, "DROP DATABASE $name IF EXISTS WAIT 50 SECONDS");
                 return;
             }
             rows("MATCH (n:HeadwaterCheck) DETACH DELETE n");

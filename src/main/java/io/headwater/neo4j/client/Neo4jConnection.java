@@ -233,10 +233,8 @@ public final class Neo4jConnection {
                     }
                 }
             }
-            Keeper kept = Objects.requireNonNull(Mono.from(transaction.run(query, parameters))
-                    .flatMapMany(ReactiveResult::records)
-                    .collect(Keeper::new, Keeper::offer)
-                    .block());
+            Keeper kept = new Keeper();
+            each(query, parameters, kept::offer);
             return new ResultPage<>(kept.rows, kept.bytes, kept.cut);
         }
     }

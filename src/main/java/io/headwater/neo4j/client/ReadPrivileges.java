@@ -109,9 +109,7 @@ public record ReadPrivileges(List<Privilege> all) {
 
     private Stream<String> obstacles(Pattern pattern, List<List<String>> keyPaths) {
         Elements elements = new Elements(pattern instanceof Pattern.Hop ? RELATIONSHIP : NODE, pattern.labels());
-        Stream<String> properties = Stream.concat(
-                pattern.braces().filter().keySet().stream(),
-                keyPaths.stream().flatMap(path -> Neo4jRow.propertyOf(path.get(0)).stream()));
+        Stream<String> properties = Selection.deciding(pattern, keyPaths);
         Stream<String> own = Stream.concat(
                 obstacle(elements, "TRAVERSE", Privilege::concernsTraversal).stream(),
                 properties.flatMap(name ->

@@ -43,10 +43,6 @@ public record ChangeFilter(
 
     public boolean admitsUpdate(Entity before, Entity after) {
         return operations.contains(Operation.UPDATE)
-                && (changed.isEmpty()
-                        || changed.stream()
-                                .anyMatch(name -> !before.properties()
-                                        .get(name)
-                                        .equals(after.properties().get(name))));
+                && (changed.isEmpty() || changed.stream().anyMatch(name -> before.differsIn(name, after)));
     }
 }

@@ -123,10 +123,7 @@ public final class Selection {
             if (fitted
                     && ((end.braces().include().contains(Neo4jRow.LABELS)
                                     && !before.labels().equals(after.labels()))
-                            || needed(end)
-                                    .anyMatch(name -> !before.properties()
-                                            .get(name)
-                                            .equals(after.properties().get(name))))) {
+                            || needed(end).anyMatch(name -> before.differsIn(name, after)))) {
                 return true;
             }
         }
@@ -233,6 +230,13 @@ public final class Selection {
             Object wanted = braces.filter().get(key.getKey());
             return wanted == null || same(wanted, key.getValue());
         });
+    }
+
+    /** The properties that decide whether an entity is in the table, and under which of these key fields. */
+    public static Stream<String> deciding(Pattern pattern, List<List<String>> keyPaths) {
+        return Stream.concat(
+                pattern.braces().filter().keySet().stream(),
+                keyPaths.stream().flatMap(path -> Neo4jRow.propertyOf(path.get(0)).stream()));
     }
 
     /** The properties of an end that its pattern filters on or shows. */

@@ -1,6 +1,6 @@
 package io.headwater.neo4j.config;
 
-import io.headwater.model.Operation;
+import io.headwater.config.Globs;
 import io.headwater.model.ShapingRule;
 import io.headwater.neo4j.config.pattern.Pattern;
 import java.util.ArrayList;
@@ -18,7 +18,7 @@ public final class SelectionShaping {
 
     public static List<ShapingRule> of(Selection selection) {
         String setting = Neo4jConfig.PREFIX + selection.name();
-        String table = selection.name().replaceAll("[*?,\\\\]", "\\\\$0").replaceAll("\\s", "?");
+        String table = Globs.escape(selection.name()).replaceAll("\\s", "?");
         List<ShapingRule> rules = new ArrayList<>();
         for (Pattern pattern : selection.patterns()) {
             // A table has the rows of any of its patterns, so rows leave only when a pattern's conditions do.
@@ -28,11 +28,7 @@ public final class SelectionShaping {
             rules.add(ShapingRule.ofFields(setting, table, shown));
         }
         ChangeFilter filter = selection.filter();
-        for (Operation operation : List.of(Operation.CREATE, Operation.UPDATE, Operation.DELETE)) {
-            if (!filter.operations().contains(operation)) {
-                rules.add(ShapingRule.ofChanges(setting, table, operation.code(), operation == Operation.DELETE));
-            }
-        }
+        rules.addAll(ShapingRule.ofWithheld(setting, table, filter.operations()));
         if (!filter.changed().isEmpty()) {
             rules.add(ShapingRule.ofChanges(setting, table, "changed " + names(filter.changed()), false));
         }

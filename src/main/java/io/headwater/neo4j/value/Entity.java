@@ -43,6 +43,11 @@ public record Entity(
                 id, labels, new Relationship(own.type, own.start.as(node), own.end.as(node)), properties, partial);
     }
 
+    /** Whether a property has another value in another state of this entity. */
+    public boolean differsIn(String property, Entity other) {
+        return !properties.get(property).equals(other.properties.get(property));
+    }
+
     /** Roughly the memory that its labels, properties and ends take. */
     public int bytes() {
         int bytes = PropertyValues.weigh(properties) + weigh(labels);

@@ -2,7 +2,6 @@ package io.headwater.runtime.settings;
 
 import io.headwater.config.EnumValidator;
 import io.headwater.config.HeadwaterConfig;
-import io.headwater.model.Operation;
 import io.headwater.model.ShapingRule;
 import io.headwater.model.TopicRepair;
 import io.headwater.model.value.Hash;
@@ -52,7 +51,11 @@ final class Fingerprints {
         List<HashedRule> rules = new ArrayList<>();
         records.fieldRules()
                 .forEach((setting, entries) -> entries.forEach(entry -> rules.add(hashed(setting, entry, records))));
-        List<ShapingRule> others = new ArrayList<>(withheldChanges(settings));
+        List<ShapingRule> others =
+                new ArrayList<>(ShapingRule.ofWithheld(HeadwaterConfig.OPERATIONS, "", settings.operations()));
+        if (settings.updates() == HeadwaterConfig.Updates.CHANGES) {
+            others.add(ShapingRule.ofChanges(HeadwaterConfig.UPDATES, "", "changes", false));
+        }
         if (records.sink().rounding() != RoundingMode.UNNECESSARY) {
             others.add(ShapingRule.ofFields(
                     SinkFormatConfig.SCHEMA_ROUNDING,
@@ -117,21 +120,6 @@ final class Fingerprints {
                 hashed(ShapingRule.ofFields(setting, tables, TypeOverrides.spelling(entry)), entry.path());
             default -> hashed(ShapingRule.ofFields(setting, tables, entry.dotted()), List.of());
         };
-    }
-
-    private static List<ShapingRule> withheldChanges(HeadwaterConfig settings) {
-        List<ShapingRule> rules = new ArrayList<>();
-        for (Operation operation : List.of(Operation.CREATE, Operation.UPDATE, Operation.DELETE)) {
-            if (!settings.operations().contains(operation)) {
-                rules.add(ShapingRule.ofChanges(
-                        HeadwaterConfig.OPERATIONS, "", operation.code(), operation == Operation.DELETE));
-            }
-        }
-        if (settings.updates() == HeadwaterConfig.Updates.CHANGES) {
-            rules.add(ShapingRule.ofChanges(
-                    HeadwaterConfig.UPDATES, "", EnumValidator.spelling(settings.updates()), false));
-        }
-        return rules;
     }
 
     private static HashedRule hashed(ShapingRule rule, List<String> path) {

@@ -4,15 +4,7 @@ package io.headwater.neo4j.config.pattern;
 public final class PatternException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    private final int column;
-
-    PatternException(int column, String message) {
+    PatternException(String message) {
         super(message);
-        this.column = column;
-    }
-
-    /** Counted in characters, from 1. */
-    public int column() {
-        return column;
     }
 }

@@ -100,6 +100,6 @@ final class PatternScanner {
         int column = text.codePointCount(0, index) + 1;
         String rest = text.substring(index, Math.min(text.length(), index + EXCERPT));
         String where = rest.isEmpty() ? "at the end" : "at \"" + rest.replaceAll("\\p{Cntrl}", " ") + "\"";
-        return new PatternException(column, "Column " + column + ", " + where + ": " + problem + ".");
+        return new PatternException("Column " + column + ", " + where + ": " + problem + ".");
     }
 }

@@ -44,7 +44,8 @@ class PatternPropertiesTest {
             try {
                 parsed = PatternParser.parse(text.toString());
             } catch (PatternException e) {
-                assertThat(e.column()).isBetween(1, text.length() + 1);
+                assertThat(Integer.parseInt(e.getMessage().replaceFirst("(?s)^Column (\\d+),.*", "$1")))
+                        .isBetween(1, text.length() + 1);
                 continue;
             }
             assertThat(PatternParser.parse(printAll(parsed))).isEqualTo(parsed);
