@@ -13,7 +13,6 @@ import io.headwater.rig.Message;
 import io.headwater.rig.Scratch;
 import io.headwater.rig.Stack;
 import io.headwater.rig.TopicReader;
-import io.headwater.rig.Worker;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -22,33 +21,12 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Moving over from the two other MongoDB connectors, which really run here, by pasting their stored offsets. */
 @Tag("slow")
-class HandOverIT {
-    private static Worker worker;
-
-    private final Capture capture = new Capture();
-
-    @BeforeAll
-    static void start() {
-        worker = Peer.startWorker();
-    }
-
-    @AfterAll
-    static void stop() {
-        worker.close();
-    }
-
-    @AfterEach
-    void close() {
-        capture.close();
-    }
+class HandOverIT extends BesidePeers {
 
     @Test
     void fromMongoDbsOwnConnector() {

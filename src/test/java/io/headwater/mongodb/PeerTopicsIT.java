@@ -11,16 +11,12 @@ import io.headwater.rig.Connector;
 import io.headwater.rig.Message;
 import io.headwater.rig.Stack;
 import io.headwater.rig.TopicReader;
-import io.headwater.rig.Worker;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
 import org.bson.BsonDocument;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,7 +24,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Headwater takes over the real connectors' own topics, and their real readers go on as before. */
 @Tag("slow")
-class PeerTopicsIT {
+class PeerTopicsIT extends BesidePeers {
     private static final String TRANSFORMS = "io.debezium.connector.mongodb.transforms.";
     private static final List<String> IDS = List.of(
             "%d",
@@ -39,26 +35,8 @@ class PeerTopicsIT {
             "{b: %d, a: 'x'}",
             "{$date: 100%d}");
 
-    private static Worker worker;
-
-    private final Capture capture = new Capture();
     private final MongoCollection<BsonDocument> rows = capture.collection("rows");
     private final String topic = capture.name + "." + capture.name + ".rows";
-
-    @BeforeAll
-    static void start() {
-        worker = Peer.startWorker();
-    }
-
-    @AfterAll
-    static void stop() {
-        worker.close();
-    }
-
-    @AfterEach
-    void close() {
-        capture.close();
-    }
 
     @ParameterizedTest
     @EnumSource

@@ -3,10 +3,8 @@ package io.headwater.rig;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -26,16 +24,14 @@ public final class Artifacts {
         Path listing = folder.resolve("classpath");
         try {
             Files.createDirectories(folder);
-            // Two JVMs run the tests, and each may be the first to need a class path.
-            try (FileChannel lock = FileChannel.open(
-                    folder.resolveSibling("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-                var unused = lock.lock();
+            String jars = FileLocks.holding(folder.resolveSibling("lock"), () -> {
                 if (!Files.exists(listing)) {
                     Files.writeString(folder.resolve("pom.xml"), pom(coordinates));
                     runMaven(folder, "build-classpath", "-Dmdep.outputFile=" + listing);
                 }
-            }
-            return Arrays.stream(Files.readString(listing).strip().split(File.pathSeparator))
+                return Files.readString(listing);
+            });
+            return Arrays.stream(jars.strip().split(File.pathSeparator))
                     .map(Path::of)
                     .toList();
         } catch (IOException e) {

@@ -2,10 +2,8 @@ package io.headwater.rig;
 
 import java.io.File;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -47,11 +45,7 @@ final class ClassArchive {
         Path folder =
                 Files.createDirectories(Path.of("target", "classpaths", name).toAbsolutePath());
         List<String> shared = new ArrayList<>(command);
-        try (FileChannel lock =
-                FileChannel.open(folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-            var unused = lock.lock();
-            shared.addAll(at, options(java, jars, folder));
-        }
+        shared.addAll(at, FileLocks.holding(folder.resolve("lock"), () -> options(java, jars, folder)));
         return shared;
     }
 
