@@ -105,6 +105,15 @@ public record ReconcileConfig(HeadwaterConfig config) {
         return config.text(INTERVAL).isEmpty() ? databasesDefault : parseInterval(config.text(INTERVAL));
     }
 
+    /** Each setting that rules comparisons out, with its fix as a clause. */
+    public List<ConfigProblem> obstaclesToComparing() {
+        ConfigProblems obstacles = new ConfigProblems();
+        obstacles.addIf(!readsTopics(), BOOTSTRAP_SERVERS, "set kafka.bootstrap.servers to the worker's brokers");
+        obstacles.addIf(keepsStaleRows(), ON_STALE_ROWS, "remove on.stale.rows=keep");
+        obstacles.addIf(interval(Optional.of(Duration.ZERO)).isEmpty(), INTERVAL, "give reconcile.interval a duration");
+        return obstacles.list();
+    }
+
     /** Whether transforms lie between the connector and Kafka, and may change its topics, keys or values. */
     public boolean hasTransforms() {
         return !config.originalsStrings().getOrDefault("transforms", "").isBlank();

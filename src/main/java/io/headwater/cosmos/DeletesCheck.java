@@ -7,6 +7,7 @@ import io.headwater.cosmos.position.FeedMode;
 import io.headwater.model.Operation;
 import io.headwater.model.Table;
 import io.headwater.record.config.RecordConfig;
+import java.util.List;
 import java.util.Optional;
 
 /** Refuses settings that ask for deletes and have no way to see them: the all-versions feed, a mark, or a comparison. */
@@ -29,31 +30,19 @@ record DeletesCheck(CosmosConfig config) {
                 || !config.settings().operations().contains(Operation.DELETE)) {
             return Optional.empty();
         }
-        ReconcileConfig reconcile = new ReconcileConfig(config.settings());
-        if (isLog) {
-            return refusal(
-                    RecordConfig.KEY_FIELDS, ofContainer, "key the topic by the item's identity (key.unique=true)");
-        }
-        if (!reconcile.readsTopics()) {
-            return refusal(
-                    ReconcileConfig.BOOTSTRAP_SERVERS,
-                    ofContainer,
-                    "set kafka.bootstrap.servers to the worker's brokers");
-        }
-        if (reconcile.keepsStaleRows()) {
-            return refusal(ReconcileConfig.ON_STALE_ROWS, ofContainer, "remove on.stale.rows=keep");
-        }
-        return reconcile.interval(config.defaultReconcileInterval()).isEmpty()
-                ? refusal(ReconcileConfig.INTERVAL, ofContainer, "give reconcile.interval a duration")
-                : Optional.empty();
-    }
-
-    private static Optional<ConfigProblem> refusal(String setting, String ofContainer, String fix) {
-        return Optional.of(new ConfigProblem(
-                setting,
-                "The latest-version feed reports no deletes, so deleted items" + ofContainer + " would stay in the"
-                        + " topic. To have them found by a comparison, " + fix + ". Or set cosmos.feed=all-versions, or"
-                        + " name the application's delete mark in cosmos.delete.when. To do without deletes, set"
-                        + " operations=create,update."));
+        List<ConfigProblem> obstacles = isLog
+                ? List.of(new ConfigProblem(
+                        RecordConfig.KEY_FIELDS, "key the topic by the item's identity (key.unique=true)"))
+                : new ReconcileConfig(config.settings()).obstaclesToComparing();
+        return obstacles.stream()
+                .findFirst()
+                .map(fix -> new ConfigProblem(
+                        fix.setting(),
+                        "The latest-version feed reports no deletes, so deleted items" + ofContainer
+                                + " would stay in the"
+                                + " topic. To have them found by a comparison, " + fix.message()
+                                + ". Or set cosmos.feed=all-versions, or"
+                                + " name the application's delete mark in cosmos.delete.when. To do without deletes, set"
+                                + " operations=create,update."));
     }
 }

@@ -19,7 +19,7 @@ record MongoConfigCheck(MongoConfig config) {
     List<ConfigProblem> problems() {
         ConfigProblems problems = new ConfigProblems();
         PastedOffsets.check(config.shared.start(), MongoStartPosition::parse, problems);
-        problems.addAll(config.layout.problems());
+        config.layout.check(problems);
         config.checkUser(problems);
         config.tls.check(problems);
         problems.addIf(

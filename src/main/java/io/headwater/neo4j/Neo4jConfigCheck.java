@@ -14,9 +14,7 @@ import io.headwater.neo4j.position.Neo4jStartPosition;
 import io.headwater.record.config.RecordConfig;
 import io.headwater.record.outbox.OutboxConfig;
 import io.headwater.record.transaction.TransactionConfig;
-import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 
 /** Finds the problems in the settings that show without connecting. */
 record Neo4jConfigCheck(HeadwaterConfig settings) {
@@ -45,26 +43,18 @@ record Neo4jConfigCheck(HeadwaterConfig settings) {
         return problems.list();
     }
 
-    /** Only comparisons find changes then. */
     private void checkWithoutFeed(ConfigProblems problems) {
-        ReconcileConfig reconcile = new ReconcileConfig(settings);
         RecordConfig records = new RecordConfig(settings);
-        problems.addIf(
-                !reconcile.readsTopics(),
-                ReconcileConfig.BOOTSTRAP_SERVERS,
-                NO_FEED + "changes are found by reading the topics. Set this to the worker's bootstrap.servers.");
+        for (ConfigProblem fix : new ReconcileConfig(settings).obstaclesToComparing()) {
+            problems.add(
+                    fix.setting(),
+                    NO_FEED + "changes are found only by comparing tables with their topics, so " + fix.message()
+                            + ".");
+        }
         problems.addIf(
                 !(settings.start() instanceof Start.Snapshot),
                 HeadwaterConfig.START_FROM,
                 NO_FEED + "there is no position to start from. Use start.from=snapshot.");
-        problems.addIf(
-                reconcile.interval(Optional.of(Duration.ZERO)).isEmpty(),
-                ReconcileConfig.INTERVAL,
-                NO_FEED + "only comparisons find changes. Remove this, or give a duration such as 1m.");
-        problems.addIf(
-                reconcile.keepsStaleRows(),
-                ReconcileConfig.ON_STALE_ROWS,
-                NO_FEED + "only comparisons find changes, and keep turns them off. Remove this.");
         problems.addIf(
                 settings.updates().hasChanges(),
                 HeadwaterConfig.UPDATES,

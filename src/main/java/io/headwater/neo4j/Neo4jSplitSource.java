@@ -43,6 +43,7 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
     private final Neo4jConnection system;
     private final ReadFence fence;
     private final FeedKind feedKind;
+    private final List<Map<String, Object>> selectors;
     private final boolean uniqueKeys;
     private final List<Neo4jEventReader> eventReaders = new ArrayList<>();
     private final Map<Table, Neo4jSnapshotReader> snapshotReaders = new HashMap<>();
@@ -56,7 +57,8 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
         this.connection = connection;
         this.system = system;
         this.feedKind = FeedKind.of(settings);
-        this.fence = new ReadFence(connection, Selectors.of(selections));
+        this.selectors = Selectors.of(selections);
+        this.fence = new ReadFence(connection, selectors);
         RecordConfig records = new RecordConfig(settings);
         uniqueKeys = records.keyUnique();
         for (Selection selection : selections) {
@@ -89,8 +91,6 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
 
     /** Runs the task's own queries: the feed's from the present position, and the snapshot's on no entity. */
     void probe(boolean snapshots) {
-        List<Map<String, Object>> selectors = Selectors.of(
-                eventReaders.stream().map(Neo4jEventReader::selection).toList());
         if (feedKind == FeedKind.CDC) {
             connection.read(tx -> tx.all(
                     ChangeScan.QUERY + " LIMIT 1",

@@ -23,7 +23,7 @@ class NoFeedCheckTest {
             kafka.bootstrap.servers       | ''             | bootstrap.servers
             start.from                    | now            | start.from=snapshot
             reconcile.interval            | off            | a duration
-            on.stale.rows                 | keep           | Remove this
+            on.stale.rows                 | keep           | remove on.stale.rows=keep
             updates                       | changes        | updates=whole
             on.image.missing              | fail           | no old row
             operations                    | create, update | Add delete

@@ -1,13 +1,12 @@
 package io.headwater.mongodb.config;
 
 import io.headwater.config.ConfigGroup;
-import io.headwater.config.ConfigProblem;
+import io.headwater.config.ConfigProblems;
 import io.headwater.config.EnumValidator;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.ShapingRule;
 import io.headwater.record.config.RecordConfig;
 import io.headwater.spi.layout.LayoutName;
-import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
@@ -72,11 +71,12 @@ public record MongoLayoutConfig(HeadwaterConfig settings) {
     }
 
     /** Also names each setting that the chosen layout would ignore. */
-    public List<ConfigProblem> problems() {
+    public void check(ConfigProblems problems) {
         if (is(DOCUMENT_ONLY) && settings.updates() == HeadwaterConfig.Updates.CHANGES) {
-            return List.of(new ConfigProblem(
+            problems.add(
                     DOCUMENT_ONLY,
-                    "Under updates=changes an update has no document. Set updates=whole, or remove this."));
+                    "Under updates=changes an update has no document. Set updates=whole, or remove this.");
+            return;
         }
 
         Set<String> used = switch (name()) {
@@ -85,12 +85,12 @@ public record MongoLayoutConfig(HeadwaterConfig settings) {
             case OFFICIAL ->
                 is(DOCUMENT_ONLY) ? Set.of(JSON, DOCUMENT_ONLY, TOMBSTONES) : Set.of(JSON, BEFORE, TOMBSTONES);
         };
-        return settings.changed(JSON, DOCUMENT_ONLY, BEFORE, TOMBSTONES, CONTEXT_HEADERS, AVRO_NAMES).stream()
-                .filter(setting -> !used.contains(setting))
-                .map(setting -> new ConfigProblem(
-                        setting,
-                        setting + " has no effect on these records of record.layout=" + EnumValidator.spelling(name())
-                                + ". Remove it, or choose the layout that it is for."))
-                .toList();
+        for (String setting : settings.changed(JSON, DOCUMENT_ONLY, BEFORE, TOMBSTONES, CONTEXT_HEADERS, AVRO_NAMES)) {
+            problems.addIf(
+                    !used.contains(setting),
+                    setting,
+                    setting + " has no effect on these records of record.layout=" + EnumValidator.spelling(name())
+                            + ". Remove it, or choose the layout that it is for.");
+        }
     }
 }

@@ -109,7 +109,7 @@ public final class Neo4jConfig {
                 filter(table + METADATA, PatternParser::parseMap, Map.of()));
         problems.addIf(table.isBlank(), PREFIX + table, "Name the table, as in " + PREFIX + "people.");
         try {
-            selections.add(new Selection(table, patterns, filter));
+            selections.add(new Selection(table, patterns, filter, null));
         } catch (PatternException e) {
             String hint = table.contains(".") ? " If this is a filter, end its name with one of " + FILTERS + "." : "";
             problems.add(PREFIX + table, e.getMessage() + hint);

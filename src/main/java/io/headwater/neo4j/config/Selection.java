@@ -35,11 +35,8 @@ public final class Selection {
 
     private final @Nullable Supplier<KeyConstraints> keys;
 
-    Selection(String name, String text, ChangeFilter filter) {
-        this(name, text, filter, null);
-    }
-
-    private Selection(String name, String text, ChangeFilter filter, @Nullable Supplier<KeyConstraints> keys) {
+    /** @param keys null unless the table is for the official layout */
+    Selection(String name, String text, ChangeFilter filter, @Nullable Supplier<KeyConstraints> keys) {
         this.keys = keys;
         this.name = name;
         this.text = text.strip();
