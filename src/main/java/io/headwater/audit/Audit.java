@@ -1,10 +1,10 @@
 package io.headwater.audit;
 
-import io.headwater.command.CommandException;
 import io.headwater.command.ConfigFiles;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ReconcileConfig;
 import io.headwater.config.Start;
+import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.record.RecordFactory;
 import io.headwater.replay.KafkaTopicClient;
@@ -79,7 +79,7 @@ record Audit(AuditOptions options, AuditedConnector audited, Progress progress) 
     private TopicClient connectToKafka() throws IOException {
         ReconcileConfig config = new ReconcileConfig(audited.settings());
         if (!config.readsTopics()) {
-            throw new CommandException("Give --bootstrap-server, since the config has no "
+            throw SourceException.fatal("Give --bootstrap-server, since the config has no "
                     + ReconcileConfig.BOOTSTRAP_SERVERS + ".\n" + AuditOptions.USAGE);
         }
         Map<String, Object> connection = new HashMap<>(config.kafkaConnection());
@@ -110,7 +110,7 @@ record Audit(AuditOptions options, AuditedConnector audited, Progress progress) 
 
     private void noteLimits(Set<String> topics, String statusTopic, TopicClient kafka) {
         if (topics.isEmpty()) {
-            throw new CommandException("The config's settings match no table. Check its include and exclude lists.");
+            throw SourceException.fatal("The config's settings match no table. Check its include and exclude lists.");
         }
         if (!(audited.settings().start() instanceof Start.Snapshot)) {
             progress.say(

@@ -1,6 +1,5 @@
 package io.headwater.audit;
 
-import io.headwater.command.CommandException;
 import io.headwater.command.CommandLine;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -23,7 +22,7 @@ public final class AuditCommand {
         try {
             AuditOptions options = AuditOptions.parse(arguments);
             return new Audit(options, AuditedConnector.read(options), new Progress(progress)).run(report) ? 0 : 1;
-        } catch (CommandException | KafkaException e) {
+        } catch (KafkaException e) {
             progress.println("Nothing was compared. " + e.getMessage());
         } catch (IOException | UncheckedIOException e) {
             progress.println("Nothing was compared. A file could not be read or written: " + e);

@@ -1,8 +1,8 @@
 package io.headwater.audit;
 
-import io.headwater.command.CommandException;
 import io.headwater.command.CommandLine;
 import io.headwater.config.Times;
+import io.headwater.model.SourceException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -52,7 +52,7 @@ record AuditOptions(
         try {
             return Times.duration(text);
         } catch (IllegalArgumentException e) {
-            throw new CommandException("--wait: " + e.getMessage());
+            throw SourceException.fatal("--wait: " + e.getMessage());
         }
     }
 }

@@ -1,12 +1,12 @@
 package io.headwater.audit;
 
-import io.headwater.command.CommandException;
 import io.headwater.command.ConfigFiles;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ReconcileConfig;
 import io.headwater.connect.HeadwaterConnector;
 import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.model.Operation;
+import io.headwater.model.SourceException;
 import io.headwater.record.config.RecordConfig;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.layout.PeerLayout;
@@ -30,16 +30,11 @@ record AuditedConnector(DatabaseType type, HeadwaterConfig settings, RecordConfi
         }
         DatabaseType type = type(config.getOrDefault("connector.class", "").strip());
         Set<String> ours = ConnectorConfigs.definition(type).names();
-        config.forEach((name, value) -> {
-            if (ConfigFiles.isUnresolved(value)
-                    && (ours.contains(name) || ReconcileConfig.isKafkaSetting(name) || name.contains(".converter."))) {
-                throw new CommandException(
-                        name + " has a placeholder that cannot be resolved here. The audit knows the providers"
-                                + " env, file and dir: set the variable or the file, or use one of these in a copy of the config.");
-            }
-        });
+        ConfigFiles.requireResolved(
+                config,
+                name -> ours.contains(name) || ReconcileConfig.isKafkaSetting(name) || name.contains(".converter."));
         if (!config.getOrDefault("transforms", "").isBlank()) {
-            throw new CommandException(
+            throw SourceException.fatal(
                     "The connector has transforms, which the audit does not run. If they leave rows as they"
                             + " are, remove \"transforms\" from a copy of the config.");
         }
@@ -64,21 +59,21 @@ record AuditedConnector(DatabaseType type, HeadwaterConfig settings, RecordConfi
                                 : Stream.empty())
                 .findFirst()
                 .ifPresent(problem -> {
-                    throw new CommandException(problem.withSetting());
+                    throw SourceException.fatal(problem.withSetting());
                 });
         String only = " Only topics that hold every row's whole state, under a key of its own, can be compared.";
         if (settings.updates() == HeadwaterConfig.Updates.CHANGES) {
-            throw new CommandException("Under updates=changes a record holds a part of its row." + only);
+            throw SourceException.fatal("Under updates=changes a record holds a part of its row." + only);
         }
         if (!settings.operations().containsAll(Operation.WRITES)) {
-            throw new CommandException("The setting operations leaves changes out." + only);
+            throw SourceException.fatal("The setting operations leaves changes out." + only);
         }
         PeerLayout peer = records.peerLayout();
         if (peer != null && (!peer.replays() || peer.rowReader() == null)) {
-            throw new CommandException("These records of record.layout are a log of changes." + only);
+            throw SourceException.fatal("These records of record.layout are a log of changes." + only);
         }
         if (records.mayShareKeys()) {
-            throw new CommandException("With key.fields and without key.unique=true, rows share keys." + only);
+            throw SourceException.fatal("With key.fields and without key.unique=true, rows share keys." + only);
         }
     }
 
@@ -88,7 +83,7 @@ record AuditedConnector(DatabaseType type, HeadwaterConfig settings, RecordConfi
                 .filter(found -> ConfigFiles.meansClass(name, found.type().getName()))
                 .findFirst()
                 .map(found -> ((HeadwaterConnector) found.get()).type())
-                .orElseThrow(() -> new CommandException(
+                .orElseThrow(() -> SourceException.fatal(
                         "The config's connector.class must be one of Headwater's, and is \"" + name + "\"."));
     }
 }

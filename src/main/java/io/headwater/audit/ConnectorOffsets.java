@@ -3,8 +3,8 @@ package io.headwater.audit;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
-import io.headwater.command.CommandException;
 import io.headwater.command.ConfigFiles;
+import io.headwater.model.SourceException;
 import io.headwater.model.value.Json;
 import io.headwater.offset.OffsetFormat;
 import io.headwater.offset.RuleHistory;
@@ -70,7 +70,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
         }
         for (String topic : written) {
             if (typed && !found.schemas.containsKey(topic)) {
-                throw new CommandException("The inferred schema of " + topic + " was not found"
+                throw SourceException.fatal("The inferred schema of " + topic + " was not found"
                         + audited.name()
                                 .map(name -> " among the offsets of " + name + ". Check the config's \"name\".")
                                 .orElse(".")
@@ -103,7 +103,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
             try {
                 offsets.add(OffsetFormat.read(fields));
             } catch (IllegalArgumentException e) {
-                throw new CommandException("The stored offset of split " + split + " cannot be read: " + e.getMessage()
+                throw SourceException.fatal("The stored offset of split " + split + " cannot be read: " + e.getMessage()
                         + ". Use the audit of the version that the connector runs.");
             }
         });
@@ -130,7 +130,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
                         || (audited.records().typed() ? holder.getValue().schemas : holder.getValue().splits)
                                 .isEmpty());
         if (all.keySet().stream().map(Holder::connector).distinct().count() > 1) {
-            throw new CommandException("Several connectors have stored schemas for these topics: " + all.keySet()
+            throw SourceException.fatal("Several connectors have stored schemas for these topics: " + all.keySet()
                     + ". Put the connector's \"name\" into the config.");
         }
         // A worker prefers a connector's own offsets topic to the shared one, which may hold older entries.
@@ -141,7 +141,7 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
         all.forEach((holder, offsets) -> {
             if (shared.contains(holder)) {
                 if (!found.schemas.isEmpty() && !found.schemas.equals(offsets.schemas)) {
-                    throw new CommandException("Several offsets topics hold different schemas: " + shared + "." + FIX);
+                    throw SourceException.fatal("Several offsets topics hold different schemas: " + shared + "." + FIX);
                 }
                 found.putAll(offsets);
             }

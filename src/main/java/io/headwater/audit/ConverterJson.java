@@ -7,8 +7,8 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.headwater.command.CommandException;
 import io.headwater.config.HeadwaterConfig;
+import io.headwater.model.SourceException;
 import io.headwater.record.config.RecordConfig;
 import java.io.IOException;
 import java.util.HashMap;
@@ -39,7 +39,7 @@ final class ConverterJson {
         Map<String, Object> options = new HashMap<>(settings.originalsWithPrefix(setting + "."));
         text = name.matches("(.*\\.)?String(Converter)?");
         if (text && !isKey && new RecordConfig(settings).peerLayout() == null) {
-            throw new CommandException(
+            throw SourceException.fatal(
                     "StringConverter writes values that cannot be read back. Only JSON, or a converter with schemas, can be compared.");
         }
         reader = text || name.matches("|(org\\.apache\\.kafka\\..*\\.)?(Json|ByteArray)(Converter)?")
@@ -96,7 +96,7 @@ final class ConverterJson {
                     .getConstructor()
                     .newInstance();
         } catch (ReflectiveOperationException | ClassCastException e) {
-            throw new CommandException("The " + setting + " " + name
+            throw SourceException.fatal("The " + setting + " " + name
                     + " cannot be loaded. Give its full class name, and put its jars on CLASSPATH.");
         }
     }

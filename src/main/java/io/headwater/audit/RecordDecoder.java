@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
-import io.headwater.command.CommandException;
+import io.headwater.model.SourceException;
 import io.headwater.record.layout.Message;
 import io.headwater.spi.layout.PeerLayout;
 import java.util.function.UnaryOperator;
@@ -69,12 +69,12 @@ final class RecordDecoder {
             node = bytes == null ? NullNode.getInstance() : codec.ofTopic(record.topic(), record.headers(), bytes);
         } catch (RuntimeException e) {
             // A converter's message may quote the record.
-            throw new CommandException(where(record) + " cannot be read by the " + codec.setting() + ", which threw "
+            throw SourceException.fatal(where(record) + " cannot be read by the " + codec.setting() + ", which threw "
                     + e.getClass().getName() + ". Check that it is the converter that wrote the topic, and that its"
                     + " options and its registry are right for this machine.");
         }
         if (node == null) {
-            throw new CommandException(where(record) + " is not JSON. If the workers' own " + codec.setting()
+            throw SourceException.fatal(where(record) + " is not JSON. If the workers' own " + codec.setting()
                     + " wrote it, add that setting and its options to a copy of the config.");
         }
         return node;

@@ -1,9 +1,9 @@
 package io.headwater.audit;
 
-import io.headwater.command.CommandException;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.Start;
 import io.headwater.model.Change;
+import io.headwater.model.SourceException;
 import io.headwater.model.Table;
 import io.headwater.record.RecordFactory;
 import io.headwater.record.layout.Message;
@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one split's rows as a snapshot would, and then its feed from before the first of them. */
-final class SplitScan implements AutoCloseable {
+final class SplitScan {
     private static final int CHUNK_BYTES = 4 << 20;
 
     /** What the splits of an audit share. */
@@ -105,7 +105,7 @@ final class SplitScan implements AutoCloseable {
                     continue;
                 }
                 if (!(event instanceof Event.Write write)) {
-                    throw new CommandException(
+                    throw SourceException.fatal(
                             "A table was dropped, renamed or resharded during the audit. Run it again.");
                 }
                 for (Change change : write.changes()) {
@@ -134,7 +134,11 @@ final class SplitScan implements AutoCloseable {
             }
             return feed.poll(CHUNK_BYTES);
         } catch (RuntimeException e) {
-            close();
+            Feed failed = feed;
+            feed = null;
+            if (failed != null) {
+                failed.close();
+            }
             throw e;
         }
     }
@@ -143,14 +147,5 @@ final class SplitScan implements AutoCloseable {
         // A topic that has no stored schema has no record either, so any schema will do for it.
         context.records.prepare(change.table(), rows -> List.of(change.identityFields()));
         return context.records.write(change).stream().filter(message -> message.topicOfSchema() == null);
-    }
-
-    @Override
-    public void close() {
-        Feed open = feed;
-        feed = null;
-        if (open != null) {
-            open.close();
-        }
     }
 }

@@ -1,6 +1,5 @@
 package io.headwater.check;
 
-import io.headwater.command.CommandException;
 import io.headwater.command.CommandLine;
 import io.headwater.command.ConfigFiles;
 import io.headwater.config.HeadwaterConfig;
@@ -12,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.Set;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 
@@ -44,7 +44,7 @@ public final class CheckCommand {
                     checkOf(config.getOrDefault("connector.class", "").strip());
             return new CheckRun(check, report, errors)
                     .run(settings(check.connector().type(), config));
-        } catch (CommandException | KafkaException e) {
+        } catch (KafkaException e) {
             errors.println("Nothing was checked. " + e.getMessage());
         } catch (IOException e) {
             errors.println("Nothing was checked. The config could not be read: " + e);
@@ -53,13 +53,10 @@ public final class CheckCommand {
     }
 
     private static HeadwaterConfig settings(DatabaseType type, Map<String, String> config) {
-        for (String name : ConnectorConfigs.definition(type).names()) {
-            if (name.startsWith(type.dialect().connector() + ".")
-                    && ConfigFiles.isUnresolved(config.getOrDefault(name, ""))) {
-                throw new ConfigException(name + " has a placeholder that cannot be resolved here. The command knows"
-                        + " the providers env, file and dir: set the variable or the file.");
-            }
-        }
+        Set<String> ours = ConnectorConfigs.definition(type).names();
+        ConfigFiles.requireResolved(
+                config,
+                name -> ours.contains(name) && name.startsWith(type.dialect().connector() + "."));
         // No record is made, so a config that has only the connection will do.
         config.putIfAbsent("topic.prefix", "check");
         return ConnectorConfigs.parse(type, config);

@@ -2,6 +2,7 @@ package io.headwater.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.model.SourceException;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,15 +24,15 @@ public record CommandLine(Path config, Map<String, String> options) {
             if (!argument.startsWith("-")) {
                 files.add(argument);
             } else if (!names.contains(parts[0])) {
-                throw new CommandException("There is no option " + parts[0] + ".\n" + usage);
+                throw SourceException.fatal("There is no option " + parts[0] + ".\n" + usage);
             } else if (parts.length == 1 && !rest.hasNext()) {
-                throw new CommandException(argument + " needs a value.\n" + usage);
+                throw SourceException.fatal(argument + " needs a value.\n" + usage);
             } else {
                 named.put(parts[0], parts.length == 2 ? parts[1] : rest.next());
             }
         }
         if (files.size() != 1) {
-            throw new CommandException("Give one connector's config.\n" + usage);
+            throw SourceException.fatal("Give one connector's config.\n" + usage);
         }
         return new CommandLine(Path.of(files.get(0)), named);
     }

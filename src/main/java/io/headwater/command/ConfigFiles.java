@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headwater.model.SourceException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.config.ConfigTransformer;
 import org.apache.kafka.common.config.provider.ConfigProvider;
@@ -55,6 +57,17 @@ public final class ConfigFiles {
         return ConfigTransformer.DEFAULT_PATTERN.matcher(value).find();
     }
 
+    /** Throws if one of the settings that a command needs still has a placeholder. */
+    public static void requireResolved(Map<String, String> config, Predicate<String> needed) {
+        config.forEach((name, value) -> {
+            if (needed.test(name) && isUnresolved(value)) {
+                throw SourceException.fatal(
+                        name + " has a placeholder that cannot be resolved here. The command knows the providers"
+                                + " env, file and dir: set the variable or the file, or use one of these in a copy of the config.");
+            }
+        });
+    }
+
     public static Map<String, String> properties(Path file) throws IOException {
         Properties properties = new Properties();
         try (InputStream in = Files.newInputStream(file)) {
@@ -71,7 +84,7 @@ public final class ConfigFiles {
                     .readTree(Files.readAllBytes(file));
         } catch (JsonProcessingException e) {
             // Jackson's own message quotes the text, which may be a password.
-            throw new CommandException(
+            throw SourceException.fatal(
                     file + " is not JSON: see line " + e.getLocation().getLineNr() + ".");
         }
     }
@@ -83,7 +96,7 @@ public final class ConfigFiles {
         }
         for (Map.Entry<String, JsonNode> setting : (json.has("config") ? json.get("config") : json).properties()) {
             if (setting.getValue().isContainerNode()) {
-                throw new CommandException(
+                throw SourceException.fatal(
                         setting.getKey() + " is a list or an object. A worker takes only text: write it as a string.");
             }
             if (!setting.getValue().isNull()) {

@@ -2,7 +2,6 @@ package io.headwater.translate;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.command.CommandException;
 import io.headwater.command.CommandLine;
 import io.headwater.command.ConfigFiles;
 import java.io.IOException;
@@ -52,7 +51,7 @@ public final class TranslateCommand {
                                     line.options().get(BROKERS)),
                     config,
                     messages);
-        } catch (CommandException | KafkaException e) {
+        } catch (KafkaException e) {
             messages.println("Nothing was translated. " + e.getMessage());
         } catch (IOException | IllegalArgumentException e) {
             messages.println("Nothing was translated. A file could not be read: " + e);
