@@ -7,6 +7,7 @@ import io.headwater.rig.Stack;
 import io.headwater.rig.Worker;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -43,6 +44,47 @@ class TransformedTopicsIT {
         shop.awaitLive(connector, "routed." + shop.topic("one"));
         shop.deleteUnseen(connector, "two", 3);
         shop.awaitLive(connector, "routed." + shop.topic("two"), 4);
+    }
+
+    /** The connector works out where a RegexRouter sends a topic. Behind any other router it has to search. */
+    @ParameterizedTest
+    @ValueSource(strings = {"org.apache.kafka.connect.transforms.RegexRouter", "io.debezium.transforms.ByLogicalTableRouter"})
+    void behindARouterAlsoWhenNoFeedSeesTheDrop(String router) {
+        String routed = "routed." + shop.name + "." + shop.name + ".";
+        shop.insert("kept", 1);
+        shop.insert("excluded", 2);
+        shop.insert("dropped", 3);
+        shop.insert("emptied", 4);
+        Connector connector = shop.start(
+                worker,
+                "transforms=route",
+                "transforms.route.type=" + router,
+                "transforms.route.regex=(.*)",
+                "transforms.route.replacement=routed.$1",
+                "transforms.route.topic.regex=(.*)",
+                "transforms.route.topic.replacement=routed.$1",
+                "transforms.route.key.enforce.uniqueness=false");
+        shop.awaitLive(connector, routed + "excluded", 2);
+        shop.awaitLive(connector, routed + "dropped", 3);
+        shop.awaitLive(connector, routed + "emptied", 4);
+        Shop.awaitIdle(connector);
+
+        Shop.revive(connector, Map.of("mongodb.exclude", "*.excluded"));
+        shop.table("excluded").drop();
+        shop.insert("kept", 5);
+        shop.awaitLive(connector, routed + "kept", 1, 5);
+        Shop.revive(connector, Map.of("mongodb.exclude", "*.other"));
+        shop.awaitLive(connector, routed + "excluded");
+
+        connector.stop();
+        shop.table("dropped").drop();
+        shop.delete("emptied", 4);
+        connector.resetOffsets();
+        connector.resume();
+        shop.awaitLive(connector, routed + "dropped");
+        shop.awaitLive(connector, routed + "emptied");
+        Shop.awaitIdle(connector);
+        shop.assertNothingDeleted(routed + "kept");
     }
 
     @Test

@@ -12,13 +12,17 @@ import io.headwater.replay.TopicIndex;
 import io.headwater.runtime.reconcile.recognize.SourceFinder;
 import io.headwater.spi.Database;
 import io.headwater.spi.optional.DroppableTables;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,12 +35,13 @@ import org.slf4j.LoggerFactory;
 public final class DroppedTableFinder {
     private static final Logger LOG = LoggerFactory.getLogger(DroppedTableFinder.class);
 
-    /** A topic that begins with this many values of no Headwater connector only happens to fit the template. */
+    /** A topic that begins with this many values of no table that belongs there only happens to have a fitting name. */
     private static final int STRANGE_RECORDS = 1000;
 
     private final HeadwaterConfig settings;
     private final RecordConfig records;
     private final TopicTemplate template;
+    private final Routers routers;
     private final Database database;
     private final Supplier<TopicClient> clients;
 
@@ -44,6 +49,7 @@ public final class DroppedTableFinder {
         this.settings = settings;
         this.records = new RecordConfig(settings);
         this.template = records.topicTemplate();
+        this.routers = new Routers(new ReconcileConfig(settings));
         this.database = database;
         this.clients = clients;
     }
@@ -64,20 +70,35 @@ public final class DroppedTableFinder {
             return List.of();
         }
         Set<Table> listed = new HashSet<>(database.tables());
-        Predicate<Table> missing = wanted.and(table -> !listed.contains(table));
         try (TopicClient client = clients.get()) {
-            Set<String> topics = new TreeSet<>(client.topics());
-            topics.removeIf(template.names(records.topicPrefix()).negate());
-            topics.remove(records.topicPrefix() + ".status");
-            if (!records.mergesTables()) {
-                listed.forEach(table -> topics.remove(topic(table)));
-            }
-            return topics.stream()
-                    .flatMap(topic -> tablesIn(client, topic, missing).stream())
-                    .filter(this::isGone)
-                    .filter(table -> settings.onDrop() != HeadwaterConfig.OnDrop.FAIL || hasRows(client, table))
+            Set<String> taken = isMerged() ? Set.of() : listed.stream().map(this::topic).collect(Collectors.toSet());
+            return search(client, wanted.and(table -> !listed.contains(table)), taken).entrySet().stream()
+                    .filter(found -> isGone(found.getKey()))
+                    .filter(found -> settings.onDrop() != HeadwaterConfig.OnDrop.FAIL
+                            || hasRows(client, found.getKey(), found.getValue()))
+                    .map(Map.Entry::getKey)
                     .toList();
         }
+    }
+
+    /** The topics in which this connector has rows of the wanted tables. */
+    Map<Table, Set<String>> search(TopicClient client, Predicate<Table> wanted, Set<String> skipped) {
+        Set<String> topics = new TreeSet<>(client.topics());
+        topics.removeIf(template.names(records.topicPrefix()).or(routers.names()).negate());
+        topics.remove(routers.route(records.topicPrefix() + ".status"));
+        topics.removeAll(skipped);
+        Map<Table, Set<String>> found = new LinkedHashMap<>();
+        for (String topic : topics) {
+            for (Table table : tablesIn(client, topic, wanted)) {
+                found.computeIfAbsent(table, first -> new TreeSet<>()).add(topic);
+            }
+        }
+        return found;
+    }
+
+    /** Any router may send several tables to one topic. */
+    private boolean isMerged() {
+        return records.mergesTables() || routers.exist();
     }
 
     private Set<Table> tablesIn(TopicClient client, String topic, Predicate<Table> missing) {
@@ -95,10 +116,11 @@ public final class DroppedTableFinder {
 
     private final class Search {
         final Set<Table> found = new LinkedHashSet<>();
-        private final Set<SourceFinder.Source> seen = new HashSet<>();
+        private final Map<SourceFinder.Source, Boolean> belonging = new HashMap<>();
         private final String topic;
         private final Predicate<Table> missing;
         private int strangeRecords;
+        private boolean fits;
         private boolean ended;
 
         Search(String topic, Predicate<Table> missing) {
@@ -108,25 +130,33 @@ public final class DroppedTableFinder {
 
         boolean goesOn(ConsumerRecord<byte[], byte[]> record) {
             SourceFinder.Source source = sourceOf(record);
-            if (source == null) {
-                ended |= seen.isEmpty() && record.value() != null && ++strangeRecords >= STRANGE_RECORDS;
-            } else if (seen.add(source) && topic(source.table()).equals(topic)) {
-                boolean isMissing = missing.test(source.table());
-                if (isMissing && source.isOwn()) {
-                    found.add(source.table());
-                }
-                // Unless tables are merged, the topic has no other.
-                ended |= !records.mergesTables() && (!isMissing || source.isOwn());
+            if (source == null || !belonging.computeIfAbsent(source, this::note)) {
+                ended |= !fits && record.value() != null && ++strangeRecords >= STRANGE_RECORDS;
             }
             return !ended;
+        }
+
+        /** Returns whether this connector sends that table's rows here. A former topic, or a mirror, has them too. */
+        private boolean note(SourceFinder.Source source) {
+            if (routers.areOpaque() ? !source.isOwn() : !routers.route(topic(source.table())).equals(topic)) {
+                return false;
+            }
+            boolean isMissing = missing.test(source.table());
+            if (isMissing && source.isOwn()) {
+                found.add(source.table());
+            }
+            // Unless tables are merged, the topic has no other.
+            ended |= !isMerged() && (!isMissing || source.isOwn());
+            fits = true;
+            return true;
         }
     }
 
     /** A drop whose rows were deleted long ago is no reason to stop. */
-    private boolean hasRows(TopicClient client, Table table) {
+    private boolean hasRows(TopicClient client, Table table, Set<String> topics) {
         SourceFinder.Source own = new SourceFinder.Source(table, true);
         try (TopicIndex index = new TopicIndex()) {
-            client.readAll(List.of(topic(table)), record -> {
+            client.readAll(topics, record -> {
                 if (own.equals(sourceOf(record))) {
                     index.put(record, 1, 0);
                 } else {

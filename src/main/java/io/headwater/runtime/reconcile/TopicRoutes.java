@@ -1,6 +1,7 @@
 package io.headwater.runtime.reconcile;
 
 import io.headwater.config.ReconcileConfig;
+import io.headwater.model.Table;
 import io.headwater.model.value.Hash;
 import io.headwater.offset.StoredOffsets;
 import io.headwater.record.Status;
@@ -13,7 +14,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.regex.Pattern;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a topic's rows really go, since a transform can send them to other topics. The worker tells that for each
@@ -22,26 +24,23 @@ import java.util.regex.Pattern;
 public final class TopicRoutes {
     private static final String TOPICS = "topics";
     private static final String TRANSFORMS = "transforms";
-    private static final Pattern ROUTER = Pattern.compile("Rout|Topic");
 
     private final StoredOffsets offsets;
     private final boolean hasTransforms;
-    private final boolean hasRouter;
+    private final Routers routers;
 
     /** Stands for the transforms' settings. Routes that were stored under others are used only for want of new ones. */
     private final long transformsHash;
 
     private final Map<String, Set<String>> seen = new ConcurrentHashMap<>();
     private final Queue<String> toStore = new ConcurrentLinkedQueue<>();
+    private @Nullable Map<Table, Set<String>> searched;
 
     public TopicRoutes(ReconcileConfig config, StoredOffsets offsets) {
         this.offsets = offsets;
         this.hasTransforms = config.hasTransforms();
-        Map<String, String> settings = config.transformSettings();
-        this.hasRouter = settings.entrySet().stream()
-                .anyMatch(setting -> setting.getKey().matches("transforms\\..*\\.type")
-                        && ROUTER.matcher(setting.getValue()).find());
-        this.transformsHash = (int) Hash.add(0, settings.toString());
+        this.routers = new Routers(config);
+        this.transformsHash = (int) Hash.add(0, config.transformSettings().toString());
     }
 
     /** Called from the worker's threads, for each row that was written. */
@@ -69,7 +68,7 @@ public final class TopicRoutes {
         }
     }
 
-    /** The topics that this topic's rows are known to have gone to. Blocks. */
+    /** The topics that this topic's rows are known to go to, if transforms may send them elsewhere. Blocks. */
     Set<String> of(String topic) {
         Set<String> real = new TreeSet<>(seen.getOrDefault(topic, Set.of()));
         Map<String, String> partition = Map.of(StoredOffsets.ROUTE, topic);
@@ -80,11 +79,18 @@ public final class TopicRoutes {
                 && (real.isEmpty() || Long.valueOf(transformsHash).equals(stored.get(TRANSFORMS)))) {
             real.addAll(List.of(topics.split(",")));
         }
-        return real;
+        return real.isEmpty() && routers.exist() && !routers.areOpaque() ? Set.of(routers.route(topic)) : real;
     }
 
-    /** Whether a transform's class name says that it changes topics. */
+    /** Where a table's rows lie that went before any route was stored. One search serves all tables. Blocks. */
+    synchronized Set<String> ofEarlierRows(Table table, Supplier<Map<Table, Set<String>>> search) {
+        if (searched == null) {
+            searched = search.get();
+        }
+        return searched.getOrDefault(table, Set.of());
+    }
+
     boolean hasRouter() {
-        return hasRouter;
+        return routers.exist();
     }
 }

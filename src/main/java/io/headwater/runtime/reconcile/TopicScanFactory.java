@@ -93,6 +93,10 @@ record TopicScanFactory(HeadwaterConfig settings, Database database, RecordFacto
     private Set<String> topicsOf(TopicClient client, Table table, boolean written) {
         String own = records.topic(table);
         Set<String> routed = routes.of(own);
+        if (routed.isEmpty() && routes.hasRouter()) {
+            DroppedTableFinder finder = new DroppedTableFinder(settings, database, () -> client);
+            routed = routes.ofEarlierRows(table, () -> finder.search(client, any -> true, Set.of()));
+        }
         if (routed.isEmpty()
                 && written
                 && routes.hasRouter()

@@ -1,0 +1,81 @@
+package io.headwater.runtime.reconcile;
+
+import io.headwater.config.ReconcileConfig;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What the settings tell of the transforms that change topics. Unlike a stored route, that outlives an offset reset. */
+final class Routers {
+    private static final Pattern ROUTER = Pattern.compile("Rout|Topic");
+    private static final Pattern REGEX_ROUTER =
+            Pattern.compile("(org\\.apache\\.kafka\\.connect\\.transforms\\.)?RegexRouter");
+
+    private record RegexRouter(Predicate<String> applies, Pattern regex, String replacement) {}
+
+    private final List<RegexRouter> known = new ArrayList<>();
+    private boolean opaque;
+
+    Routers(ReconcileConfig config) {
+        Map<String, String> settings = config.transformSettings();
+        for (String alias : value(settings, "transforms").split("\\s*,\\s*", -1)) {
+            String transform = "transforms." + alias + ".";
+            String type = value(settings, transform + "type");
+            String name = value(settings, transform + "predicate");
+            String predicate = "predicates." + name + ".";
+            if (REGEX_ROUTER.matcher(type).matches()
+                    && (name.isEmpty() || value(settings, predicate + "type").endsWith("TopicNameMatches"))) {
+                Predicate<String> applies = Pattern.compile(name.isEmpty() ? ".*" : value(settings, predicate + "pattern"))
+                        .asMatchPredicate();
+                known.add(new RegexRouter(
+                        Boolean.parseBoolean(value(settings, transform + "negate")) ? applies.negate() : applies,
+                        Pattern.compile(value(settings, transform + "regex")),
+                        value(settings, transform + "replacement")));
+            } else {
+                opaque |= ROUTER.matcher(type).find();
+            }
+        }
+    }
+
+    /** Whether a transform's class name says that it changes topics. */
+    boolean exist() {
+        return opaque || !known.isEmpty();
+    }
+
+    /** Whether only the records can tell where they go. Otherwise {@link #route} does. */
+    boolean areOpaque() {
+        return opaque;
+    }
+
+    String route(String topic) {
+        String routed = topic;
+        for (RegexRouter router : known) {
+            Matcher matcher = router.regex.matcher(routed);
+            if (router.applies.test(routed) && matcher.matches()) {
+                routed = matcher.replaceFirst(router.replacement);
+            }
+        }
+        return routed;
+    }
+
+    /** Tells the topics that a router could have named. */
+    Predicate<String> names() {
+        Predicate<String> names = topic -> opaque;
+        for (RegexRouter router : known) {
+            String regex = Stream.of(router.replacement.replace("\\", "").split("\\$(\\d+|\\{\\w+})", -1))
+                    .map(Pattern::quote)
+                    .collect(Collectors.joining(".*", "", ".*"));
+            names = names.or(Pattern.compile(regex).asMatchPredicate());
+        }
+        return names.and(topic -> !topic.startsWith("__"));
+    }
+
+    private static String value(Map<String, String> settings, String name) {
+        return settings.getOrDefault(name, "").trim();
+    }
+}
