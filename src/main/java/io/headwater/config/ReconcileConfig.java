@@ -100,9 +100,14 @@ public record ReconcileConfig(HeadwaterConfig config) {
         return config.choice(ON_STALE_ROWS, OnStaleRows.class) == OnStaleRows.KEEP;
     }
 
+    /** Whether the user has said how often tables are compared, or that they never are. */
+    public boolean hasInterval() {
+        return !config.text(INTERVAL).isEmpty();
+    }
+
     /** Empty if tables are never compared. */
     public Optional<Duration> interval(Optional<Duration> databasesDefault) {
-        return config.text(INTERVAL).isEmpty() ? databasesDefault : parseInterval(config.text(INTERVAL));
+        return hasInterval() ? parseInterval(config.text(INTERVAL)) : databasesDefault;
     }
 
     /** Each setting that rules comparisons out, with its fix as a clause. */

@@ -198,7 +198,7 @@ public final class RecordFactory {
         return routeOfWrite(row.table()).filter.row(requireNonNull(row.after())).digest();
     }
 
-    /** Has each row's header carry its digest. Called before the first table is claimed. */
+    /** Has each row's header carry its digest, from now on. */
     public void includeDigests() {
         digests = true;
     }
@@ -317,7 +317,7 @@ public final class RecordFactory {
             return new Route(table, filter, new OutboxLayout(topic, outbox(), filter, surroundings), null);
         }
         RowHeaderWriter headers =
-                new RowHeaderWriter(settings.isLog(table) ? null : RowHeader.prefix(writer, table), digests);
+                new RowHeaderWriter(settings.isLog(table) ? null : RowHeader.prefix(writer, table), () -> digests);
         PeerLayout peer = settings.peerLayout();
         if (peer != null) {
             RecordLayout layout = new PeerLayoutAdapter(

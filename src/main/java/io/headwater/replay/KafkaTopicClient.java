@@ -9,9 +9,9 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -49,8 +49,8 @@ public final class KafkaTopicClient implements TopicClient {
     }
 
     @Override
-    public synchronized Set<String> topics() {
-        return call(() -> Set.copyOf(uncommitted().listTopics().keySet()));
+    public synchronized Map<String, Integer> partitionCounts() {
+        return call(() -> uncommitted().listTopics().entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, topic -> topic.getValue().size())));
     }
 
     @Override

@@ -10,8 +10,12 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Reads topics. Every call blocks and may throw a {@code SourceException}. Threads take turns. */
 public interface TopicClient extends AutoCloseable {
-    /** The topics that the user may see. */
-    Set<String> topics();
+    /** The topics that the user may see, each with its present number of partitions. */
+    Map<String, Integer> partitionCounts();
+
+    default Set<String> topics() {
+        return partitionCounts().keySet();
+    }
 
     /**
      * The partitions of those topics that exist, each with the offset after its last record. That may lie within an open

@@ -1,8 +1,10 @@
 package io.headwater.replay;
 
 import io.headwater.model.value.Hash;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
@@ -24,9 +26,11 @@ public final class TopicIndex implements AutoCloseable {
     private static final long LIVE = 1;
     private static final long CONFIRMED = 2;
     private static final long CURRENT = 4;
-    private static final int PARTITION_SHIFT = 3;
+    private static final long PLACED = 8;
+    private static final long SPREAD = 16;
+    private static final int PARTITION_SHIFT = 5;
     private static final int PARTITION_MASK = 0xFFFF;
-    private static final int TIMESTAMP_SHIFT = 19;
+    private static final int TIMESTAMP_SHIFT = 21;
 
     private final long seed;
 
@@ -36,6 +40,13 @@ public final class TopicIndex implements AutoCloseable {
     /** By row: its digest, and the timestamp and partition of its latest record beside the flags. */
     private final DiskMap rows = new DiskMap();
 
+    /** By row and partition, only for rows with records on several: the digest there, and whether it is live. */
+    private final DiskMap copies = new DiskMap();
+
+    /** By location, for the tombstones whose rows compaction has removed: a hash of the key, and the partition plus one. */
+    private final DiskMap loneTombstones = new DiskMap();
+
+    private int lastPartition;
     private long records;
     private boolean closed;
 
@@ -62,7 +73,7 @@ public final class TopicIndex implements AutoCloseable {
         vacate(location, record);
         locations.put(location, row, record.offset() + 1);
         records++;
-        update(row, record, digest, LIVE);
+        update(row, record.partition(), record.timestamp(), digest, LIVE);
     }
 
     /** Applies a record that holds none of the rows being compared: a delete, or another writer's record. */
@@ -70,7 +81,33 @@ public final class TopicIndex implements AutoCloseable {
         long location = closed ? -1 : locations.find(location(record));
         if (location >= 0) {
             vacate(location, record);
+        } else if (!closed && record.value() == null) {
+            lastPartition = Math.max(lastPartition, record.partition());
+            loneTombstones.put(loneTombstones.findOrAdd(location(record)), key(record), record.partition() + 1L);
         }
+    }
+
+    /** Lets {@link #outdatedPartitions} know of tombstones that only their key bytes link to a row on another partition. */
+    public void linkTombstones() {
+        for (long slot = 0; linkTombstone(slot); ) {
+            slot++;
+        }
+    }
+
+    private synchronized boolean linkTombstone(long slot) {
+        if (closed || slot >= loneTombstones.slots()) {
+            return false;
+        }
+        long key = loneTombstones.first(slot);
+        long partition = loneTombstones.second(slot) - 1;
+        boolean isLast = partition >= 0 && locations.find(Hash.add(key, partition)) < 0;
+        for (int other = 0; isLast && other <= lastPartition; other++) {
+            long location = locations.find(Hash.add(key, other));
+            if (location >= 0 && locations.second(location) != 0) {
+                update(locations.first(location), (int) partition, 0, 0, 0);
+            }
+        }
+        return true;
     }
 
     /** Notes that the row's latest record, read or not, is right whatever a scan finds: the stream has just sent it. */
@@ -104,6 +141,24 @@ public final class TopicIndex implements AutoCloseable {
     public synchronized boolean lacksDigest(long row) {
         long slot = closed ? -1 : rows.find(row);
         return slot >= 0 && (rows.second(slot) & LIVE) != 0 && rows.first(slot) == 0;
+    }
+
+    /**
+     * For a row with records on several partitions, those whose last one is not this version of it. Empty for any other
+     * row, and for one that the stream has just sent.
+     */
+    public synchronized List<Integer> outdatedPartitions(long row, long digest) {
+        long slot = closed ? -1 : rows.find(row);
+        if (slot < 0 || (rows.second(slot) & (SPREAD | CURRENT)) != SPREAD) {
+            return List.of();
+        }
+        return IntStream.rangeClosed(0, lastPartition)
+                .filter(partition -> {
+                    long copy = copies.find(Hash.add(row, partition));
+                    return copy >= 0 && (copies.second(copy) != LIVE || copies.first(copy) != digest);
+                })
+                .boxed()
+                .toList();
     }
 
     public synchronized boolean isConfirmed(long row) {
@@ -148,27 +203,41 @@ public final class TopicIndex implements AutoCloseable {
 
     private void vacate(long location, ConsumerRecord<byte[], byte[]> next) {
         if (locations.second(location) != 0) {
-            update(locations.first(location), next, 0, 0);
+            update(locations.first(location), next.partition(), next.timestamp(), 0, 0);
             locations.put(location, 0, 0);
             records--;
         }
     }
 
-    private void update(long row, ConsumerRecord<byte[], byte[]> record, long digest, long live) {
+    private void update(long row, int recordPartition, long recordMillis, long digest, long live) {
         long slot = rows.findOrAdd(row);
         long state = rows.second(slot);
-        long partition = record.partition() & PARTITION_MASK;
-        long timestamp = Math.max(0, record.timestamp());
+        long partition = recordPartition & PARTITION_MASK;
+        long timestamp = Math.max(0, recordMillis);
+        long latest = state >>> PARTITION_SHIFT & PARTITION_MASK;
+        lastPartition = Math.max(lastPartition, recordPartition);
+        if ((state & (PLACED | SPREAD)) == PLACED && partition != latest) {
+            copies.put(copies.findOrAdd(Hash.add(row, latest)), rows.first(slot), state & LIVE);
+            state |= SPREAD;
+            rows.put(slot, rows.first(slot), state);
+        }
+        if ((state & SPREAD) != 0) {
+            copies.put(copies.findOrAdd(Hash.add(row, partition)), digest, live);
+        }
         // Only clocks can order two partitions, as after partitions were added to a topic.
-        if (partition == (state >>> PARTITION_SHIFT & PARTITION_MASK) || timestamp >= state >>> TIMESTAMP_SHIFT) {
-            long kept = state & (CONFIRMED | CURRENT);
-            rows.put(slot, digest, timestamp << TIMESTAMP_SHIFT | partition << PARTITION_SHIFT | kept | live);
+        if (partition == latest || timestamp >= state >>> TIMESTAMP_SHIFT) {
+            long kept = state & (CONFIRMED | CURRENT | SPREAD);
+            rows.put(slot, digest, timestamp << TIMESTAMP_SHIFT | partition << PARTITION_SHIFT | kept | PLACED | live);
         }
     }
 
     private long location(ConsumerRecord<byte[], byte[]> record) {
+        return Hash.add(key(record), record.partition());
+    }
+
+    private long key(ConsumerRecord<byte[], byte[]> record) {
         byte[] key = record.key() == null ? new byte[0] : record.key();
-        return Hash.add(Hash.add(Hash.add(seed, record.topic()), record.partition()), key, 0, key.length);
+        return Hash.add(Hash.add(seed, record.topic()), key, 0, key.length);
     }
 
     /** A closed index ignores all calls and finds nothing stale, since a background job may still be using it. */
@@ -177,5 +246,7 @@ public final class TopicIndex implements AutoCloseable {
         closed = true;
         locations.close();
         rows.close();
+        copies.close();
+        loneTombstones.close();
     }
 }

@@ -10,8 +10,6 @@ import io.headwater.rig.Worker;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewPartitions;
 import org.bson.Document;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -142,36 +140,6 @@ class OwnRowsIT {
                     "a comparison", () -> guarded.status("reconcile-done").size() > done);
             guarded.assertNothingDeleted(topic);
         }
-    }
-
-    @Test
-    void rowsAreDeletedOnThePartitionsWhereTheyWereBeforeMoreWereAdded() throws Exception {
-        String topic = shop.topic("rows");
-        int[] ids = IntStream.range(0, 12).toArray();
-        shop.insert("rows", ids);
-        Connector connector = shop.start(worker);
-        shop.awaitLive(connector, topic, ids);
-        connector.stop();
-        try (Admin admin = Stack.broker().admin()) {
-            admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(4)))
-                    .all()
-                    .get();
-        }
-        shop.delete("rows", 0, 1, 2, 3, 4, 5);
-        connector.resume();
-        connector.await(
-                "the deletes",
-                () -> shop.messages(topic).stream().filter(Message::isTombstone).count() == 6);
-        // The producer has sent them to the keys' new partitions.
-        assertThat(shop.liveIds(topic)).hasSizeGreaterThan(6);
-        Shop.revive(connector, Map.of("snapshot.again", "rows:1"));
-        connector.awaitAsserted(
-                "the deleted rows to leave their first partition",
-                () -> assertThat(shop.liveIds(topic)).containsOnly(6, 7, 8, 9, 10, 11));
-        Shop.awaitIdle(connector);
-        assertThat(shop.messages(topic)).anyMatch(message -> message.partition() > 0);
-        shop.table("rows").drop();
-        shop.awaitLive(connector, topic);
     }
 
     private void failFinds(String mode) {

@@ -80,7 +80,7 @@ record Scenario(
                 "on.position.lost", "snapshot"));
         config.put(ModelType.TABLES, plain ? "abc" : "a");
         config.put("topic.template", merges ? "${prefix}.${database}" : "");
-        config.put("reconcile.interval", compares ? "3s" : "off");
+        config.put("reconcile.interval", compares ? "3s" : addsPartitions ? "" : "off");
         config.putAll(
                 switch (topics) {
                     case LOGS -> Map.of("updates", "changes", "on.drop", "truncate", BROKERS, SimulatedKafka.ADDRESS);

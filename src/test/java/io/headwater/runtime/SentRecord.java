@@ -1,8 +1,11 @@
 package io.headwater.runtime;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.model.Table;
 import io.headwater.offset.OffsetFormat;
 import io.headwater.offset.ReconcileState;
+import io.headwater.record.layout.RowHeader;
 import io.headwater.runtime.emit.OutgoingRecord;
 import org.apache.kafka.connect.data.Struct;
 
@@ -62,7 +65,13 @@ record SentRecord(OutgoingRecord record, int partition, int run, int number, int
 
     /** Only reconciliation names a partition. */
     boolean deletesAStaleRow() {
-        return record.kafkaPartition() != null;
+        return record.kafkaPartition() != null && after() == null;
+    }
+
+    boolean hasDigest() {
+        Object header = value() == null ? "" : record.headers().lastWithName(RowHeader.NAME).value();
+        RowHeader parsed = RowHeader.parse(header.toString().getBytes(UTF_8));
+        return parsed != null && parsed.digest() != 0;
     }
 
     /** What its table was waiting for, or null. */

@@ -115,8 +115,8 @@ public final class SimulatedKafka implements TopicClient {
     }
 
     @Override
-    public Set<String> topics() {
-        return logs.keySet().stream().map(TopicPartition::topic).collect(Collectors.toSet());
+    public Map<String, Integer> partitionCounts() {
+        return logs.keySet().stream().map(TopicPartition::topic).distinct().collect(Collectors.toMap(topic -> topic, topic -> partitions));
     }
 
     @Override

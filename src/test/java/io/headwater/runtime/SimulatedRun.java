@@ -65,13 +65,27 @@ final class SimulatedRun {
             new TransactionChecks(model, worker.written()).checkAll();
         }
         if (scenario.addsPartitions() && config.containsKey(BROKERS)) {
-            // The stream's own deletes go to a key's new partition, so only a sweep reaches the old one.
-            restartWith("snapshot.again", "*:last");
-            catchUp();
+            awaitAgreementOfPartitions();
         }
         if (scenario.topics() != Topics.LOGS && (!scenario.addsPartitions() || config.containsKey(BROKERS))) {
             checks().noPartitionKeepsAStaleKey();
         }
+    }
+
+    /** A restart ends the pause between two comparisons, which takes many steps. */
+    private void awaitAgreementOfPartitions() {
+        if (scenario.compares()) {
+            forgetInOffsets("compared");
+        }
+        if (scenario.compares() || !oneIn(10)) {
+            worker.start(config);
+        }
+        for (int steps = 0; steps % 200 != 0 || !checks().eachPartitionEndsInThePresentRows(); steps++) {
+            assertThat(steps).as("steps until the partitions agree").isLessThan(100_000);
+            step();
+        }
+        catchUp();
+        checks().checkAll();
     }
 
     private TopicChecks checks() {

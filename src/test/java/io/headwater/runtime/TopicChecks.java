@@ -54,6 +54,18 @@ record TopicChecks(Model model, List<SentRecord> rows, String tables) {
         assertThat(replayed).isEqualTo(expected());
     }
 
+    /** Compaction goes by partition, and a reader takes the partitions in any order. */
+    boolean eachPartitionEndsInThePresentRows() {
+        Map<Row, Map<String, Long>> expected = expected();
+        Map<List<Object>, SentRecord> latest = new HashMap<>();
+        rows.forEach(sent -> latest.put(List.of(sent.partition(), sent.row()), sent));
+        return latest.values().stream()
+                .filter(sent -> tables.contains(sent.table().name()))
+                .allMatch(sent -> sent.after() == null
+                        ? !expected.containsKey(sent.row())
+                        : usualFields(sent.after()::getInt64).equals(expected.get(sent.row())));
+    }
+
     /** Compaction removes a key only after a tombstone on the key's own partition. */
     void noPartitionKeepsAStaleKey() {
         Map<List<Object>, SentRecord> latest = new HashMap<>();
@@ -96,11 +108,17 @@ record TopicChecks(Model model, List<SentRecord> rows, String tables) {
                 .noneMatch(sent -> !sent.op().equals("t") && sent.row().key().id() >= Model.KEYS);
     }
 
-    /** A row that existed all along is not deleted, and a comparison does not repeat a row. */
+    /** A row that existed all along is not deleted, and a comparison does not repeat a row on its partition. */
     private void repairsAreNeeded() {
         Map<Row, SentRecord> latest = new HashMap<>();
+        Map<List<Object>, SentRecord> byPartition = new HashMap<>();
         for (SentRecord sent : rows) {
             SentRecord previous = latest.put(sent.row(), sent);
+            SentRecord replaced = byPartition.put(List.of(sent.partition(), sent.row()), sent);
+            if (sent.isScanned() && sent.record().kafkaPartition() != null) {
+                // Only a digest tells a comparison that the record there is right.
+                previous = replaced != null && replaced.hasDigest() ? replaced : null;
+            }
             if (previous == null || previous.after() == null) {
                 continue;
             }

@@ -120,14 +120,14 @@ public final class SplitQueue {
             }
         } else if (entry instanceof QueueEntry.OfRepair pending) {
             Repair repair = pending.decide();
-            if (repair != null) {
+            for (int i = 0; repair != null && i < Math.max(1, repair.partitions().size()); i++) {
                 for (Message message : emitter.messagesOf(repair)) {
                     made.add(new OutgoingRecord(
                             partition,
                             OffsetFormat.lazily(() -> pending.offset),
                             message,
                             OutgoingRecord.Role.ROW,
-                            repair.partition()));
+                            repair.partitions().isEmpty() ? null : repair.partitions().get(i)));
                 }
             }
         } else if (entry instanceof QueueEntry.OfStatus status) {

@@ -1,5 +1,7 @@
 package io.headwater.runtime.reconcile;
 
+import static java.util.Objects.requireNonNull;
+
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ReconcileConfig;
 import io.headwater.model.Table;
@@ -12,8 +14,10 @@ import io.headwater.spi.optional.IncompleteFeed;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Asks for a comparison of each split's tables every {@code reconcile.interval}, also across restarts. */
 public final class ComparisonSchedule {
@@ -75,21 +79,38 @@ public final class ComparisonSchedule {
         }
     }
 
+    /** Asks for a comparison out of turn. Returns the tables that are busy, and so have to be asked for again. */
+    List<Table> compareNow(List<Table> tables) {
+        ReconcileState.Request request = ReconcileState.Request.of(ReconcileState.Method.COMPARE);
+        Map<Boolean, List<Table>> byBusy = tables.stream()
+                .collect(Collectors.partitioningBy(table -> splits.stream().anyMatch(split -> isBusy(split, table))));
+        splits.forEach(split -> request(split, requireNonNull(byBusy.get(false)), request));
+        return requireNonNull(byBusy.get(true));
+    }
+
+    private static boolean isBusy(ReconciledSplit split, Table table) {
+        return split.state().methodOf(table) != null || split.tracker.offset().snapshots().contains(table);
+    }
+
+    private void request(ReconciledSplit split, List<Table> tables, ReconcileState.Request request) {
+        ReconcileState state = split.state();
+        Set<Table> snapshots = split.tracker.offset().snapshots().tables();
+        List<Table> due = tables.stream()
+                .filter(table -> state.methodOf(table) == null && !snapshots.contains(table))
+                .filter(table -> database.owns(split.id, table))
+                .toList();
+        split.tracker.changeReconciliation(policy.request(state, due, request));
+        split.wakeup.wake();
+    }
+
     private void request(List<Table> tables) {
         ReconcileState.Request request = ReconcileState.Request.of(ReconcileState.Method.COMPARE);
         for (ReconciledSplit split : splits) {
             // Splits that are nearly due come along, so that those of one table are compared together.
             if (split.compareAt <= wakeup.now() + intervalMillis / 10) {
-                ReconcileState state = split.state();
-                Set<Table> snapshots = split.tracker.offset().snapshots().tables();
-                List<Table> due = tables.stream()
-                        .filter(table -> state.methodOf(table) == null && !snapshots.contains(table))
-                        .filter(table -> database.owns(split.id, table))
-                        .toList();
-                split.tracker.changeReconciliation(
-                        policy.request(state, due, request).comparedAt(System.currentTimeMillis()));
+                request(split, tables, request);
+                split.tracker.changeReconciliation(split.state().comparedAt(System.currentTimeMillis()));
                 split.compareAt = wakeup.now() + intervalMillis;
-                split.wakeup.wake();
             }
             nextAt = Math.min(nextAt, split.compareAt);
         }

@@ -40,6 +40,7 @@ public final class Reconciler implements AutoCloseable {
     private final WakeupClock.Wakeup wakeup;
     private final TopicScanFactory scans;
     private final ComparisonSchedule schedule;
+    private final AddedPartitions addedPartitions;
     private final boolean mergesTables;
     private final Set<Operation> repaired = EnumSet.noneOf(Operation.class);
     private final Set<ReconciledSplit> splits = new LinkedHashSet<>();
@@ -65,7 +66,9 @@ public final class Reconciler implements AutoCloseable {
         this.scans = new TopicScanFactory(settings, database, schemas.records(), routes);
         this.schedule = new ComparisonSchedule(settings, database, splits, background, clock);
         this.mergesTables = new RecordConfig(settings).mergesTables();
-        this.lanes = List.of(new Lane(false, clients.get()), new Lane(true, clients.get()));
+        Lane comparisons = new Lane(true, clients.get());
+        this.lanes = List.of(new Lane(false, clients.get()), comparisons);
+        this.addedPartitions = new AddedPartitions(scans, comparisons.client, schedule, background, clock);
         repaired.addAll(settings.operations());
         // A user who chose no snapshot did not ask for the rows that were there before.
         if (!(settings.start() instanceof Start.Snapshot)) {
@@ -76,6 +79,7 @@ public final class Reconciler implements AutoCloseable {
     public void add(ReconciledSplit split) {
         splits.add(split);
         schedule.add(split);
+        addedPartitions.splitStarted();
     }
 
     public void remove(ReconciledSplit split) {
@@ -95,6 +99,7 @@ public final class Reconciler implements AutoCloseable {
 
     /** Called for each row or delete that a stream or a snapshot has just sent. */
     public void sent(Change change) {
+        addedPartitions.changed(change.table());
         for (int i = 0; i < lanes.size(); i++) {
             Reconciliation running = lanes.get(i).running;
             if (running != null) {
@@ -165,6 +170,8 @@ public final class Reconciler implements AutoCloseable {
         private final boolean comparisons;
         private final TopicClient client;
         private @Nullable Reconciliation running;
+        private List<ReconcileTarget> served = List.of();
+        private long startedAt;
         private long disconnectAt = Long.MAX_VALUE;
 
         Lane(boolean comparisons, TopicClient client) {
@@ -175,6 +182,9 @@ public final class Reconciler implements AutoCloseable {
         void advance() {
             if (running != null && !running.advance()) {
                 running = null;
+                if (comparisons) {
+                    addedPartitions.compared(served, wakeup.now() - startedAt);
+                }
                 requestsChanged = true;
                 disconnectAt = wakeup.now() + IDLE_CLIENT_MILLIS;
             }
@@ -188,10 +198,11 @@ public final class Reconciler implements AutoCloseable {
             List<ReconcileTarget> targets = running == null ? nextTargets(comparisons) : List.of();
             if (!targets.isEmpty()) {
                 // Splits take turns, or one whose comparisons recur quickly would keep the others waiting.
-                List<ReconciledSplit> served =
-                        targets.stream().map(ReconcileTarget::split).toList();
-                served.forEach(splits::remove);
-                splits.addAll(served);
+                List<ReconciledSplit> last = targets.stream().map(ReconcileTarget::split).toList();
+                last.forEach(splits::remove);
+                splits.addAll(last);
+                served = targets;
+                startedAt = wakeup.now();
                 running = new Reconciliation(
                         targets,
                         client,

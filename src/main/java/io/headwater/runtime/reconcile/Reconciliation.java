@@ -162,7 +162,7 @@ final class Reconciliation {
         steps.inBackground(tableScans::load, resumed -> {
             scanningTables = true;
             checkpointAt = steps.now() + checkpointMillis;
-            tableScans.begin(resumed);
+            tableScans.begin(resumed, requireNonNull(scan).topics);
         });
     }
 

@@ -78,7 +78,7 @@ final class StaleRowDeletes {
                 null,
                 origin,
                 0);
-        return new Repair(change, stale.row().key(), stale.partition());
+        return new Repair(change, stale.row().key(), List.of(stale.partition()));
     }
 
     private Value identityFields(Table table, Identity identity) {

@@ -32,6 +32,12 @@ final class TableScans {
      */
     private final boolean trustsFeed;
 
+    /** Whether only added partitions have called for the comparison. It then sends no row that is on one or on none. */
+    private final boolean unscheduled;
+
+    /** A partition's number means nothing where transforms have sent a table to several topics. */
+    private boolean hasOneTopic;
+
     /** @param repaired what may be sent for rows that are missing (create) or differ (update) */
     TableScans(
             TopicScanFactory scans,
@@ -44,6 +50,7 @@ final class TableScans {
         this.repaired = repaired;
         this.progress = progress;
         this.trustsFeed = ComparisonSchedule.servesOnlyDeletes(scans.settings(), scans.database());
+        this.unscheduled = ComparisonSchedule.interval(scans.settings(), scans.database()).isEmpty();
         Path directory = Path.of(System.getProperty("java.io.tmpdir"));
         for (ReconcileTarget target : targets) {
             checkpoints.put(
@@ -60,12 +67,14 @@ final class TableScans {
     /** Confirms the rows that earlier runs found, and returns how far their scans got. Blocks. */
     Map<ReconcileTarget, TableSnapshot> load() {
         Map<ReconcileTarget, TableSnapshot> resumed = new HashMap<>();
+        index.linkTombstones();
         checkpoints.forEach(
                 (target, checkpoint) -> checkpoint.load(index::confirm).ifPresent(rest -> resumed.put(target, rest)));
         return resumed;
     }
 
-    void begin(Map<ReconcileTarget, TableSnapshot> resumed) {
+    void begin(Map<ReconcileTarget, TableSnapshot> resumed, Set<String> topics) {
+        hasOneTopic = topics.size() == 1;
         checkpoints.forEach((target, checkpoint) -> {
             target.split()
                     .tracker
@@ -116,17 +125,19 @@ final class TableScans {
         RowKey key = records.key(row);
         long hash = key.hash(index.seed());
         checkpoint.found(hash);
-        TopicIndex.Verdict verdict = index.compare(hash, records.digest(row));
+        long digest = records.digest(row);
+        TopicIndex.Verdict verdict = index.compare(hash, digest);
         Operation operation = verdict == TopicIndex.Verdict.MISSING ? Operation.CREATE : Operation.UPDATE;
-        if (verdict == TopicIndex.Verdict.EQUAL
-                || (trustsFeed && index.lacksDigest(hash))
-                || !repaired.contains(operation)) {
+        // A tombstone cannot remove a live row's old record: a reader that got to it last would lose the row.
+        List<Integer> outdated = hasOneTopic ? index.outdatedPartitions(hash, digest) : List.of();
+        boolean isRight = unscheduled || verdict == TopicIndex.Verdict.EQUAL || (trustsFeed && index.lacksDigest(hash));
+        if (outdated.isEmpty() ? isRight || !repaired.contains(operation) : !repaired.contains(Operation.UPDATE)) {
             return null;
         }
         // A scan can find a row twice.
         index.markCurrent(hash);
         progress.sentRow(row.table());
-        return new Repair(row.as(operation), key, null);
+        return new Repair(row.as(outdated.isEmpty() ? operation : Operation.UPDATE), key, outdated);
     }
 
     private static SnapshotState snapshotsOf(ReconcileTarget target) {

@@ -82,6 +82,12 @@ public final class TopicRoutes {
         return real.isEmpty() && routers.exist() && !routers.areOpaque() ? Set.of(routers.route(topic)) : real;
     }
 
+    /** One of the topics that this topic's rows go to. Blocks, but not once a row has been written. */
+    String present(String topic) {
+        Set<String> real = seen.getOrDefault(topic, Set.of());
+        return (real.isEmpty() ? of(topic) : real).stream().findFirst().orElse(topic);
+    }
+
     /** Where a table's rows lie that went before any route was stored. One search serves all tables. Blocks. */
     synchronized Set<String> ofEarlierRows(Table table, Supplier<Map<Table, Set<String>>> search) {
         if (searched == null) {
