@@ -50,7 +50,9 @@ public final class KafkaTopicClient implements TopicClient {
 
     @Override
     public synchronized Map<String, Integer> partitionCounts() {
-        return call(() -> uncommitted().listTopics().entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, topic -> topic.getValue().size())));
+        return call(() -> uncommitted().listTopics().entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, topic -> topic.getValue().size())));
     }
 
     @Override

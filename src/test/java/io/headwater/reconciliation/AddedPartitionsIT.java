@@ -98,10 +98,12 @@ class AddedPartitionsIT {
             List<Message> live =
                     latest.values().stream().filter(last -> !last.isTombstone()).toList();
             assertThat(shop.liveIds(topic).stream().distinct())
-                    .containsExactlyElementsOf(
-                            IntStream.range(IDS.length - rows, IDS.length).boxed().toList());
+                    .containsExactlyElementsOf(IntStream.range(IDS.length - rows, IDS.length)
+                            .boxed()
+                            .toList());
             assertThat(live)
-                    .extracting(last -> last.json().path("after").path("version").asText())
+                    .extracting(
+                            last -> last.json().path("after").path("version").asText())
                     .containsOnly(String.valueOf(version));
             assertThat(latest.values().stream().filter(Message::isTombstone).map(Message::key))
                     .noneMatch(key -> live.stream().anyMatch(last -> last.key().equals(key)));

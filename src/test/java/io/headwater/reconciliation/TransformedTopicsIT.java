@@ -48,7 +48,9 @@ class TransformedTopicsIT {
 
     /** The connector works out where a RegexRouter sends a topic. Behind any other router it has to search. */
     @ParameterizedTest
-    @ValueSource(strings = {"org.apache.kafka.connect.transforms.RegexRouter", "io.debezium.transforms.ByLogicalTableRouter"})
+    @ValueSource(
+            strings = {"org.apache.kafka.connect.transforms.RegexRouter", "io.debezium.transforms.ByLogicalTableRouter"
+            })
     void behindARouterAlsoWhenNoFeedSeesTheDrop(String router) {
         String routed = "routed." + shop.name + "." + shop.name + ".";
         shop.insert("kept", 1);

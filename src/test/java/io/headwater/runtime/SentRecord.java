@@ -69,7 +69,9 @@ record SentRecord(OutgoingRecord record, int partition, int run, int number, int
     }
 
     boolean hasDigest() {
-        Object header = value() == null ? "" : record.headers().lastWithName(RowHeader.NAME).value();
+        Object header = value() == null
+                ? ""
+                : record.headers().lastWithName(RowHeader.NAME).value();
         RowHeader parsed = RowHeader.parse(header.toString().getBytes(UTF_8));
         return parsed != null && parsed.digest() != 0;
     }

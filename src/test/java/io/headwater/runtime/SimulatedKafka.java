@@ -116,7 +116,10 @@ public final class SimulatedKafka implements TopicClient {
 
     @Override
     public Map<String, Integer> partitionCounts() {
-        return logs.keySet().stream().map(TopicPartition::topic).distinct().collect(Collectors.toMap(topic -> topic, topic -> partitions));
+        return logs.keySet().stream()
+                .map(TopicPartition::topic)
+                .distinct()
+                .collect(Collectors.toMap(topic -> topic, topic -> partitions));
     }
 
     @Override

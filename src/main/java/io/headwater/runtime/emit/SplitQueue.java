@@ -120,14 +120,18 @@ public final class SplitQueue {
             }
         } else if (entry instanceof QueueEntry.OfRepair pending) {
             Repair repair = pending.decide();
-            for (int i = 0; repair != null && i < Math.max(1, repair.partitions().size()); i++) {
+            for (int i = 0;
+                    repair != null && i < Math.max(1, repair.partitions().size());
+                    i++) {
                 for (Message message : emitter.messagesOf(repair)) {
                     made.add(new OutgoingRecord(
                             partition,
                             OffsetFormat.lazily(() -> pending.offset),
                             message,
                             OutgoingRecord.Role.ROW,
-                            repair.partitions().isEmpty() ? null : repair.partitions().get(i)));
+                            repair.partitions().isEmpty()
+                                    ? null
+                                    : repair.partitions().get(i)));
                 }
             }
         } else if (entry instanceof QueueEntry.OfStatus status) {

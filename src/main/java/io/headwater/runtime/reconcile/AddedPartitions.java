@@ -146,7 +146,10 @@ final class AddedPartitions {
             }
         } catch (SourceException e) {
             if (!hasWarned) {
-                LOG.warn("{}: cannot look for added partitions. {}", scans.settings().connectorName(), e.getMessage());
+                LOG.warn(
+                        "{}: cannot look for added partitions. {}",
+                        scans.settings().connectorName(),
+                        e.getMessage());
             }
             hasWarned = true;
             return Optional.empty();
@@ -154,7 +157,9 @@ final class AddedPartitions {
         return Optional.of(
                 grown.isEmpty()
                         ? List.of()
-                        : scans.database().tables().stream().filter(grown::contains).toList());
+                        : scans.database().tables().stream()
+                                .filter(grown::contains)
+                                .toList());
     }
 
     private boolean hasGrown(String topic, int partitions) {

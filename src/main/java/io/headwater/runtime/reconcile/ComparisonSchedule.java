@@ -89,7 +89,8 @@ public final class ComparisonSchedule {
     }
 
     private static boolean isBusy(ReconciledSplit split, Table table) {
-        return split.state().methodOf(table) != null || split.tracker.offset().snapshots().contains(table);
+        return split.state().methodOf(table) != null
+                || split.tracker.offset().snapshots().contains(table);
     }
 
     private void request(ReconciledSplit split, List<Table> tables, ReconcileState.Request request) {

@@ -71,7 +71,8 @@ public final class DroppedTableFinder {
         }
         Set<Table> listed = new HashSet<>(database.tables());
         try (TopicClient client = clients.get()) {
-            Set<String> taken = isMerged() ? Set.of() : listed.stream().map(this::topic).collect(Collectors.toSet());
+            Set<String> taken =
+                    isMerged() ? Set.of() : listed.stream().map(this::topic).collect(Collectors.toSet());
             return search(client, wanted.and(table -> !listed.contains(table)), taken).entrySet().stream()
                     .filter(found -> isGone(found.getKey()))
                     .filter(found -> settings.onDrop() != HeadwaterConfig.OnDrop.FAIL
@@ -84,7 +85,8 @@ public final class DroppedTableFinder {
     /** The topics in which this connector has rows of the wanted tables. */
     Map<Table, Set<String>> search(TopicClient client, Predicate<Table> wanted, Set<String> skipped) {
         Set<String> topics = new TreeSet<>(client.topics());
-        topics.removeIf(template.names(records.topicPrefix()).or(routers.names()).negate());
+        topics.removeIf(
+                template.names(records.topicPrefix()).or(routers.names()).negate());
         topics.remove(routers.route(records.topicPrefix() + ".status"));
         topics.removeAll(skipped);
         Map<Table, Set<String>> found = new LinkedHashMap<>();
@@ -138,7 +140,9 @@ public final class DroppedTableFinder {
 
         /** Returns whether this connector sends that table's rows here. A former topic, or a mirror, has them too. */
         private boolean note(SourceFinder.Source source) {
-            if (routers.areOpaque() ? !source.isOwn() : !routers.route(topic(source.table())).equals(topic)) {
+            if (routers.areOpaque()
+                    ? !source.isOwn()
+                    : !routers.route(topic(source.table())).equals(topic)) {
                 return false;
             }
             boolean isMissing = missing.test(source.table());

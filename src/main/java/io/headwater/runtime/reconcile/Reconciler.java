@@ -198,7 +198,8 @@ public final class Reconciler implements AutoCloseable {
             List<ReconcileTarget> targets = running == null ? nextTargets(comparisons) : List.of();
             if (!targets.isEmpty()) {
                 // Splits take turns, or one whose comparisons recur quickly would keep the others waiting.
-                List<ReconciledSplit> last = targets.stream().map(ReconcileTarget::split).toList();
+                List<ReconciledSplit> last =
+                        targets.stream().map(ReconcileTarget::split).toList();
                 last.forEach(splits::remove);
                 splits.addAll(last);
                 served = targets;

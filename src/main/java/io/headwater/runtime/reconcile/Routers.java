@@ -30,7 +30,8 @@ final class Routers {
             String predicate = "predicates." + name + ".";
             if (REGEX_ROUTER.matcher(type).matches()
                     && (name.isEmpty() || value(settings, predicate + "type").endsWith("TopicNameMatches"))) {
-                Predicate<String> applies = Pattern.compile(name.isEmpty() ? ".*" : value(settings, predicate + "pattern"))
+                Predicate<String> applies = Pattern.compile(
+                                name.isEmpty() ? ".*" : value(settings, predicate + "pattern"))
                         .asMatchPredicate();
                 known.add(new RegexRouter(
                         Boolean.parseBoolean(value(settings, transform + "negate")) ? applies.negate() : applies,

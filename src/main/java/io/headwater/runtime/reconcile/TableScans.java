@@ -50,7 +50,8 @@ final class TableScans {
         this.repaired = repaired;
         this.progress = progress;
         this.trustsFeed = ComparisonSchedule.servesOnlyDeletes(scans.settings(), scans.database());
-        this.unscheduled = ComparisonSchedule.interval(scans.settings(), scans.database()).isEmpty();
+        this.unscheduled =
+                ComparisonSchedule.interval(scans.settings(), scans.database()).isEmpty();
         Path directory = Path.of(System.getProperty("java.io.tmpdir"));
         for (ReconcileTarget target : targets) {
             checkpoints.put(
