@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** After partitions were added, a key's last records agree on all of them, so a replay in any order gives the table. */
+@Tag("slow")
 class AddedPartitionsIT {
     private static final int[] IDS = IntStream.range(0, 12).toArray();
 
@@ -46,7 +47,6 @@ class AddedPartitionsIT {
     }
 
     @Test
-    @Tag("slow")
     void whileItRunsAndAfterEachLaterChange() throws Exception {
         shop.insert("rows", IDS);
         Connector connector = shop.start(Stack.atLeastOnce(), "producer.override.metadata.max.age.ms=500");
