@@ -8,12 +8,14 @@ import io.headwater.neo4j.standin.Neo4jServer;
 import io.headwater.neo4j.standin.Neo4jServer.Mode;
 import io.headwater.neo4j.standin.StandIn;
 import io.headwater.rig.Json;
+import io.headwater.rig.LocalTask;
 import io.headwater.rig.Message;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.connect.source.SourceRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -198,6 +200,29 @@ class Neo4jViewsIT {
                     .doesNotContain("name");
             assertThat(graph.messages("people").get(0).after().path("age").asInt())
                     .isEqualTo(41);
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void theLookedUpRowsOfAnUpdateAreOneEventThatACrashCannotCutShort() {
+        neo4j.mode(Mode.DIFF);
+        select("people", "(:Person)");
+        select("staff", "(:Employee)");
+        settings.putAll(Followed.JSON);
+        settings.putAll(Map.of("updates", "changes", "name", "graph"));
+        write("CREATE (:Guest)", "MATCH (n:Guest) SET n:Person:Employee");
+        LocalTask.Offsets offsets = new LocalTask.Offsets();
+        try (LocalTask task = new LocalTask(new Neo4jSourceConnector(), Followed.config(settings), offsets)) {
+            SourceRecord first = task.rows(1).get(0);
+            assertThat(first.topic()).endsWith("people");
+            // The records of one event are in one poll, and so in one Kafka transaction.
+            assertThat(first.sourceOffset().get("partial.sent")).isEqualTo(1L);
+        }
+        write("MATCH (n:Guest) REMOVE n:Person");
+
+        try (LocalTask task = new LocalTask(new Neo4jSourceConnector(), Followed.config(settings), offsets)) {
+            assertThat(task.rows(1).get(0).topic()).endsWith("staff");
         }
     }
 

@@ -117,13 +117,23 @@ final class SimulatedWorker implements BackgroundExecutor {
         } else if (dice < 8) {
             runOne(outcomes);
             // From no room at all to room for a whole batch.
-            readers.poll(random.nextInt(1 << random.nextInt(18))).forEach(this::take);
+            List<OutgoingRecord> records = readers.poll(random.nextInt(1 << random.nextInt(18)));
+            requireWholeEvents(records);
+            records.forEach(this::take);
         } else if (dice < 9) {
             send(commitsOnRequest ? upToACommitPoint() : random.nextInt(unsent.size() + 1) + random.nextInt(3));
         } else if (dice < 10) {
             acknowledge();
         } else if (!unstored.isEmpty() && random.nextInt(storesOneIn) == 0) {
             storeOnePartition();
+        }
+    }
+
+    /** A real worker commits between polls, so it never parts a delete from its tombstone. Later runs inherit parts. */
+    private void requireWholeEvents(List<OutgoingRecord> poll) {
+        Map<String, ?> last = poll.isEmpty() ? null : poll.get(poll.size() - 1).sourceOffset();
+        if (run == 1 && last != null && last.containsKey("partial.event")) {
+            throw new AssertionError("A poll ended inside an event: " + last);
         }
     }
 

@@ -206,7 +206,6 @@ public final class Neo4jFeed implements Feed {
         if (position.hasSent(row)) {
             return;
         }
-        Neo4jPosition previous = position;
         position = takenKeys == null
                 ? new Neo4jPosition(cursor, null, null, ends.anyUnsettled(), position.store())
                 : new Neo4jPosition(
@@ -215,24 +214,24 @@ public final class Neo4jFeed implements Feed {
                         null,
                         ends.anyUnsettled(),
                         position.store());
-        if (changes.size() > 1 && row.isPartial()) {
-            addApart(changes, superseded, previous, events);
-        } else if (!changes.isEmpty() || !superseded.isEmpty()) {
-            events.add(new Event.Write(position, changes, superseded));
+        if (!changes.isEmpty() || !superseded.isEmpty()) {
+            events.add(new Event.Write(row.isPartial() ? new Uncounted(position) : position, changes, superseded));
         }
     }
 
     /**
-     * The engine resumes inside an event by counting records, and a second lookup may yield fewer. So looked-up rows
-     * go as events of their own, from which a restart returns to the start of them all.
+     * The engine resumes inside an event by counting records, and a second lookup may yield fewer. So a DIFF
+     * update is never taken for the one that was sent in part, and is sent again whole.
      */
-    private void addApart(List<Change> changes, List<Change> superseded, Neo4jPosition previous, List<Event> events) {
-        List<List<Change>> parts = new ArrayList<>();
-        parts.add(changes.stream().filter(change -> change.after() == null).toList());
-        changes.stream().filter(change -> change.after() != null).forEach(change -> parts.add(List.of(change)));
-        parts.removeIf(List::isEmpty);
-        for (int i = 0; i < parts.size(); i++) {
-            events.add(new Event.Write(i + 1 < parts.size() ? previous : position, parts.get(i), superseded));
+    private record Uncounted(Position position) implements Position {
+        @Override
+        public String text() {
+            return position.text();
+        }
+
+        @Override
+        public boolean isSameAs(Position stored) {
+            return false;
         }
     }
 
