@@ -1,5 +1,7 @@
 package io.headwater.audit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.rig.Broker;
 import io.headwater.rig.Json;
 import io.headwater.rig.KafkaJars;
@@ -7,8 +9,10 @@ import io.headwater.rig.Plugins;
 import io.headwater.rig.Scratch;
 import io.headwater.rig.TestCertificates;
 import io.headwater.rig.Wait;
+import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,6 +37,18 @@ public record AuditProcess(int status, List<String> report, String progress) {
             arguments.addAll(0, List.of("--bootstrap-server", broker.bootstrapServers()));
         }
         return launch("audit", kafka, TEST_CLASSES, config, arguments);
+    }
+
+    /** The same command without its script and a JVM's start, for a config that names its brokers. */
+    public static AuditProcess inThisJvm(Map<String, String> config, String... options) {
+        Path file = Scratch.write(Scratch.folder("audit").resolve("connector.json"), Json.print(config));
+        List<String> arguments = new ArrayList<>(List.of(file.toString()));
+        arguments.addAll(List.of(options));
+        ByteArrayOutputStream report = new ByteArrayOutputStream();
+        ByteArrayOutputStream progress = new ByteArrayOutputStream();
+        int status = AuditCommand.run(
+                arguments, new PrintStream(report, true, UTF_8), new PrintStream(progress, true, UTF_8));
+        return new AuditProcess(status, report.toString(UTF_8).lines().toList(), progress.toString(UTF_8));
     }
 
     /** With a converter's jars on {@code CLASSPATH}, for a config that names its brokers. */

@@ -2,55 +2,120 @@ package io.headwater.soak;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.cosmos.gateway.Container;
+import io.headwater.cosmos.gateway.Database;
 import io.headwater.cosmos.gateway.Fault;
 import io.headwater.cosmos.gateway.Gateway;
 import io.headwater.rig.Json;
 import io.headwater.rig.Wait;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
 
-/** The stand-in gateway, on the all-versions feed, where every write can be counted. */
+/** The stand-in gateway. Items are deleted outright, which the latest-version feed does not report. */
 final class CosmosSubject implements Subject {
     private static final int MOST_PARTITIONS = 5;
+    private static final Set<Effect> NEW_CONTAINER = Set.of(Effect.SNAPSHOT, Effect.GAP, Effect.CLEAR);
 
+    private final Feed feed;
     private final Gateway gateway = Gateway.start();
-    private final Container container = gateway.createDatabase("soak").createContainer("rows", 2, "/name");
+    private final Database database = gateway.createDatabase("soak");
+    private volatile Container container = createContainer();
+
+    CosmosSubject(Feed feed) {
+        this.feed = feed;
+    }
 
     @Override
     public String name() {
-        return "cosmos";
+        return feed == Feed.EVERY_CHANGE ? "cosmos-all" : "cosmos-latest";
+    }
+
+    @Override
+    public Feed feed() {
+        return feed;
     }
 
     @Override
     public Map<String, String> config() {
-        return Map.of(
-                "connector.class",
-                "io.headwater.cosmos.CosmosDbSourceConnector",
-                "cosmos.endpoint",
-                gateway.endpoint(),
-                "cosmos.key",
-                gateway.readOnlyKey(),
-                "cosmos.database",
-                "soak",
-                "cosmos.feed",
-                "all-versions");
+        Map<String, String> config = new HashMap<>();
+        config.put("connector.class", "io.headwater.cosmos.CosmosDbSourceConnector");
+        config.put("cosmos.endpoint", gateway.endpoint());
+        config.put("cosmos.key", gateway.readOnlyKey());
+        config.put("cosmos.database", "soak");
+        config.put("discovery.interval", "2s");
+        config.putAll(
+                feed == Feed.EVERY_CHANGE ? Map.of("cosmos.feed", "all-versions") : Map.of("reconcile.interval", "2s"));
+        return config;
     }
 
     @Override
-    public void load(List<String> rows) {
-        rows.forEach(row -> write(row, 0));
+    public String otherKey() {
+        return "id,name";
     }
 
     @Override
-    public void write(String row, long version) {
-        container.upsert(item(row).put("version", version));
+    public List<Row> rows() {
+        return container.items().stream().map(Row::of).toList();
+    }
+
+    @Override
+    public void insert(List<Row> rows) {
+        rows.forEach(this::write);
+    }
+
+    @Override
+    public void write(Row row) {
+        container.upsert(item(row.name()).put("version", row.version()).put("text", row.text()));
     }
 
     @Override
     public void delete(String row) {
         container.delete(item(row));
+    }
+
+    @Override
+    public Set<Effect> drop(List<Row> rows) {
+        database.dropContainer("rows");
+        container = createContainer();
+        insert(rows);
+        return NEW_CONTAINER;
+    }
+
+    /** The stand-in restores a container as it last was. These writes go with its log, unless a read comes in between. */
+    @Override
+    public Set<Effect> restore(List<Row> rows) {
+        Set<String> kept = rows.stream().map(Row::name).collect(Collectors.toSet());
+        rows().stream().map(Row::name).filter(row -> !kept.contains(row)).forEach(this::delete);
+        insert(rows);
+        try {
+            container = database.restoreContainer("rows");
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(e);
+        }
+        return NEW_CONTAINER;
+    }
+
+    /** A container can't be renamed, so its items are copied into a new one. */
+    @Override
+    public Set<Effect> rename(List<Row> rows, Random random) {
+        return drop(rows);
+    }
+
+    /** A position on the latest-version feed never expires. */
+    @Override
+    public Set<Effect> losePosition(Runnable writes) {
+        try (Fault cut = Fault.cut()) {
+            gateway.inject(cut);
+            writes.run();
+            container.advance();
+            container.expireHistory();
+        }
+        return feed == Feed.EVERY_CHANGE ? Set.of(Effect.SNAPSHOT, Effect.GAP) : Set.of();
     }
 
     /** A service is never seen to restart: it drops its connections, and is unavailable for a while. */
@@ -89,6 +154,10 @@ final class CosmosSubject implements Subject {
     @Override
     public void close() {
         gateway.close();
+    }
+
+    private Container createContainer() {
+        return database.createContainer("rows", 2, "/name");
     }
 
     private void during(Fault fault, Duration time) {

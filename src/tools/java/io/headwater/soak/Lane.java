@@ -1,11 +1,14 @@
 package io.headwater.soak;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.audit.AuditProcess;
 import io.headwater.rig.Broker;
 import io.headwater.rig.Connector;
+import io.headwater.rig.Message;
 import io.headwater.rig.TopicReader;
 import io.headwater.rig.Wait;
 import io.headwater.rig.Worker;
+import io.headwater.soak.Tally.Flaw;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,133 +16,186 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
 
 /** One connector on one worker, and the tally of its topic. */
 final class Lane implements AutoCloseable {
-    /**
-     * @param failures why a task had to be restarted by hand
-     * @param examples the first few records or changes behind the counts
-     */
-    record Result(
-            String name,
-            boolean exactlyOnce,
-            int changes,
-            int lost,
-            long repeated,
-            long reordered,
-            List<String> failures,
-            AuditProcess audit,
-            List<String> examples) {
-        /** The worker may fail a task when its broker dies under a transaction. The connector never has a reason to. */
-        boolean keepsPromises() {
-            return lost == 0
-                    && audit.status() == 0
-                    && (!exactlyOnce || repeated + reordered == 0)
-                    && failures.stream().noneMatch(trace -> trace.contains("io.headwater"));
-        }
+    private static final String COLUMNS = "%-30s %7s %6s %4s %8s %12s %5s %8s %12s";
+    static final String HEADINGS = COLUMNS.formatted(
+            "connector", "records", "owed", "lost", "repeated", "out of order", "wrong", "failures", "equal audits");
 
-        String line() {
-            return "%-21s %8d %5d %9d %13d %9d  %s"
-                    .formatted(name, changes, lost, repeated, reordered, failures.size(), audit.outcome());
-        }
-    }
+    /** A snapshot takes long enough for the next fault to meet it. */
+    private static final String SNAPSHOT_RATE = "25";
 
-    static final String HEADINGS = "%-21s %8s %5s %9s %13s %9s  %s"
-            .formatted("connector", "records", "lost", "repeated", "out of order", "restarts", "audit");
-    private static final int SNAPSHOT_RATE = 5;
+    private static final String KEY_FIELDS = "key.fields";
+    private static final String FIELDS_EXCLUDE = "fields.exclude";
 
     final Connector connector;
+    final Writer writer;
     private final boolean exactlyOnce;
-    private final Broker broker;
-    private final Writer writer;
     private final Map<String, String> config;
-    private final TopicReader topic;
-    private final Tally tally = new Tally();
+    private final TopicReader topics;
+    private final Tally tally;
     private final List<String> failures = new ArrayList<>();
+    private final List<AuditProcess> audits = new ArrayList<>();
 
-    Lane(Broker broker, Worker worker, boolean exactlyOnce, Subject subject, Writer writer) {
+    Lane(Broker broker, Worker worker, boolean exactlyOnce, Writer writer) {
+        Subject subject = writer.subject;
         String name = subject.name() + (exactlyOnce ? "-exactly-once" : "-at-least-once");
         this.exactlyOnce = exactlyOnce;
-        this.broker = broker;
         this.writer = writer;
         config = new HashMap<>(subject.config());
-        config.putAll(Map.of(
-                "topic.prefix",
-                name,
-                "topic.creation.default.partitions",
-                "3",
-                "topic.creation.default.replication.factor",
-                "1"));
+        config.put("name", name);
+        config.put("topic.prefix", name);
+        config.put("topic.creation.default.partitions", "3");
+        config.put("topic.creation.default.replication.factor", "1");
         config.put("kafka.bootstrap.servers", broker.bootstrapServers());
-        // A slow snapshot is still under way during the first faults.
-        Map<String, String> slow = new HashMap<>(config);
-        slow.put("snapshot.max.rows.per.second", Integer.toString(SNAPSHOT_RATE));
-        connector = worker.createStopped(name, slow);
-        topic = broker.read(Pattern.compile(name + "\\..*\\.rows"));
+        config.put("on.position.lost", "snapshot");
+        config.put("poll.interval", "500ms");
+        connector = worker.createStopped(name, connectorConfig());
+        tally = new Tally(subject.feed(), writer.ledger());
+        // A worker's status topic also shows a failure that the worker has got over by itself.
+        topics = broker.read(Pattern.compile(name + "\\.(.*\\.rows|status)|connect-.*-status"));
     }
 
-    /** Waits for the first row, which shows that the start is stored: every later write is owed to the topic. */
-    void start() {
-        connector.resume();
-        await("its first row", () -> !tally.isEmpty());
+    /** To the other keys, or back. */
+    void changeKeys() {
+        toggle(Map.of(KEY_FIELDS, writer.subject.otherKey(), "key.unique", "true"));
     }
 
-    void awaitVersionAfter(long version) {
+    /** Hides the text, or shows it again. */
+    void changeFields() {
+        toggle(Map.of(FIELDS_EXCLUDE, "text"));
+    }
+
+    /** Waits for a change that is made from now on. */
+    void awaitProgress() {
+        long version = writer.version();
         await("a new change", () -> writer.version() > version && tally.newest() > version);
     }
 
-    /** Once the writer has stopped. */
-    Result finish() {
-        try {
-            await("every change", () -> lost().isEmpty());
-        } catch (ConditionTimeoutException e) {
-            // What has not come by now is counted as lost.
+    /** A position is safe from a kill once it is stored. The first offsets to come may have been on their way before it. */
+    void awaitNewPosition() {
+        awaitProgress();
+        for (int i = 0; i < 2; i++) {
+            JsonNode stored = connector.offsets();
+            await("its offsets", () -> !connector.offsets().equals(stored));
         }
-        AuditProcess audit = AuditProcess.run(broker, config);
-        topic.drain(tally::add);
-        List<String> examples = new ArrayList<>(tally.examples());
-        lost().stream().limit(5).forEach(step -> examples.add("lost: " + step));
-        audit.report().stream().limit(5).forEach(examples::add);
-        return new Result(
+        tally.endGap(writer.version());
+    }
+
+    /** Once the writer has stopped: waits until the topic is right, and no snapshot or repair is left. */
+    boolean awaitComplete(List<Row> table) {
+        List<Row> expected = visible(table);
+        boolean repairs = !writer.ledger().effects().isEmpty();
+        try {
+            await("every change", () -> tally.isComplete(expected) && (!repairs || connector.isIdle()));
+            return true;
+        } catch (ConditionTimeoutException e) {
+            System.out.println(connector.name() + " has not caught up. Its offsets: " + connector.offsets());
+            return false;
+        }
+    }
+
+    void audit() {
+        audits.add(AuditProcess.inThisJvm(config, "--wait", "1s"));
+    }
+
+    /** Once the writer has opened its next ledger. */
+    void endRound(List<Row> table) {
+        topics.drain(this::read);
+        tally.endRound(visible(table), writer.ledger());
+    }
+
+    /** Examples of the promises that it has broken. */
+    List<String> problems() {
+        return Stream.of(
+                        failures.stream(),
+                        Stream.of(Flaw.values())
+                                .filter(flaw -> exactlyOnce || flaw != Flaw.REPEATED)
+                                .flatMap(flaw -> tally.examples(flaw).stream()),
+                        audits.stream()
+                                .filter(audit -> audit.status() != 0)
+                                .map(audit -> "audit: " + audit.outcome() + " "
+                                        + audit.report().stream().limit(5).toList()))
+                .flatMap(problems -> problems.map(problem -> connector.name() + " broke a promise. " + problem))
+                .toList();
+    }
+
+    String line() {
+        return COLUMNS.formatted(
                 connector.name(),
-                exactlyOnce,
-                writer.ledger().size(),
-                lost().size(),
-                tally.repeated(),
-                tally.reordered(),
-                failures,
-                audit,
-                examples);
-    }
-
-    private List<Step> lost() {
-        return tally.lost(writer.ledger(), writer.loaded());
-    }
-
-    private void await(String what, BooleanSupplier condition) {
-        Wait.forThis(connector.name() + " to send " + what)
-                .pollInterval(Duration.ofMillis(400))
-                .until(() -> {
-                    topic.drain(tally::add);
-                    if (condition.getAsBoolean()) {
-                        return true;
-                    }
-                    connector.status().failure().ifPresent(this::restart);
-                    return false;
-                });
-    }
-
-    private void restart(String trace) {
-        failures.add(trace);
-        System.out.println(connector.name() + " failed, and is restarted: "
-                + trace.lines().filter(line -> !line.startsWith("\t")).toList());
-        connector.restart();
-        Wait.forThis("the restart").until(() -> connector.status().failure().isEmpty());
+                tally.records(),
+                writer.subject.feed() == Subject.Feed.EVERY_CHANGE ? tally.owed() : "-",
+                tally.count(Flaw.LOST),
+                tally.count(Flaw.REPEATED),
+                tally.count(Flaw.OUT_OF_ORDER),
+                tally.count(Flaw.WRONG),
+                failures.size(),
+                audits.stream().filter(audit -> audit.status() == 0).count() + " of " + audits.size());
     }
 
     @Override
     public void close() {
-        topic.close();
+        topics.close();
+    }
+
+    /** Returns once the new task is at work. */
+    private void toggle(Map<String, String> settings) {
+        if (!config.keySet().removeAll(settings.keySet())) {
+            config.putAll(settings);
+        }
+        connector.update(connectorConfig());
+        await("a snapshot row", tally::hasSnapshotRow);
+    }
+
+    /** The limit would hold comparisons and audits up as well. */
+    private Map<String, String> connectorConfig() {
+        Map<String, String> limited = new HashMap<>(config);
+        if (writer.subject.feed() == Subject.Feed.EVERY_CHANGE) {
+            limited.put("snapshot.max.rows.per.second", SNAPSHOT_RATE);
+        }
+        return limited;
+    }
+
+    private List<Row> visible(List<Row> table) {
+        return config.containsKey(FIELDS_EXCLUDE)
+                ? table.stream().map(Row::withoutText).toList()
+                : table;
+    }
+
+    /** A task that stays failed ends the soak. */
+    private void await(String what, BooleanSupplier condition) {
+        Wait.forThis(connector.name() + " to send " + what).until(() -> {
+            topics.drain(this::read);
+            if (!failures.isEmpty()) {
+                connector.status().failure().ifPresent(trace -> {
+                    throw new IllegalStateException(connector.name() + " has stopped.");
+                });
+            }
+            return condition.getAsBoolean();
+        });
+    }
+
+    private void read(Message message) {
+        if (message.topic().endsWith(".rows")) {
+            tally.add(message);
+        } else if (message.topic().endsWith(".status")) {
+            readConnectorStatus(message.json());
+        } else if (message.key().contains(connector.name())
+                && message.json().path("state").asText().equals("FAILED")) {
+            failures.add("FAILED: " + message.json().path("trace").asText());
+        }
+    }
+
+    /** Beside a feed, a comparison that has to send a row would hide a change that was lost. */
+    private void readConnectorStatus(JsonNode status) {
+        String text = status.path("message").asText();
+        if (writer.subject.feed() != Subject.Feed.NONE
+                && status.path("kind").asText().equals("reconcile-done")
+                && !text.contains(", 0 rows sent.")) {
+            tally.note(Flaw.LOST, text);
+        }
     }
 }

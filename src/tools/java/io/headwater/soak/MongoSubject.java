@@ -1,9 +1,13 @@
 package io.headwater.soak;
 
+import com.mongodb.MongoNamespace;
 import com.mongodb.WriteConcern;
+import com.mongodb.client.FindIterable;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
+import com.mongodb.client.MongoDatabase;
 import com.mongodb.client.model.Filters;
+import com.mongodb.client.model.RenameCollectionOptions;
 import com.mongodb.client.model.ReplaceOptions;
 import io.headwater.rig.MongoDeployment;
 import io.headwater.rig.Mongod;
@@ -14,23 +18,32 @@ import io.headwater.rig.Wait;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.Set;
+import org.bson.BsonTimestamp;
 import org.bson.Document;
+import org.bson.types.Binary;
 
 /** A real replica set of three. Rows are replaced, since a looked-up update may show a later state and so can't be counted. */
 final class MongoSubject implements Subject {
-    private final MongoDeployment mongo = MongoDeployment.own().replicaSet(3);
+    private final MongoDeployment mongo = MongoDeployment.own().arguments("--oplogSize", "1").replicaSet(3);
     private final Socks socks =
             new Socks(mongo.processes().stream().map(Mongod::port).toList());
-    private final MongoCollection<Document> collection =
-            mongo.client().getDatabase("soak").getCollection("rows").withWriteConcern(WriteConcern.MAJORITY);
+    private final MongoDatabase database = mongo.client().getDatabase("soak").withWriteConcern(WriteConcern.MAJORITY);
+    private final MongoCollection<Document> collection = database.getCollection("rows");
 
     @Override
     public String name() {
         return "mongodb";
+    }
+
+    @Override
+    public Feed feed() {
+        return Feed.EVERY_CHANGE;
     }
 
     @Override
@@ -46,14 +59,25 @@ final class MongoSubject implements Subject {
                         + Ports.HOST + "&proxyPort=" + socks.port());
     }
 
+    /** Without pre-images, a delete tells no other field. */
     @Override
-    public void load(List<String> rows) {
-        collection.insertMany(rows.stream().map(row -> document(row, 0)).toList());
+    public String otherKey() {
+        return "_id";
     }
 
     @Override
-    public void write(String row, long version) {
-        collection.replaceOne(Filters.eq(row), document(row, version), new ReplaceOptions().upsert(true));
+    public List<Row> rows() {
+        return collection.find().map(Row::of).into(new ArrayList<>());
+    }
+
+    @Override
+    public void insert(List<Row> rows) {
+        collection.insertMany(documents(rows));
+    }
+
+    @Override
+    public void write(Row row) {
+        collection.replaceOne(Filters.eq(row.name()), document(row), new ReplaceOptions().upsert(true));
     }
 
     @Override
@@ -61,12 +85,58 @@ final class MongoSubject implements Subject {
         collection.deleteOne(Filters.eq(row));
     }
 
+    @Override
+    public Set<Effect> drop(List<Row> rows) {
+        collection.drop();
+        insert(rows);
+        return Set.of();
+    }
+
+    /** As {@code mongorestore --drop} does it. */
+    @Override
+    public Set<Effect> restore(List<Row> rows) {
+        collection.drop();
+        database.createCollection("rows");
+        insert(rows);
+        return Set.of(Effect.CLEAR);
+    }
+
+    /** The other collection replaces this one, or takes its name once this one has been renamed away. */
+    @Override
+    public Set<Effect> rename(List<Row> rows, Random random) {
+        RenameCollectionOptions replacing = new RenameCollectionOptions().dropTarget(true);
+        MongoCollection<Document> staging = database.getCollection("staging");
+        staging.insertMany(documents(rows));
+        boolean away = random.nextBoolean();
+        if (away) {
+            collection.renameCollection(new MongoNamespace("soak", "archive"), replacing);
+        }
+        staging.renameCollection(collection.getNamespace(), replacing);
+        return away ? Set.of(Effect.SNAPSHOT, Effect.CLEAR) : Set.of(Effect.SNAPSHOT);
+    }
+
+    /** Really rolls the oplog over. It is cut back only as far as the last checkpoint, and no member may fall off it. */
+    @Override
+    public Set<Effect> losePosition(Runnable writes) {
+        awaitAllMembers();
+        socks.proxies().forEach(Proxy::cut);
+        writes.run();
+        MongoCollection<Document> oplog = mongo.client().getDatabase("local").getCollection("oplog.rs");
+        MongoCollection<Document> filler = database.getCollection("filler").withWriteConcern(WriteConcern.W3);
+        BsonTimestamp last = time(oplog.find().sort(new Document("$natural", -1)));
+        Wait.forThis("the oplog to roll over").ignoreExceptions().until(() -> {
+            filler.insertOne(new Document("filler", new Binary(new byte[600_000])));
+            mongo.client().getDatabase("admin").runCommand(new Document("fsync", 1));
+            return time(oplog.find()).compareTo(last) > 0;
+        });
+        socks.proxies().forEach(Proxy::heal);
+        return Set.of(Effect.SNAPSHOT, Effect.GAP);
+    }
+
     /** The primary stops in order. It is slow to come back, so the soak goes on meanwhile with the other two. */
     @Override
     public void restart() {
-        Wait.forThis("all three members")
-                .ignoreExceptions()
-                .until(() -> secondaries().size() == 2);
+        awaitAllMembers();
         Program primary = primary().program();
         primary.stop();
         primary.start();
@@ -115,6 +185,12 @@ final class MongoSubject implements Subject {
         }
     }
 
+    private void awaitAllMembers() {
+        Wait.forThis("all three members")
+                .ignoreExceptions()
+                .until(() -> secondaries().size() == 2);
+    }
+
     private Mongod primary() {
         return Wait.forThis("a primary")
                 .ignoreExceptions()
@@ -143,7 +219,15 @@ final class MongoSubject implements Subject {
         }
     }
 
-    private static Document document(String row, long version) {
-        return new Document("_id", row).append("name", row).append("version", version);
+    private static BsonTimestamp time(FindIterable<Document> oplog) {
+        return oplog.projection(new Document("ts", 1)).first().get("ts", BsonTimestamp.class);
+    }
+
+    private static List<Document> documents(List<Row> rows) {
+        return rows.stream().map(MongoSubject::document).toList();
+    }
+
+    private static Document document(Row row) {
+        return new Document(row.fields()).append("_id", row.name());
     }
 }

@@ -2,18 +2,20 @@ package io.headwater.soak;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.config.EnumValidator;
 import io.headwater.rig.Broker;
+import io.headwater.rig.TestCertificates;
 import io.headwater.rig.Wait;
 import io.headwater.rig.Worker;
 import io.headwater.runtime.schedule.TaskThreads;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Scanner;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -23,33 +25,37 @@ import java.util.function.Supplier;
 import java.util.logging.LogManager;
 
 /**
- * The three connectors side by side, on an exactly-once worker and on an at-least-once one, under random writes. After each
- * fault every connector must send a change that was made since, so each fault meets connectors that are running.
+ * Every connector and feed side by side, on an exactly-once worker and on an at-least-once one, under random writes. After
+ * each fault every connector must send a change that was made since, so each fault meets connectors that are running. All
+ * topics are checked before each fault that needs a repair, which could otherwise hide an earlier mistake.
  */
 public final class Soak implements AutoCloseable {
-    private static final int ROWS_PER_FAULT = 15;
-
     private final Random random;
     private final Broker broker = Broker.start();
     private final List<Subject> subjects;
     private final List<Worker> workers;
     private final List<Writer> writers;
-    private final Map<Lane, Writer> lanes = new LinkedHashMap<>();
+    private final List<Lane> lanes = new ArrayList<>();
+    private final Set<String> problems = new LinkedHashSet<>();
+    private int checks;
 
-    Soak(int faults, long seed) {
+    Soak(long seed) {
+        TestCertificates.trustInThisJvm();
         random = new Random(seed);
         workers = List.of(
                 Worker.on(broker).exactlyOnce().launch(), Worker.on(broker).launch());
         subjects = atOnce(
-                List.<Supplier<Subject>>of(MongoSubject::new, CosmosSubject::new, Neo4jSubject::new), Supplier::get);
-        writers = atOnce(subjects, subject -> new Writer(subject, 100 + faults * ROWS_PER_FAULT, seed));
-        for (int worker = 0; worker < workers.size(); worker++) {
-            workers.get(worker).awaitReady();
-            for (int i = 0; i < subjects.size(); i++) {
-                lanes.put(
-                        new Lane(broker, workers.get(worker), worker == 0, subjects.get(i), writers.get(i)),
-                        writers.get(i));
-            }
+                List.<Supplier<Subject>>of(
+                        MongoSubject::new,
+                        () -> new CosmosSubject(Subject.Feed.EVERY_CHANGE),
+                        () -> new CosmosSubject(Subject.Feed.LATEST_VERSIONS),
+                        () -> new Neo4jSubject(Subject.Feed.EVERY_CHANGE),
+                        () -> new Neo4jSubject(Subject.Feed.NONE)),
+                Supplier::get);
+        writers = atOnce(subjects, subject -> new Writer(subject, seed));
+        for (Worker worker : workers) {
+            worker.awaitReady();
+            lanes.addAll(atOnce(writers, writer -> new Lane(broker, worker, worker.equals(workers.get(0)), writer)));
         }
     }
 
@@ -65,40 +71,62 @@ public final class Soak implements AutoCloseable {
                 })
                 .start();
         int status = 2;
-        int faults = Integer.parseInt(arguments[0]);
-        try (Soak soak = new Soak(faults, Long.parseLong(arguments[1]))) {
-            status = soak.run(faults, () -> !entered.isDone()).stream().allMatch(Lane.Result::keepsPromises) ? 0 : 1;
+        try (Soak soak = new Soak(Long.parseLong(arguments[1]))) {
+            status = soak.run(Integer.parseInt(arguments[0]), () -> !entered.isDone())
+                            .isEmpty()
+                    ? 0
+                    : 1;
         } catch (RuntimeException e) {
             e.printStackTrace(System.out);
         }
         System.exit(status);
     }
 
-    List<Lane.Result> run(int faults, BooleanSupplier goesOn) {
-        each(lanes.keySet(), Lane::start);
-        writers.forEach(Writer::start);
-        awaitProgress();
-        List<Trouble> schedule = Trouble.schedule(faults, random);
+    /** Returns the promises that were broken. Throws if a connector stops or gets stuck. */
+    Set<String> run(int faults, BooleanSupplier goesOn) {
         Map<String, Integer> kinds = new TreeMap<>();
-        for (int i = 0; i < faults && goesOn.getAsBoolean(); i++) {
-            kinds.merge(EnumValidator.spelling(schedule.get(i)), 1, Integer::sum);
-            long began = System.nanoTime();
-            Wait.sleep(Duration.ofMillis(random.nextInt(500)));
-            cause(schedule.get(i), Duration.ofMillis(500 + random.nextInt(2000)), random.nextLong());
-            awaitProgress();
-            System.out.printf(
-                    "%3d of %d: %s, over in %.1f s%n",
-                    i + 1, faults, EnumValidator.spelling(schedule.get(i)), (System.nanoTime() - began) / 1e9);
+        try {
+            writers.forEach(Writer::start);
+            each(lanes, lane -> lane.connector.resume());
+            each(lanes, Lane::awaitNewPosition);
+            List<Trouble> schedule = Trouble.schedule(faults, random);
+            for (int i = 0; i < faults && goesOn.getAsBoolean(); i++) {
+                Trouble trouble = schedule.get(i);
+                System.out.printf("%3d of %d: %s", i + 1, faults, trouble.spelling());
+                endure(trouble);
+                kinds.merge(trouble.spelling(), 1, Integer::sum);
+                printNewProblems();
+            }
+            check(lanes);
+        } finally {
+            System.out.println();
+            printNewProblems();
+            System.out.println(kinds);
+            System.out.println(Lane.HEADINGS);
+            lanes.forEach(lane -> System.out.println(lane.line()));
         }
-        writers.forEach(Writer::stop);
-        List<Lane.Result> results = atOnce(lanes.keySet(), Lane::finish);
-        System.out.println(kinds);
-        System.out.println(Lane.HEADINGS);
-        results.forEach(result -> System.out.println(result.line()));
-        results.stream()
-                .filter(result -> !result.keepsPromises())
-                .forEach(result -> System.out.println(result.name() + " broke a promise: " + result.examples()));
-        return results;
+        System.out.println((problems.isEmpty() ? "Passed" : "FAILED") + ", with " + checks + " checks of each topic.");
+        return problems;
+    }
+
+    private void endure(Trouble trouble) {
+        long began = System.nanoTime();
+        if (trouble.needsRepair) {
+            check(List.of(lanes.get(checks % lanes.size())));
+            writers.forEach(Writer::start);
+            System.out.printf(", after a check of %.1f s", (System.nanoTime() - began) / 1e9);
+            began = System.nanoTime();
+        }
+        Wait.sleep(Duration.ofMillis(random.nextInt(500)));
+        cause(trouble, Duration.ofMillis(500 + random.nextInt(2000)), random.nextLong());
+        each(lanes, lane -> {
+            if (trouble.needsRepair && lane.writer.ledger().has(Effect.GAP)) {
+                lane.awaitNewPosition();
+            } else {
+                lane.awaitProgress();
+            }
+        });
+        System.out.printf(", over in %.1f s%n", (System.nanoTime() - began) / 1e9);
     }
 
     private void cause(Trouble trouble, Duration time, long seed) {
@@ -111,21 +139,67 @@ public final class Soak implements AutoCloseable {
             case BLACK_HOLE -> each(subjects, subject -> subject.blackHole(time));
             case THROTTLING -> each(subjects, subject -> subject.throttle(time));
             case PAUSE ->
-                each(lanes.keySet(), lane -> {
+                each(lanes, lane -> {
                     lane.connector.pause();
                     Wait.sleep(time);
                     lane.connector.resume();
                 });
+            case DROP -> each(writers, Writer::drop);
+            case RESTORE -> each(writers, Writer::restore);
+            case RENAME -> each(writers, writer -> writer.rename(new Random(seed)));
+            case LOST_POSITION -> each(writers, writer -> writer.expect(writer.subject.losePosition(writer::purge)));
+            case OFFSETS_RESET -> resetOffsets();
+            case KEYS_CHANGED -> changeSettings(Lane::changeKeys, Effect.SNAPSHOT, Effect.CLEAR);
+            case FIELDS_CHANGED -> changeSettings(Lane::changeFields, Effect.SNAPSHOT);
+            case UNREPORTED_DELETES -> each(writers, Writer::purge);
         }
     }
 
-    private void awaitProgress() {
-        each(lanes.keySet(), lane -> lane.awaitVersionAfter(lanes.get(lane).version()));
+    private void resetOffsets() {
+        writers.forEach(writer -> writer.expect(Set.of(Effect.SNAPSHOT, Effect.GAP)));
+        each(lanes, lane -> lane.connector.stop());
+        each(writers, Writer::purge);
+        each(lanes, lane -> {
+            lane.connector.resetOffsets();
+            lane.connector.resume();
+        });
+    }
+
+    private void changeSettings(Consumer<Lane> change, Effect... effects) {
+        writers.forEach(writer -> writer.expect(Set.of(effects)));
+        each(lanes, change);
+    }
+
+    /** Stops the writers, and holds every topic against its ledger and its table. An audit costs more, so lanes take turns. */
+    private void check(List<Lane> audited) {
+        checks++;
+        each(writers, writer -> {
+            writer.stop();
+            List<Row> table = writer.subject.rows();
+            List<Lane> own = lanes.stream().filter(lane -> lane.writer.equals(writer)).toList();
+            List<Boolean> complete = atOnce(own, lane -> lane.awaitComplete(table));
+            each(own.stream().filter(audited::contains).toList(), Lane::audit);
+            writer.openNewLedger();
+            each(own, lane -> lane.endRound(table));
+            if (complete.contains(false)) {
+                throw new IllegalStateException("A topic of " + writer.subject.name() + " is not right.");
+            }
+        });
+    }
+
+    private void printNewProblems() {
+        for (Lane lane : lanes) {
+            for (String problem : lane.problems()) {
+                if (problems.add(problem)) {
+                    System.out.println(problem);
+                }
+            }
+        }
     }
 
     @Override
     public void close() {
-        lanes.keySet().forEach(Lane::close);
+        lanes.forEach(Lane::close);
         workers.forEach(Worker::close);
         subjects.forEach(Subject::close);
         broker.close();
@@ -144,6 +218,7 @@ public final class Soak implements AutoCloseable {
                         () -> action.apply(item),
                         work -> TaskThreads.daemons("soak").newThread(work).start()))
                 .toList();
+        CompletableFuture.allOf(running.toArray(CompletableFuture[]::new)).join();
         return running.stream().map(CompletableFuture::join).toList();
     }
 }

@@ -3,6 +3,8 @@ package io.headwater.soak;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.rig.Message;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -10,84 +12,205 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Counts what is wrong with a topic's records, as they arrive. */
+/** Holds a topic's records against the ledger as they arrive, and replays them. A round is the time between two checks. */
 final class Tally {
-    private final Set<Step> seen = new HashSet<>();
-    private final Set<String> snapshotted = new HashSet<>();
-    private final Map<String, Long> latest = new HashMap<>();
-    /** A tombstone has only its key, and Neo4j's keys don't tell a row's name. */
-    private final Map<String, String> lastDeleted = new HashMap<>();
+    enum Flaw {
+        LOST,
+        REPEATED,
+        /** It came for the first time after a later record of its row. */
+        OUT_OF_ORDER,
+        /** A delete that nothing called for, or a key that a replay should not have as it does. */
+        WRONG
+    }
 
-    private final List<String> examples = new ArrayList<>();
+    private static final int EXAMPLES = 5;
+
+    private final Subject.Feed feed;
+    private final Map<Flaw, Integer> counts = new EnumMap<>(Flaw.class);
+    private final Map<Flaw, List<String>> examples = new EnumMap<>(Flaw.class);
+    private final Set<Step> seen = new HashSet<>();
+    private final Map<String, Long> latest = new HashMap<>();
+    /** By key. A deleted row stays until its tombstone. */
+    private final Map<String, Message> replay = new HashMap<>();
+    /** By key. A tombstone or a repair has only that, and Neo4j's keys don't tell a row's name. */
+    private final Map<String, String> names = new HashMap<>();
+
+    private Round round;
     private long newest = -1;
-    private long repeated;
-    private long reordered;
+    private long records;
+    private long owed;
+
+    private static final class Round {
+        final Ledger ledger;
+        final Set<Step> arrived = new HashSet<>();
+        final Set<String> sent = new HashSet<>();
+        final Set<String> snapshotted = new HashSet<>();
+        /** The keys whose last record is a delete or its tombstone, with the row that each had. */
+        final Map<String, String> deleted = new HashMap<>();
+
+        final Set<String> deletedTwice = new HashSet<>();
+        long gapEnd = -1;
+
+        Round(Ledger ledger) {
+            this.ledger = ledger;
+        }
+    }
+
+    Tally(Subject.Feed feed, Ledger ledger) {
+        this.feed = feed;
+        this.round = new Round(ledger);
+    }
 
     void add(Message message) {
-        Step step = step(message);
-        // A row that is written during the snapshot may be snapshotted as well, but only once.
-        boolean isNew = message.op().equals("r") ? snapshotted.add(step.row()) : seen.add(step);
-        if (!isNew) {
-            repeated++;
-            note("repeated", message);
-        } else if (step.version() < latest.getOrDefault(step.row(), 0L)) {
-            reordered++;
-            note("out of order", message);
-        }
-        latest.merge(step.row(), step.version(), Math::max);
-        if (step.version() < Step.DELETE && !message.op().equals("r")) {
-            newest = Math.max(newest, step.version());
+        records++;
+        if (message.isTombstone()) {
+            addTombstone(message);
+        } else if (message.op().equals("d")) {
+            addDelete(message);
+        } else {
+            addRow(message);
         }
     }
 
-    boolean isEmpty() {
-        return latest.isEmpty();
+    /** The feed owes every change after this time. */
+    void endGap(long time) {
+        round.gapEnd = time;
     }
 
-    /** The highest version that the feed has brought. */
+    /** The highest version that has come as a change. */
     long newest() {
         return newest;
     }
 
-    /** The committed changes that never came, and the rows from before the connector that never did. */
-    List<Step> lost(Set<Step> ledger, List<String> loaded) {
-        return Stream.concat(
-                        ledger.stream().filter(step -> !seen.contains(step)),
-                        loaded.stream().filter(row -> !latest.containsKey(row)).map(row -> new Step(row, 0)))
+    boolean hasSnapshotRow() {
+        return !round.snapshotted.isEmpty();
+    }
+
+    /** Whether all that is owed has come, and the replay is this table. */
+    boolean isComplete(Collection<Row> table) {
+        return lost(table).isEmpty() && wrong(table).isEmpty();
+    }
+
+    /** Counts what is still amiss, and begins the next round. */
+    void endRound(Collection<Row> table, Ledger next) {
+        lost(table).forEach(what -> note(Flaw.LOST, what));
+        wrong(table).forEach(what -> note(Flaw.WRONG, what));
+        owed += owedChanges().count();
+        round = new Round(next);
+    }
+
+    void note(Flaw flaw, Object what) {
+        if (counts.merge(flaw, 1, Integer::sum) <= EXAMPLES) {
+            examples.computeIfAbsent(flaw, first -> new ArrayList<>()).add(flaw + ": " + what);
+        }
+    }
+
+    int count(Flaw flaw) {
+        return counts.getOrDefault(flaw, 0);
+    }
+
+    List<String> examples(Flaw flaw) {
+        return examples.getOrDefault(flaw, List.of());
+    }
+
+    long records() {
+        return records;
+    }
+
+    /** How many records the ledgers have called for, one by one. */
+    long owed() {
+        return owed;
+    }
+
+    private void addRow(Message message) {
+        Row row = Row.of(message.after());
+        Step step = new Step(row.name(), row.version());
+        boolean isNew;
+        if (message.op().equals("r")) {
+            // A row that is written during the snapshot may be snapshotted as well, but only once.
+            isNew = round.ledger.has(Effect.SNAPSHOT) && round.snapshotted.add(row.name());
+            if (feed == Subject.Feed.NONE) {
+                seen.add(step);
+            }
+        } else {
+            isNew = seen.add(step);
+            round.arrived.add(step);
+            newest = Math.max(newest, row.version());
+        }
+        boolean followsDelete = row.name().equals(round.deleted.remove(message.key()));
+        if (!isNew) {
+            note(Flaw.REPEATED, message);
+        } else if (row.version() < latest.getOrDefault(row.name(), 0L)
+                || (followsDelete && !round.ledger.has(Effect.CLEAR))) {
+            note(Flaw.OUT_OF_ORDER, message);
+        }
+        latest.merge(row.name(), row.version(), Math::max);
+        round.sent.add(row.name());
+        names.put(message.key(), row.name());
+        replay.put(message.key(), message);
+    }
+
+    private void addDelete(Message message) {
+        JsonNode before = message.before();
+        String row = before.hasNonNull("name")
+                ? before.get("name").asText()
+                : names.getOrDefault(message.key(), before.path("_id").asText());
+        Step step = new Step(row, Step.DELETE);
+        if (row.equals(round.deleted.put(message.key(), row)) && !mayBeDeletedTwice(row)) {
+            note(Flaw.REPEATED, message);
+        } else if (!round.ledger.deletes(row) && !round.ledger.has(Effect.CLEAR)) {
+            note(seen.contains(step) ? Flaw.REPEATED : Flaw.WRONG, message);
+        }
+        seen.add(step);
+        round.arrived.add(step);
+        names.put(message.key(), row);
+        replay.put(message.key(), message);
+    }
+
+    /** A row that a fault has put back can be deleted again before the snapshot has reached it. */
+    private boolean mayBeDeletedTwice(String row) {
+        return round.ledger.has(Effect.SNAPSHOT)
+                && round.ledger.loaded().contains(row)
+                && round.ledger.deletes(row)
+                && round.deletedTwice.add(row);
+    }
+
+    private void addTombstone(Message message) {
+        Message last = replay.remove(message.key());
+        if (last == null) {
+            note(Flaw.REPEATED, message);
+        } else if (!last.op().equals("d")) {
+            note(Flaw.WRONG, message);
+        }
+        round.arrived.add(new Step(names.getOrDefault(message.key(), message.key()), Step.TOMBSTONE));
+    }
+
+    private Stream<Step> owedChanges() {
+        return round.ledger.changes().entrySet().stream()
+                .filter(change -> feed == Subject.Feed.EVERY_CHANGE && change.getValue() > round.gapEnd)
+                .map(Map.Entry::getKey);
+    }
+
+    private List<Object> lost(Collection<Row> table) {
+        Set<Row> replayed = new HashSet<>();
+        replay.values().forEach(message -> replayed.add(Row.of(message.after())));
+        return Stream.<Object>concat(
+                        owedChanges().filter(step -> !round.arrived.contains(step)),
+                        table.stream()
+                                .filter(row -> !replayed.contains(row)
+                                        || (round.ledger.has(Effect.SNAPSHOT) && !round.sent.contains(row.name()))))
                 .toList();
     }
 
-    long repeated() {
-        return repeated;
-    }
-
-    /** Records that came for the first time after a later one of their key. */
-    long reordered() {
-        return reordered;
-    }
-
-    List<String> examples() {
-        return examples;
-    }
-
-    private void note(String what, Message message) {
-        if (examples.size() < 5) {
-            examples.add(what + ": " + message);
+    /** A row that is there under two keys is wrong under one. */
+    private List<Message> wrong(Collection<Row> table) {
+        Set<Row> unmatched = new HashSet<>(table);
+        List<Message> wrong = new ArrayList<>();
+        for (Message message : replay.values()) {
+            if (!unmatched.remove(Row.of(message.after()))) {
+                wrong.add(message);
+            }
         }
-    }
-
-    private Step step(Message message) {
-        if (message.isTombstone()) {
-            return new Step(lastDeleted.getOrDefault(message.key(), message.key()), Step.TOMBSTONE);
-        }
-        if (message.op().equals("d")) {
-            JsonNode before = message.before();
-            String row = (before.hasNonNull("name") ? before.get("name") : before.path("_id")).asText();
-            lastDeleted.put(message.key(), row);
-            return new Step(row, Step.DELETE);
-        }
-        return new Step(
-                message.after().path("name").asText(),
-                message.after().path("version").asLong());
+        return wrong;
     }
 }

@@ -1,38 +1,78 @@
 package io.headwater.soak;
 
+import io.headwater.config.EnumValidator;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 
 /** The kinds of fault. Each hits every connector. Those that take longest to get over weigh least. */
 enum Trouble {
-    WORKER_KILLED(3),
+    WORKER_KILLED(6),
     BROKER_KILLED(1),
     DATABASE_RESTARTED(1),
-    ELECTION(2),
-    CUT(6),
-    BLACK_HOLE(2),
-    THROTTLING(4),
-    PAUSE(5);
+    ELECTION(4),
+    CUT(14),
+    BLACK_HOLE(3),
+    THROTTLING(12),
+    PAUSE(11),
+
+    DROP,
+    RESTORE,
+    RENAME,
+    LOST_POSITION,
+    OFFSETS_RESET,
+    KEYS_CHANGED,
+    FIELDS_CHANGED,
+    UNREPORTED_DELETES;
+
+    /** A schedule of this length has every kind. */
+    static final int ALL_KINDS = 20;
 
     private final int weight;
 
+    /** Whether it is no outage, but leaves topics that the connectors must repair. */
+    final boolean needsRepair;
+
     Trouble(int weight) {
         this.weight = weight;
+        this.needsRepair = false;
     }
 
-    /** One of each kind comes first, so that a short soak has them all. */
+    Trouble() {
+        this.weight = 1;
+        this.needsRepair = true;
+    }
+
+    /** Two faults in five need a repair. An outage follows each, and so meets its snapshot or its reconciliation. */
     static List<Trouble> schedule(int count, Random random) {
-        List<Trouble> schedule = new ArrayList<>(List.of(values()));
-        Collections.shuffle(schedule, random);
-        while (schedule.size() < count) {
-            List<Trouble> deck = new ArrayList<>();
-            Stream.of(values()).forEach(kind -> deck.addAll(Collections.nCopies(kind.weight, kind)));
-            Collections.shuffle(deck, random);
-            schedule.addAll(deck);
+        Deque<Trouble> outages = draw(false, count, random);
+        Deque<Trouble> repairs = draw(true, count, random);
+        List<Trouble> schedule = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            schedule.add((i % 5 % 2 == 1 ? repairs : outages).pop());
         }
-        return schedule.subList(0, count);
+        return schedule;
+    }
+
+    /** Shuffled decks. The first has one of each kind, so that a short soak has them all. */
+    private static Deque<Trouble> draw(boolean needsRepair, int count, Random random) {
+        Deque<Trouble> drawn = new ArrayDeque<>();
+        while (drawn.size() < count) {
+            List<Trouble> deck = new ArrayList<>();
+            Stream.of(values())
+                    .filter(kind -> kind.needsRepair == needsRepair)
+                    .forEach(kind -> deck.addAll(Collections.nCopies(drawn.isEmpty() ? 1 : kind.weight, kind)));
+            Collections.shuffle(deck, random);
+            drawn.addAll(deck);
+        }
+        return drawn;
+    }
+
+    String spelling() {
+        return EnumValidator.spelling(this);
     }
 }

@@ -9,31 +9,34 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Writes at random, through every fault, and keeps the ledger of what was committed. */
+/** Writes to one table at random, through every fault, and keeps the ledger. */
 final class Writer {
+    private static final int ROWS = 100;
     private static final int HOT_ROWS = 10;
-    private static final Duration PAUSE = Duration.ofMillis(100);
+    private static final int PURGED_ROWS = 15;
+    private static final Duration PAUSE = Duration.ofMillis(150);
 
-    private final Subject subject;
+    final Subject subject;
     private final Random random;
-    private final List<String> loaded;
     private final List<String> rows;
-    private final Set<Step> ledger = ConcurrentHashMap.newKeySet();
     private final AtomicLong clock = new AtomicLong();
+    private List<String> backup;
+    private volatile Ledger ledger = new Ledger();
     private CompletableFuture<Void> thread = CompletableFuture.completedFuture(null);
     private volatile boolean running;
 
-    Writer(Subject subject, int initialRows, long seed) {
+    Writer(Subject subject, long seed) {
         this.subject = subject;
         this.random = new Random(seed);
-        loaded = IntStream.range(0, initialRows).mapToObj(i -> "old" + i).toList();
-        rows = new ArrayList<>(loaded);
-        Collections.shuffle(rows, random);
-        subject.load(loaded);
+        rows = new ArrayList<>(newNames(ROWS));
+        backup = List.copyOf(rows);
+        subject.insert(rows.stream().map(row -> Row.of(row, 0)).toList());
+        expect(Set.of(Effect.SNAPSHOT, Effect.GAP));
     }
 
     void start() {
@@ -59,31 +62,92 @@ final class Writer {
         thread.join();
     }
 
-    List<String> loaded() {
-        return loaded;
-    }
-
-    Set<Step> ledger() {
+    Ledger ledger() {
         return ledger;
     }
 
-    private void writeOne() {
+    /** After a check, while it is stopped. */
+    void openNewLedger() {
+        ledger = new Ledger();
+    }
+
+    void expect(Set<Effect> effects) {
+        ledger.effects().addAll(effects);
+    }
+
+    synchronized void drop() {
+        replaceTable(newNames(ROWS), subject::drop);
+    }
+
+    /** Rows that were deleted since the backup come back, and newer ones go. The next backup is of the table before this. */
+    synchronized void restore() {
+        List<String> restored = backup;
+        backup = List.copyOf(rows);
+        replaceTable(restored, subject::restore);
+    }
+
+    /** The other table has half of this one's rows. */
+    synchronized void rename(Random choices) {
+        List<String> names = Stream.concat(rows.stream().limit(ROWS / 2), newNames(ROWS / 2).stream())
+                .toList();
+        replaceTable(names, content -> subject.rename(content, choices));
+    }
+
+    /** Deletes many rows at once, and adds as many. */
+    synchronized void purge() {
+        for (int i = 0; i < PURGED_ROWS; i++) {
+            delete(random.nextInt(rows.size()));
+            create(random.nextInt(rows.size()));
+        }
+    }
+
+    private void replaceTable(List<String> names, Function<List<Row>, Set<Effect>> fault) {
         long version = clock.incrementAndGet();
+        List<Row> content = names.stream().map(row -> Row.of(row, version)).toList();
+        rows.stream().filter(row -> !names.contains(row)).forEach(row -> ledger.delete(row, version));
+        ledger.loaded().addAll(names);
+        expect(fault.apply(content));
+        if (!ledger.has(Effect.SNAPSHOT)) {
+            content.forEach(ledger::write);
+        }
+        rows.clear();
+        rows.addAll(names);
+        Collections.shuffle(rows, random);
+    }
+
+    private synchronized void writeOne() {
         int kind = random.nextInt(10);
         // A few rows take half of the writes: order matters most there.
         int slot = random.nextInt(random.nextBoolean() ? HOT_ROWS : rows.size());
         if (kind == 0 && rows.size() > HOT_ROWS) {
-            String row = rows.remove(slot);
-            commit(() -> subject.delete(row));
-            ledger.addAll(List.of(new Step(row, Step.DELETE), new Step(row, Step.TOMBSTONE)));
-            return;
+            delete(slot);
+        } else if (kind == 1) {
+            create(slot);
+        } else {
+            write(rows.get(slot));
         }
-        if (kind == 1) {
-            rows.add(slot, "new" + version);
-        }
-        String row = rows.get(slot);
-        commit(() -> subject.write(row, version));
-        ledger.add(new Step(row, version));
+    }
+
+    private void create(int slot) {
+        rows.addAll(slot, newNames(1));
+        write(rows.get(slot));
+    }
+
+    private void write(String name) {
+        Row row = Row.of(name, clock.incrementAndGet());
+        ledger.write(row);
+        commit(() -> subject.write(row));
+    }
+
+    private void delete(int slot) {
+        String row = rows.remove(slot);
+        ledger.delete(row, clock.incrementAndGet());
+        commit(() -> subject.delete(row));
+    }
+
+    private List<String> newNames(int count) {
+        long time = clock.incrementAndGet();
+        return IntStream.range(0, count).mapToObj(i -> "row" + time + "-" + i).toList();
     }
 
     private static void commit(Runnable write) {
