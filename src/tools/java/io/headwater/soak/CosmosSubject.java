@@ -73,8 +73,8 @@ final class CosmosSubject implements Subject {
     }
 
     @Override
-    public void delete(String row) {
-        container.delete(item(row));
+    public void delete(List<String> rows) {
+        rows.forEach(row -> container.delete(item(row)));
     }
 
     @Override
@@ -89,7 +89,7 @@ final class CosmosSubject implements Subject {
     @Override
     public Set<Effect> restore(List<Row> rows) {
         Set<String> kept = rows.stream().map(Row::name).collect(Collectors.toSet());
-        rows().stream().map(Row::name).filter(row -> !kept.contains(row)).forEach(this::delete);
+        delete(rows().stream().map(Row::name).filter(row -> !kept.contains(row)).toList());
         insert(rows);
         try {
             container = database.restoreContainer("rows");

@@ -30,7 +30,7 @@ import org.bson.types.Binary;
 
 /** A real replica set of three. Rows are replaced, since a looked-up update may show a later state and so can't be counted. */
 final class MongoSubject implements Subject {
-    private final MongoDeployment mongo = MongoDeployment.own().arguments("--oplogSize", "1").replicaSet(3);
+    private final MongoDeployment mongo = MongoDeployment.own().arguments("--oplogSize", "1", "--syncdelay", "2", "--slowms", "10000").replicaSet(3);
     private final Socks socks =
             new Socks(mongo.processes().stream().map(Mongod::port).toList());
     private final MongoDatabase database = mongo.client().getDatabase("soak").withWriteConcern(WriteConcern.MAJORITY);
@@ -81,8 +81,8 @@ final class MongoSubject implements Subject {
     }
 
     @Override
-    public void delete(String row) {
-        collection.deleteOne(Filters.eq(row));
+    public void delete(List<String> rows) {
+        collection.deleteMany(Filters.in("_id", rows));
     }
 
     @Override
@@ -125,8 +125,7 @@ final class MongoSubject implements Subject {
         MongoCollection<Document> filler = database.getCollection("filler").withWriteConcern(WriteConcern.W3);
         BsonTimestamp last = time(oplog.find().sort(new Document("$natural", -1)));
         Wait.forThis("the oplog to roll over").ignoreExceptions().until(() -> {
-            filler.insertOne(new Document("filler", new Binary(new byte[600_000])));
-            mongo.client().getDatabase("admin").runCommand(new Document("fsync", 1));
+            filler.insertOne(new Document("filler", new Binary(new byte[400_000])));
             return time(oplog.find()).compareTo(last) > 0;
         });
         socks.proxies().forEach(Proxy::heal);

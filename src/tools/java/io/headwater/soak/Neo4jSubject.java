@@ -75,8 +75,8 @@ final class Neo4jSubject implements Subject {
     }
 
     @Override
-    public void delete(String row) {
-        neo4j.run("MATCH (n:Row {name: $row}) DELETE n", Map.of("row", row));
+    public void delete(List<String> rows) {
+        neo4j.run("MATCH (n:Row) WHERE n.name IN $rows DELETE n", Map.of("rows", rows));
     }
 
     /** A table is the nodes of a label, so they are all deleted. */

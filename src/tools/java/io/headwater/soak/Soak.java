@@ -111,7 +111,7 @@ public final class Soak implements AutoCloseable {
 
     private void endure(Trouble trouble) {
         long began = System.nanoTime();
-        if (trouble.needsRepair) {
+        if (trouble.needsRepair()) {
             check(List.of(lanes.get(checks % lanes.size())));
             writers.forEach(Writer::start);
             System.out.printf(", after a check of %.1f s", (System.nanoTime() - began) / 1e9);
@@ -120,7 +120,7 @@ public final class Soak implements AutoCloseable {
         Wait.sleep(Duration.ofMillis(random.nextInt(500)));
         cause(trouble, Duration.ofMillis(500 + random.nextInt(2000)), random.nextLong());
         each(lanes, lane -> {
-            if (trouble.needsRepair && lane.writer.ledger().has(Effect.GAP)) {
+            if (trouble.needsRepair() && lane.writer.ledger().has(Effect.GAP)) {
                 lane.awaitNewPosition();
             } else {
                 lane.awaitProgress();

@@ -34,7 +34,7 @@ interface Subject extends AutoCloseable {
     /** Creates or replaces a row. Doing so again, when the first try ended in doubt, makes no second change. */
     void write(Row row);
 
-    void delete(String row);
+    void delete(List<String> rows);
 
     /** Drops the table, and fills a new one. Each fault returns once it is over. */
     Set<Effect> drop(List<Row> rows);

@@ -95,10 +95,13 @@ final class Writer {
 
     /** Deletes many rows at once, and adds as many. */
     synchronized void purge() {
-        for (int i = 0; i < PURGED_ROWS; i++) {
-            delete(random.nextInt(rows.size()));
-            create(random.nextInt(rows.size()));
-        }
+        Collections.shuffle(rows, random);
+        delete(rows.subList(0, Math.min(PURGED_ROWS, rows.size())));
+        List<String> names = newNames(PURGED_ROWS);
+        List<Row> added = names.stream().map(row -> Row.of(row, clock.get())).toList();
+        added.forEach(ledger::write);
+        subject.insert(added);
+        rows.addAll(names);
     }
 
     private void replaceTable(List<String> names, Function<List<Row>, Set<Effect>> fault) {
@@ -120,29 +123,23 @@ final class Writer {
         // A few rows take half of the writes: order matters most there.
         int slot = random.nextInt(random.nextBoolean() ? HOT_ROWS : rows.size());
         if (kind == 0 && rows.size() > HOT_ROWS) {
-            delete(slot);
-        } else if (kind == 1) {
-            create(slot);
-        } else {
-            write(rows.get(slot));
+            delete(rows.subList(slot, slot + 1));
+            return;
         }
-    }
-
-    private void create(int slot) {
-        rows.addAll(slot, newNames(1));
-        write(rows.get(slot));
-    }
-
-    private void write(String name) {
-        Row row = Row.of(name, clock.incrementAndGet());
+        if (kind == 1) {
+            rows.addAll(slot, newNames(1));
+        }
+        Row row = Row.of(rows.get(slot), clock.incrementAndGet());
         ledger.write(row);
         commit(() -> subject.write(row));
     }
 
-    private void delete(int slot) {
-        String row = rows.remove(slot);
-        ledger.delete(row, clock.incrementAndGet());
-        commit(() -> subject.delete(row));
+    /** Takes a view of {@link #rows}, and empties it. */
+    private void delete(List<String> some) {
+        long time = clock.incrementAndGet();
+        some.forEach(row -> ledger.delete(row, time));
+        commit(() -> subject.delete(List.copyOf(some)));
+        some.clear();
     }
 
     private List<String> newNames(int count) {
