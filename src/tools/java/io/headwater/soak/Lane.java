@@ -9,7 +9,6 @@ import io.headwater.rig.TopicReader;
 import io.headwater.rig.Wait;
 import io.headwater.rig.Worker;
 import io.headwater.soak.Tally.Flaw;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

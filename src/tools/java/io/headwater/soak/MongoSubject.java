@@ -30,7 +30,9 @@ import org.bson.types.Binary;
 
 /** A real replica set of three. Rows are replaced, since a looked-up update may show a later state and so can't be counted. */
 final class MongoSubject implements Subject {
-    private final MongoDeployment mongo = MongoDeployment.own().arguments("--oplogSize", "1", "--syncdelay", "2", "--slowms", "10000").replicaSet(3);
+    private final MongoDeployment mongo = MongoDeployment.own()
+            .arguments("--oplogSize", "1", "--syncdelay", "2", "--slowms", "10000")
+            .replicaSet(3);
     private final Socks socks =
             new Socks(mongo.processes().stream().map(Mongod::port).toList());
     private final MongoDatabase database = mongo.client().getDatabase("soak").withWriteConcern(WriteConcern.MAJORITY);

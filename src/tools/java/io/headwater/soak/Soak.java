@@ -176,7 +176,8 @@ public final class Soak implements AutoCloseable {
         each(writers, writer -> {
             writer.stop();
             List<Row> table = writer.subject.rows();
-            List<Lane> own = lanes.stream().filter(lane -> lane.writer.equals(writer)).toList();
+            List<Lane> own =
+                    lanes.stream().filter(lane -> lane.writer.equals(writer)).toList();
             List<Boolean> complete = atOnce(own, lane -> lane.awaitComplete(table));
             each(own.stream().filter(audited::contains).toList(), Lane::audit);
             writer.openNewLedger();
