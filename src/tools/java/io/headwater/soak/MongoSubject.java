@@ -228,7 +228,10 @@ final class MongoSubject implements Subject {
         return rows.stream().map(MongoSubject::document).toList();
     }
 
+    /** A replacement that is tried again changes nothing only if its bytes are the stored ones, which begin with the id. */
     private static Document document(Row row) {
-        return new Document(row.fields()).append("_id", row.name());
+        Document document = new Document("_id", row.name());
+        document.putAll(row.fields());
+        return document;
     }
 }
