@@ -127,7 +127,8 @@ final class Neo4jSubject implements Subject {
     @Override
     public void restart() {
         neo4j.restart();
-        // A cold server takes seconds of CPU to plan its first such commands, which a connector's validation would wait for.
+        // A cold server takes seconds of CPU to plan its first such commands, which a connector's validation would wait
+        // for.
         neo4j.run("SHOW DATABASES YIELD name, options WHERE options.txLogEnrichment = 'DIFF' RETURN name");
         neo4j.run("SHOW CONSTRAINTS YIELD type RETURN type");
     }
