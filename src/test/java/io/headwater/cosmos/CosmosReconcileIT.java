@@ -1,5 +1,7 @@
 package io.headwater.cosmos;
 
+import io.headwater.cosmos.gateway.Gateway;
+import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.azure.cosmos.models.PartitionKeyDefinitionVersion;
@@ -56,6 +58,26 @@ class CosmosReconcileIT {
                         assertThat(delete.json().at("/before/k").asText())
                                 .isEqualTo(delete.json().at("/before/id").asText());
                     });
+        }
+    }
+
+    @Tag("slow")
+    @Test
+    void comparisonsKeepToTheCapOnRequestUnits() {
+        TestContainer items = filled(database.container("items", 1, "/k"), 1, 400);
+        try (Followed followed = new Followed(
+                Stack.atLeastOnce(), database, Followed.JSON, "reconcile.interval=1s", "cosmos.max.ru.per.second=50")) {
+            followed.awaitReplayEquals(items);
+            int earlier = database.log().size();
+            int done = followed.notices("reconcile-done").size();
+            followed.connector.await("two whole comparisons", () -> followed.notices("reconcile-done").size() >= done + 3);
+
+            List<Gateway.Served> reads = database.log().stream()
+                    .skip(earlier)
+                    .filter(line -> line.request().isFeedRead())
+                    .toList();
+            double seconds = Duration.between(reads.get(0).time(), reads.get(reads.size() - 1).time()).toMillis() / 1000.0;
+            assertThat(reads.stream().mapToDouble(Gateway.Served::charge).sum()).isBetween(150.0, 50 * (seconds + 1.5));
         }
     }
 
