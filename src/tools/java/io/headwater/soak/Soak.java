@@ -93,7 +93,8 @@ public final class Soak implements AutoCloseable {
             for (int i = 0; i < faults && goesOn.getAsBoolean(); i++) {
                 Trouble trouble = schedule.get(i);
                 System.out.printf("%3d of %d: %s", i + 1, faults, trouble.spelling());
-                endure(trouble);
+                // Each kind of repair is first left alone, and then meets a kill.
+                endure(trouble, trouble.needsRepair() && kinds.getOrDefault(trouble.spelling(), 0) == 1);
                 kinds.merge(trouble.spelling(), 1, Integer::sum);
                 printNewProblems();
             }
@@ -109,7 +110,7 @@ public final class Soak implements AutoCloseable {
         return problems;
     }
 
-    private void endure(Trouble trouble) {
+    private void endure(Trouble trouble, boolean killed) {
         long began = System.nanoTime();
         if (trouble.needsRepair()) {
             check(List.of(lanes.get(checks % lanes.size())));
@@ -119,6 +120,11 @@ public final class Soak implements AutoCloseable {
         }
         Wait.sleep(Duration.ofMillis(random.nextInt(500)));
         cause(trouble, Duration.ofMillis(500 + random.nextInt(2000)), random.nextLong());
+        if (killed) {
+            Wait.sleep(Duration.ofMillis(random.nextInt(1500)));
+            each(workers, Worker::restart);
+            System.out.print(", with the workers killed");
+        }
         each(lanes, lane -> {
             if (trouble.needsRepair() && lane.writer.ledger().has(Effect.GAP)) {
                 lane.awaitNewPosition();

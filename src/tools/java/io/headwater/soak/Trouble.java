@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** The kinds of fault. Each hits every connector. Those that take longest to get over weigh least. */
 enum Trouble {
-    WORKER_KILLED(5),
+    WORKER_KILLED(2),
     BROKER_KILLED(1),
     DATABASE_RESTARTED(1),
     ELECTION(4),
