@@ -26,7 +26,8 @@ public final class Mongod implements AutoCloseable {
         command.addAll(List.of("--setParameter", "enableTestCommands=1"));
         command.addAll(List.of("--setParameter", "diagnosticDataCollectionEnabled=false"));
         if (binary.equals("mongod")) {
-            command.addAll(List.of("--dbpath", folder.toString(), "--wiredTigerCacheSizeGB", "0.25"));
+            // With the least cache, the server can refuse to write a document of 16 MB with its pre-image.
+            command.addAll(List.of("--dbpath", folder.toString(), "--wiredTigerCacheSizeGB", "1"));
             command.addAll(List.of("--setParameter", "shutdownTimeoutMillisForSignaledShutdown=0"));
         }
         command.addAll(arguments);
