@@ -4,7 +4,7 @@
 
   <groupId>io.headwater</groupId>
   <artifactId>headwater</artifactId>
-  <version>0.2.1</version>
+  <version>0.3.0</version>
 
   <name>Headwater</name>
   <description>Kafka Connect source connectors for MongoDB, Azure Cosmos DB and Neo4j</description>

@@ -29,12 +29,12 @@ spec:
   build:
     output:
       type: docker
-      image: my-organization/headwater-connect:0.2.1
+      image: my-organization/headwater-connect:0.3.0
     plugins:
       - name: headwater
         artifacts:
           - type: zip
-            url: https://example.com/headwater-headwater-0.2.1.zip
+            url: https://example.com/headwater-headwater-0.3.0.zip
 ---
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaConnector

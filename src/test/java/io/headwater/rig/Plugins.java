@@ -1,5 +1,6 @@
 package io.headwater.rig;
 
+import java.util.Comparator;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -20,7 +21,7 @@ public final class Plugins {
 
     private Plugins() {}
 
-    /** The zip that {@code mvn package} left. */
+    /** The zip that {@code mvn package} left last: an earlier version's may lie beside it. */
     public static Path zip() {
         return zipIn(Path.of("target"));
     }
@@ -28,7 +29,7 @@ public final class Plugins {
     private static Path zipIn(Path target) {
         try (Stream<Path> files = Files.list(target)) {
             return files.filter(file -> file.getFileName().toString().matches("headwater.*\\.zip"))
-                    .findFirst()
+                    .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
                     .orElseThrow(() -> new IllegalStateException("There is no zip in target/: run ./mvnw package"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
