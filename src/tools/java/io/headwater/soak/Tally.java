@@ -17,7 +17,7 @@ final class Tally {
     enum Flaw {
         LOST,
         REPEATED,
-        /** It came for the first time after a later record of its row. */
+        /** It came for the first time after a later record of its key. */
         OUT_OF_ORDER,
         /** A delete that nothing called for, or a key that a replay should not have as it does. */
         WRONG
@@ -29,6 +29,7 @@ final class Tally {
     private final Map<Flaw, Integer> counts = new EnumMap<>(Flaw.class);
     private final Map<Flaw, List<String>> examples = new EnumMap<>(Flaw.class);
     private final Set<Step> seen = new HashSet<>();
+    /** By key, since Kafka orders nothing else: a restored row has another key in Neo4j, and so another partition. */
     private final Map<String, Long> latest = new HashMap<>();
     /** By key. A deleted row stays until its tombstone. */
     private final Map<String, Message> replay = new HashMap<>();
@@ -140,11 +141,11 @@ final class Tally {
         boolean followsDelete = row.name().equals(round.deleted.remove(message.key()));
         if (!isNew) {
             note(Flaw.REPEATED, message);
-        } else if (row.version() < latest.getOrDefault(row.name(), 0L)
+        } else if (row.version() < latest.getOrDefault(message.key(), 0L)
                 || (followsDelete && !round.ledger.has(Effect.CLEAR))) {
             note(Flaw.OUT_OF_ORDER, message);
         }
-        latest.merge(row.name(), row.version(), Math::max);
+        latest.merge(message.key(), row.version(), Math::max);
         round.sent.add(row.name());
         names.put(message.key(), row.name());
         replay.put(message.key(), message);
