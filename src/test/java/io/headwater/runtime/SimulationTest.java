@@ -15,20 +15,27 @@ class SimulationTest {
 
     @Test
     void theTopicsEqualTheDatabaseWhateverHappens() {
-        play(RUNS, (scenario, random) -> Model.Transactions.NONE);
+        play(FIRST_SEED, RUNS, (scenario, random) -> Model.Transactions.NONE);
     }
 
     @Test
     void transactionsStayExactAndWholeWhateverHappens() {
         play(
+                FIRST_SEED,
                 RUNS / 4,
                 (scenario, random) -> scenario.exactlyOnce() && random.nextBoolean()
                         ? Model.Transactions.WHOLE
                         : Model.Transactions.COUNTED);
     }
 
-    private static void play(int runs, BiFunction<Scenario, Random, Model.Transactions> choice) {
-        for (long seed = FIRST_SEED; seed < FIRST_SEED + runs; seed++) {
+    /** A crash parts a repair's delete from its tombstone, and compaction then removes every older row. */
+    @Test
+    void aCompactedTopicIsNotTakenForANewOne() {
+        play(7651, 1, (scenario, random) -> Model.Transactions.NONE);
+    }
+
+    private static void play(long first, int runs, BiFunction<Scenario, Random, Model.Transactions> choice) {
+        for (long seed = first; seed < first + runs; seed++) {
             Random random = new Random(new SplittableRandom(seed).nextLong());
             Scenario scenario = Scenario.atRandom(random);
             Model.Transactions transactions = choice.apply(scenario, random);

@@ -75,9 +75,12 @@ final class TopicScan {
         cursor.extend(topics);
     }
 
-    /** Whether the topics hold nothing from before the request, as after a connector's first snapshot. */
+    /**
+     * Whether the topics have had nothing before the request, as after a connector's first snapshot. Where compaction
+     * has removed a stale row, its delete may still lack a tombstone.
+     */
     boolean beginsWithMark(int mark) {
-        return cursor.allBeginWith(record -> recognizer.hasMark(record, mark));
+        return cursor.allBeginWith(record -> record.offset() == 0 && recognizer.hasMark(record, mark));
     }
 
     /** Indexes the next records, and returns about how many are left. */
