@@ -141,6 +141,26 @@ class ReplicasTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"latest", "all-versions"})
+    void aRestoredContainerIsReadThroughItsOwnPartitionsThoughTheClientKnewOthers(String feed)
+            throws InterruptedException {
+        config.put("cosmos.feed", feed);
+        items.split(0);
+        items.split(1);
+        try (OpenSource source = new OpenSource(config)) {
+            String start = source.start();
+            IntStream.range(0, 10).forEach(round -> write("old", 20));
+            String position = source.drain(start).end();
+
+            items = shop.restoreContainer("items");
+            String again = source.drainToSuccessor(position);
+            write("new", 30);
+
+            assertThat(source.drain(again).ids()).hasSize(30).doesNotHaveDuplicates();
+        }
+    }
+
     @Test
     void aPositionWithoutATimeGetsOneThoughNothingIsWritten() throws InterruptedException {
         IntStream.range(0, 10).forEach(round -> write("old", 3));

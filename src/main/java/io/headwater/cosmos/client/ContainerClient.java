@@ -117,6 +117,11 @@ public final class ContainerClient {
                 .toList();
     }
 
+    /** Called for a container that was restored. */
+    public void forgetPartitions(String rid) {
+        RoutingMaps.forget(container, rid);
+    }
+
     /** The LSN that all of a range has reached on the replicas that answer. */
     public long presentLsn(String rid, FeedMode feed, HashRange range) {
         return currentPositions(rid, feed, range).stream()
@@ -224,6 +229,10 @@ public final class ContainerClient {
             return new FeedPage.Dropped();
         } catch (CosmosException e) {
             failed = true;
+            // The SDK follows splits and merges by itself, so this partition may have gone in a restore.
+            if (e.getStatusCode() == 410) {
+                forgetPartitions(rid);
+            }
             if ((CosmosErrors.isMissing(e) || CosmosErrors.isRefusal(e))
                     && find(rid).isEmpty()) {
                 return new FeedPage.Dropped();

@@ -105,6 +105,9 @@ public final class CosmosFeed implements Feed {
             return new Batch(List.of(), position, true);
         }
         scanned.forget();
+        if (found.rid().equals(position.rid())) {
+            container.forgetPartitions(found.rid());
+        }
         // No snapshot will send what a new outbox got before it was found. A restored one has the rid that it had.
         boolean isNewOutbox = !found.rid().equals(position.rid())
                 && new OutboxConfig(config.settings()).skipsSnapshotOf(container.table());
