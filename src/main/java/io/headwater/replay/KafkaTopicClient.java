@@ -9,9 +9,9 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -30,7 +30,7 @@ public final class KafkaTopicClient implements TopicClient {
 
     private final Map<String, Object> connection;
     private final String settingNames;
-    private final Map<String, Consumer<byte[], byte[]>> byIsolation = new HashMap<>();
+    private final Map<String, Consumer<byte[], byte[]>> byUse = new HashMap<>();
 
     /** Records that were fetched and not yet handed over, which are the next ones at {@link #position}. */
     private final Deque<ConsumerRecord<byte[], byte[]>> fetched = new ArrayDeque<>();
@@ -49,10 +49,22 @@ public final class KafkaTopicClient implements TopicClient {
     }
 
     @Override
-    public synchronized Map<String, Integer> partitionCounts() {
-        return call(() -> uncommitted().listTopics().entrySet().stream()
-                .collect(Collectors.toMap(
-                        Map.Entry::getKey, topic -> topic.getValue().size())));
+    public synchronized Set<String> topics() {
+        return call(() -> uncommitted().listTopics().keySet());
+    }
+
+    /** A consumer remembers the partitions of the topics that it has used, so this one uses none. */
+    @Override
+    public synchronized int partitionCount(String topic) {
+        return call(() -> {
+            try {
+                return consumer("counts", "read_uncommitted")
+                        .partitionsFor(topic)
+                        .size();
+            } catch (TopicAuthorizationException hidden) {
+                return 0;
+            }
+        });
     }
 
     @Override
@@ -72,7 +84,7 @@ public final class KafkaTopicClient implements TopicClient {
 
     private long readCommitted(
             TopicPartition partition, long from, long to, Predicate<ConsumerRecord<byte[], byte[]>> reader) {
-        Consumer<byte[], byte[]> consumer = consumer("read_committed");
+        Consumer<byte[], byte[]> consumer = consumer("records", "read_committed");
         if (!partition.equals(assigned) || position != from) {
             consumer.assign(List.of(partition));
             consumer.seek(partition, from);
@@ -113,11 +125,11 @@ public final class KafkaTopicClient implements TopicClient {
 
     /** Only a consumer that reads uncommitted records is told the true end of a partition. */
     private Consumer<byte[], byte[]> uncommitted() {
-        return consumer("read_uncommitted");
+        return consumer("ends", "read_uncommitted");
     }
 
-    private Consumer<byte[], byte[]> consumer(String isolation) {
-        return byIsolation.computeIfAbsent(isolation, absent -> {
+    private Consumer<byte[], byte[]> consumer(String use, String isolation) {
+        return byUse.computeIfAbsent(use, absent -> {
             Map<String, Object> config = new HashMap<>(Map.of(
                     "default.api.timeout.ms", 30_000,
                     "fetch.max.wait.ms", 20,
@@ -177,8 +189,8 @@ public final class KafkaTopicClient implements TopicClient {
     public synchronized void close() {
         // A consumer that is closed on an interrupted thread throws, and a task's stop interrupts.
         boolean interrupted = Thread.interrupted();
-        byIsolation.values().forEach(Consumer::close);
-        byIsolation.clear();
+        byUse.values().forEach(Consumer::close);
+        byUse.clear();
         fetched.clear();
         assigned = null;
         if (interrupted) {

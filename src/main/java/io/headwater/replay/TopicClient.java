@@ -10,12 +10,11 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Reads topics. Every call blocks and may throw a {@code SourceException}. Threads take turns. */
 public interface TopicClient extends AutoCloseable {
-    /** The topics that the user may see, each with its present number of partitions. */
-    Map<String, Integer> partitionCounts();
+    /** The topics that the user may see. */
+    Set<String> topics();
 
-    default Set<String> topics() {
-        return partitionCounts().keySet();
-    }
+    /** How many partitions a topic has now: none if it does not exist, or the user may not see it. */
+    int partitionCount(String topic);
 
     /**
      * The partitions of those topics that exist, each with the offset after its last record. That may lie within an open

@@ -115,11 +115,13 @@ public final class SimulatedKafka implements TopicClient {
     }
 
     @Override
-    public Map<String, Integer> partitionCounts() {
-        return logs.keySet().stream()
-                .map(TopicPartition::topic)
-                .distinct()
-                .collect(Collectors.toMap(topic -> topic, topic -> partitions));
+    public Set<String> topics() {
+        return logs.keySet().stream().map(TopicPartition::topic).collect(Collectors.toSet());
+    }
+
+    @Override
+    public int partitionCount(String topic) {
+        return topics().contains(topic) ? partitions : 0;
     }
 
     @Override

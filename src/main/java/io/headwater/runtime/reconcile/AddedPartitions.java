@@ -135,11 +135,10 @@ final class AddedPartitions {
     private Optional<List<Table>> grownAmong(Collection<Table> tables) {
         Set<Table> grown = new HashSet<>();
         try {
-            Map<String, Integer> counts = client.partitionCounts();
             for (Table table : tables) {
                 if (policy.reconciles(table)) {
                     String topic = scans.routes().present(scans.records().topic(table));
-                    if (hasGrown(topic, counts.getOrDefault(topic, 0))) {
+                    if (hasGrown(topic, client.partitionCount(topic))) {
                         grown.add(table);
                     }
                 }
