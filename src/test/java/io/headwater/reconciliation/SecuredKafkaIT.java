@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.rig.Broker;
 import io.headwater.rig.Connector;
 import io.headwater.rig.MongoDeployment;
+import io.headwater.rig.Plugins;
 import io.headwater.rig.Ports;
 import io.headwater.rig.Scratch;
 import io.headwater.rig.Stack;
@@ -25,6 +26,7 @@ import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.connect.transforms.Transformation;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -63,6 +65,7 @@ class SecuredKafkaIT {
                 .awaitReady();
         worker = Worker.on(broker)
                 .exactlyOnce()
+                .plugin(Plugins.of(Transformation.class, Tenant.class))
                 .property("config.providers", "env")
                 .property("config.providers.env.class", "org.apache.kafka.common.config.provider.EnvVarConfigProvider")
                 .variable("KAFKA_JAAS", JAAS)
@@ -100,6 +103,20 @@ class SecuredKafkaIT {
         assertThat(failure + connector.offsets() + connector.taskConfigs() + shop.messages(shop.name + ".status"))
                 .contains("${env:KAFKA_JAAS}")
                 .doesNotContain(SECRET);
+    }
+
+    @Test
+    void theyAreAlsoEnoughToSearchBehindAnUnknownTransform() throws Exception {
+        shop.insert("rows", 1);
+        grant(AclOperation.READ);
+        Connector connector =
+                shop.start(worker, secured("transforms=own", "transforms.own.type=" + Tenant.class.getName()));
+        shop.awaitLive(connector, shop.topic("rows"), 1);
+        connector.stop();
+        shop.table("rows").drop();
+        connector.resetOffsets();
+        connector.resume();
+        shop.awaitLive(connector, shop.topic("rows"));
     }
 
     @Test

@@ -3,11 +3,14 @@ package io.headwater.reconciliation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.rig.Connector;
+import io.headwater.rig.Message;
+import io.headwater.rig.Plugins;
 import io.headwater.rig.Stack;
 import io.headwater.rig.Worker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.connect.transforms.Transformation;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -19,10 +22,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TransformedTopicsIT {
     private final Shop shop = new Shop();
     private final Worker worker = Stack.atLeastOnce();
+    private Worker ownWorker;
 
     @AfterEach
     void close() {
         shop.close();
+        if (ownWorker != null) {
+            ownWorker.close();
+        }
     }
 
     @Test
@@ -52,6 +59,50 @@ class TransformedTopicsIT {
             strings = {"org.apache.kafka.connect.transforms.RegexRouter", "io.debezium.transforms.ByLogicalTableRouter"
             })
     void behindARouterAlsoWhenNoFeedSeesTheDrop(String router) {
+        dropUnseenBehind(worker, router);
+    }
+
+    @Test
+    void behindAnUnknownTransformThatRoutes() {
+        dropUnseenBehind(workerWithTenant(), Tenant.class.getName());
+    }
+
+    /** Neither a copy of a topic, nor a table whose rows it drops, is taken for a sign that it routes. */
+    @Test
+    void anUnknownTransformThatKeepsTopicsStopsNothing() {
+        String copy = "copy." + shop.topic("dropped");
+        shop.insert("dropped", 1);
+        shop.insert("kept", 2);
+        shop.insert("noise", 3);
+        Connector connector =
+                shop.start(workerWithTenant(), "transforms=own", "transforms.own.type=" + Tenant.class.getName());
+        shop.awaitLive(connector, shop.topic("dropped"), 1);
+        Shop.awaitIdle(connector);
+        connector.stop();
+        Stack.broker()
+                .repeat(shop.messages(shop.topic("dropped")).stream()
+                        .map(row -> new Message(copy, 0, 0, row.key(), row.value(), row.headers()))
+                        .toList());
+        shop.table("dropped").drop();
+        connector.resetOffsets();
+        connector.resume();
+        shop.awaitLive(connector, shop.topic("dropped"));
+        Shop.awaitIdle(connector);
+        shop.assertNothingDeleted(copy);
+
+        Shop.revive(connector, Map.of("kafka.bootstrap.servers", ""));
+        shop.insert("kept", 4);
+        shop.awaitLive(connector, shop.topic("kept"), 2, 4);
+    }
+
+    private Worker workerWithTenant() {
+        ownWorker = Worker.on(Stack.broker())
+                .plugin(Plugins.of(Transformation.class, Tenant.class))
+                .start();
+        return ownWorker;
+    }
+
+    private void dropUnseenBehind(Worker worker, String router) {
         String routed = "routed." + shop.name + "." + shop.name + ".";
         shop.insert("kept", 1);
         shop.insert("excluded", 2);
@@ -63,6 +114,7 @@ class TransformedTopicsIT {
                 "transforms.route.type=" + router,
                 "transforms.route.regex=(.*)",
                 "transforms.route.replacement=routed.$1",
+                "transforms.route.prefix=routed.",
                 "transforms.route.topic.regex=(.*)",
                 "transforms.route.topic.replacement=routed.$1",
                 "transforms.route.key.enforce.uniqueness=false");
@@ -132,6 +184,32 @@ class TransformedTopicsIT {
         shop.table("rows").drop();
         assertThat(connector.awaitFailure()).contains("has no headwater.row header", "on.stale.rows=keep");
         shop.assertNothingDeleted(shop.topic("rows"));
+    }
+
+    @Test
+    void soDoThoseOfATableThatWasDroppedUnseen() {
+        shop.insert("dropped", 1);
+        shop.insert("emptied", 2);
+        List<String> settings = new ArrayList<>(ReleasedTopicsIT.NO_ROW_HEADER);
+        settings.addAll(unwrap());
+        Connector connector = shop.start(worker, Shop.join(settings, "transforms=unwrap,header"));
+        shop.awaitLive(connector, shop.topic("dropped"), 1);
+        shop.awaitLive(connector, shop.topic("emptied"), 2);
+        shop.delete("emptied", 2);
+        shop.awaitLive(connector, shop.topic("emptied"));
+        connector.stop();
+        shop.table("dropped").drop();
+        shop.table("emptied").drop();
+        connector.update(shop.config(Shop.join(unwrap())));
+        connector.resetOffsets();
+        connector.resume();
+        assertThat(connector.awaitFailure()).contains(shop.topic("dropped") + " still has rows", "exclude the table");
+
+        // A dropped table whose topic has no rows left stops nothing.
+        shop.insert("new", 3);
+        Shop.revive(connector, Map.of("mongodb.exclude", "*.dropped"));
+        shop.awaitLive(connector, shop.topic("new"), 3);
+        shop.assertNothingDeleted(shop.topic("dropped"));
     }
 
     @Test

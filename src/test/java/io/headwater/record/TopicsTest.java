@@ -31,6 +31,19 @@ class TopicsTest {
     }
 
     @Test
+    void aTopicTellsItsTableOnlyIfItShowsThePrefixAndBothNames() {
+        assertThat(new TopicTemplate("").table("p.q", "p.q.my-shop.orders")).contains(new Table("my-shop", "orders"));
+        assertThat(new TopicTemplate("${table}.${db}.${prefix}").table("p", "a.b.p"))
+                .contains(new Table("b", "a"));
+        assertThat(new TopicTemplate("").table("p.q", "pxq.shop.orders")).isEmpty();
+        assertThat(new TopicTemplate("").table("p", "p.shop.orders.v2")).isEmpty();
+        assertThat(new TopicTemplate("${prefix}.${table}").table("p", "p.orders"))
+                .isEmpty();
+        assertThat(new TopicTemplate("${database}.${table}").table("p", "shop.orders"))
+                .isEmpty();
+    }
+
+    @Test
     void everyNameGetsALegalTopicOfItsOwnWithLegalSchemas() {
         List<String> names = List.of(
                 "a",

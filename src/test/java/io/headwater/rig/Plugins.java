@@ -1,6 +1,7 @@
 package io.headwater.rig;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -83,6 +84,21 @@ public final class Plugins {
             throw new UncheckedIOException(e);
         }
         return entry;
+    }
+
+    /** A plugin of one class from the tests, which needs only Connect's API. */
+    public static Path of(Class<?> service, Class<?> implementation) {
+        Path entry = Scratch.folder("plugins");
+        String file = implementation.getName().replace('.', '/') + ".class";
+        try (JarOutputStream jar = new JarOutputStream(Files.newOutputStream(
+                        Files.createDirectory(entry.resolve("plugin")).resolve("class.jar")));
+                InputStream bytes = implementation.getResourceAsStream("/" + file)) {
+            jar.putNextEntry(new ZipEntry(file));
+            bytes.transferTo(jar);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return withManifest(entry, service, implementation.getName());
     }
 
     /** Debezium's transforms, ExtractNewRecordState among them. */

@@ -4,7 +4,9 @@ import io.headwater.config.Globs;
 import io.headwater.model.Table;
 import io.headwater.model.value.Hash;
 import io.headwater.spi.layout.PeerLayout;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -72,6 +74,22 @@ public final class TopicTemplate {
         Globs whole = Globs.parse(glob);
         String start = cut(glob.replaceFirst("\\*.*", ""));
         return topic -> whole.matches(topic) || (topic.length() == longest && topic.startsWith(start));
+    }
+
+    /** The table whose topic this is, if the topic shows the prefix and both of its names, and those are plain. */
+    public Optional<Table> table(String prefix, String topic) {
+        if (!text.contains("{prefix}") || unnamedParts() > 0) {
+            return Optional.empty();
+        }
+        String regex = Pattern.quote(text.replace("{prefix}", prefix));
+        for (String part : List.of("database", "table")) {
+            regex = regex.replaceFirst(
+                    "\\{" + part + "}", Matcher.quoteReplacement("\\E(?<" + part + ">" + PLAIN_NAME + ")\\Q"));
+        }
+        Matcher names = Pattern.compile(regex).matcher(topic);
+        return names.matches()
+                ? Optional.of(new Table(names.group("database"), names.group("table")))
+                : Optional.empty();
     }
 
     public boolean namesDatabase() {

@@ -9,6 +9,8 @@ import io.headwater.record.config.TopicTemplate;
 import io.headwater.record.layout.RowHeader;
 import io.headwater.replay.TopicClient;
 import io.headwater.replay.TopicIndex;
+import io.headwater.runtime.StaleRowPolicy;
+import io.headwater.runtime.reconcile.recognize.RowRecognizer;
 import io.headwater.runtime.reconcile.recognize.SourceFinder;
 import io.headwater.spi.Database;
 import io.headwater.spi.optional.DroppableTables;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -71,12 +74,16 @@ public final class DroppedTableFinder {
         }
         Set<Table> listed = new HashSet<>(database.tables());
         try (TopicClient client = clients.get()) {
-            Set<String> taken =
-                    isMerged() ? Set.of() : listed.stream().map(this::topic).collect(Collectors.toSet());
-            return search(client, wanted.and(table -> !listed.contains(table)), taken).entrySet().stream()
+            Set<String> taken = listed.stream().map(this::topic).collect(Collectors.toSet());
+            Predicate<Table> missing = wanted.and(table -> !listed.contains(table));
+            refuseNamelessRows(client, missing, taken);
+            return search(client, missing, isMerged() ? Set.of() : taken).entrySet().stream()
                     .filter(found -> isGone(found.getKey()))
                     .filter(found -> settings.onDrop() != HeadwaterConfig.OnDrop.FAIL
-                            || hasRows(client, found.getKey(), found.getValue()))
+                            || hasRows(
+                                    client,
+                                    found.getValue(),
+                                    record -> new SourceFinder.Source(found.getKey(), true).equals(sourceOf(record))))
                     .map(Map.Entry::getKey)
                     .toList();
         }
@@ -98,6 +105,37 @@ public final class DroppedTableFinder {
         return found;
     }
 
+    /**
+     * A row that version 0.2.1 wrote through an unwrapping transform does not show its table or its writer. Only its
+     * topic's name tells of the drop, and that is too little to delete it.
+     */
+    private void refuseNamelessRows(TopicClient client, Predicate<Table> missing, Set<String> taken) {
+        StaleRowPolicy policy = new StaleRowPolicy(settings);
+        if (!policy.config().hasTransforms() || settings.onDrop() == HeadwaterConfig.OnDrop.ANNOUNCE) {
+            return;
+        }
+        for (String topic : client.topics()) {
+            Table table = template.table(records.topicPrefix(), topic).orElse(null);
+            if (table != null
+                    && !taken.contains(topic)
+                    && !topic.endsWith(".status")
+                    && missing.test(table)
+                    && policy.wantsEquality(table)
+                    && isGone(table)
+                    && ifReadable(topic, () -> hasRows(client, Set.of(topic), this::isNameless))) {
+                throw SourceException.fatal(
+                        "Table " + table + " is gone, and " + topic + " still has rows. They have no"
+                                + " headwater.row header and no source, as when version 0.2.1 wrote them through a transform, so"
+                                + " they cannot be told from another writer's. Delete that topic if they are stale, or exclude"
+                                + " the table to keep them. Then restart the connector.");
+            }
+        }
+    }
+
+    private boolean isNameless(ConsumerRecord<byte[], byte[]> record) {
+        return !RowRecognizer.isEmpty(record) && sourceOf(record) == null;
+    }
+
     /** Any router may send several tables to one topic. */
     private boolean isMerged() {
         return records.mergesTables() || routers.exist();
@@ -105,15 +143,24 @@ public final class DroppedTableFinder {
 
     private Set<Table> tablesIn(TopicClient client, String topic, Predicate<Table> missing) {
         Search search = new Search(topic, missing);
-        try {
+        ifReadable(topic, () -> {
             client.readAll(List.of(topic), search::goesOn);
+            return true;
+        });
+        return search.found;
+    }
+
+    /** False for a topic that the user may see but not read. */
+    private boolean ifReadable(String topic, BooleanSupplier read) {
+        try {
+            return read.getAsBoolean();
         } catch (SourceException e) {
             if (e.kind() != SourceException.Kind.FATAL) {
                 throw e;
             }
             LOG.warn("{}: {} is not searched for dropped tables. {}", settings.connectorName(), topic, e.getMessage());
+            return false;
         }
-        return search.found;
     }
 
     private final class Search {
@@ -140,9 +187,7 @@ public final class DroppedTableFinder {
 
         /** Returns whether this connector sends that table's rows here. A former topic, or a mirror, has them too. */
         private boolean note(SourceFinder.Source source) {
-            if (routers.areOpaque()
-                    ? !source.isOwn()
-                    : !routers.route(topic(source.table())).equals(topic)) {
+            if (!routers.route(topic(source.table())).equals(topic) && !(routers.areOpaque() && source.isOwn())) {
                 return false;
             }
             boolean isMissing = missing.test(source.table());
@@ -157,11 +202,11 @@ public final class DroppedTableFinder {
     }
 
     /** A drop whose rows were deleted long ago is no reason to stop. */
-    private boolean hasRows(TopicClient client, Table table, Set<String> topics) {
-        SourceFinder.Source own = new SourceFinder.Source(table, true);
+    private static boolean hasRows(
+            TopicClient client, Set<String> topics, Predicate<ConsumerRecord<byte[], byte[]>> isRow) {
         try (TopicIndex index = new TopicIndex()) {
             client.readAll(topics, record -> {
-                if (own.equals(sourceOf(record))) {
+                if (isRow.test(record)) {
                     index.put(record, 1, 0);
                 } else {
                     index.remove(record);

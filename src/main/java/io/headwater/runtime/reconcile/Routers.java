@@ -12,7 +12,13 @@ import java.util.stream.Stream;
 
 /** What the settings tell of the transforms that change topics. Unlike a stored route, that outlives an offset reset. */
 final class Routers {
-    private static final Pattern ROUTER = Pattern.compile("Rout|Topic");
+    /** Any other transform may change topics. A worker also takes a class by its simple name. */
+    private static final Pattern KEEPS_TOPIC = Pattern.compile("(org\\.apache\\.kafka\\.connect\\.transforms\\.)?"
+            + "(Cast|DropHeaders|ExtractField|Filter|Flatten|HeaderFrom|HoistField|InsertField|InsertHeader|MaskField"
+            + "|ReplaceField|SetSchemaMetadata|TimestampConverter|ValueToKey)(\\$(Key|Value))?"
+            + "|(io\\.debezium\\.[a-z.]+)?"
+            + "(ExtractNewRecordState|ExtractNewDocumentState|ExtractChangedRecordState|Filter|HeaderToValue)");
+
     private static final Pattern REGEX_ROUTER =
             Pattern.compile("(org\\.apache\\.kafka\\.connect\\.transforms\\.)?RegexRouter");
 
@@ -38,12 +44,16 @@ final class Routers {
                         Pattern.compile(value(settings, transform + "regex")),
                         value(settings, transform + "replacement")));
             } else {
-                opaque |= ROUTER.matcher(type).find();
+                // Debezium's unwrapping can also route, by a field's value.
+                opaque |= !alias.isEmpty()
+                        && (!KEEPS_TOPIC.matcher(type).matches()
+                                || !value(settings, transform + "route.by.field")
+                                        .isEmpty());
             }
         }
     }
 
-    /** Whether a transform's class name says that it changes topics. */
+    /** Whether some transform is not known to keep topics. */
     boolean exist() {
         return opaque || !known.isEmpty();
     }

@@ -33,6 +33,7 @@ public final class TopicRoutes {
     private final long transformsHash;
 
     private final Map<String, Set<String>> seen = new ConcurrentHashMap<>();
+    private final Set<String> filtered = ConcurrentHashMap.newKeySet();
     private final Queue<String> toStore = new ConcurrentLinkedQueue<>();
     private @Nullable Map<Table, Set<String>> searched;
 
@@ -49,9 +50,20 @@ public final class TopicRoutes {
             return;
         }
         Set<String> real = seen.computeIfAbsent(topic, absent -> ConcurrentHashMap.newKeySet());
-        if (real.add(realTopic) && !real.equals(Set.of(topic))) {
+        // Behind an unknown transform, it saves a search to know that the topic is kept.
+        if (real.add(realTopic) && (routers.areOpaque() || !real.equals(Set.of(topic)))) {
             toStore.add(topic);
         }
+    }
+
+    /** Called from the worker's threads, for each row that a transform dropped. */
+    public void dropped(String topic) {
+        filtered.add(topic);
+    }
+
+    /** Whether this topic may rightly not exist, though its table has sent rows. */
+    boolean isFiltered(String topic) {
+        return filtered.contains(topic);
     }
 
     /** On the poll thread. */
@@ -88,12 +100,16 @@ public final class TopicRoutes {
         return (real.isEmpty() ? of(topic) : real).stream().findFirst().orElse(topic);
     }
 
-    /** Where a table's rows lie that went before any route was stored. One search serves all tables. Blocks. */
-    synchronized Set<String> ofEarlierRows(Table table, Supplier<Map<Table, Set<String>>> search) {
+    /**
+     * Where a table's rows lie that went before any route was stored. If some lie where the known routers send them,
+     * those elsewhere are copies, as in a mirror or a former topic. One search serves all tables. Blocks.
+     */
+    synchronized Set<String> ofEarlierRows(Table table, String topic, Supplier<Map<Table, Set<String>>> search) {
         if (searched == null) {
             searched = search.get();
         }
-        return searched.getOrDefault(table, Set.of());
+        Set<String> found = searched.getOrDefault(table, Set.of());
+        return found.contains(routers.route(topic)) ? Set.of(routers.route(topic)) : found;
     }
 
     boolean hasRouter() {

@@ -95,15 +95,17 @@ record TopicScanFactory(HeadwaterConfig settings, Database database, RecordFacto
         Set<String> routed = routes.of(own);
         if (routed.isEmpty() && routes.hasRouter()) {
             DroppedTableFinder finder = new DroppedTableFinder(settings, database, () -> client);
-            routed = routes.ofEarlierRows(table, () -> finder.search(client, any -> true, Set.of()));
+            routed = routes.ofEarlierRows(table, own, () -> finder.search(client, any -> true, Set.of()));
         }
         if (routed.isEmpty()
                 && written
                 && routes.hasRouter()
+                && !routes.isFiltered(own)
                 && client.endOffsets(List.of(own)).isEmpty()) {
             throw SourceException.fatal("The rows of " + table + " are not in " + own + ", and this version has not yet"
                     + " seen where the transforms send them, so it cannot delete the stale ones. Name the topic with"
-                    + " topic.template in place of the transform, or set " + StaleRowPolicy.KEEP + ".");
+                    + " topic.template in place of the transform, exclude the table if a transform drops all its rows, or set "
+                    + StaleRowPolicy.KEEP + ".");
         }
         return routed.isEmpty() ? Set.of(own) : routed;
     }

@@ -160,6 +160,8 @@ public final class SplitReaders implements AutoCloseable {
     public void settled(OutgoingRecord record, @Nullable RecordMetadata written) {
         if (written != null && record.role() == OutgoingRecord.Role.ROW) {
             routes.written(record.topic(), written.topic());
+        } else if (record.role() == OutgoingRecord.Role.ROW) {
+            routes.dropped(record.topic());
         }
         record.settle(written);
     }

@@ -38,6 +38,12 @@ public record RowRecognizer(
         return header == null ? withoutHeader(record) : withHeader(record, header);
     }
 
+    /** Whether it is a tombstone, or a delete that a transform has emptied and JsonConverter has written as text. */
+    public static boolean isEmpty(ConsumerRecord<byte[], byte[]> record) {
+        byte[] value = record.value();
+        return value == null || (value.length == 4 && new String(value, UTF_8).equals("null"));
+    }
+
     public boolean hasMark(ConsumerRecord<byte[], byte[]> record, int mark) {
         RowHeader header = RowHeader.among(record.headers());
         return header != null && header.writer() == writer && header.mark() == mark;
@@ -74,9 +80,10 @@ public record RowRecognizer(
         }
         SourceFinder.Source source = sources.find(record);
         if (source == null) {
-            boolean isJsonNull = record.value().length == 4 && new String(record.value(), UTF_8).equals("null");
             // With no transform, a converter that writes keys as text would have shown our source too.
-            return isJsonNull ? Other.NO_ROW : transformed || isBinary(record.key()) ? Other.UNREADABLE : Other.FOREIGN;
+            return isEmpty(record)
+                    ? Other.NO_ROW
+                    : transformed || isBinary(record.key()) ? Other.UNREADABLE : Other.FOREIGN;
         }
         if (!tables.contains(source.table())) {
             return Other.NO_ROW;
