@@ -64,16 +64,9 @@ class CosmosOperationsIT {
                 JMXConnector jmx = worker.jmx()) {
             followed.connector.awaitTasks(2);
             followed.await(400);
-            List<Gateway.Served> reads = database.log().stream()
-                    .filter(line -> line.request().isFeedRead())
-                    .toList();
-            double seconds = Duration.between(
-                                    reads.get(0).time(),
-                                    reads.get(reads.size() - 1).time())
-                            .toMillis()
-                    / 1000.0;
+            FeedCharge charge = FeedCharge.of(database.log());
             // Each of the two generations of tasks may spend its first half second at once.
-            assertThat(reads.stream().mapToDouble(Gateway.Served::charge).sum()).isLessThan(100 * (seconds + 1.5));
+            assertThat(charge.requestUnits()).isLessThan(100 * (charge.seconds() + 1.5));
 
             database.inject(Fault.throttle(Duration.ofMillis(100))
                     .on(Request::isFeedRead)

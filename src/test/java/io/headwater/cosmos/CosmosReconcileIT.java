@@ -4,12 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.azure.cosmos.models.PartitionKeyDefinitionVersion;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.cosmos.gateway.Gateway;
 import io.headwater.rig.Message;
 import io.headwater.rig.Stack;
 import io.headwater.rig.Wait;
 import io.headwater.rig.Worker;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -74,16 +72,9 @@ class CosmosReconcileIT {
                     "two whole comparisons",
                     () -> followed.notices("reconcile-done").size() >= done + 3);
 
-            List<Gateway.Served> reads = database.log().stream()
-                    .skip(earlier)
-                    .filter(line -> line.request().isFeedRead())
-                    .toList();
-            double seconds = Duration.between(
-                                    reads.get(0).time(),
-                                    reads.get(reads.size() - 1).time())
-                            .toMillis()
-                    / 1000.0;
-            assertThat(reads.stream().mapToDouble(Gateway.Served::charge).sum()).isBetween(150.0, 50 * (seconds + 1.5));
+            FeedCharge charge =
+                    FeedCharge.of(database.log().stream().skip(earlier).toList());
+            assertThat(charge.requestUnits()).isBetween(150.0, 50 * (charge.seconds() + 1.5));
         }
     }
 
