@@ -84,7 +84,7 @@ record Audit(AuditOptions options, AuditedConnector audited, Progress progress) 
         }
         Map<String, Object> connection = new HashMap<>(config.kafkaConnection());
         if (options.client() != null) {
-            Map<String, String> client = new HashMap<>(ConfigFiles.properties(options.client()));
+            Map<String, String> client = ConfigFiles.properties(options.client());
             client.remove("bootstrap.servers");
             connection.putAll(client);
         }

@@ -4,12 +4,12 @@ import io.headwater.model.Dialect;
 import io.headwater.model.Operation;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -82,7 +82,7 @@ public final class HeadwaterConfig extends AbstractConfig {
     private final Dialect dialect;
     private final String connectorName;
     private final Set<String> filteredTables;
-    private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
+    private final Map<Class<?>, Object> shared = new HashMap<>();
 
     public HeadwaterConfig(
             ConfigDef definition,
@@ -110,8 +110,12 @@ public final class HeadwaterConfig extends AbstractConfig {
     }
 
     /** The one instance of this type that all users of this config share, such as a task's field filters. */
-    public <T> T shared(Class<T> type, Supplier<T> create) {
-        return type.cast(shared.computeIfAbsent(type, absent -> create.get()));
+    public synchronized <T> T shared(Class<T> type, Supplier<T> create) {
+        // Not computeIfAbsent, since making one may ask for another.
+        if (!shared.containsKey(type)) {
+            shared.put(type, create.get());
+        }
+        return type.cast(shared.get(type));
     }
 
     /** What is wrong with the shared settings taken together. */

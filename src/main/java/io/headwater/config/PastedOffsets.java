@@ -31,13 +31,7 @@ public final class PastedOffsets {
     }
 
     private static Stream<JsonNode> find(JsonNode node, Predicate<JsonNode> isOffset) {
-        Stream.Builder<JsonNode> found = Stream.builder();
-        if (isOffset.test(node)) {
-            found.add(node);
-        } else {
-            node.forEach(child -> find(child, isOffset).forEach(found));
-        }
-        return found.build();
+        return isOffset.test(node) ? Stream.of(node) : node.valueStream().flatMap(child -> find(child, isOffset));
     }
 
     /** The IllegalArgumentException that a database's parser throws for a pasted start, as a problem of the setting. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.model.SourceException;
 import io.headwater.model.value.Json;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -42,6 +43,13 @@ public final class TokenEndpoint {
         }
         try (InputStream in = http.getInputStream()) {
             return Json.MAPPER.readTree(in.readNBytes(MOST_BYTES));
+        }
+    }
+
+    /** A token that something else keeps fresh in a file, and that is therefore read at each use. */
+    public static String readToken(String file) throws IOException {
+        try (InputStream in = new FileInputStream(file)) {
+            return new String(in.readNBytes(MOST_BYTES), UTF_8).strip();
         }
     }
 

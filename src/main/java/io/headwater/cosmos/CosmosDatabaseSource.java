@@ -7,6 +7,7 @@ import io.headwater.cosmos.client.CosmosErrors;
 import io.headwater.cosmos.config.CosmosConfig;
 import io.headwater.cosmos.position.CosmosPosition;
 import io.headwater.cosmos.position.CosmosSplitId;
+import io.headwater.cosmos.position.FeedMode;
 import io.headwater.cosmos.position.HashRange;
 import io.headwater.cosmos.position.Segment;
 import io.headwater.cosmos.value.CosmosRow;
@@ -160,9 +161,10 @@ final class CosmosDatabaseSource
                 new CosmosRow(key.identityFields(ItemIdentity.of(identity)).toString());
     }
 
+    /** The latest-version feed reports no deletes. */
     @Override
     public Optional<Duration> defaultReconcileInterval() {
-        return config.defaultReconcileInterval();
+        return config.feed() == FeedMode.LATEST ? Optional.of(Duration.ofHours(24)) : Optional.empty();
     }
 
     @Override

@@ -28,7 +28,7 @@ record MongoConfigCheck(MongoConfig config) {
                 HeadwaterConfig.START_TIME,
                 "MongoDB's cluster time ends in 2106. Give an earlier time.");
         problems.addIf(
-                config.pipeline.readsDocument() && config.sendsChanges(),
+                config.pipeline.readsDocument() && config.shared.updates().hasChanges(),
                 MongoConfig.PIPELINE,
                 "With updates=changes or both, a stage on fullDocument cannot hold for an update's changed"
                         + " paths, so what it hides would leak. Filter by documentKey or ns, hide fields with fields.exclude, or use updates=whole.");

@@ -165,7 +165,7 @@ final class MongoSplitSource implements SplitSource, SplitHandover, RowLookup, E
     }
 
     @Override
-    public List<Change> readAgain(Table table, List<Change> rows, String position) {
+    public List<Change> readAgain(Table table, List<Change> rows) {
         return snapshotReader.readAgain(table, rows);
     }
 

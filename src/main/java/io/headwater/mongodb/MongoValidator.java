@@ -52,7 +52,7 @@ final class MongoValidator {
                 validator.checkImages();
             }
             if (validator.problems.isEmpty()) {
-                validator.checkTask();
+                new MongoTaskTrial(connection).run(validator.example()).ifPresent(validator.problems::add);
             }
             return validator.problems.list();
         }
@@ -112,10 +112,6 @@ final class MongoValidator {
                     .append("collection", Objects.requireNonNullElse(collection, ""));
             problems.add(MongoConfig.URI, Privileges.fix(connection, resource, actions));
         }
-    }
-
-    private void checkTask() {
-        new MongoTaskTrial(connection).run(example()).ifPresent(problems::add);
     }
 
     /** A captured collection, or else a name that the user may read. */

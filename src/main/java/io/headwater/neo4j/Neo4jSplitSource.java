@@ -134,7 +134,7 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
     }
 
     @Override
-    public List<Change> readAgain(Table table, List<Change> rows, String position) {
+    public List<Change> readAgain(Table table, List<Change> rows) {
         if (rows.stream().anyMatch(row -> row.operation() != Operation.DELETE)) {
             return snapshotReader(table).readAgain(rows);
         }

@@ -16,14 +16,9 @@ public record Batch(List<Event> events, Position end, boolean pause, long readUp
     /** The poll found no change, and the database has none after {@code end}. */
     public static final long CAUGHT_UP = Long.MAX_VALUE;
 
-    /** For a batch that ends between transactions. */
-    public Batch(List<Event> events, Position end, boolean pause, long readUpToMillis) {
-        this(events, end, pause, readUpToMillis, false);
-    }
-
     /** For a batch without writes, after which the feed is caught up. */
     public Batch(List<Event> events, Position end, boolean pause) {
-        this(events, end, pause, CAUGHT_UP);
+        this(events, end, pause, CAUGHT_UP, false);
     }
 
     /** How far the feed is behind the database. */

@@ -163,7 +163,7 @@ public final class Generated implements DatabaseType {
                         Change change = change(new Table("db", split), Operation.CREATE, rowsInSnapshot + next++);
                         events.add(new Event.Write(at(next), List.of(change)));
                     }
-                    return new Batch(events, at(next), next == rowsInFeed, Batches.readUpTo(events));
+                    return new Batch(events, at(next), next == rowsInFeed, Batches.readUpTo(events), false);
                 }
 
                 @Override

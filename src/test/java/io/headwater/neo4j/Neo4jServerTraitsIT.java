@@ -246,7 +246,7 @@ class Neo4jServerTraitsIT {
                 .map(id -> new Change(
                         TABLE, Operation.DELETE, Identity.of(id), Neo4jRow.identity(id), null, null, null, null, 0))
                 .toList();
-        assertThat(((RowLookup) split.source).readAgain(TABLE, deletes, split.start))
+        assertThat(((RowLookup) split.source).readAgain(TABLE, deletes))
                 .extracting(
                         row -> Json.parse(JsonText.of(row.after())).path("n").asInt())
                 .containsExactlyInAnyOrder(1, 2);
@@ -256,7 +256,7 @@ class Neo4jServerTraitsIT {
                 SHOW DATABASES YIELD name RETURN CASE name WHEN 'system' THEN 'DENIED' ELSE 'GRANTED' END AS access,
                 'match' AS action, 'all_properties' AS resource, 'HOME' AS graph, 'NODE(Person)' AS segment
                 """;
-        assertThatThrownBy(() -> ((RowLookup) split.source).readAgain(TABLE, deletes, split.start))
+        assertThatThrownBy(() -> ((RowLookup) split.source).readAgain(TABLE, deletes))
                 .hasMessageContainingAll("neo4j.t", "TRAVERSE is denied", "GRANT MATCH", "on.stale.rows=keep");
     }
 

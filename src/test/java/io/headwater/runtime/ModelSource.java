@@ -35,8 +35,8 @@ class ModelSource implements SplitSource, Divisible {
         }
 
         @Override
-        public List<Change> readAgain(Table table, List<Change> rows, String position) {
-            return lookUp(table, rows, position);
+        public List<Change> readAgain(Table table, List<Change> rows) {
+            return lookUp(table, rows);
         }
     }
 
@@ -195,9 +195,9 @@ class ModelSource implements SplitSource, Divisible {
                 rows, rows.size() < maxRows ? null : rows.get(rows.size() - 1).rest(), at -> ((At) at).lsn() >= newest);
     }
 
-    List<Change> lookUp(Table table, List<Change> rows, String position) {
+    List<Change> lookUp(Table table, List<Change> rows) {
         failSometimes();
-        int lsn = later(Integer.parseInt(position));
+        int lsn = later(returned);
         return rows.stream()
                 .map(row -> new Model.Key(table, id(row)))
                 .filter(model.states.get(lsn)::containsKey)

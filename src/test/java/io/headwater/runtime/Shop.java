@@ -217,7 +217,7 @@ final class Shop implements DatabaseType {
                         events.add(event(log.get(next++), at(next)));
                     }
                     events.removeIf(Objects::isNull);
-                    return new Batch(events, at(next), true, Batches.readUpTo(events));
+                    return new Batch(events, at(next), true, Batches.readUpTo(events), false);
                 }
 
                 @Override

@@ -186,8 +186,8 @@ class TranslateCommandTest {
         Table orders = new Table("Shop", "Orders");
 
         assertThat(config.namespaces.captures(orders)).isTrue();
-        assertThat(config.records.hides(orders, List.of("ssn"))).isTrue();
-        assertThat(config.records.hides(orders, List.of("SSN"))).isFalse();
+        assertThat(config.records.filter(orders).hides(List.of("ssn"))).isTrue();
+        assertThat(config.records.filter(orders).hides(List.of("SSN"))).isFalse();
         assertThat(translate(
                                 "debezium",
                                 "capture.scope=database",

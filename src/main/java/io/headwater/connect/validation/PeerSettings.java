@@ -3,7 +3,6 @@ package io.headwater.connect.validation;
 import io.headwater.config.ConfigProblem;
 import io.headwater.spi.DatabaseType;
 import io.headwater.spi.optional.ConfigValidation;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -173,12 +172,11 @@ public final class PeerSettings {
     }
 
     static List<ConfigProblem> among(Set<String> given, Set<String> known, DatabaseType type) {
-        List<ConfigProblem> problems = new ArrayList<>();
-        given.stream()
+        return given.stream()
                 .filter(name -> !known.contains(name))
                 .sorted()
-                .forEach(name -> problem(name, type).ifPresent(problems::add));
-        return problems;
+                .flatMap(name -> problem(name, type).stream())
+                .toList();
     }
 
     static Optional<ConfigProblem> problem(String name, DatabaseType type) {

@@ -7,8 +7,6 @@ import io.headwater.config.ParsingValidator;
 import io.headwater.config.TableMatcher;
 import io.headwater.cosmos.position.FeedMode;
 import io.headwater.model.Table;
-import java.time.Duration;
-import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
@@ -63,11 +61,6 @@ public record CosmosConfig(HeadwaterConfig settings) {
 
     public FeedMode feed() {
         return settings.choice(FEED, FeedMode.class);
-    }
-
-    /** The latest-version feed reports no deletes. */
-    public Optional<Duration> defaultReconcileInterval() {
-        return feed() == FeedMode.LATEST ? Optional.of(Duration.ofHours(24)) : Optional.empty();
     }
 
     public DeleteMarks deleteMarks() {

@@ -12,17 +12,11 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The value of {@code cosmos.delete.when}: how applications mark an item as deleted. Any one mark is enough. */
-public final class DeleteMarks {
+public record DeleteMarks(List<Mark> marks) {
     private static final Pattern MARK = Pattern.compile("(?:([^:=]+):)?([^:=!<>]+)(?:==?([^=].*))?", Pattern.DOTALL);
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
     private static final Pattern UNMARKED = Pattern.compile("(?i)|null|false|0|0\\.0");
     private static final List<String> TTL = List.of("ttl");
-
-    private final List<Mark> marks;
-
-    private DeleteMarks(List<Mark> marks) {
-        this.marks = marks;
-    }
 
     public static DeleteMarks parse(String text) {
         return new DeleteMarks(
@@ -91,7 +85,7 @@ public final class DeleteMarks {
                         : value.strip().replaceFirst("^([\"'])(.*)\\1$", "$2").replaceAll("\\\\(.)", "$1"));
     }
 
-    private record Mark(
+    record Mark(
             TableMatcher containers,
             List<String> path,
             @Nullable String value) {

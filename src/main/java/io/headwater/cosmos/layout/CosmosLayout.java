@@ -77,7 +77,9 @@ public final class CosmosLayout implements PeerLayout {
     @Override
     public PeerFormat format(Table table, String topic) {
         boolean latest = config.feed() == FeedMode.LATEST;
-        if (latest && !keyField.isEmpty() && new RecordConfig(config.settings()).hides(table, List.of(keyField))) {
+        if (latest
+                && !keyField.isEmpty()
+                && new RecordConfig(config.settings()).filter(table).hides(List.of(keyField))) {
             throw SourceException.fatal("The field " + keyField + " is the key of " + table + ", so it cannot be"
                     + " hidden. Change " + KEY + ", or the field rules.");
         }

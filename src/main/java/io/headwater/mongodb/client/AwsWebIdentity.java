@@ -1,15 +1,12 @@
 package io.headwater.mongodb.client;
 
 import static io.headwater.config.TokenEndpoint.field;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.mongodb.AwsCredential;
 import io.headwater.config.TokenEndpoint;
 import io.headwater.model.SourceException;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -25,8 +22,6 @@ import org.jspecify.annotations.Nullable;
 final class AwsWebIdentity implements Supplier<AwsCredential> {
     private static final String TOKEN_FILE = "AWS_WEB_IDENTITY_TOKEN_FILE";
     private static final String ROLE = "AWS_ROLE_ARN";
-
-    private static final int MOST_BYTES = 1 << 16;
 
     /** STS gives credentials for an hour, and never for less than 15 minutes. */
     private static final long KEPT_NANOS = TimeUnit.MINUTES.toNanos(10);
@@ -90,8 +85,8 @@ final class AwsWebIdentity implements Supplier<AwsCredential> {
 
     /** Kubernetes replaces the token before it expires, so it is read each time. */
     private String token() {
-        try (InputStream in = new FileInputStream(required(TOKEN_FILE))) {
-            return new String(in.readNBytes(MOST_BYTES), UTF_8).strip();
+        try {
+            return TokenEndpoint.readToken(required(TOKEN_FILE));
         } catch (IOException e) {
             throw SourceException.outage("This worker can't read " + required(TOKEN_FILE) + ", which " + TOKEN_FILE
                     + " names. Mount the token, and let the worker's user read it.");

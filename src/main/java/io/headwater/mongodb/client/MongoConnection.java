@@ -203,15 +203,10 @@ public final class MongoConnection implements AutoCloseable {
      * list index, so those cases are left to the engine, which filters everything in any case.
      */
     public List<String> droppedPaths() {
-        List<String> paths = settings.records.excludedPaths().stream()
+        return settings.records.excludedPaths().stream()
                 .filter(path -> !isSharded() && !path.get(0).equals("_id"))
                 .filter(path -> path.stream().allMatch(name -> name.matches("[\\p{L}_][\\p{L}\\p{N}_ -]*")))
                 .map(path -> String.join(".", path))
-                .distinct()
-                .toList();
-        // The server refuses a path beside its parent.
-        return paths.stream()
-                .filter(path -> paths.stream().noneMatch(other -> path.startsWith(other + ".")))
                 .toList();
     }
 

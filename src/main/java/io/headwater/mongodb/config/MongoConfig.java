@@ -130,13 +130,9 @@ public final class MongoConfig {
                                 + " and so of its records' keys. Have the stages keep that field as it is."));
     }
 
-    public boolean sendsChanges() {
-        return shared.updates().hasChanges();
-    }
-
     /** Whether an update's changed paths are read. They would show what a stage on {@code fullDocument} hides. */
     public boolean readsChangedPaths() {
-        return sendsChanges() || (layout.describesUpdates() && !pipeline.readsDocument());
+        return shared.updates().hasChanges() || (layout.describesUpdates() && !pipeline.readsDocument());
     }
 
     /** Whether an update needs its document: to send it, or to take the record's key from it. */

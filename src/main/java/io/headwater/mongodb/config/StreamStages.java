@@ -8,7 +8,6 @@ import static io.headwater.mongodb.config.UserPipeline.HAS_BEFORE;
 import io.headwater.mongodb.value.DocumentKey;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.bson.BsonArray;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
@@ -64,7 +63,8 @@ record StreamStages(List<PipelineStage> stages, boolean view, boolean collated) 
                 + HAS_AFTER + "'}, {$ne: ['$operationType', 'delete']}]}]}");
         return List.of(new BsonDocument(
                 "$match",
-                anyOf(
+                operator(
+                        "$or",
                         new BsonDocument("$expr", lacksImage),
                         onlyWhere(HAS_AFTER, after),
                         onlyWhere(HAS_BEFORE, EventPaths.movedQuery(after, AFTER, BEFORE)))));
@@ -125,11 +125,7 @@ record StreamStages(List<PipelineStage> stages, boolean view, boolean collated) 
         // The server tries alternatives in any order, and an expression can fail on an event that it was not meant for.
         BsonDocument condition =
                 EventPaths.withExpressions(match.body(), test -> UserPipeline.choice(exempt, BsonBoolean.FALSE, test));
-        return anyOf(new BsonDocument("$expr", exempt), condition);
-    }
-
-    private static BsonDocument anyOf(BsonDocument... queries) {
-        return operator("$or", queries);
+        return operator("$or", new BsonDocument("$expr", exempt), condition);
     }
 
     private static BsonDocument isOperation(String type) {
@@ -145,6 +141,6 @@ record StreamStages(List<PipelineStage> stages, boolean view, boolean collated) 
     }
 
     private static BsonDocument operator(String name, BsonValue... operands) {
-        return new BsonDocument(name, new BsonArray(Stream.of(operands).toList()));
+        return new BsonDocument(name, new BsonArray(List.of(operands)));
     }
 }

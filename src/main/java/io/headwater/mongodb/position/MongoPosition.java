@@ -189,14 +189,12 @@ public record MongoPosition(
         return newestToken().length() > ResumeToken.TIME_DIGITS && (!filter.isEmpty() || !sent.isEmpty());
     }
 
-    BsonDocument token() {
-        BsonDocument token = new BsonDocument("_data", new BsonString(data));
-        return typeBits == null ? token : token.append("_typeBits", typeBits);
-    }
-
     @Override
     public String text() {
-        BsonDocument fields = token();
+        BsonDocument fields = new BsonDocument("_data", new BsonString(data));
+        if (typeBits != null) {
+            fields.put("_typeBits", typeBits);
+        }
         if (!filter.isEmpty()) {
             fields.put("filter", new BsonString(filter));
         }

@@ -1,6 +1,5 @@
 package io.headwater.mongodb.stream;
 
-import com.mongodb.MongoServerException;
 import com.mongodb.client.ChangeStreamIterable;
 import com.mongodb.client.MongoCluster;
 import com.mongodb.client.model.Aggregates;
@@ -67,19 +66,15 @@ final class WidestStream {
     }
 
     private boolean isAllowed(Scope scope) {
-        try {
-            scope.apply(connection.client, TOKEN_ONLY)
-                    .batchSize(1)
-                    .withDocumentClass(RawBsonDocument.class)
-                    .cursor()
-                    .close();
-            return true;
-        } catch (MongoServerException e) {
-            // Hosted services refuse with codes of their own.
-            if (MongoErrors.isOutage(e)) {
-                throw e;
-            }
-            return false;
-        }
+        return MongoErrors.unlessRefused(
+                () -> {
+                    scope.apply(connection.client, TOKEN_ONLY)
+                            .batchSize(1)
+                            .withDocumentClass(RawBsonDocument.class)
+                            .cursor()
+                            .close();
+                    return true;
+                },
+                false);
     }
 }

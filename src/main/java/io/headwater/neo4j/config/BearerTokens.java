@@ -1,7 +1,6 @@
 package io.headwater.neo4j.config;
 
 import static io.headwater.config.TokenEndpoint.field;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.config.ConfigGroup;
@@ -10,9 +9,7 @@ import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.TokenEndpoint;
 import io.headwater.model.SourceException;
 import io.headwater.runtime.schedule.TaskThreads;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -34,7 +31,6 @@ public final class BearerTokens implements AuthTokenManager {
 
     private static final Duration FILE_KEPT = Duration.ofSeconds(5);
     private static final long USUAL_LIFE_SECONDS = 300;
-    private static final int MOST_BYTES = 64 << 10;
     /** Nothing else is taken from a file, so that a config can't send just any of the worker's files to a server. */
     private static final String JWT = "eyJ[\\w-]++\\.[\\w-]++\\.[\\w-]*+";
 
@@ -101,8 +97,8 @@ public final class BearerTokens implements AuthTokenManager {
     }
 
     private FetchedToken fromFile() {
-        try (InputStream in = new FileInputStream(settings.text(FILE))) {
-            String token = new String(in.readNBytes(MOST_BYTES), UTF_8).strip();
+        try {
+            String token = TokenEndpoint.readToken(settings.text(FILE));
             if (token.matches(JWT)) {
                 return fetched(token, FILE_KEPT);
             }

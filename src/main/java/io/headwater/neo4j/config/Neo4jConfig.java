@@ -4,7 +4,6 @@ import io.headwater.config.ConfigProblem;
 import io.headwater.config.ConfigProblems;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.model.Operation;
-import io.headwater.neo4j.config.pattern.PatternException;
 import io.headwater.neo4j.config.pattern.PatternParser;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -110,7 +109,7 @@ public final class Neo4jConfig {
         problems.addIf(table.isBlank(), PREFIX + table, "Name the table, as in " + PREFIX + "people.");
         try {
             selections.add(new Selection(table, patterns, filter, null));
-        } catch (PatternException e) {
+        } catch (IllegalArgumentException e) {
             String hint = table.contains(".") ? " If this is a filter, end its name with one of " + FILTERS + "." : "";
             problems.add(PREFIX + table, e.getMessage() + hint);
         }
@@ -120,7 +119,7 @@ public final class Neo4jConfig {
         String text = given.getOrDefault(key, "");
         try {
             return text.isBlank() || !isFilter(key, text) ? otherwise : parser.apply(text);
-        } catch (IllegalArgumentException | PatternException e) {
+        } catch (IllegalArgumentException e) {
             problems.add(PREFIX + key, String.valueOf(e.getMessage()));
             return otherwise;
         }

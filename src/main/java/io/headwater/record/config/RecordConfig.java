@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -71,13 +72,12 @@ public final class RecordConfig {
     private final List<FieldRule> typeOverrides;
     private final TableFilters filters;
     private final OutboxConfig outbox;
-    private final DatabaseLayouts layouts;
 
     public RecordConfig(HeadwaterConfig settings) {
         this.settings = settings;
         outbox = new OutboxConfig(settings);
         typeOverrides = TypeOverrides.parse(settings.text(SCHEMA_TYPES));
-        layouts = settings.shared(DatabaseLayouts.class, () -> new DatabaseLayouts(Map::of));
+
         // Shared, so that a rename reaches every user of the filters.
         filters = settings.shared(
                 TableFilters.class,
@@ -92,7 +92,7 @@ public final class RecordConfig {
 
     /** Makes a database's layouts known to every RecordConfig of these settings. Called before the first is made. */
     public static void setLayouts(HeadwaterConfig settings, PeerLayouts layouts) {
-        var unused = settings.shared(DatabaseLayouts.class, () -> new DatabaseLayouts(layouts));
+        var unused = settings.shared(PeerLayouts.class, () -> layouts);
     }
 
     /** What is wrong with these settings taken together. */
@@ -127,7 +127,10 @@ public final class RecordConfig {
 
     /** Null for Headwater's own layout, and for one that the database lacks, which {@link #problems} reports. */
     public @Nullable PeerLayout peerLayout() {
-        return layouts.chosen(layout(), settings);
+        PeerLayouts database = settings.shared(PeerLayouts.class, () -> Map::of);
+        Function<HeadwaterConfig, PeerLayout> create = database.layouts().get(layout());
+        // It is made at first use, since a layout may itself read the record settings.
+        return create == null ? null : settings.shared(PeerLayout.class, () -> create.apply(settings));
     }
 
     /** Whether rows are Structs under an inferred schema. */
@@ -225,11 +228,6 @@ public final class RecordConfig {
         return paths.stream()
                 .filter(path -> IntStream.range(1, path.size()).noneMatch(end -> paths.contains(path.subList(0, end))))
                 .toList();
-    }
-
-    /** Whether a scalar at this path is excluded, not included, or masked. */
-    public boolean hides(Table table, List<String> path) {
-        return filter(table).hides(path);
     }
 
     public FieldFilter filter(Table table) {

@@ -8,13 +8,10 @@ import io.headwater.config.ConfigProblems;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.ParsingValidator;
 import io.headwater.record.schema.ColumnRules;
-import io.headwater.record.schema.ColumnRules.Need;
 import io.headwater.record.schema.TypeOverrides;
 import java.math.RoundingMode;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.common.config.ConfigDef;
 
 /** The settings that make Headwater's own records suit a sink connector that reads them, such as a JDBC sink. */
@@ -116,19 +113,9 @@ public record SinkFormatConfig(HeadwaterConfig settings) {
 
     /** Under {@code key.format=primary}, no column gets one of the names in {@code keyColumns}. */
     public ColumnRules columns(List<String> keyColumns) {
-        Set<Need> needs = EnumSet.noneOf(Need.class);
-        if (plain()) {
-            needs.add(Need.PLAIN_COLUMNS);
-        }
-        if (summable()) {
-            needs.add(Need.SUMS);
-        }
-        if (settings.originals().get("value.converter") instanceof String name
-                && name.strip().matches(".*Protobuf(Converter)?")) {
-            needs.add(Need.PROTOBUF);
-        }
-        return new ColumnRules(
-                needs, decimals(), rounding(), keyFormat() == KeyFormat.PRIMARY ? keyColumns : List.of());
+        boolean protobuf = settings.original("value.converter").matches(".*Protobuf(Converter)?");
+        List<String> reserved = keyFormat() == KeyFormat.PRIMARY ? keyColumns : List.of();
+        return new ColumnRules(plain(), summable(), protobuf, decimals(), rounding(), reserved);
     }
 
     /** Whether each setting has another value than its default. */

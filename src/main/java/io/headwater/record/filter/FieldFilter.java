@@ -68,14 +68,9 @@ public final class FieldFilter {
         return !at(path).isUntouched();
     }
 
-    /** The dotted path of the first scalar in a row that would be left out or masked, or null if there is none. */
-    public @Nullable String firstHidden(Value row) {
-        return firstHidden(root, Tree.of(row), "");
-    }
-
     /** A shard key or a partition key is known only from the rows. */
     public void requireIdentityKept(Change change) {
-        String altered = firstHidden(change.identityFields());
+        String altered = firstHidden(root, Tree.of(change.identityFields()), "");
         if (altered != null) {
             throw SourceException.fatal("The field " + altered + " identifies the rows of " + change.table()
                     + ", so it cannot be hidden. Add it to fields.include if that is set, and take it out of "
@@ -88,6 +83,7 @@ public final class FieldFilter {
         return !isEmpty() && firstHidden(at(path), node, "") != null;
     }
 
+    /** The dotted path of the first scalar that would be left out or masked, or null if there is none. */
     private static @Nullable String firstHidden(FilterNode filterNode, @Nullable Object node, String path) {
         if (filterNode.isUntouched()) {
             return null;

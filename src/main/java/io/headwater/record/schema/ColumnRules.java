@@ -10,7 +10,6 @@ import io.headwater.model.value.Value;
 import io.headwater.record.schema.FieldType.Basic;
 import java.math.RoundingMode;
 import java.util.List;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
@@ -18,16 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** What the settings for sinks, and the converter, make of a row's values. */
 public final class ColumnRules {
     public static final String TEXT = "text";
-    public static final ColumnRules DEFAULT = new ColumnRules(Set.of(), TEXT, RoundingMode.UNNECESSARY, List.of());
-
-    /** What a topic's readers need of its rows. */
-    public enum Need {
-        PLAIN_COLUMNS,
-        /** All the numbers of a key are in one field. */
-        SUMS,
-        /** Protobuf has no null in a list, and no timestamp outside the years 1 to 9999. */
-        PROTOBUF
-    }
+    static final ColumnRules DEFAULT = new ColumnRules(false, false, false, TEXT, RoundingMode.UNNECESSARY, List.of());
 
     /** Whether a row is plain columns, with its objects and lists as JSON text. */
     final boolean plain;
@@ -38,12 +28,23 @@ public final class ColumnRules {
     private final @Nullable FieldType decimals;
     private final List<String> reserved;
 
-    /** @param reserved the names that no top-level field may have */
-    public ColumnRules(Set<Need> needs, String decimals, RoundingMode rounding, List<String> reserved) {
+    /**
+     * @param sums whether all the numbers of a key are in one field
+     * @param protobuf whether the converter is Protobuf's, which has no null in a list, and no timestamp outside the
+     *     years 1 to 9999
+     * @param reserved the names that no top-level field may have
+     */
+    public ColumnRules(
+            boolean plain,
+            boolean sums,
+            boolean protobuf,
+            String decimals,
+            RoundingMode rounding,
+            List<String> reserved) {
         FieldType type = decimalsType(decimals);
-        this.plain = needs.contains(Need.PLAIN_COLUMNS);
-        this.protobuf = needs.contains(Need.PROTOBUF);
-        this.sums = needs.contains(Need.SUMS);
+        this.plain = plain;
+        this.sums = sums;
+        this.protobuf = protobuf;
         this.rounding = rounding;
         this.decimals = type == null ? null : type.rounded(rounding);
         this.reserved = reserved;

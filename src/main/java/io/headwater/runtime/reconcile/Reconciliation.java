@@ -12,11 +12,8 @@ import io.headwater.replay.TopicCursor;
 import io.headwater.replay.TopicIndex;
 import io.headwater.runtime.StaleRowPolicy;
 import io.headwater.runtime.emit.Repair;
-import io.headwater.spi.Position;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -225,17 +222,13 @@ final class Reconciliation {
             verify();
             return;
         }
-        Map<ReconcileTarget, Position> positions = new HashMap<>();
-        targets.forEach(
-                target -> positions.put(target, target.split().tracker.offset().newest()));
+
         // The list outlives an attempt that fails, since the pass does not go back.
         List<TopicScan.StaleRow> stale = new ArrayList<>();
         whileOwning(
                 () -> {
                     requireNonNull(scan).findStale(pass, stale);
-                    return deletes.of(
-                            stale.stream().distinct().toList(),
-                            target -> requireNonNull(positions.get(target)).text());
+                    return deletes.of(stale.stream().distinct().toList());
                 },
                 found -> {
                     found.forEach(this::queue);

@@ -37,8 +37,7 @@ final class StaleRowDeletes {
         this.schemas = schemas;
     }
 
-    /** @param positions of the newest change that each target's split has sent */
-    List<Deletes> of(List<TopicScan.StaleRow> rows, Function<ReconcileTarget, String> positions) {
+    List<Deletes> of(List<TopicScan.StaleRow> rows) {
         Origin origin = new Origin(System.currentTimeMillis(), null, List.of());
         Map<ReconcileTarget, List<Repair>> byTarget = new LinkedHashMap<>();
         for (TopicScan.StaleRow stale : rows) {
@@ -48,20 +47,20 @@ final class StaleRowDeletes {
         List<Deletes> deletes = new ArrayList<>();
         byTarget.forEach((target, repairs) -> {
             schemas.prepare(target.split().source, target.table(), Stream::empty);
-            deletes.add(new Deletes(target, repairs, lookUp(target, repairs, positions.apply(target))));
+            deletes.add(new Deletes(target, repairs, lookUp(target, repairs)));
         });
         return deletes;
     }
 
     /** A cleared row is deleted even if a row of its identity exists again, since that one is yet to be sent. */
-    private static List<Change> lookUp(ReconcileTarget target, List<Repair> repairs, String position) {
+    private static List<Change> lookUp(ReconcileTarget target, List<Repair> repairs) {
         List<Change> known = repairs.stream()
                 .map(Repair::change)
                 .filter(change -> !change.identityFields().equals(NO_FIELDS))
                 .toList();
         return target.request().method() != ReconcileState.Method.CLEAR
                         && target.split().source instanceof RowLookup lookup
-                ? lookup.readAgain(target.table(), known, position)
+                ? lookup.readAgain(target.table(), known)
                 : List.of();
     }
 

@@ -243,11 +243,10 @@ public final class IncrementalSnapshot {
             return;
         }
         readingAgain = true;
-        Position position = tracker.offset().newest();
         if (!(source instanceof RowLookup lookup)) {
             throw new IllegalStateException("A feed with partial updates needs a RowLookup");
         }
-        background.run(() -> lookup.readAgain(window.table, stale, position.text()), rows -> {
+        background.run(() -> lookup.readAgain(window.table, stale), rows -> {
             readingAgain = false;
             if (!window.isAbandoned()) {
                 send(window, rows.stream().collect(Collectors.toMap(Change::identity, row -> row)));

@@ -45,20 +45,14 @@ final class SchemaLookAhead {
 
     /** The progress of the reads during one wait. */
     private final class Scan {
-        final long readsAt;
-        SnapshotState unread;
-        final FeedCursor feed;
+        final long readsAt = wakeup.now() + READ_AFTER_MILLIS;
+        final FeedCursor feed = feedFrom.apply(tracker.offset());
+        SnapshotState unread = tracker.offset().snapshots();
         boolean feedEnded;
         boolean logged;
         boolean reading;
         int reads;
         PageSize chunkSize = budget.newChunkSize();
-
-        Scan(long readsAt, SnapshotState unread, FeedCursor feed) {
-            this.readsAt = readsAt;
-            this.unread = unread;
-            this.feed = feed;
-        }
     }
 
     private final String split;
@@ -111,7 +105,7 @@ final class SchemaLookAhead {
         }
         queue.inferAhead();
         if (scan == null) {
-            scan = begin();
+            scan = new Scan();
         }
         if (!scan.reading && (unsampled.hasNext() || hasMoreToRead(scan)) && budget.beginLookAhead(wakeup)) {
             readNext(scan);
@@ -124,11 +118,6 @@ final class SchemaLookAhead {
         if (ended != null && !ended.reading) {
             close(ended);
         }
-    }
-
-    private Scan begin() {
-        FeedCursor feed = feedFrom.apply(tracker.offset());
-        return new Scan(wakeup.now() + READ_AFTER_MILLIS, tracker.offset().snapshots(), feed);
     }
 
     private boolean hasMoreToRead(Scan scan) {

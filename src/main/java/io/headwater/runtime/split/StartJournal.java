@@ -57,6 +57,7 @@ final class StartJournal {
         this.enabled = staleRows.config().readsTopics()
                 && (settings.start() instanceof Start.Now
                         || (settings.start() instanceof Start.Snapshot && !staleRows.reconcilesAll()));
+        this.latest = enabled ? null : Map.of();
         this.records = records;
         this.clients = clients;
     }
@@ -68,7 +69,7 @@ final class StartJournal {
     /** The starts of those splits that no earlier task has seen stored. Blocks. */
     synchronized Map<String, SplitOffset> unconfirmed(List<String> splits) {
         Map<String, SplitOffset> starts = new HashMap<>();
-        for (String split : enabled ? splits : List.<String>of()) {
+        for (String split : splits) {
             JournalEntry entry = latest().get(key(split));
             if (entry != null && !entry.packed.isEmpty()) {
                 starts.put(split, unpack(entry.packed));
@@ -79,12 +80,10 @@ final class StartJournal {
 
     /** When the connector first ran: this time, unless a start that is not stored tells of an earlier one. Blocks. */
     synchronized long firstStartMillis(long millis) {
-        return !enabled
-                ? millis
-                : latest().values().stream()
-                        .filter(entry -> !entry.packed.isEmpty())
-                        .mapToLong(entry -> unpack(entry.packed).metadata().beganMillis())
-                        .reduce(millis, Math::min);
+        return latest().values().stream()
+                .filter(entry -> !entry.packed.isEmpty())
+                .mapToLong(entry -> unpack(entry.packed).metadata().beganMillis())
+                .reduce(millis, Math::min);
     }
 
     Message carrying(String split, SplitOffset start) {

@@ -33,12 +33,12 @@ public final class PatternParser {
         in = new PatternScanner(text);
     }
 
-    /** One pattern or more. Throws {@link PatternException}. */
+    /** One pattern or more. Throws {@link IllegalArgumentException}. */
     public static List<Pattern> parse(String text) {
         return new PatternParser(text).patterns();
     }
 
-    /** A map literal, such as <code>{app: 'shop'}</code>. Throws {@link PatternException}. */
+    /** A map literal, such as <code>{app: 'shop'}</code>. Throws {@link IllegalArgumentException}. */
     public static Map<String, Object> parseMap(String text) {
         PatternScanner in = new PatternScanner(text);
         Map<String, Object> map = Literals.map(in, 1);

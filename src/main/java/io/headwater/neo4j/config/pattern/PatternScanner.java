@@ -92,14 +92,14 @@ final class PatternScanner {
         return name.toString();
     }
 
-    PatternException error(String problem) {
+    IllegalArgumentException error(String problem) {
         return errorAt(mark(), problem);
     }
 
-    PatternException errorAt(int index, String problem) {
+    IllegalArgumentException errorAt(int index, String problem) {
         int column = text.codePointCount(0, index) + 1;
         String rest = text.substring(index, Math.min(text.length(), index + EXCERPT));
         String where = rest.isEmpty() ? "at the end" : "at \"" + rest.replaceAll("\\p{Cntrl}", " ") + "\"";
-        return new PatternException("Column " + column + ", " + where + ": " + problem + ".");
+        return new IllegalArgumentException("Column " + column + ", " + where + ": " + problem + ".");
     }
 }

@@ -73,8 +73,9 @@ public record KeyDecoder(int tableFields, Function<Table, List<List<String>>> li
         return row;
     }
 
-    private static @Nullable List<@Nullable String> avro(byte[] bytes, int prefix, int fields, boolean required) {
-        if (prefix > 0 && bytes[0] != 0) {
+    /** Null unless the bytes after the prefix are exactly so many strings. */
+    static @Nullable List<@Nullable String> avro(byte[] bytes, int prefix, int fields, boolean required) {
+        if (prefix > 0 && (bytes.length == 0 || bytes[0] != 0)) {
             return null;
         }
         AvroStrings in = new AvroStrings(bytes, prefix);

@@ -1,6 +1,7 @@
 package io.headwater.runtime.reconcile.recognize;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.model.RowKey;
@@ -35,14 +36,9 @@ public record PeerKeys(@Nullable PeerRows rows, Map<String, Table> tablesByTopic
             texts.add(text.textValue());
         }
         for (int prefix : KeyDecoder.AVRO_PREFIXES) {
-            try {
-                AvroStrings in = new AvroStrings(key, prefix);
-                String avro = in.next();
-                if (in.isAtEnd() && (prefix == 0 || key[0] == 0)) {
-                    texts.add(avro);
-                }
-            } catch (IllegalArgumentException notAvro) {
-                // Another prefix may fit.
+            List<@Nullable String> avro = KeyDecoder.avro(key, prefix, 1, true);
+            if (avro != null) {
+                texts.add(requireNonNull(avro.get(0)));
             }
         }
         return texts;

@@ -93,7 +93,7 @@ class PatternParserTest {
     @ParameterizedTest(name = "{2}")
     @MethodSource
     void errors(String text, int column, String advice) {
-        assertThatExceptionOfType(PatternException.class)
+        assertThatExceptionOfType(IllegalArgumentException.class)
                 .isThrownBy(() -> PatternParser.parse(text))
                 .withMessageStartingWith("Column " + column + ",")
                 .withMessageContaining(advice);

@@ -43,7 +43,7 @@ class PatternPropertiesTest {
             List<Pattern> parsed;
             try {
                 parsed = PatternParser.parse(text.toString());
-            } catch (PatternException e) {
+            } catch (IllegalArgumentException e) {
                 assertThat(Integer.parseInt(e.getMessage().replaceFirst("(?s)^Column (\\d+),.*", "$1")))
                         .isBetween(1, text.length() + 1);
                 continue;
