@@ -77,8 +77,8 @@ final class Comparison {
                 : summary + "; " + count(KeyOutcome.REFERENCED) + " sent by reference.";
     }
 
-    private long count(KeyOutcome verdict) {
-        return counts.getOrDefault(verdict, 0L);
+    private long count(KeyOutcome outcome) {
+        return counts.getOrDefault(outcome, 0L);
     }
 
     private void findExtra(ConsumerRecord<byte[], byte[]> record, long row, DiskMap spellings) {

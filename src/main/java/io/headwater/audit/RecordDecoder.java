@@ -22,15 +22,16 @@ final class RecordDecoder {
     private final ConverterJson keys;
     private final ConverterJson values;
     private final RowDigests digests;
+    private final boolean flat;
     private final UnaryOperator<JsonNode> rowIn;
 
     RecordDecoder(AuditedConnector audited) {
         this.keys = new ConverterJson(audited.settings(), "key.converter");
         this.values = new ConverterJson(audited.settings(), "value.converter");
-        this.digests =
-                new RowDigests(audited.records().typed(), audited.records().flat());
+        this.digests = new RowDigests(audited.records().typed());
+        this.flat = audited.records().flat();
         PeerLayout peer = audited.records().peerLayout();
-        this.rowIn = peer == null ? digests::rowIn : requireNonNull(peer.rowReader());
+        this.rowIn = peer == null ? value -> flat ? value : value.path("after") : requireNonNull(peer.rowReader());
     }
 
     String key(Message message) {
@@ -50,7 +51,7 @@ final class RecordDecoder {
     }
 
     boolean isTruncation(JsonNode value) {
-        return !digests.flat() && value.path("op").asText().equals("t");
+        return !flat && value.path("op").asText().equals("t");
     }
 
     /** Or a tombstone. */

@@ -9,11 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 
 /** Reduces a row to 64 bits of its SHA-256, whatever the order of its fields and the spelling of its numbers. */
-record RowDigests(boolean typed, boolean flat) {
-    /** The row in a record's value, or a missing or null node. */
-    JsonNode rowIn(JsonNode value) {
-        return flat ? value : value.path("after");
-    }
+record RowDigests(boolean typed) {
 
     long of(JsonNode row) {
         StringBuilder text = new StringBuilder();

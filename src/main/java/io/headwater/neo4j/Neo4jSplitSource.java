@@ -138,8 +138,7 @@ final class Neo4jSplitSource implements SplitSource, RowLookup {
         if (rows.stream().anyMatch(row -> row.operation() != Operation.DELETE)) {
             return snapshotReader(table).readAgain(rows);
         }
-        // A row that is not found will be deleted, and Neo4j hides rows without an error. Privileges can change at any
-        // time.
+        // A row that is not found will be deleted. Neo4j hides rows without an error, and privileges can change.
         requireVisible(table);
         List<Change> found = snapshotReader(table).readAgain(rows);
         requireVisible(table);

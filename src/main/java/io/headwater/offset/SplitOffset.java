@@ -27,15 +27,9 @@ public record SplitOffset(
         Map<String, String> successors,
         @Nullable OpenTransaction transaction) {
 
-    /** Between transactions. */
-    public SplitOffset(
-            Position position,
-            @Nullable Partial partial,
-            Metadata metadata,
-            SnapshotState snapshots,
-            ReconcileState reconciliation,
-            Map<String, String> successors) {
-        this(position, partial, metadata, snapshots, reconciliation, successors, null);
+    /** For a split that begins here, between events and transactions. */
+    public SplitOffset(Position position, Metadata metadata, SnapshotState snapshots, ReconcileState reconciliation) {
+        this(position, null, metadata, snapshots, reconciliation, Map.of(), null);
     }
 
     /** Stands in for a position in the list of known splits. */
@@ -80,7 +74,8 @@ public record SplitOffset(
                 new Metadata(null, List.of(), 0, beganMillis, RuleHistory.NONE, SettingsHistory.NONE, List.of()),
                 SnapshotState.NONE,
                 ReconcileState.UNKNOWN,
-                successors);
+                successors,
+                null);
     }
 
     public SplitOffset at(Position next) {

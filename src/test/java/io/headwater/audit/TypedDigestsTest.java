@@ -26,6 +26,6 @@ class TypedDigestsTest {
     }
 
     private static long digest(String row) {
-        return new RowDigests(true, false).of(Json.parse(row.replace('\'', '"').replace("`", "\\\"")));
+        return new RowDigests(true).of(Json.parse(row.replace('\'', '"').replace("`", "\\\"")));
     }
 }

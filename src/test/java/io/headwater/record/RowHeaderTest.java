@@ -42,7 +42,7 @@ class RowHeaderTest {
                 new Identity(Arrays.asList("17", null)),
                 new RowKey(table, List.of("code"), List.of("x")));
 
-        assertThat(RowHeader.parse(stored.getBytes(UTF_8))).isEqualTo(header);
+        assertThat(RowHeader.parse(new String(stored.getBytes(UTF_8), UTF_8))).isEqualTo(header);
         assertThat(text(header)).isEqualTo(stored);
     }
 
@@ -62,7 +62,7 @@ class RowHeaderTest {
                     random.nextBoolean() ? null : new RowKey(table, List.of(awkward(), awkward()), parts(2)));
             for (HeaderConverter converter : converters) {
                 byte[] bytes = converter.fromConnectHeader("t", RowHeader.NAME, Schema.STRING_SCHEMA, text(header));
-                assertThat(RowHeader.parse(bytes)).isEqualTo(header);
+                assertThat(RowHeader.parse(new String(bytes, UTF_8))).isEqualTo(header);
             }
         }
     }
@@ -71,7 +71,7 @@ class RowHeaderTest {
     void aLongKeyIsLeftOut() {
         RowHeader header = new RowHeader(1, Recorder.TABLE, 2, 3, false, Identity.of("x".repeat(5000)), null);
 
-        assertThat(RowHeader.parse(text(header).getBytes(UTF_8)))
+        assertThat(RowHeader.parse(new String(text(header).getBytes(UTF_8), UTF_8)))
                 .isEqualTo(new RowHeader(1, Recorder.TABLE, 2, 3, false, null, null));
     }
 
@@ -79,8 +79,7 @@ class RowHeaderTest {
     void damagedTextIsNoHeader() {
         assertThat(List.of(
                         "", "hw2/1/a/b//", "hw1/", "hw1/x/a/b//", "hw1/1/~/b//", "hw1/1/a/b//;%0", "hw1/1/a/b//;1;k"))
-                .allSatisfy(text ->
-                        assertThat(RowHeader.parse(text.getBytes(UTF_8))).isNull());
+                .allSatisfy(text -> assertThat(RowHeader.parse(text)).isNull());
     }
 
     @ParameterizedTest

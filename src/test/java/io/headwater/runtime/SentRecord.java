@@ -1,7 +1,5 @@
 package io.headwater.runtime;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.model.Table;
 import io.headwater.offset.OffsetFormat;
 import io.headwater.offset.ReconcileState;
@@ -72,7 +70,7 @@ record SentRecord(OutgoingRecord record, int partition, int run, int number, int
         Object header = value() == null
                 ? ""
                 : record.headers().lastWithName(RowHeader.NAME).value();
-        RowHeader parsed = RowHeader.parse(header.toString().getBytes(UTF_8));
+        RowHeader parsed = RowHeader.parse(header.toString());
         return parsed != null && parsed.digest() != 0;
     }
 

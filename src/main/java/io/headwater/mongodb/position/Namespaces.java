@@ -13,7 +13,10 @@ import org.bson.BsonString;
 import org.bson.Document;
 import org.jspecify.annotations.Nullable;
 
-/** Which collections are captured, as a test here and as a filter on the server. */
+/**
+ * Which collections are captured, as a test here and as a filter on the server. Unlike a {@code TableMatcher}, it tries
+ * a glob on the qualified name alone, so that {@code shop.*} lets a stream watch only that database.
+ */
 public record Namespaces(Globs include, Globs exclude) {
     /**
      * The server's own collections, Queryable Encryption's, and the temporary ones that {@code $out} and similar

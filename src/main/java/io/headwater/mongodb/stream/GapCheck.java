@@ -102,9 +102,10 @@ public final class GapCheck {
         }
         List<BsonDocument> stages = stages(time, collection);
         try {
-            String first = firstToken(
-                    sameScope ? StreamPipeline.watch(connection, cluster, stages) : cluster.watch(stages), time);
-            return !ResumeToken.time(first).equals(time) || !first.contains(collection);
+            ChangeStreamIterable<?> stream =
+                    sameScope ? StreamPipeline.watch(connection, cluster, stages) : cluster.watch(stages);
+            String first = firstToken(from(time, stream), time);
+            return first == null || !ResumeToken.time(first).equals(time) || !first.contains(collection);
         } catch (MongoServerException e) {
             // Hosted services refuse with codes of their own, so any lasting refusal may be a missing privilege.
             if (sameScope || MongoErrors.classify(e).kind() != SourceException.Kind.FATAL) {
@@ -121,7 +122,10 @@ public final class GapCheck {
     /** For validation: opens the stream that a check opens, without waiting for what it shows. */
     public static void tryOut(MongoConnection connection) {
         BsonTimestamp now = connection.now();
-        open(StreamPipeline.watch(connection, stages(now, "0".repeat(32))), now).close();
+        from(now, StreamPipeline.watch(connection, stages(now, "0".repeat(32))))
+                .withDocumentClass(RawBsonDocument.class)
+                .cursor()
+                .close();
     }
 
     private static List<BsonDocument> stages(BsonTimestamp time, String collection) {
@@ -134,24 +138,24 @@ public final class GapCheck {
                 Aggregates.project(Projections.include("_id")).toBsonDocument());
     }
 
-    private static MongoChangeStreamCursor<RawBsonDocument> open(ChangeStreamIterable<?> stream, BsonTimestamp time) {
-        return (MongoChangeStreamCursor<RawBsonDocument>) stream.showExpandedEvents(true)
-                .startAtOperationTime(time)
-                .batchSize(1)
-                .maxAwaitTime(200, TimeUnit.MILLISECONDS)
-                .withDocumentClass(RawBsonDocument.class)
-                .cursor();
+    private static ChangeStreamIterable<?> from(BsonTimestamp time, ChangeStreamIterable<?> stream) {
+        return stream.showExpandedEvents(true).startAtOperationTime(time).batchSize(1);
     }
 
-    /** The token of the first event from a time on, or of a later time if the stream passes it without one. */
-    private static String firstToken(ChangeStreamIterable<?> stream, BsonTimestamp time) {
-        try (MongoChangeStreamCursor<RawBsonDocument> cursor = open(stream, time)) {
+    /** The token of a stream's first event, or null if the stream gets past a time without one. */
+    static @Nullable String firstToken(ChangeStreamIterable<?> stream, BsonTimestamp until) {
+        try (var cursor = (MongoChangeStreamCursor<RawBsonDocument>) stream.maxAwaitTime(200, TimeUnit.MILLISECONDS)
+                .withDocumentClass(RawBsonDocument.class)
+                .cursor()) {
             while (true) {
                 RawBsonDocument event = cursor.tryNext();
-                BsonDocument token = event != null ? event.getDocument("_id") : cursor.getResumeToken();
-                String data = token == null ? null : token.getString("_data").getValue();
-                if (data != null && (event != null || ResumeToken.time(data).compareTo(time) > 0)) {
-                    return data;
+                if (event != null) {
+                    return event.getDocument("_id").getString("_data").getValue();
+                }
+                BsonDocument token = cursor.getResumeToken();
+                if (token != null
+                        && ResumeToken.time(token.getString("_data").getValue()).compareTo(until) > 0) {
+                    return null;
                 }
             }
         }

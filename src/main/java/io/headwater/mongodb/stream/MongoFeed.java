@@ -82,8 +82,7 @@ public final class MongoFeed implements Feed {
         if (pending.isEmpty()) {
             position = cursor.position();
         }
-        // No event says that it is a transaction's last. An empty reply does, and so does a token that is past all
-        // events.
+        // No event says that it ends its transaction. Only an empty reply does, or a token past all events.
         boolean midTransaction = !quiet && ResumeToken.isOfEvent(position.data());
         return new Batch(events, new MongoBatchEnd(position, quiet), false, readUpToMillis, midTransaction);
     }

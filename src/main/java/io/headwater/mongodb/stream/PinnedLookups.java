@@ -1,24 +1,20 @@
 package io.headwater.mongodb.stream;
 
+import com.mongodb.client.ChangeStreamIterable;
 import com.mongodb.client.ClientSession;
-import com.mongodb.client.MongoChangeStreamCursor;
 import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Filters;
 import io.headwater.model.Table;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.MongoLookup;
-import io.headwater.mongodb.position.ResumeToken;
 import io.headwater.mongodb.value.DocumentKey;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import org.bson.BsonDocument;
 import org.bson.BsonTimestamp;
 import org.bson.BsonValue;
-import org.bson.RawBsonDocument;
 import org.bson.conversions.Bson;
 
 /**
@@ -73,20 +69,10 @@ final class PinnedLookups {
         Bson replaces = Filters.and(
                 Filters.in("operationType", "drop", "rename"),
                 Filters.or(names("ns", pinned.table()), names("to", pinned.table())));
-        try (MongoChangeStreamCursor<RawBsonDocument> ahead =
-                (MongoChangeStreamCursor<RawBsonDocument>) StreamPipeline.watch(
-                                connection, List.of(Aggregates.match(replaces).toBsonDocument()))
-                        .startAtOperationTime(since)
-                        .maxAwaitTime(200, TimeUnit.MILLISECONDS)
-                        .withDocumentClass(RawBsonDocument.class)
-                        .cursor()) {
-            while (ahead.tryNext() == null) {
-                BsonDocument token = ahead.getResumeToken();
-                if (token != null
-                        && ResumeToken.time(token.getString("_data").getValue()).compareTo(now) > 0) {
-                    return false;
-                }
-            }
+        ChangeStreamIterable<?> ahead = StreamPipeline.watch(
+                connection, List.of(Aggregates.match(replaces).toBsonDocument()));
+        if (GapCheck.firstToken(ahead.startAtOperationTime(since), now) == null) {
+            return false;
         }
         gone.add(pinned);
         return true;

@@ -74,8 +74,7 @@ final class PrePostImages {
     }
 
     private boolean areNeeded() {
-        // A pipeline condition could distinguish a null image, when images are requested, from an absent one, when they
-        // are not.
+        // A condition can tell a null image, in a stream that asks for images, from an absent one in any other.
         return connection.settings.pipeline.testsPreImages() || connection.mayCapture(MongoConnection.KEEPS_IMAGES);
     }
 }

@@ -60,9 +60,8 @@ public final class Neo4jConnection {
     private static final long FIRST_PAUSE_MILLIS = 50;
 
     static {
-        // A read that a stop has cancelled can still fail. Reactor, of which the plugin has its own copy, would log
-        // that
-        // as an error, with the server's text.
+        // A read that a stop has cancelled can still fail. The plugin's own copy of Reactor would log that as an
+        // error, with the server's text.
         Hooks.onErrorDropped(afterCancel -> {});
     }
 

@@ -1,6 +1,5 @@
 package io.headwater.neo4j.snapshot;
 
-import io.headwater.neo4j.stream.MappedLongs;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;

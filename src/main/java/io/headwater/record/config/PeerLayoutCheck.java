@@ -33,7 +33,8 @@ record PeerLayoutCheck(HeadwaterConfig settings, RecordConfig records) {
 
     /** Whether each of the settings that only Headwater's own layout can honour is in use. */
     private Map<String, Boolean> ownSettings() {
-        Map<String, Boolean> used = new TreeMap<>(records.sink().inUse());
+        Map<String, Boolean> used = new TreeMap<>();
+        records.sink().inUse().forEach(setting -> used.put(setting, true));
         used.put(RecordConfig.RECORD_FORMAT, records.givesBytes());
         used.put(RecordConfig.RECORD_SHAPE, records.flat());
         used.put(RecordConfig.KEY_FIELDS, records.hasKeyFields());

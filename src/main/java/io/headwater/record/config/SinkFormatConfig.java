@@ -10,6 +10,7 @@ import io.headwater.config.ParsingValidator;
 import io.headwater.record.schema.ColumnRules;
 import io.headwater.record.schema.TypeOverrides;
 import java.math.RoundingMode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
@@ -118,21 +119,14 @@ public record SinkFormatConfig(HeadwaterConfig settings) {
         return new ColumnRules(plain(), summable(), protobuf, decimals(), rounding(), reserved);
     }
 
-    /** Whether each setting has another value than its default. */
-    Map<String, Boolean> inUse() {
-        return Map.of(
-                KEY_FORMAT,
-                keyFormat() != KeyFormat.IDENTITY,
-                JSON_TYPES,
-                exactJson(),
-                SCHEMA_NESTED,
-                plain(),
-                SCHEMA_DECIMALS,
-                !decimals().equals(ColumnRules.TEXT),
-                SCHEMA_NUMBERS,
-                summable(),
-                SCHEMA_ROUNDING,
-                rounding() != RoundingMode.UNNECESSARY);
+    /** Those of these settings that have another value than their default. */
+    List<String> inUse() {
+        List<String> used = new ArrayList<>(
+                settings.changed(KEY_FORMAT, JSON_TYPES, SCHEMA_NESTED, SCHEMA_NUMBERS, SCHEMA_ROUNDING));
+        if (!decimals().equals(ColumnRules.TEXT)) {
+            used.add(SCHEMA_DECIMALS);
+        }
+        return used;
     }
 
     void check(RecordConfig records, ConfigProblems problems) {
@@ -140,7 +134,7 @@ public record SinkFormatConfig(HeadwaterConfig settings) {
                 ? List.of(JSON_TYPES)
                 : List.of(SCHEMA_NESTED, SCHEMA_DECIMALS, SCHEMA_NUMBERS, SCHEMA_ROUNDING);
         ofOtherFormat.stream()
-                .filter(inUse()::get)
+                .filter(inUse()::contains)
                 .forEach(setting -> problems.add(
                         setting,
                         setting + " has no effect on these records. Remove it, or set record.format="

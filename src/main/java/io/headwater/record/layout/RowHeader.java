@@ -70,15 +70,19 @@ public record RowHeader(
         return text.length() - withoutKeys > MAX_LENGTH ? text.substring(0, withoutKeys) : text.toString();
     }
 
-    /** Null if a record has no such header. */
-    public static @Nullable RowHeader among(Headers headers) {
-        Header header = headers.lastHeader(NAME);
-        return header == null || header.value() == null ? null : parse(header.value());
+    /** A record's last header of this name, as the header converter wrote it. Empty if there is none. */
+    public static String textAmong(Headers headers, String name) {
+        Header header = headers.lastHeader(name);
+        return header == null || header.value() == null ? "" : new String(header.value(), UTF_8);
     }
 
-    /** Null for bytes that hold no such header. */
-    public static @Nullable RowHeader parse(byte[] bytes) {
-        String text = new String(bytes, UTF_8);
+    /** Null if a record has no such header. */
+    public static @Nullable RowHeader among(Headers headers) {
+        return parse(textAmong(headers, NAME));
+    }
+
+    /** Null for text that holds no such header. */
+    public static @Nullable RowHeader parse(String text) {
         int start = text.indexOf(FORMAT);
         int quote = text.indexOf('"', start);
         if (start < 0) {

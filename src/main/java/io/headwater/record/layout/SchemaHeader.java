@@ -1,7 +1,5 @@
 package io.headwater.record.layout;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import io.headwater.model.value.Json;
@@ -14,7 +12,6 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.InflaterInputStream;
-import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
@@ -42,11 +39,7 @@ public record SchemaHeader(int writer, long sequence, String topic, boolean firs
 
     /** Null if a record has no such header. */
     public static @Nullable SchemaHeader among(Headers headers) {
-        Header header = headers.lastHeader(NAME);
-        if (header == null || header.value() == null) {
-            return null;
-        }
-        Matcher parts = TEXT.matcher(new String(header.value(), UTF_8));
+        Matcher parts = TEXT.matcher(RowHeader.textAmong(headers, NAME));
         return parts.find()
                 ? new SchemaHeader(
                         HexFormat.fromHexDigits(parts.group(1)),

@@ -16,7 +16,7 @@ import java.util.List;
 import org.apache.kafka.common.config.ConfigDef;
 
 /** The settings that say which tables are outboxes, and how their events are read. Safe on any thread. */
-public final class OutboxConfig {
+public record OutboxConfig(HeadwaterConfig settings, TableMatcher tables) {
     public static final String TABLES = "outbox.tables";
     static final String TOPIC = "outbox.topic";
     static final String ID = "outbox.field.id";
@@ -27,12 +27,8 @@ public final class OutboxConfig {
     static final String DEAD_LETTERS = "outbox.dead.letter.topic";
     static final String SNAPSHOT = "outbox.snapshot";
 
-    private final HeadwaterConfig settings;
-    private final TableMatcher tables;
-
     public OutboxConfig(HeadwaterConfig settings) {
-        this.settings = settings;
-        this.tables = TableMatcher.parse(settings.text(TABLES));
+        this(settings, TableMatcher.parse(settings.text(TABLES)));
     }
 
     public static void define(ConfigDef definition) {
@@ -116,9 +112,5 @@ public final class OutboxConfig {
 
     String text(String setting) {
         return settings.text(setting);
-    }
-
-    List<String> ownFields() {
-        return settings.dialect().ownFields();
     }
 }

@@ -96,7 +96,8 @@ public final class OutboxLayout implements RecordLayout {
 
     private String idOf(OutboxRow row) {
         String field = config.text(OutboxConfig.ID);
-        return row.text(row.has(field) ? field : config.ownFields().get(0));
+        return row.text(
+                row.has(field) ? field : config.settings().dialect().ownFields().get(0));
     }
 
     /** A payload that is text often holds JSON, in which a rule for one of its fields would hide nothing. */
@@ -151,12 +152,12 @@ public final class OutboxLayout implements RecordLayout {
 
     @Override
     public void repair(Change change, RowKey key, List<Message> messages) {
-        throw isALog();
+        throw neverReconciled();
     }
 
     @Override
     public RowKey key(Change change) {
-        throw isALog();
+        throw neverReconciled();
     }
 
     @Override
@@ -164,7 +165,7 @@ public final class OutboxLayout implements RecordLayout {
         return List.of();
     }
 
-    private static IllegalStateException isALog() {
+    private static IllegalStateException neverReconciled() {
         return new IllegalStateException("An outbox is never reconciled");
     }
 }

@@ -67,8 +67,7 @@ record TopicScanFactory(HeadwaterConfig settings, Database database, RecordFacto
                 peerKeys(config, tables),
                 new ReconcileConfig(settings).hasTransforms());
         SharedTables shared = database instanceof SharedTables sharing ? sharing : null;
-        // Where the user chose no snapshot, a comparison would not send a row under its new key in place of the old
-        // one.
+        // Without a snapshot, a comparison would not send a row under its new key, so the old one must stay.
         boolean keepsOldKeys = targets.get(0).isComparison()
                 && !(settings.start() instanceof Start.Snapshot)
                 && config.peerLayout() == null;

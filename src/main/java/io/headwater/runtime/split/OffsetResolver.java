@@ -149,8 +149,7 @@ final class OffsetResolver {
             }
             if (database instanceof DynamicSplits dynamic && unseenDrops.includeOwnTable()) {
                 return ResolvedStart.unchanged(
-                        new SplitOffset(dynamic.beforeDrop(), null, metadata, SnapshotState.NONE, initial, Map.of()),
-                        Awaits.NOTHING);
+                        new SplitOffset(dynamic.beforeDrop(), metadata, SnapshotState.NONE, initial), Awaits.NOTHING);
             }
 
             return fromStart(firstStart(began), metadata, initial, null);
@@ -224,13 +223,7 @@ final class OffsetResolver {
             stored.computeIfPresent(split.id(), (id, own) -> own.descendsFrom(parent) ? own : null);
             stored.putIfAbsent(
                     split.id(),
-                    new SplitOffset(
-                            () -> start,
-                            null,
-                            parent.metadata(),
-                            parent.snapshots(),
-                            parent.reconciliation(),
-                            Map.of()));
+                    new SplitOffset(() -> start, parent.metadata(), parent.snapshots(), parent.reconciliation()));
         }
         return latestFirst(stored);
     }
@@ -275,12 +268,7 @@ final class OffsetResolver {
                 ? staleRows.request(reconciliation, waiting, Method.SWEEP)
                 : staleRows.require(reconciliation, waiting, Method.SWEEP, gap, StaleRowPolicy.KEEP);
         SplitOffset offset = new SplitOffset(
-                position,
-                null,
-                metadata.withUnseenDrops(dropped),
-                new SnapshotState(waiting, Map.of()),
-                reconciliation,
-                Map.of());
+                position, metadata.withUnseenDrops(dropped), new SnapshotState(waiting, Map.of()), reconciliation);
         if (source instanceof Divisible divisible) {
             offset = offset.dividedInto(divisible.successors(position));
             if (offset.isDivided() && gap == null) {

@@ -27,7 +27,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -133,11 +132,7 @@ final class StartJournal {
     }
 
     private static @Nullable JournalEntry entryOf(ConsumerRecord<byte[], byte[]> record) {
-        Header header = record.headers().lastHeader(HEADER);
-        if (header == null || header.value() == null) {
-            return null;
-        }
-        Matcher parts = TEXT.matcher(new String(header.value(), UTF_8));
+        Matcher parts = TEXT.matcher(RowHeader.textAmong(record.headers(), HEADER));
         return parts.find() ? new JournalEntry(parts.group(1), parts.group(2), record.timestamp()) : null;
     }
 

@@ -18,7 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The tables that a task finds at its start, and the connector's known splits if this task is to store them. */
-record StartupScan(List<Table> tables, @Nullable SplitOffset knownSplitIds) {
+record StartupScan(List<Table> tables, @Nullable SplitOffset knownSplits) {
     private static final Logger LOG = LoggerFactory.getLogger(StartupScan.class);
 
     /** Blocks. */
@@ -39,11 +39,11 @@ record StartupScan(List<Table> tables, @Nullable SplitOffset knownSplitIds) {
 
     /** Stores the known splits, and reports settings that match no table. */
     void report(HeadwaterConfig settings, RecordEmitter emitter) {
-        if (knownSplitIds != null) {
+        if (knownSplits != null) {
             emitter.store(
                     status("tables", "Tables followed: " + tables.size() + "."),
                     Map.of(StoredOffsets.SPLIT, StoredOffsets.NO_SPLIT),
-                    OffsetFormat.write(knownSplitIds));
+                    OffsetFormat.write(knownSplits));
         }
         if (tables.isEmpty()) {
             emitter.warn(status(

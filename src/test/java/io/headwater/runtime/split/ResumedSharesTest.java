@@ -44,11 +44,9 @@ class ResumedSharesTest {
         ReconcileState none = ReconcileState.initial(0);
         return new SplitOffset(
                 () -> "0",
-                null,
                 new SplitOffset.Metadata(null, List.of(), 0, 0, RuleHistory.NONE, SettingsHistory.NONE, List.of()),
                 snapshots,
-                pending == null ? none : none.requesting(List.of(TABLE), ReconcileState.Request.of(pending)),
-                Map.of());
+                pending == null ? none : none.requesting(List.of(TABLE), ReconcileState.Request.of(pending)));
     }
 
     /** @param b null if it has stored no offset */
@@ -114,11 +112,9 @@ class ResumedSharesTest {
         SplitOffset done = offset(SnapshotState.NONE, null);
         SplitOffset dropping = new SplitOffset(
                 done.position(),
-                null,
                 done.metadata().withUnseenDrops(List.of(TABLE)),
                 done.snapshots(),
-                done.reconciliation(),
-                Map.of());
+                done.reconciliation());
         ResumedWork work = after(done, dropping);
 
         assertThat(work.unseenDrops()).isEmpty();

@@ -1,4 +1,4 @@
-package io.headwater.neo4j.stream;
+package io.headwater.neo4j.snapshot;
 
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
@@ -12,11 +12,11 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 
 /** Numbers in a mapped temporary file. It has no name, and its room is freed when the buffer is collected. */
-public final class MappedLongs {
+final class MappedLongs {
     private MappedLongs() {}
 
     /** That many zeros. */
-    public static LongBuffer allocate(int count) {
+    static LongBuffer allocate(int count) {
         try (FileChannel file =
                 FileChannel.open(Files.createTempFile("headwater", ".longs"), READ, WRITE, DELETE_ON_CLOSE)) {
             // Written out first, so that a full disk is an exception here and not a fault in the mapping.
@@ -26,7 +26,7 @@ public final class MappedLongs {
             }
             return file.map(FileChannel.MapMode.READ_WRITE, 0, bytes).asLongBuffer();
         } catch (IOException e) {
-            throw SourceException.outage("A large transaction, or a node with many relationships, needs a temporary"
+            throw SourceException.outage("A node with many relationships needs a temporary"
                     + " file, which can't be written (" + e + "). Make room in the worker's java.io.tmpdir.");
         }
     }
