@@ -1,5 +1,7 @@
 package io.headwater.audit;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
@@ -138,19 +140,14 @@ record ConnectorOffsets(Map<String, Map<String, ?>> schemas, Map<String, Map<Str
                 .filter(holder -> !holder.offsetsTopic.equals(own))
                 .toList();
         ConnectorOffsets found = new ConnectorOffsets();
-        all.forEach((holder, offsets) -> {
-            if (shared.contains(holder)) {
-                if (!found.schemas.isEmpty() && !found.schemas.equals(offsets.schemas)) {
-                    throw SourceException.fatal("Several offsets topics hold different schemas: " + shared + "." + FIX);
-                }
-                found.putAll(offsets);
+        for (Holder holder : shared) {
+            ConnectorOffsets offsets = requireNonNull(all.remove(holder));
+            if (!found.schemas.isEmpty() && !found.schemas.equals(offsets.schemas)) {
+                throw SourceException.fatal("Several offsets topics hold different schemas: " + shared + "." + FIX);
             }
-        });
-        all.forEach((holder, offsets) -> {
-            if (!shared.contains(holder)) {
-                found.putAll(offsets);
-            }
-        });
+            found.putAll(offsets);
+        }
+        all.values().forEach(found::putAll);
         return found;
     }
 

@@ -7,7 +7,6 @@ import io.headwater.connect.validation.ConnectorConfigs;
 import io.headwater.spi.DatabaseType;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
@@ -34,12 +33,9 @@ public final class CheckCommand {
     /** Returns the exit status. */
     public static int run(List<String> arguments, PrintStream report, PrintStream errors) {
 
-        if (arguments.size() != 1) {
-            errors.print(USAGE);
-            return CheckRun.UNFINISHED;
-        }
         try {
-            Map<String, String> config = ConfigFiles.connector(Path.of(arguments.get(0)));
+            Map<String, String> config = ConfigFiles.connector(
+                    CommandLine.parse(arguments, Set.of(), USAGE).config());
             ServerCheck check =
                     checkOf(config.getOrDefault("connector.class", "").strip());
             return new CheckRun(check, report, errors)

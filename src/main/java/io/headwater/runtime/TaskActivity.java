@@ -5,12 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.headwater.model.Operation;
 import io.headwater.offset.SnapshotState;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What a task's splits have been doing, for its metrics. Written by the poll thread, read by any. */
@@ -20,7 +19,8 @@ public final class TaskActivity {
     public final AtomicLong reconcileRecordsRead = new AtomicLong();
     public volatile long tablesToReconcile;
 
-    private final Map<Operation, AtomicLong> sent = new EnumMap<>(Operation.class);
+    private final Map<Operation, AtomicLong> sent = Stream.of(Operation.values())
+            .collect(Collectors.toMap(operation -> operation, operation -> new AtomicLong()));
     private final Map<String, SplitActivity> splits = new ConcurrentHashMap<>();
     private final AtomicLong heldBytes = new AtomicLong();
 
@@ -45,10 +45,6 @@ public final class TaskActivity {
         }
     }
 
-    public TaskActivity() {
-        Arrays.stream(Operation.values()).forEach(operation -> sent.put(operation, new AtomicLong()));
-    }
-
     public SplitActivity of(String split) {
         return splits.computeIfAbsent(split, id -> new SplitActivity());
     }
@@ -57,8 +53,8 @@ public final class TaskActivity {
         splits.remove(split);
     }
 
-    public void count(Operation operation, int changes) {
-        requireNonNull(sent.get(operation)).addAndGet(changes);
+    public void count(Operation operation) {
+        requireNonNull(sent.get(operation)).incrementAndGet();
     }
 
     public long sent(Operation operation) {

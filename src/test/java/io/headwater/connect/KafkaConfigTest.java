@@ -39,11 +39,11 @@ class KafkaConfigTest {
             kafka.ssl.keystore.password=hunter2                 | kafka.security.protocol         | SSL or SASL_SSL
             kafka.sasl.jaas.config=a.JndiLoginModule hunter2    | kafka.sasl.jaas.config          | are refused
             kafka.security.protocol=SASL_SSL;kafka.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule hunter2 | kafka.sasl.mechanism | needs PLAIN
-            reconcile.interval=1h;kafka.bootstrap.servers=      | reconcile.interval              | Set kafka.bootstrap.servers
+            reconcile.interval=1h;kafka.bootstrap.servers=      | reconcile.interval              | set kafka.bootstrap.servers
             reconcile.interval=1h;updates=changes               | reconcile.interval              | logs of changes
             reconcile.interval=1h;operations=create             | reconcile.interval              | logs of changes
             reconcile.interval=1h;key.fields=city               | reconcile.interval              | logs of changes
-            reconcile.interval=1h;on.stale.rows=keep            | reconcile.interval              | turns all reconciliation off
+            reconcile.interval=1h;on.stale.rows=keep            | reconcile.interval              | remove on.stale.rows=keep
             on.drop=truncate;topic.creation.default.partitions=3 | on.drop                        | one partition
             header.converter=ByteArrayConverter                 | header.converter                | SimpleHeaderConverter
             """)

@@ -8,18 +8,11 @@ import java.util.HexFormat;
 import java.util.List;
 
 /** One value in DER, the encoding of keys. Java has no public reader for it. Damaged input throws a runtime exception. */
-final class Der {
+@SuppressWarnings("ArrayRecordComponent") // Values are never compared.
+record Der(int tag, byte[] content) {
     static final int INTEGER = 0x02;
     static final int OCTET_STRING = 0x04;
     static final int SEQUENCE = 0x30;
-
-    final int tag;
-    final byte[] content;
-
-    Der(int tag, byte[] content) {
-        this.tag = tag;
-        this.content = content;
-    }
 
     static Der parse(byte[] encoded) {
         return read(ByteBuffer.wrap(encoded));

@@ -112,19 +112,20 @@ public record PemKey(TlsFile file, String password, String passwordSetting) {
         Der encryption = scheme.part(1).part(1);
         KeyCipher cipher = cipher(encryption.part(0).hex());
         Der last = derivation.part(derivation.parts().size() - 1);
-        String hmac = last.tag == Der.SEQUENCE ? HMACS.get(last.part(0).hex()) : "SHA1";
+        String hmac = last.tag() == Der.SEQUENCE ? HMACS.get(last.part(0).hex()) : "SHA1";
         if (hmac == null) {
             throw unknownCipher();
         }
         PBEKeySpec salted = new PBEKeySpec(
                 password.toCharArray(),
-                derivation.part(0).content,
+                derivation.part(0).content(),
                 derivation.part(1).number(),
                 8 * cipher.keyBytes);
         byte[] secret = SecretKeyFactory.getInstance("PBKDF2WithHmac" + hmac)
                 .generateSecret(salted)
                 .getEncoded();
-        return decrypt(cipher, secret, encryption.part(1).content, info.part(1).content);
+        return decrypt(
+                cipher, secret, encryption.part(1).content(), info.part(1).content());
     }
 
     /** The secret is that of OpenSSL's EVP_BytesToKey: MD5, chained over the password and the start of the IV. */

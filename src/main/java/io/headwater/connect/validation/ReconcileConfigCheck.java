@@ -46,13 +46,9 @@ record ReconcileConfigCheck(HeadwaterConfig settings) {
                     + " updates=changes, operations without delete, and key.fields without key.unique. Change that, or"
                     + " remove " + ReconcileConfig.INTERVAL + ".");
         }
-        if (config.keepsStaleRows()) {
-            return Optional.of(
-                    ReconcileConfig.ON_STALE_ROWS + "=keep turns all reconciliation off. Remove one of the two.");
-        }
-        return config.readsTopics()
-                ? Optional.empty()
-                : Optional.of("To compare tables with their topics, the connector must read those. Set "
-                        + ReconcileConfig.BOOTSTRAP_SERVERS + ", or remove " + ReconcileConfig.INTERVAL + ".");
+        return config.obstaclesToComparing().stream()
+                .findFirst()
+                .map(fix -> "To compare tables with their topics, " + fix.message() + ". Or remove "
+                        + ReconcileConfig.INTERVAL + ".");
     }
 }

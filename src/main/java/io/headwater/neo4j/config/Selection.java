@@ -66,13 +66,7 @@ public final class Selection {
 
     /** The origin, with what the official layout needs if this table is for that. See {@link RowStates}. */
     public Origin describe(Origin origin, @Nullable Neo4jEvent event, @Nullable Neo4jRow was, @Nullable Neo4jRow is) {
-        return keys == null
-                ? origin
-                : new Origin(
-                        origin.commitMillis(),
-                        origin.transaction(),
-                        origin.extras(),
-                        new RowStates(event, was, is, keys.get()));
+        return keys == null ? origin : new RowStates(event, was, is, keys.get()).in(origin);
     }
 
     public String name() {

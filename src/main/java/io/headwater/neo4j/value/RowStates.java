@@ -1,5 +1,6 @@
 package io.headwater.neo4j.value;
 
+import io.headwater.model.Origin;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,4 +14,8 @@ public record RowStates(
         @Nullable Neo4jEvent event,
         @Nullable Neo4jRow was,
         @Nullable Neo4jRow is,
-        KeyConstraints keys) {}
+        KeyConstraints keys) {
+    public Origin in(Origin origin) {
+        return new Origin(origin.commitMillis(), origin.transaction(), origin.extras(), this);
+    }
+}

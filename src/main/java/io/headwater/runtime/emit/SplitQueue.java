@@ -91,7 +91,7 @@ public final class SplitQueue {
             }
             List<Change> sent = entries.remove().changes();
             for (int i = 0; i < sent.size(); i++) {
-                activity.count(sent.get(i).operation(), 1);
+                activity.count(sent.get(i).operation());
                 if (!(entry instanceof QueueEntry.OfRepair)) {
                     emitter.noteSent(sent.get(i));
                 }
