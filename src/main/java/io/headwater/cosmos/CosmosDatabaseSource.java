@@ -158,7 +158,7 @@ final class CosmosDatabaseSource
                 .map(ContainerMetadata::keyPaths)
                 .orElse(List.of()));
         return identity ->
-                new CosmosRow(key.identityFields(ItemIdentity.of(identity)).toString());
+                new CosmosRow(key.identityFields(ItemIdentity.of(identity)));
     }
 
     /** The latest-version feed reports no deletes. */

@@ -27,7 +27,7 @@ class ItemValuesTest {
             List<Lossless.Case> cases = Stream.generate(new Clashing(
                             random, Recovery.parse(SCALARS).valueStream().toList())::document)
                     .limit(20)
-                    .map(item -> new Lossless.Case(new CosmosRow(item.toString()), item))
+                    .map(item -> new Lossless.Case(new CosmosRow(item), item))
                     .toList();
             new Lossless(new CosmosType(), CONNECTION, recovery)
                     .check(cases, Map.of(), random)

@@ -1,5 +1,6 @@
 package io.headwater.benchmark;
 
+import java.util.function.BooleanSupplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.rig.Json;
@@ -47,9 +48,7 @@ public final class ContenderMain {
     private static Reading run(Job job) throws Exception {
         try (Feed feed = open(job.config())) {
             Tally tally = new Tally();
-            while (tally.distinct() < job.uncounted()) {
-                feed.read(tally);
-            }
+            read(feed, tally, () -> tally.distinct() < job.uncounted());
             int before = tally.events();
             ToLongFunction<ProcessHandle> clock = job.uncounted() == 0 ? Cpu::nanos : Cpu::withCompilers;
             ProcessHandle self = ProcessHandle.current();
@@ -57,12 +56,7 @@ public final class ContenderMain {
             long cpu = clock.applyAsLong(self);
             long start = System.nanoTime();
             long enough = job.documents() == 0 ? spent() + job.millis() : Long.MAX_VALUE;
-            while (job.documents() == 0 ? spent() < enough : tally.distinct() < job.documents()) {
-                if (System.nanoTime() - start > Wait.PATIENCE.toNanos()) {
-                    throw new IllegalStateException("Gave up after " + tally.events() + " events");
-                }
-                feed.read(tally);
-            }
+            read(feed, tally, () -> job.documents() == 0 ? spent() < enough : tally.distinct() < job.documents());
             Reading reading = new Reading(
                     tally.events() - before,
                     System.nanoTime() - start,
@@ -73,6 +67,16 @@ public final class ContenderMain {
                         .formatted(job.documents(), tally.distinct(), tally.events()));
             }
             return reading;
+        }
+    }
+
+    private static void read(Feed feed, Tally tally, BooleanSupplier goesOn) {
+        long start = System.nanoTime();
+        while (goesOn.getAsBoolean()) {
+            if (System.nanoTime() - start > Wait.PATIENCE.toNanos()) {
+                throw new IllegalStateException("Gave up after " + tally.events() + " events");
+            }
+            feed.read(tally);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.headwater.benchmark;
 
+import io.headwater.rig.Broker;
 import io.headwater.cosmos.CosmosDbSourceConnector;
 import io.headwater.cosmos.gateway.Container;
 import io.headwater.cosmos.gateway.Gateway;
@@ -33,7 +34,7 @@ final class StandInRuns {
     private StandInRuns() {}
 
     static void cosmos(Bench bench) {
-        try (Gateway gateway = Gateway.start()) {
+        try (Gateway gateway = Gateway.start(); Broker broker = Broker.start()) {
             Container orders = orders(gateway);
             for (int i = 0; i < BACKLOG; i++) {
                 Document order = Shape.ORDINARY.document(i);
@@ -41,8 +42,8 @@ final class StandInRuns {
                 order.put("placed", order.getDate("placed").toInstant().toString());
                 orders.upsert(Json.print(order));
             }
-            // Rows carry their digests, as by default. No comparison falls due, so nothing connects to this address.
-            measure(bench, COSMOS, "cosmos", CosmosDbSourceConnector.class, connection(gateway, "127.0.0.1:1"));
+            // Rows carry their digests, as by default. No comparison falls due.
+            measure(bench, COSMOS, "cosmos", CosmosDbSourceConnector.class, connection(gateway, broker.bootstrapServers()));
         }
     }
 

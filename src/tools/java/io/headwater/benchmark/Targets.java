@@ -22,8 +22,8 @@ final class Targets {
 
     static String markdown(Figures figures) {
         Targets targets = new Targets(figures);
-        targets.format("json", HEADWATER_JSON, OFFICIAL_JSON, DEBEZIUM_JSON, 7, 1.5, 1.6);
-        targets.format("typed", HEADWATER_TYPED, OFFICIAL_TYPED, DEBEZIUM_TYPED, 8, 2.4, 2.2);
+        targets.format("json", HEADWATER_JSON, OFFICIAL_JSON, DEBEZIUM_JSON, 7, 1.5, 1.2, 1.6);
+        targets.format("typed", HEADWATER_TYPED, OFFICIAL_TYPED, DEBEZIUM_TYPED, 8, 2.4, 1.8, 2.2);
         for (String work : List.of(LoadRuns.INSERTS, LoadRuns.UPDATES, LoadRuns.SNAPSHOT, LoadRuns.UNCAPTURED)) {
             targets.atMost(
                     work + ": mongod's CPU under us to that under the better peer",
@@ -50,6 +50,7 @@ final class Targets {
             Contender debezium,
             double stream,
             double cosmos,
+ double cosmosDefaultPages,
             double neo4j) {
         String format = "`" + name + "`, ";
         String ordinary = MongoDbRuns.streamOf(Shape.ORDINARY);
@@ -96,7 +97,7 @@ final class Targets {
         atMost(
                 format + "Cosmos DB: the same, with the bare SDK in its default pages",
                 cpu(StandInRuns.COSMOS, ours).over(cpu(StandInRuns.COSMOS_DEFAULT_PAGES, BARE)),
-                cosmos);
+                cosmosDefaultPages);
         atMost(
                 format + "Neo4j: our CPU to the bare driver's",
                 cpu(StandInRuns.NEO4J, ours).over(cpu(StandInRuns.NEO4J, BARE)),

@@ -1,5 +1,6 @@
 package io.headwater.cosmos.client;
 
+import com.fasterxml.jackson.databind.node.BinaryNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.azure.cosmos.CosmosAsyncClient;
@@ -29,7 +30,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 
 /**
- * Takes a feed's pages from the SDK as text. Left to itself, the SDK parses a page into a tree of many times its size,
+ * Takes a feed's pages from the SDK as bytes. Left to itself, the SDK parses a page into a tree of many times its size,
  * and refuses all of it if one item repeats a name or is not valid UTF-8. Its public API can't prevent that, so this
  * uses the hooks of its Spark connector. The plugin bundles the SDK, and its tests fail if an upgrade moves them.
  */
@@ -58,13 +59,13 @@ final class RawPages implements HttpTransportSerializer {
     }
 
     /** The page as the service wrote it. Direct mode has no such hook, so its trees are written out again. */
-    static String body(FeedResponse<JsonNode> response) {
+    static byte[] body(FeedResponse<JsonNode> response) {
         List<JsonNode> results = response.getResults();
-        return results.size() == 1
-                        && results.get(0).size() == 1
-                        && results.get(0).has(BODY)
-                ? results.get(0).get(BODY).asText()
-                : results.stream().map(JsonNode::toString).collect(Collectors.joining(",", "{\"Documents\":[", "]}"));
+        if (results.size() == 1 && results.get(0).get(BODY) instanceof BinaryNode body) {
+            return body.binaryValue();
+        }
+        String page = results.stream().map(JsonNode::toString).collect(Collectors.joining(",", "{\"Documents\":[", "]}"));
+        return ExactText.escaped(page).getBytes(UTF_8);
     }
 
     @Override
@@ -72,7 +73,7 @@ final class RawPages implements HttpTransportSerializer {
         return gateway.wrapInHttpRequest(request, uri);
     }
 
-    /** Gives the SDK a page of one item, which holds the real page's text. */
+    /** Gives the SDK a page of one item, which holds the real page's bytes. */
     @Override
     public StoreResponse unwrapToStoreResponse(
             String endpoint, RxDocumentServiceRequest request, int status, HttpHeaders headers, ByteBuf content) {
@@ -81,10 +82,7 @@ final class RawPages implements HttpTransportSerializer {
         }
         StoreResponse response =
                 gateway.unwrapToStoreResponse(endpoint, request, status, headers, Unpooled.wrappedBuffer(PLACEHOLDER));
-        byte[] body = ByteBufUtil.getBytes(content);
-        response.getResponseBodyAsJson()
-                .withObject("/Documents/0")
-                .put(BODY, ExactText.of(new String(body, UTF_8), body, 0, body.length));
+        response.getResponseBodyAsJson().withObject("/Documents/0").put(BODY, ByteBufUtil.getBytes(content));
         content.release();
         return response;
     }

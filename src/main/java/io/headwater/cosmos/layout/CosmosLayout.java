@@ -102,7 +102,7 @@ public final class CosmosLayout implements PeerLayout {
                 "metadata",
                 item.metadata().isMissingNode()
                         ? Tree.object("lsn", item.lsn(), "crts", item.commitSeconds(), "operationType", "create")
-                        : new CosmosRow(item.metadata().toString())));
+                        : new CosmosRow(item.metadata())));
         if (item.previous().isGiven()) {
             parts.addAll(List.of("previous", orEmpty(change.before())));
         }

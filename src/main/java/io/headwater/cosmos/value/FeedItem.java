@@ -1,5 +1,6 @@
 package io.headwater.cosmos.value;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 
@@ -11,9 +12,9 @@ import com.fasterxml.jackson.databind.node.MissingNode;
  * @param metadata what the all-versions feed says of the change; missing on the latest-version feed
  */
 public record FeedItem(ItemState current, ItemState previous, JsonNode metadata) {
-    /** A state of an item: all of it as text, and its {@link ItemProjection projected} fields as a tree. */
+    /** A state of an item: all of it as JSON, and its {@link ItemProjection projected} fields as a tree. */
     public record ItemState(CosmosRow row, JsonNode fields) {
-        static final ItemState EMPTY = new ItemState(new CosmosRow("{}"), MissingNode.getInstance());
+        static final ItemState EMPTY = new ItemState(new CosmosRow(JsonNodeFactory.instance.objectNode()), MissingNode.getInstance());
 
         /** Whether the feed had this state, if only as an empty object. */
         public boolean isGiven() {
@@ -32,6 +33,6 @@ public record FeedItem(ItemState current, ItemState previous, JsonNode metadata)
     }
 
     public int bytes() {
-        return current.row.json().length() + previous.row.json().length();
+        return current.row.json().length + previous.row.json().length;
     }
 }

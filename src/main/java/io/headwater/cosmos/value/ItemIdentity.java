@@ -1,5 +1,6 @@
 package io.headwater.cosmos.value;
 
+import io.headwater.model.value.Json;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
@@ -29,7 +30,7 @@ public record ItemIdentity(List<JsonNode> partitionKey, String id) {
         try {
             return new ItemIdentity(
                     key.startsWith("[")
-                            ? ItemJson.MAPPER.readTree(key).valueStream().toList()
+                            ? Json.MAPPER.readTree(key).valueStream().toList()
                             : List.of(TextNode.valueOf(key)),
                     unescapeId(id));
         } catch (JsonProcessingException e) {

@@ -1,5 +1,10 @@
 package io.headwater.cosmos.value;
 
+import org.jspecify.annotations.Nullable;
+import io.headwater.model.value.Tree;
+import com.fasterxml.jackson.core.io.NumberInput;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -13,55 +18,76 @@ import java.util.Map;
 public final class ItemProjection {
     public static final ItemProjection SYSTEM = with(List.of());
 
+    static final ItemProjection WHOLE = new ItemProjection(true);
+
+    private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+
+    private final boolean whole;
     private final Map<String, ItemProjection> fields = new HashMap<>();
 
-    private ItemProjection() {}
+    private ItemProjection(boolean whole) {
+        this.whole = whole;
+    }
 
     /** These paths, beside the id and the system properties. */
     public static ItemProjection with(List<List<String>> paths) {
-        ItemProjection root = new ItemProjection();
-        List.of("id", "_lsn", "_ts", "_etag").forEach(name -> root.fields.put(name, new ItemProjection()));
+        ItemProjection root = new ItemProjection(false);
+        List.of("id", "_lsn", "_ts", "_etag").forEach(name -> root.fields.put(name, new ItemProjection(false)));
         for (List<String> path : paths) {
             ItemProjection parent = root;
             for (String name : path) {
-                parent = parent.fields.computeIfAbsent(name, any -> new ItemProjection());
+                parent = parent.fields.computeIfAbsent(name, any -> new ItemProjection(false));
             }
         }
         return root;
     }
 
     /**
-     * Reads the object that the parser is at. Of a repeated name the last value counts: the feed appends its
-     * {@code _lsn} to an item that may have one of its own.
+     * Reads the next value. Of a repeated name the last value counts: the feed appends its {@code _lsn} to an item that may
+     * have one of its own.
      */
-    ObjectNode read(JsonParser parser) throws IOException {
-        ObjectNode object = JsonNodeFactory.instance.objectNode();
-        while (parser.nextToken() == JsonToken.FIELD_NAME) {
-            String name = parser.currentName();
-            ItemProjection wanted = fields.get(name);
-            JsonToken token = parser.nextToken();
-            if (wanted == null) {
-                parser.skipChildren();
-                continue;
-            }
-            switch (token) {
-                case START_OBJECT -> object.set(name, wanted.read(parser));
-                case START_ARRAY -> {
-                    object.putArray(name);
-                    parser.skipChildren();
+    JsonNode read(JsonCursor json) {
+        if (json.enter('{')) {
+            ObjectNode object = NODES.objectNode();
+            while (json.hasNext()) {
+                String name = json.name();
+                ItemProjection wanted = whole ? this : fields.get(name);
+                if (wanted == null) {
+                    json.skip();
+                } else {
+                    object.set(name, wanted.read(json));
                 }
-                case VALUE_STRING -> object.put(name, parser.getText());
-                case VALUE_NUMBER_INT -> {
-                    switch (parser.getNumberType()) {
-                        case BIG_INTEGER -> object.put(name, parser.getBigIntegerValue());
-                        default -> object.put(name, parser.getLongValue());
-                    }
-                }
-                case VALUE_NUMBER_FLOAT -> object.put(name, parser.getDoubleValue());
-                case VALUE_TRUE, VALUE_FALSE -> object.put(name, parser.getBooleanValue());
-                default -> object.putNull(name);
             }
+            return object;
         }
-        return object;
+        if (json.enter('[')) {
+            ArrayNode list = NODES.arrayNode();
+            while (json.hasNext()) {
+                if (whole) {
+                    list.add(read(json));
+                } else {
+                    json.skip();
+                }
+            }
+            return list;
+        }
+        Tree.Builder scalar = new Tree.Builder();
+        json.walk(scalar);
+        return node(scalar.result());
+    }
+
+    private static JsonNode node(@Nullable Object scalar) {
+        if (scalar instanceof String text) {
+            return NODES.textNode(text);
+        } else if (scalar instanceof Long number) {
+            return NODES.numberNode(number);
+        } else if (scalar instanceof Double number) {
+            return NODES.numberNode(number);
+        } else if (scalar instanceof Boolean bool) {
+            return NODES.booleanNode(bool);
+        } else if (scalar instanceof Tree.BrokenText broken) {
+            return NODES.textNode(broken.text());
+        }
+        return scalar instanceof Tree.Literal number ? NODES.numberNode(NumberInput.parseBigInteger(number.text(), true)) : NODES.nullNode();
     }
 }

@@ -70,6 +70,13 @@ final class JsonBuffer implements Visitor {
     }
 
     @Override
+    public boolean field(byte[] utf8, int offset, int length) {
+        text(utf8, offset, length);
+        bytes[size - 1] = ':';
+        return true;
+    }
+
+    @Override
     public void endObject() {
         end('}');
     }
@@ -164,11 +171,9 @@ final class JsonBuffer implements Visitor {
     /** Only ASCII is copied unread: a database may hold bytes that are not UTF-8, and a record must not. */
     @Override
     public void text(byte[] utf8, int offset, int length) {
-        for (int i = offset; i < offset + length; i++) {
-            if (NOT_PLAIN[utf8[i] & 0xFF] != 0) {
-                escaped(new String(utf8, offset, length, UTF_8));
-                return;
-            }
+        if (ByteWords.endOfPlain(utf8, offset, offset + length) < offset + length) {
+            escaped(new String(utf8, offset, length, UTF_8));
+            return;
         }
         System.arraycopy(utf8, offset, room(length + 3), size + 1, length);
         quote(length);

@@ -15,6 +15,11 @@ public interface Visitor {
      */
     boolean field(String name);
 
+    /** The same for a name that is still UTF-8. The bytes are only lent. */
+    default boolean field(byte[] utf8, int offset, int length) {
+        return field(FieldNameCache.of(utf8, offset, length));
+    }
+
     /** Reports a field with its value, unless the visitor skips it. */
     default void field(String name, @Nullable Value value) {
         if (!field(name)) {

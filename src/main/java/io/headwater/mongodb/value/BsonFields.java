@@ -1,5 +1,7 @@
 package io.headwater.mongodb.value;
 
+import io.headwater.model.value.ByteWords;
+import io.headwater.model.value.FieldNameCache;
 import io.headwater.model.value.ExactText;
 import io.headwater.model.value.Visitor;
 
@@ -20,7 +22,7 @@ public final class BsonFields {
             return false;
         }
         start = next;
-        valueAt = BsonSlice.endOfName(bytes, start + 1) + 1;
+        valueAt = ByteWords.firstZero(bytes, start + 1) + 1;
         next = valueAt + BsonSlice.size(bytes, bytes[start], valueAt);
         return true;
     }
@@ -36,6 +38,11 @@ public final class BsonFields {
 
     public BsonSlice value() {
         return new BsonSlice(bytes, bytes[start], valueAt);
+    }
+
+    /** Reports the name, and tells whether the visitor wants the value. */
+    boolean walkName(Visitor visitor, boolean exact) {
+        return exact ? visitor.field(exactName()) : visitor.field(bytes, start + 1, valueAt - start - 2);
     }
 
     void walkValue(Visitor visitor, boolean exact) {

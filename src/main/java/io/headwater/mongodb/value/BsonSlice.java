@@ -1,5 +1,7 @@
 package io.headwater.mongodb.value;
 
+import io.headwater.model.value.ByteWords;
+import io.headwater.model.value.FieldNameCache;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -50,7 +52,7 @@ public final class BsonSlice implements Value {
     static final byte MIN_KEY = -1;
 
     private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
 
     final byte[] bytes;
     final byte type;
@@ -212,15 +214,7 @@ public final class BsonSlice implements Value {
     }
 
     static long int64(byte[] bytes, int at) {
-        return (long) LONG.get(bytes, at);
-    }
-
-    static int endOfName(byte[] bytes, int at) {
-        int end = at;
-        while (bytes[end] != 0) {
-            end++;
-        }
-        return end;
+        return ByteWords.word(bytes, at);
     }
 
     static int size(byte[] bytes, byte type, int at) {
@@ -235,7 +229,7 @@ public final class BsonSlice implements Value {
             case STRING, CODE, SYMBOL -> 4 + int32(bytes, at);
             case BINARY -> 5 + int32(bytes, at);
             case DB_POINTER -> 16 + int32(bytes, at);
-            case REGEX -> endOfName(bytes, endOfName(bytes, at) + 1) + 1 - at;
+            case REGEX -> ByteWords.firstZero(bytes, ByteWords.firstZero(bytes, at) + 1) + 1 - at;
             default ->
                 throw SourceException.fatal("A document has the unknown BSON type " + type + ". Upgrade Headwater.");
         };

@@ -1,5 +1,6 @@
 package io.headwater.mongodb.value;
 
+import io.headwater.model.value.ByteWords;
 import static io.headwater.model.value.Tree.object;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -186,13 +187,13 @@ sealed interface BsonSpecial extends Special {
         /** Extended JSON sorts the options, but to the server their order tells two ids apart. */
         private Value regex() {
             String pattern = terminated(value.at);
-            String options = terminated(BsonSlice.endOfName(value.bytes, value.at) + 1);
+            String options = terminated(ByteWords.firstZero(value.bytes, value.at) + 1);
             String shown = exact ? options : new BsonRegularExpression("", options).getOptions();
             return object("$regularExpression", object("pattern", pattern, "options", shown));
         }
 
         private String terminated(int at) {
-            int length = BsonSlice.endOfName(value.bytes, at) - at;
+            int length = ByteWords.firstZero(value.bytes, at) - at;
             String readable = new String(value.bytes, at, length, UTF_8);
             return exact ? ExactText.of(readable, value.bytes, at, length) : readable;
         }

@@ -58,7 +58,7 @@ final class BsonWalker {
     private static void document(byte[] bytes, int at, Visitor visitor, boolean exact) {
         visitor.beginObject();
         for (BsonFields field = new BsonFields(bytes, at); field.next(); ) {
-            if (visitor.field(exact ? field.exactName() : field.name())) {
+            if (field.walkName(visitor, exact)) {
                 field.walkValue(visitor, exact);
             }
         }

@@ -81,6 +81,16 @@ public final class DriverJson implements Visitor {
     @Override
     public boolean field(String name) {
         next().addQuoted(name);
+        return endName();
+    }
+
+    @Override
+    public boolean field(byte[] utf8, int offset, int length) {
+        next().addQuoted(utf8, offset, length);
+        return endName();
+    }
+
+    private boolean endName() {
         out.add(':');
         out.add(' ');
         needsComma = false;

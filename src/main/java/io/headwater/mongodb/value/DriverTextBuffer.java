@@ -1,5 +1,6 @@
 package io.headwater.mongodb.value;
 
+import io.headwater.model.value.ByteWords;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
@@ -58,7 +59,7 @@ final class DriverTextBuffer {
         int at = size;
         out[at++] = '"';
         int i = 0;
-        for (; i < text.length() && isPlain(text.charAt(i)); i++) {
+        for (; i < text.length() && ByteWords.isPlain(text.charAt(i)); i++) {
             out[at++] = (byte) text.charAt(i);
         }
         size = at;
@@ -69,20 +70,14 @@ final class DriverTextBuffer {
     }
 
     void addQuoted(byte[] utf8, int offset, int length) {
-        for (int i = offset; i < offset + length; i++) {
-            if (!isPlain(utf8[i])) {
-                addQuoted(new String(utf8, offset, length, UTF_8));
-                return;
-            }
+        if (ByteWords.endOfPlain(utf8, offset, offset + length) < offset + length) {
+            addQuoted(new String(utf8, offset, length, UTF_8));
+            return;
         }
         room(length + 2)[size] = '"';
         System.arraycopy(utf8, offset, bytes, size + 1, length);
         size += length + 2;
         bytes[size - 1] = '"';
-    }
-
-    private static boolean isPlain(int c) {
-        return c >= ' ' && c < 0x7F && c != '"' && c != '\\';
     }
 
     private void addEscaped(char c) {

@@ -1,5 +1,6 @@
 package io.headwater.mongodb.value;
 
+import io.headwater.model.value.ByteWords;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.model.value.Hash;
@@ -64,7 +65,7 @@ public final class IndexHash {
 
     private void addFields(byte[] bytes, int document) {
         for (int at = document + 4; bytes[at] != 0; ) {
-            BsonSlice value = new BsonSlice(bytes, bytes[at], BsonSlice.endOfName(bytes, at + 1) + 1);
+            BsonSlice value = new BsonSlice(bytes, bytes[at], ByteWords.firstZero(bytes, at + 1) + 1);
             addInt(rank(value.type));
             input.write(bytes, at + 1, value.at - at - 1);
             addValue(value);

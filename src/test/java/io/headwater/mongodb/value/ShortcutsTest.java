@@ -1,5 +1,6 @@
 package io.headwater.mongodb.value;
 
+import io.headwater.model.value.FieldNameCache;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

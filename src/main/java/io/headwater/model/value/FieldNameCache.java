@@ -1,4 +1,4 @@
-package io.headwater.mongodb.value;
+package io.headwater.model.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -6,7 +6,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the same String for a name that recurs, so that it is decoded and hashed once. */
-final class FieldNameCache {
+public final class FieldNameCache {
     private static final int SLOT_BITS = 13;
     private static final long MIX = 0x9E37_79B9_7F4A_7C15L;
     private static final int LONGEST = 128;
@@ -20,12 +20,12 @@ final class FieldNameCache {
 
     private FieldNameCache() {}
 
-    static String of(byte[] bytes, int at, int length) {
+    public static String of(byte[] bytes, int at, int length) {
         if (length == 0 || length > LONGEST || at + Long.BYTES > bytes.length) {
             return new String(bytes, at, length, UTF_8);
         }
-        long head = BsonSlice.int64(bytes, at) << (Byte.SIZE * Math.max(0, Long.BYTES - length));
-        long tail = length > Long.BYTES ? BsonSlice.int64(bytes, at + length - Long.BYTES) : 0;
+        long head = ByteWords.word(bytes, at) << (Byte.SIZE * Math.max(0, Long.BYTES - length));
+        long tail = length > Long.BYTES ? ByteWords.word(bytes, at + length - Long.BYTES) : 0;
         int slot = (int) (((31L * Long.hashCode(head) + Long.hashCode(tail)) * MIX) >>> (Long.SIZE - SLOT_BITS));
         CachedName entry = CACHE[slot];
         if (entry != null
