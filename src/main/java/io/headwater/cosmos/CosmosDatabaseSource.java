@@ -157,8 +157,7 @@ final class CosmosDatabaseSource
                 .find()
                 .map(ContainerMetadata::keyPaths)
                 .orElse(List.of()));
-        return identity ->
-                new CosmosRow(key.identityFields(ItemIdentity.of(identity)));
+        return identity -> new CosmosRow(key.identityFields(ItemIdentity.of(identity)));
     }
 
     /** The latest-version feed reports no deletes. */

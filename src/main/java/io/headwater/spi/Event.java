@@ -54,5 +54,5 @@ public sealed interface Event {
     record Gap(Position position, Table table, String cause) implements Event {}
 
     /** A table's rows have other identities from here on, for a {@code cause} such as "was sharded". */
-    record Rekey(Position position, Table table, String cause, long commitMillis) implements Event {}
+    record Rekey(Position position, Table table, String cause) implements Event {}
 }

@@ -127,7 +127,7 @@ class ModelSource implements SplitSource, Divisible {
             return Optional.<Event>of(new Event.Gap(new At(lsn), gap.table(), "The log has a gap."))
                     .filter(event -> captures.test(gap.table()));
         } else if (entry instanceof Model.Rekey rekey) {
-            return Optional.<Event>of(new Event.Rekey(new At(lsn), rekey.table(), "was sharded", 0))
+            return Optional.<Event>of(new Event.Rekey(new At(lsn), rekey.table(), "was sharded"))
                     .filter(event -> captures.test(rekey.table()));
         } else if (entry instanceof Model.Drop drop) {
             return Optional.<Event>of(new Event.Drop(new At(lsn), drop.table(), 0))

@@ -1,6 +1,5 @@
 package io.headwater.benchmark;
 
-import java.util.function.BooleanSupplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.rig.Json;
@@ -11,6 +10,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.ToLongFunction;
 import javax.management.JMException;
 import javax.management.ObjectName;

@@ -1,11 +1,11 @@
 package io.headwater.benchmark;
 
-import io.headwater.rig.Broker;
 import io.headwater.cosmos.CosmosDbSourceConnector;
 import io.headwater.cosmos.gateway.Container;
 import io.headwater.cosmos.gateway.Gateway;
 import io.headwater.neo4j.Neo4jSourceConnector;
 import io.headwater.neo4j.standin.StandIn;
+import io.headwater.rig.Broker;
 import io.headwater.rig.Json;
 import java.time.Duration;
 import java.util.HashMap;
@@ -34,7 +34,8 @@ final class StandInRuns {
     private StandInRuns() {}
 
     static void cosmos(Bench bench) {
-        try (Gateway gateway = Gateway.start(); Broker broker = Broker.start()) {
+        try (Gateway gateway = Gateway.start();
+                Broker broker = Broker.start()) {
             Container orders = orders(gateway);
             for (int i = 0; i < BACKLOG; i++) {
                 Document order = Shape.ORDINARY.document(i);
@@ -43,7 +44,12 @@ final class StandInRuns {
                 orders.upsert(Json.print(order));
             }
             // Rows carry their digests, as by default. No comparison falls due.
-            measure(bench, COSMOS, "cosmos", CosmosDbSourceConnector.class, connection(gateway, broker.bootstrapServers()));
+            measure(
+                    bench,
+                    COSMOS,
+                    "cosmos",
+                    CosmosDbSourceConnector.class,
+                    connection(gateway, broker.bootstrapServers()));
         }
     }
 

@@ -50,7 +50,7 @@ final class Targets {
             Contender debezium,
             double stream,
             double cosmos,
- double cosmosDefaultPages,
+            double cosmosDefaultPages,
             double neo4j) {
         String format = "`" + name + "`, ";
         String ordinary = MongoDbRuns.streamOf(Shape.ORDINARY);

@@ -1,6 +1,5 @@
 package io.headwater.cosmos.client;
 
-import com.fasterxml.jackson.databind.node.BinaryNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.azure.cosmos.CosmosAsyncClient;
@@ -19,6 +18,7 @@ import com.azure.cosmos.implementation.spark.OperationListener;
 import com.azure.cosmos.models.CosmosChangeFeedRequestOptions;
 import com.azure.cosmos.models.FeedResponse;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BinaryNode;
 import io.headwater.model.value.ExactText;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -64,7 +64,8 @@ final class RawPages implements HttpTransportSerializer {
         if (results.size() == 1 && results.get(0).get(BODY) instanceof BinaryNode body) {
             return body.binaryValue();
         }
-        String page = results.stream().map(JsonNode::toString).collect(Collectors.joining(",", "{\"Documents\":[", "]}"));
+        String page =
+                results.stream().map(JsonNode::toString).collect(Collectors.joining(",", "{\"Documents\":[", "]}"));
         return ExactText.escaped(page).getBytes(UTF_8);
     }
 

@@ -107,8 +107,7 @@ public record CosmosEventReader(
             throw unknownFormat(id == null ? "id" : "LSN");
         }
         Identity identity = Identity.of(key.text(fields), ItemIdentity.escapeId(id));
-        Value identityFields =
-                visitor -> new CosmosRow(key.identityFields(fields)).walk(visitor);
+        Value identityFields = visitor -> new CosmosRow(key.identityFields(fields)).walk(visitor);
         // A transaction lies within one partition key value, and the LSNs of different partitions are unrelated.
         String transaction = namesTransactions && operation != Operation.READ
                 ? table.name() + ":" + identity.parts().get(0) + ":" + lsn

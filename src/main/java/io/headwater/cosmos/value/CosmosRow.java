@@ -1,14 +1,12 @@
 package io.headwater.cosmos.value;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.model.value.ExactText;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.model.value.Hash;
 import io.headwater.model.value.Value;
 import io.headwater.model.value.Visitor;
-import java.io.IOException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

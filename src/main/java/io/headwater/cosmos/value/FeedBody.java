@@ -29,7 +29,8 @@ public record FeedBody(@Nullable String rid, List<FeedItem> items) {
                 while (json.hasNext()) {
                     items.add(
                             feed == FeedMode.LATEST
-                                    ? new FeedItem(state(body, json, projection), ItemState.EMPTY, MissingNode.getInstance())
+                                    ? new FeedItem(
+                                            state(body, json, projection), ItemState.EMPTY, MissingNode.getInstance())
                                     : version(body, json, projection));
                 }
             } else if (name.equals("_rid")) {

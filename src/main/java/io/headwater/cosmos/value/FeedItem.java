@@ -1,7 +1,7 @@
 package io.headwater.cosmos.value;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
 
 /**
@@ -14,7 +14,8 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 public record FeedItem(ItemState current, ItemState previous, JsonNode metadata) {
     /** A state of an item: all of it as JSON, and its {@link ItemProjection projected} fields as a tree. */
     public record ItemState(CosmosRow row, JsonNode fields) {
-        static final ItemState EMPTY = new ItemState(new CosmosRow(JsonNodeFactory.instance.objectNode()), MissingNode.getInstance());
+        static final ItemState EMPTY =
+                new ItemState(new CosmosRow(JsonNodeFactory.instance.objectNode()), MissingNode.getInstance());
 
         /** Whether the feed had this state, if only as an empty object. */
         public boolean isGiven() {

@@ -1,11 +1,11 @@
 package io.headwater.cosmos.value;
 
-import io.headwater.model.value.Json;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.headwater.model.Identity;
 import io.headwater.model.value.ExactText;
+import io.headwater.model.value.Json;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

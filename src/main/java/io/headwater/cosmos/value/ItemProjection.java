@@ -1,18 +1,15 @@
 package io.headwater.cosmos.value;
 
-import org.jspecify.annotations.Nullable;
-import io.headwater.model.value.Tree;
 import com.fasterxml.jackson.core.io.NumberInput;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.IOException;
+import io.headwater.model.value.Tree;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The few fields of an item that are needed before its row is: its identity, system properties and delete marks. */
 public final class ItemProjection {
@@ -88,6 +85,8 @@ public final class ItemProjection {
         } else if (scalar instanceof Tree.BrokenText broken) {
             return NODES.textNode(broken.text());
         }
-        return scalar instanceof Tree.Literal number ? NODES.numberNode(NumberInput.parseBigInteger(number.text(), true)) : NODES.nullNode();
+        return scalar instanceof Tree.Literal number
+                ? NODES.numberNode(NumberInput.parseBigInteger(number.text(), true))
+                : NODES.nullNode();
     }
 }

@@ -171,12 +171,11 @@ final class JsonBuffer implements Visitor {
     /** Only ASCII is copied unread: a database may hold bytes that are not UTF-8, and a record must not. */
     @Override
     public void text(byte[] utf8, int offset, int length) {
-        if (ByteWords.endOfPlain(utf8, offset, offset + length) < offset + length) {
+        if (ByteWords.copyPlain(utf8, offset, length, room(length + 3 + Long.BYTES), size + 1)) {
+            quote(length);
+        } else {
             escaped(new String(utf8, offset, length, UTF_8));
-            return;
         }
-        System.arraycopy(utf8, offset, room(length + 3), size + 1, length);
-        quote(length);
     }
 
     @Override

@@ -100,10 +100,7 @@ public final class MongoEventReader {
         }
         return shardKeys.changesKeys(event, table)
                 ? new Event.Rekey(
-                        after,
-                        table,
-                        event.operation.equals("shardCollection") ? "was sharded" : "got a new shard key",
-                        event.commitMillis())
+                        after, table, event.operation.equals("shardCollection") ? "was sharded" : "got a new shard key")
                 : null;
     }
 

@@ -1,8 +1,8 @@
 package io.headwater.mongodb.value;
 
 import io.headwater.model.value.ByteWords;
-import io.headwater.model.value.FieldNameCache;
 import io.headwater.model.value.ExactText;
+import io.headwater.model.value.FieldNameCache;
 import io.headwater.model.value.Visitor;
 
 /** Steps through a document's fields. */

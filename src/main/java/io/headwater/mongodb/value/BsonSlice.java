@@ -1,12 +1,12 @@
 package io.headwater.mongodb.value;
 
-import io.headwater.model.value.ByteWords;
-import io.headwater.model.value.FieldNameCache;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.headwater.model.SourceException;
+import io.headwater.model.value.ByteWords;
 import io.headwater.model.value.ExactText;
+import io.headwater.model.value.FieldNameCache;
 import io.headwater.model.value.Value;
 import io.headwater.model.value.Visitor;
 import java.lang.invoke.MethodHandles;
@@ -52,7 +52,6 @@ public final class BsonSlice implements Value {
     static final byte MIN_KEY = -1;
 
     private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-
 
     final byte[] bytes;
     final byte type;

@@ -1,9 +1,9 @@
 package io.headwater.mongodb.value;
 
-import io.headwater.model.value.ByteWords;
 import static io.headwater.model.value.Tree.object;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.model.value.ByteWords;
 import io.headwater.model.value.ExactText;
 import io.headwater.model.value.Special;
 import io.headwater.model.value.Value;

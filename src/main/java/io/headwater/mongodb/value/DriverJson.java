@@ -1,5 +1,7 @@
 package io.headwater.mongodb.value;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.model.value.Special;
 import io.headwater.model.value.Tree;
 import io.headwater.model.value.Value;
@@ -15,6 +17,10 @@ import org.bson.json.JsonWriterSettings;
  */
 public final class DriverJson implements Visitor {
     private static final HexFormat SUBTYPE = HexFormat.of().withUpperCase();
+
+    private static final byte[] NULL = "null".getBytes(UTF_8);
+    private static final byte[] TRUE = "true".getBytes(UTF_8);
+    private static final byte[] FALSE = "false".getBytes(UTF_8);
 
     private final JsonStyle style;
     private final boolean spaced;
@@ -91,8 +97,7 @@ public final class DriverJson implements Visitor {
     }
 
     private boolean endName() {
-        out.add(':');
-        out.add(' ');
+        out.add(':', ' ');
         needsComma = false;
         return true;
     }
@@ -117,12 +122,12 @@ public final class DriverJson implements Visitor {
 
     @Override
     public void nullValue() {
-        number("null");
+        next().add(NULL);
     }
 
     @Override
     public void bool(boolean value) {
-        number(value ? "true" : "false");
+        next().add(value ? TRUE : FALSE);
     }
 
     /** BSON reports only an int32 here. */
@@ -152,10 +157,9 @@ public final class DriverJson implements Visitor {
         } else if (cents > 0 && cents < 1_000_000_000 && cents / 100.0 == value) {
             // Prices and whole numbers, spelt as the general way would.
             next().add(cents / 100);
-            out.add('.');
-            out.add(cents % 100 / 10);
+            out.add('.', (char) ('0' + cents % 100 / 10));
             if (cents % 10 != 0) {
-                out.add(cents % 10);
+                out.add((char) ('0' + cents % 10));
             }
         } else {
             number(Double.toString(value));

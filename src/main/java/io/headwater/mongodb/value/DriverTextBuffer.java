@@ -1,9 +1,9 @@
 package io.headwater.mongodb.value;
 
-import io.headwater.model.value.ByteWords;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import io.headwater.model.value.ByteWords;
 import java.util.Arrays;
 import java.util.HexFormat;
 
@@ -48,10 +48,20 @@ final class DriverTextBuffer {
         size = NumberOutput.outputLong(number, room(24), size);
     }
 
+    void add(char first, char second) {
+        byte[] out = room(2);
+        out[size] = (byte) first;
+        out[size + 1] = (byte) second;
+        size += 2;
+    }
+
+    void add(byte[] utf8) {
+        System.arraycopy(utf8, 0, room(utf8.length), size, utf8.length);
+        size += utf8.length;
+    }
+
     void add(String json) {
-        for (int i = 0; i < json.length(); i++) {
-            addChar(json.charAt(i));
-        }
+        add(json.getBytes(UTF_8));
     }
 
     void addQuoted(String text) {
@@ -70,39 +80,36 @@ final class DriverTextBuffer {
     }
 
     void addQuoted(byte[] utf8, int offset, int length) {
-        if (ByteWords.endOfPlain(utf8, offset, offset + length) < offset + length) {
+        byte[] out = room(length + 2 + Long.BYTES);
+        int at = size;
+        if (ByteWords.copyPlain(utf8, offset, length, out, at + 1)) {
+            out[at] = '"';
+            out[at + length + 1] = '"';
+            size = at + length + 2;
+        } else {
             addQuoted(new String(utf8, offset, length, UTF_8));
-            return;
         }
-        room(length + 2)[size] = '"';
-        System.arraycopy(utf8, offset, bytes, size + 1, length);
-        size += length + 2;
-        bytes[size - 1] = '"';
     }
 
     private void addEscaped(char c) {
         int brief = c > '\\' ? -1 : "\"\\\b\f\n\r\t".indexOf(c);
         if (brief >= 0) {
-            add('\\');
-            add("\"\\bfnrt".charAt(brief));
+            add('\\', "\"\\bfnrt".charAt(brief));
         } else if ((ESCAPED_TYPES >> Character.getType(c) & 1) != 0) {
             add("\\u" + HexFormat.of().toHexDigits(c));
+        } else if (c < 0x80) {
+            add(c);
         } else {
-            addChar(c);
+            addWide(c);
         }
     }
 
     /** No surrogate gets here, since those are escaped. */
-    private void addChar(char c) {
-        if (c < 0x80) {
-            add(c);
-            return;
-        }
+    private void addWide(char c) {
         if (c < 0x800) {
             add((char) (0xC0 | c >> 6));
         } else {
-            add((char) (0xE0 | c >> 12));
-            add((char) (0x80 | (c >> 6 & 0x3F)));
+            add((char) (0xE0 | c >> 12), (char) (0x80 | (c >> 6 & 0x3F)));
         }
         add((char) (0x80 | (c & 0x3F)));
     }

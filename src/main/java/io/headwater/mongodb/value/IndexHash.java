@@ -1,8 +1,8 @@
 package io.headwater.mongodb.value;
 
-import io.headwater.model.value.ByteWords;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.model.value.ByteWords;
 import io.headwater.model.value.Hash;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;

@@ -13,7 +13,6 @@ import io.headwater.record.config.SinkFormatConfig.KeyFormat;
 import io.headwater.record.filter.FieldFilter;
 import io.headwater.record.schema.AvroNames;
 import io.headwater.record.schema.Sizes;
-import io.headwater.record.schema.TrustedStruct;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -74,7 +73,7 @@ public final class Keys {
             case JSON -> JsonKey.FIELDS;
         };
         schema = schema(namespace + ".Key", rowFields, format == KeyFormat.PRIMARY);
-        fields = TrustedStruct.fieldsOf(schema);
+        fields = unnamedFields(schema);
         schemaBytes = Sizes.ofEmbedding(schema) + Sizes.of(new Struct(schema));
     }
 
@@ -154,7 +153,7 @@ public final class Keys {
         }
         Schema former = formerSchemas.computeIfAbsent(
                 key.fields(), names -> schema(schema.name(), names, names.equals(PrimaryKey.FIELDS)));
-        return key(former, TrustedStruct.fieldsOf(former), key.parts());
+        return key(former, unnamedFields(former), key.parts());
     }
 
     /** The key that no row has, for a record about the whole table. */
@@ -250,6 +249,13 @@ public final class Keys {
 
     private Struct key(List<@Nullable String> parts) {
         return key(schema, fields, parts);
+    }
+
+    /** {@link Struct#put} would build a message from a field's name on every call. */
+    private static Field[] unnamedFields(Schema schema) {
+        return schema.fields().stream()
+                .map(field -> new Field(null, field.index(), field.schema()))
+                .toArray(Field[]::new);
     }
 
     private Struct key(Schema schema, Field[] fields, List<@Nullable String> parts) {

@@ -49,7 +49,7 @@ public final class SourceBlock {
                     });
         }
         schema = struct.build();
-        fields = TrustedStruct.fieldsOf(schema);
+        fields = schema.fields().toArray(Field[]::new);
         names = schema.fields().stream().map(Field::name).toArray(String[]::new);
         headerNames = Stream.of(names).map(field -> "headwater.source." + field).toArray(String[]::new);
         this.connector = dialect.connector();
@@ -57,11 +57,11 @@ public final class SourceBlock {
     }
 
     Struct struct(RecordContent content, JsonText json) {
-        Struct struct = new TrustedStruct(schema);
+        TrustedStruct struct = new TrustedStruct(schema);
         for (int i = 0; i < fields.length; i++) {
             Object value = typed(i, content, json);
             if (value != null) {
-                struct.put(fields[i], value);
+                struct.with(i, value);
             }
         }
         return struct;

@@ -6,9 +6,7 @@ import io.headwater.record.schema.SchemaStore;
 import io.headwater.record.schema.Sizes;
 import io.headwater.record.schema.TopicSchema;
 import io.headwater.record.schema.TrustedStruct;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
@@ -27,7 +25,7 @@ public final class TypedFormat implements ValueFormat {
     private @Nullable Version version;
 
     /** What follows from one schema of rows. */
-    private record Version(Schema row, Schema value, List<Field> fields, long embeddedBytes) {}
+    private record Version(Schema row, Schema value, long embeddedBytes) {}
 
     public TypedFormat(
             LayoutOptions layout, SourceBlock source, SchemaStore schemaStore, JsonText json, AtomicLong conflicts) {
@@ -63,16 +61,15 @@ public final class TypedFormat implements ValueFormat {
             return new Payload(current.value, rows.after(), atMost, heapBytes);
         }
         Struct origin = source.struct(content, json);
-        List<Field> fields = current.fields;
-        Struct envelope = new TrustedStruct(current.value)
-                .put(fields.get(0), rows.before())
-                .put(fields.get(1), rows.after())
-                .put(fields.get(2), origin)
-                .put(fields.get(3), content.op())
-                .put(fields.get(4), System.currentTimeMillis());
+        TrustedStruct envelope = new TrustedStruct(current.value)
+                .with("before", rows.before())
+                .with("after", rows.after())
+                .with("source", origin)
+                .with("op", content.op())
+                .with("ts_ms", System.currentTimeMillis());
         if (content.changes() != null) {
             Struct changes = ChangesBlock.struct(content.changes(), json);
-            envelope.put(fields.get(5), changes);
+            envelope.with("changes", changes);
             atMost += Sizes.of(changes);
             heapBytes += HeapSizes.of(changes);
         }
@@ -93,7 +90,7 @@ public final class TypedFormat implements ValueFormat {
         if (version == null || version.row != row) {
             Schema value = layout.flat() ? row : envelope(row);
             long embedded = layout.embedsSchema() ? Sizes.ofEmbedding(value) : 0;
-            version = new Version(row, value, List.of(TrustedStruct.fieldsOf(value)), embedded);
+            version = new Version(row, value, embedded);
         }
         return version;
     }

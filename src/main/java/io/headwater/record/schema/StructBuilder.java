@@ -15,8 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class StructBuilder {
     private final StructWriter writer;
     private final StructNode node;
-    private final StructNode.Compiled compiled;
-    private final Struct struct;
+    private final TrustedStruct struct;
     private final long visit;
     private Tree.@Nullable Fields rest;
 
@@ -33,7 +32,7 @@ final class StructBuilder {
     StructBuilder(StructWriter writer, StructNode node) {
         this.writer = writer;
         this.node = node;
-        this.compiled = node.compiled();
+        StructNode.Compiled compiled = node.compiled();
         this.struct = new TrustedStruct(compiled.schema());
         this.visit = ++node.visits;
         writer.count(compiled);
@@ -104,7 +103,7 @@ final class StructBuilder {
 
     void put(Column column, Object held) {
         writer.conflicts += column.sibling && !column.overridden ? 1 : 0;
-        struct.put(compiled.fields()[column.index], held);
+        struct.with(column.index, held);
     }
 
     /** A walk that lacks a {@code _rest} goes on, to find all the objects that do, and its result is not used. */

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
@@ -42,8 +41,7 @@ final class StructNode {
     private @Nullable Compiled compiled;
 
     /** @param emptyBytes the size in JSON of a Struct of nulls */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared; an array is the cheapest to index.
-    record Compiled(Schema schema, Field[] fields, int emptyBytes) {}
+    record Compiled(Schema schema, int fields, int emptyBytes) {}
 
     static StructNode root(SchemaRules rules) {
         TypeOverrides overrides = TypeOverrides.of(rules.typeOverrides(), rules.columns().rounding);
@@ -122,7 +120,7 @@ final class StructNode {
     void adopt(Schema schema) {
         int emptyBytes =
                 2 + columns.stream().mapToInt(column -> nullBytes(column.name)).sum();
-        compiled = new Compiled(schema, TrustedStruct.fieldsOf(schema), emptyBytes);
+        compiled = new Compiled(schema, schema.fields().size(), emptyBytes);
     }
 
     private static Schema innermost(Schema schema) {

@@ -74,7 +74,7 @@ final class StructWriter extends BoxingVisitor {
 
     void count(StructNode.Compiled struct) {
         bytes += struct.emptyBytes();
-        heapBytes += HeapSizes.ofEmptyStruct(struct.fields().length);
+        heapBytes += HeapSizes.ofEmptyStruct(struct.fields());
     }
 
     /** Ends the walk as soon as the row may have {@link SparseLists}, which take far more heap than the row itself. */

@@ -114,6 +114,10 @@ public final class IncrementalSnapshot {
         return readingAgain;
     }
 
+    public boolean isReading() {
+        return !windows.isEmpty();
+    }
+
     public boolean awaitsStream() {
         return windows.stream().anyMatch(window -> window.chunk() != null);
     }

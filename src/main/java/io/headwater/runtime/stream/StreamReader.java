@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class StreamReader {
     private static final long FIRST_PAUSE_MILLIS = 10;
 
+    /** A feed that waits on the server hardly does so during a snapshot. If idle, it is read for each chunk, or after this. */
+    private static final long CHUNK_PAUSE_MILLIS = 250;
+
     /** How far a database's clock may be ahead of the worker's. A feed that is never idle is judged by commit times. */
     private static final long CLOCK_SKEW_MILLIS = 2000;
 
@@ -47,6 +50,7 @@ public final class StreamReader {
     /** Whether the last batch is still in the split's queue. The next one waits, which bounds the memory. */
     private boolean emitting;
 
+    private boolean idle;
     private long fetchedAt;
     private long batchesSent;
     private long pause;
@@ -110,8 +114,10 @@ public final class StreamReader {
     }
 
     private void fetchIfDue() {
-        long wait = snapshot.awaitsStream() || !catchUps.isEmpty() ? Math.min(pause, FIRST_PAUSE_MILLIS) : pause;
-        if (fetching || arrived != null || !wakeup.isDue(fetchedAt + wait) || !budget.allowsBatch(wakeup)) {
+        if (fetching
+                || arrived != null
+                || !wakeup.isDue(fetchedAt + millisBetweenReads())
+                || !budget.allowsBatch(wakeup)) {
             return;
         }
         fetching = true;
@@ -123,6 +129,13 @@ public final class StreamReader {
             end();
             positionLost.accept(failure);
         });
+    }
+
+    private long millisBetweenReads() {
+        if (snapshot.awaitsStream() || !catchUps.isEmpty()) {
+            return Math.min(pause, FIRST_PAUSE_MILLIS);
+        }
+        return idle && pause == 0 && snapshot.isReading() ? CHUNK_PAUSE_MILLIS : pause;
     }
 
     /** Runs in the background. Reads nothing if other feeds have filled the budget while this job waited for a thread. */
@@ -145,6 +158,9 @@ public final class StreamReader {
         arrived = fetched;
         fetchedAt = wakeup.now();
         activity.lastReadNanos = System.nanoTime();
+        idle = fetched.batch().events().isEmpty()
+                && fetched.batch().readUpToMillis() == Batch.CAUGHT_UP
+                && !fetched.batch().midTransaction();
         long longer = fetched.batch().events().isEmpty() ? pause * 2 : 0;
         pause = fetched.batch().pause() ? Math.min(longestPause, Math.max(FIRST_PAUSE_MILLIS, longer)) : 0;
     }

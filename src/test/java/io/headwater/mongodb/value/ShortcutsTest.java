@@ -1,9 +1,9 @@
 package io.headwater.mongodb.value;
 
-import io.headwater.model.value.FieldNameCache;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.model.value.FieldNameCache;
 import io.headwater.model.value.JsonText;
 import java.time.Instant;
 import java.util.Arrays;
