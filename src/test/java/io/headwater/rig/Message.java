@@ -9,12 +9,25 @@ import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** A record as a consumer sees it, with its bytes as text. A tombstone's value is null. */
-public record Message(String topic, int partition, long offset, String key, String value, Map<String, String> headers) {
+public record Message(
+        String topic,
+        int partition,
+        long offset,
+        long timestamp,
+        String key,
+        String value,
+        Map<String, String> headers) {
     static Message of(ConsumerRecord<byte[], byte[]> record) {
         Map<String, String> headers = new LinkedHashMap<>();
         record.headers().forEach(header -> headers.put(header.key(), text(header.value())));
         return new Message(
-                record.topic(), record.partition(), record.offset(), text(record.key()), text(record.value()), headers);
+                record.topic(),
+                record.partition(),
+                record.offset(),
+                record.timestamp(),
+                text(record.key()),
+                text(record.value()),
+                headers);
     }
 
     public boolean isTombstone() {

@@ -188,13 +188,10 @@ final class Lane implements AutoCloseable {
         }
     }
 
-    /** Beside a feed, a comparison that has to send a row would hide a change that was lost. */
     private void readConnectorStatus(JsonNode status) {
-        String text = status.path("message").asText();
-        if (writer.subject.feed() != Subject.Feed.NONE
-                && status.path("kind").asText().equals("reconcile-done")
-                && !text.contains(", 0 rows sent.")) {
-            tally.note(Flaw.LOST, text);
+        if (status.path("kind").asText().equals("reconcile-done")) {
+            String sent = status.path("message").asText().replaceFirst("(?s).*, (\\d+) rows sent\\..*", "$1");
+            tally.addComparison(Long.parseLong(sent));
         }
     }
 }

@@ -51,6 +51,10 @@ final class Tally {
 
         final Set<String> deletedTwice = new HashSet<>();
         long gapEnd = -1;
+        long sentByComparisons;
+
+        /** Rows that were sent after an outright delete had taken them out of the latest-version feed. */
+        long sentOnceDeleted;
 
         Round(Ledger ledger) {
             this.ledger = ledger;
@@ -71,6 +75,11 @@ final class Tally {
         } else {
             addRow(message);
         }
+    }
+
+    /** Beside a feed, a comparison that has to send a row would hide a change that was lost. */
+    void addComparison(long rowsSent) {
+        round.sentByComparisons += feed == Subject.Feed.NONE ? 0 : rowsSent;
     }
 
     /** The feed owes every change after this time. */
@@ -96,11 +105,15 @@ final class Tally {
     void endRound(Collection<Row> table, Ledger next) {
         lost(table).forEach(what -> note(Flaw.LOST, what));
         wrong(table).forEach(what -> note(Flaw.WRONG, what));
+        // A comparison may read a version that is deleted before the feed is next read. No feed owed that one.
+        if (round.sentByComparisons > round.sentOnceDeleted) {
+            note(Flaw.LOST, "comparisons sent " + round.sentByComparisons + " rows that the feed had not");
+        }
         owed += owedChanges().count();
         round = new Round(next);
     }
 
-    void note(Flaw flaw, Object what) {
+    private void note(Flaw flaw, Object what) {
         if (counts.merge(flaw, 1, Integer::sum) <= EXAMPLES) {
             examples.computeIfAbsent(flaw, first -> new ArrayList<>()).add(flaw + ": " + what);
         }
@@ -137,6 +150,9 @@ final class Tally {
             isNew = seen.add(step);
             round.arrived.add(step);
             newest = Math.max(newest, row.version());
+            if (feed == Subject.Feed.LATEST_VERSIONS && round.ledger.deletedBefore(row.name(), message.timestamp())) {
+                round.sentOnceDeleted++;
+            }
         }
         boolean followsDelete = row.name().equals(round.deleted.remove(message.key()));
         if (!isNew) {

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 /** The soak's zeros mean something only if it can count. */
 class TallyTest {
     private Ledger ledger = new Ledger();
-    private final Tally tally = new Tally(Subject.Feed.EVERY_CHANGE, ledger);
+    private Tally tally = new Tally(Subject.Feed.EVERY_CHANGE, ledger);
 
     @Test
     void countsChangesThatAreLostRepeatedOrOutOfOrder() {
@@ -93,6 +93,21 @@ class TallyTest {
     }
 
     @Test
+    void aComparisonMaySendOnlyARowThatWasDeletedBeforeTheFeedCouldReadIt() {
+        tally = new Tally(Subject.Feed.LATEST_VERSIONS, ledger);
+        ledger.delete("a", 2);
+        add("u", "a", 1);
+        tally.addComparison(1);
+        delete("a");
+        tombstone("a");
+        assertThat(endRound()).isEmpty();
+
+        add("u", "b", 3);
+        tally.addComparison(1);
+        assertThat(endRound(Row.of("b", 3))).isEqualTo(Map.of(LOST, 1));
+    }
+
+    @Test
     void aShortScheduleHasEveryKindOfFault() {
         assertThat(Trouble.schedule(Trouble.ALL_KINDS, new Random(1))).contains(Trouble.values());
     }
@@ -118,6 +133,6 @@ class TallyTest {
     }
 
     private void send(String key, String value) {
-        tally.add(new Message("topic", 0, 0, key, value, Map.of()));
+        tally.add(new Message("topic", 0, 0, System.currentTimeMillis(), key, value, Map.of()));
     }
 }
