@@ -81,7 +81,7 @@ class TransformedTopicsIT {
         connector.stop();
         Stack.broker()
                 .repeat(shop.messages(shop.topic("dropped")).stream()
-                        .map(row -> new Message(copy, 0, 0, row.key(), row.value(), row.headers()))
+                        .map(row -> new Message(copy, 0, 0, 0, row.key(), row.value(), row.headers()))
                         .toList());
         shop.table("dropped").drop();
         connector.resetOffsets();
