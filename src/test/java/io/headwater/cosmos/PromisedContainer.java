@@ -73,10 +73,11 @@ public final class PromisedContainer implements Table {
                 ? Set.of(
                         Limit.NO_RENAMES,
                         Limit.NO_FILTERS,
+                        Limit.FEED_PER_TABLE,
                         Limit.LATEST_VERSION_ONLY,
                         Limit.NO_LOST_POSITIONS,
                         Limit.UNREPORTED_DELETES)
-                : Set.of(Limit.NO_RENAMES, Limit.NO_FILTERS);
+                : Set.of(Limit.NO_RENAMES, Limit.NO_FILTERS, Limit.FEED_PER_TABLE);
     }
 
     @Override

@@ -20,14 +20,10 @@ final class Disruptions implements AutoCloseable {
 
     private static final int FEW = 12;
 
-    /** Deleting this many takes over half a minute at {@link #BYTES_PER_SECOND}, so a kill comes in time. */
-    private static final int MANY = 1500;
-
-    private static final double BYTES_PER_SECOND = 15_000;
-
     final Pipeline pipeline;
     private final Table table;
     private final boolean exactlyOnce;
+    private final Kills kills;
 
     Disruptions(Table table, boolean exactlyOnce, Map<String, String> settings) {
         this.table = table;
@@ -36,6 +32,7 @@ final class Disruptions implements AutoCloseable {
         config.putAll(Map.of("topic.creation.default.partitions", "3", "poll.interval", "200ms"));
         table.insert(Rows.initial(ROWS));
         pipeline = new Pipeline(exactlyOnce ? Stack.exactlyOnce() : Stack.atLeastOnce(), table, config);
+        kills = new Kills(pipeline);
         pipeline.awaitReplayEqualsTable();
     }
 
@@ -45,7 +42,7 @@ final class Disruptions implements AutoCloseable {
         restore();
         awaitDeleted(few, writers());
 
-        UntouchedRows many = new UntouchedRows(pipeline, MANY);
+        UntouchedRows many = new UntouchedRows(pipeline, Kills.STALE);
         killAmidDeletes(many, this::restore);
     }
 
@@ -60,9 +57,17 @@ final class Disruptions implements AutoCloseable {
         awaitDeleted(moved, writers());
     }
 
+    void renamesWithKills() {
+        killAmidDeletes(new UntouchedRows(pipeline, Kills.STALE), () -> table.renameOver(Rows.initial(ROWS - 1)));
+        killAmidDeletes(new UntouchedRows(pipeline, Kills.STALE), () -> {
+            table.renameAway();
+            table.insert(Rows.initial(ROWS));
+        });
+    }
+
     void offsetReset(boolean withKill) {
         UntouchedRows kept = new UntouchedRows(pipeline, FEW);
-        UntouchedRows stale = new UntouchedRows(pipeline, withKill ? MANY : FEW);
+        UntouchedRows stale = new UntouchedRows(pipeline, withKill ? Kills.STALE : FEW);
         Runnable reset = () -> {
             table.purge(stale.names);
             pipeline.connector.resetOffsets();
@@ -79,15 +84,20 @@ final class Disruptions implements AutoCloseable {
     }
 
     /** Needs {@code on.position.lost=snapshot}. */
-    void lostPosition() {
+    void lostPosition(boolean withKill) {
         UntouchedRows kept = new UntouchedRows(pipeline, FEW);
-        UntouchedRows stale = new UntouchedRows(pipeline, FEW);
-        pipeline.whileStopped(() -> {
+        UntouchedRows stale = new UntouchedRows(pipeline, withKill ? Kills.STALE : FEW);
+        Runnable lose = () -> {
             table.purge(stale.names);
-            table.insert(List.of(Map.of("name", "in the gap", "version", 1L)));
+            table.insert(List.of(Map.of("name", Stack.name("in the gap"), "version", 1L)));
             table.losePosition();
-            table.insert(List.of(Map.of("name", "after the gap", "version", 2L)));
-        });
+            table.insert(List.of(Map.of("name", Stack.name("after the gap"), "version", 2L)));
+        };
+        if (withKill) {
+            kills.amidDeletes(stale, lose);
+        } else {
+            pipeline.whileStopped(lose);
+        }
         awaitDeleted(stale, writers());
         kept.assertNeverDeleted();
         assertThat(pipeline.statuses("gap")).isPositive();
@@ -95,41 +105,63 @@ final class Disruptions implements AutoCloseable {
 
     void snapshotAgain() {
         UntouchedRows kept = new UntouchedRows(pipeline, FEW);
-        UntouchedRows stale = deletedUnseen();
+        UntouchedRows stale = deletedUnseen(FEW);
         try (Writers writers = writers()) {
-            pipeline.connector.patch(Map.of("snapshot.again", pipeline.tableName() + ":monday"));
+            askForSnapshot();
             pipeline.connector.await("the snapshot", () -> kept.records().size() >= 2 * FEW);
             awaitDeleted(stale, writers);
         }
         kept.assertNeverDeleted();
     }
 
+    void snapshotAgainWithKills() {
+        UntouchedRows kept = new UntouchedRows(pipeline, Kills.KEPT);
+        UntouchedRows stale = deletedUnseen(Kills.STALE);
+        kills.amidSnapshotAndSweep(kept, stale, this::askForSnapshot);
+        awaitDeleted(stale, writers());
+        kept.assertNeverDeleted();
+        assertThat(kept.records()).hasSizeGreaterThanOrEqualTo(2 * Kills.KEPT);
+    }
+
     /** The connector follows another table for a while, and rows are deleted meanwhile. */
     void exclusion() {
         UntouchedRows kept = new UntouchedRows(pipeline, FEW);
         UntouchedRows stale = new UntouchedRows(pipeline, FEW);
-        Map<String, String> own = table.config();
-        Map<String, String> other = table.configOfOther();
-        try (Writers writers = writers();
-                TopicReader otherTopic =
-                        Stack.broker().read(pipeline.topicName().replaceAll("rows$", "other"))) {
-            pipeline.connector.patch(replacing(own, other));
-            pipeline.connector.await(
-                    "the other table", () -> !otherTopic.messages().isEmpty());
+        try (Writers writers = writers()) {
+            Map<String, String> inclusion = exclude();
             stale.names.forEach(table::delete);
             writers.awaitMore(20);
             assertThat(stale.countInReplay()).isEqualTo(FEW);
 
-            pipeline.connector.patch(replacing(other, own));
+            pipeline.connector.patch(inclusion);
             awaitDeleted(stale, writers);
         }
+        kept.assertNeverDeleted();
+    }
+
+    void exclusionWithKills() {
+        UntouchedRows kept = new UntouchedRows(pipeline, Kills.KEPT);
+        UntouchedRows stale = new UntouchedRows(pipeline, Kills.STALE);
+        Map<String, String> inclusion = exclude();
+        Runnable include = () -> pipeline.connector.patch(inclusion);
+        if (table.limits().contains(Limit.FEED_PER_TABLE)) {
+            stale.names.forEach(table::delete);
+            kills.amidDeletes(stale, include);
+        } else {
+            table.purge(stale.names);
+            // A feed that is still behind these deletes would report them after the inclusion.
+            long heartbeats = pipeline.statuses("heartbeat");
+            pipeline.connector.await("heartbeats", () -> pipeline.statuses("heartbeat") > heartbeats + 2);
+            kills.amidSnapshotAndSweep(kept, stale, include);
+        }
+        awaitDeleted(stale, writers());
         kept.assertNeverDeleted();
     }
 
     /** Only a comparison finds these. It sends no row that has not changed. */
     void unreportedDeletes() {
         UntouchedRows kept = new UntouchedRows(pipeline, FEW);
-        UntouchedRows stale = deletedUnseen();
+        UntouchedRows stale = deletedUnseen(FEW);
         try (Writers writers = writers()) {
             pipeline.connector.patch(Map.of("reconcile.interval", "1s"));
             awaitDeleted(stale, writers);
@@ -143,20 +175,30 @@ final class Disruptions implements AutoCloseable {
         assertThat(kept.records()).hasSize(sent);
     }
 
+    void unreportedDeletesWithKill() {
+        UntouchedRows kept = new UntouchedRows(pipeline, FEW);
+        killAmidDeletes(deletedUnseen(Kills.STALE), () -> pipeline.connector.patch(Map.of("reconcile.interval", "1s")));
+        kept.assertNeverDeleted();
+    }
+
     @Override
     public void close() {
         pipeline.close();
     }
 
     /** Where the feed reports every delete, the rows' old records are written to the topic again after it has. */
-    private UntouchedRows deletedUnseen() {
-        UntouchedRows rows = new UntouchedRows(pipeline, FEW);
+    private UntouchedRows deletedUnseen(int count) {
+        UntouchedRows rows = new UntouchedRows(pipeline, count);
         List<Message> records = rows.records();
+        if (count == Kills.STALE && table.limits().contains(Limit.NO_FEED)) {
+            // Its next comparison would delete them ahead of the kill, which resumes it.
+            pipeline.connector.stop();
+        }
         table.purge(rows.names);
         if (!table.limits().contains(Limit.UNREPORTED_DELETES)) {
             rows.awaitDeletesAndTombstones(exactlyOnce);
             Stack.broker().repeat(records);
-            pipeline.connector.await("the stale rows", () -> rows.countInReplay() == FEW);
+            pipeline.connector.await("the stale rows", () -> rows.countInReplay() == count);
         }
         return rows;
     }
@@ -166,27 +208,25 @@ final class Disruptions implements AutoCloseable {
         table.insert(Rows.initial(ROWS));
     }
 
-    /** A quota slows the deletes down. It is for a new client id, since the broker counts a client's past writes. */
-    private void killAmidDeletes(UntouchedRows stale, Runnable whileStopped) {
-        String client = Stack.name("throttled");
-        Stack.broker().limitProducer(client, BYTES_PER_SECOND);
-        pipeline.whileStopped(() -> {
-            whileStopped.run();
-            pipeline.connector.patch(Map.of("producer.override.client.id", client));
-        });
-        try (TopicReader written = Stack.broker().readUncommitted(pipeline.topicName())) {
-            pipeline.connector.await("the first deletes", () -> stale.deletedIn(written.messages()) > 0);
-            try (Writers writers = writers()) {
-                writers.awaitMore(10);
-                pipeline.worker.kill();
-                assertThat(stale.deletedIn(written.messages()))
-                        .as("deletes at the kill")
-                        .isLessThan(MANY * 3 / 4);
-                Stack.broker().limitProducer(client, null);
-                pipeline.worker.restart();
-                awaitDeleted(stale, writers);
-            }
+    private void askForSnapshot() {
+        pipeline.connector.patch(Map.of("snapshot.again", pipeline.tableName() + ":monday"));
+    }
+
+    /** Returns the patch that includes the table again. */
+    private Map<String, String> exclude() {
+        Map<String, String> own = table.config();
+        Map<String, String> other = table.configOfOther();
+        try (TopicReader otherTopic = Stack.broker().read(pipeline.topicName().replaceAll("rows$", "other"))) {
+            pipeline.connector.patch(replacing(own, other));
+            pipeline.connector.await(
+                    "the other table", () -> !otherTopic.messages().isEmpty());
         }
+        return replacing(other, own);
+    }
+
+    private void killAmidDeletes(UntouchedRows stale, Runnable whileStopped) {
+        kills.amidDeletes(stale, whileStopped);
+        awaitDeleted(stale, writers());
     }
 
     private Writers writers() {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -214,7 +215,8 @@ public abstract class Promises {
             assumeNot(Limit.NO_LOST_POSITIONS, table);
             try (Disruptions disruptions =
                     new Disruptions(table, exactlyOnce, Map.of("on.position.lost", "snapshot"))) {
-                disruptions.lostPosition();
+                disruptions.lostPosition(false);
+                disruptions.lostPosition(true);
             }
         }
     }
@@ -248,7 +250,7 @@ public abstract class Promises {
                 disruptions.dropAndSmallerRestore();
             }
             disruptions.unreportedDeletes();
-            new ChangedSettings(disruptions.pipeline).changeEach();
+            ChangedSettings.withoutKills(disruptions.pipeline).changeEach();
         }
     }
 
@@ -256,11 +258,52 @@ public abstract class Promises {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     protected void aSweepGoesOnAfterAKill(boolean exactlyOnce) {
+        // Without drops, the long scenario has its kill in a sweep.
+        disrupt(exactlyOnce, disruptions -> disruptions.offsetReset(true), Limit.NO_DROPS);
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    protected void killsDoNotSpoilAnInclusion(boolean exactlyOnce) {
+        disrupt(exactlyOnce, Disruptions::exclusionWithKills);
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    protected void killsDoNotSpoilSnapshotAgain(boolean exactlyOnce) {
+        disrupt(exactlyOnce, Disruptions::snapshotAgainWithKills);
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    protected void killsDoNotSpoilChangesOfSettings(boolean exactlyOnce) {
+        disrupt(
+                exactlyOnce,
+                disruptions -> ChangedSettings.withKills(disruptions.pipeline).changeEach());
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    protected void killsDoNotSpoilRenames(boolean exactlyOnce) {
+        disrupt(exactlyOnce, Disruptions::renamesWithKills, Limit.NO_RENAMES);
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    protected void killsDoNotSpoilAComparison(boolean exactlyOnce) {
+        disrupt(exactlyOnce, Disruptions::unreportedDeletesWithKill);
+    }
+
+    private void disrupt(boolean exactlyOnce, Consumer<Disruptions> scenario, Limit... obstacles) {
         try (Table table = newTable()) {
-            // Without drops, the long scenario has its kill in a sweep.
-            assumeNot(Limit.NO_DROPS, table);
+            List.of(obstacles).forEach(limit -> assumeNot(limit, table));
             try (Disruptions disruptions = new Disruptions(table, exactlyOnce, Map.of())) {
-                disruptions.offsetReset(true);
+                scenario.accept(disruptions);
             }
         }
     }

@@ -27,6 +27,8 @@ public interface Table extends AutoCloseable {
         /** A table is only a selection of rows, and can't be dropped. */
         NO_DROPS,
         NO_RENAMES,
+        /** Each table has its own feed. One that is included again goes on from its position, with no snapshot. */
+        FEED_PER_TABLE,
         /** No setting selects rows by their content. */
         NO_FILTERS
     }

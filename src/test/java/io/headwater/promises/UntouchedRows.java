@@ -17,9 +17,16 @@ final class UntouchedRows {
     private final Map<String, String> nameByKey = new HashMap<>();
 
     UntouchedRows(Pipeline pipeline, int count) {
+        this(pipeline, count, Map.of());
+    }
+
+    /** @param fields what every row has */
+    UntouchedRows(Pipeline pipeline, int count, Map<String, Object> fields) {
         this.pipeline = pipeline;
         this.names = Rows.newNames("untouched", count);
-        pipeline.table.insert(Rows.named(names));
+        List<Map<String, Object>> rows = Rows.named(names);
+        rows.forEach(row -> row.putAll(fields));
+        pipeline.table.insert(rows);
         Set<String> own = new HashSet<>(names);
         pipeline.connector.await("new rows", () -> {
             pipeline.topic.replay().forEach((key, row) -> {
@@ -36,6 +43,14 @@ final class UntouchedRows {
         return pipeline.topic.messages().stream()
                 .filter(message -> nameByKey.containsKey(message.key()) && isOwnRow(message))
                 .toList();
+    }
+
+    /** How many of these records hold one of the rows, under any key. */
+    long sentIn(List<Message> messages) {
+        Set<String> own = new HashSet<>(names);
+        return messages.stream()
+                .filter(message -> own.contains(name(message.after())))
+                .count();
     }
 
     /** How many of the rows these records end with a tombstone for. */

@@ -81,7 +81,8 @@ public final class Broker implements AutoCloseable {
 
     /** Writes records again as they were, each to the end of its partition. */
     public void repeat(List<Message> messages) {
-        Map<String, Object> config = Map.of("bootstrap.servers", bootstrapServers(), "enable.metrics.push", false);
+        Map<String, Object> config =
+                Map.of("bootstrap.servers", bootstrapServers(), "enable.metrics.push", false, "linger.ms", 0);
         try (var producer = new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
             for (Message message : messages) {
                 var record = new ProducerRecord<>(message.topic(), message.partition(), message.key(), message.value());
