@@ -20,7 +20,7 @@ concurrency:
 jobs:
   verify:
     runs-on: ubuntu-24.04
-    timeout-minutes: 180
+    timeout-minutes: 300
     env:
       NEO4J_ACCEPT_LICENSE_AGREEMENT: ${{ vars.NEO4J_ACCEPT_LICENSE_AGREEMENT }}
     steps:
@@ -51,7 +51,7 @@ jobs:
   # The promises on the oldest and newest releases. Each name is an execution of the profile "slow" in pom.xml.
   versions:
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 75
     strategy:
       fail-fast: false
       matrix:

@@ -213,6 +213,42 @@ class TransformedTopicsIT {
     }
 
     @Test
+    void aLiveTablesRoutedTopicIsNotTakenForThatOfADroppedOne() {
+        String routed = shop.topic("rows_v2");
+        shop.insert("rows", 1);
+        List<String> settings = new ArrayList<>(unwrap());
+        settings.addAll(List.of(
+                "transforms=unwrap,route",
+                "transforms.route.type=org.apache.kafka.connect.transforms.RegexRouter",
+                "transforms.route.regex=(.*rows)",
+                "transforms.route.replacement=$1_v2"));
+        writeRowWithoutSource(routed);
+        Connector connector = shop.start(worker, Shop.join(settings, "start.from=now"));
+        Shop.awaitIdle(connector);
+        shop.insert("rows", 2);
+        connector.await("the new row", () -> shop.messages(routed).size() == 2);
+    }
+
+    @Test
+    void anotherWritersTopicStopsNothingBehindTransformsThatKeepTheSource() {
+        shop.insert("rows", 1);
+        writeRowWithoutSource(shop.topic("rows-enriched"));
+        Connector connector = shop.start(
+                worker,
+                "transforms=tag",
+                "transforms.tag.type=org.apache.kafka.connect.transforms.InsertHeader",
+                "transforms.tag.header=origin",
+                "transforms.tag.value.literal=shop");
+        shop.awaitLive(connector, shop.topic("rows"), 1);
+        Shop.awaitIdle(connector);
+        shop.assertNothingDeleted(shop.topic("rows-enriched"));
+    }
+
+    private static void writeRowWithoutSource(String topic) {
+        Stack.broker().repeat(List.of(new Message(topic, 0, 0, 0, "{\"id\":7}", "{\"id\":7}", Map.of())));
+    }
+
+    @Test
     void aTransformThatRemovesTheHeaderStopsTheTask() {
         shop.insert("rows", 1);
         Connector connector = shop.start(

@@ -82,7 +82,7 @@ public final class DroppedTableFinder {
                     .filter(found -> settings.onDrop() != HeadwaterConfig.OnDrop.FAIL
                             || hasRows(
                                     client,
-                                    found.getValue(),
+                                    routers.withoutCopies(topic(found.getKey()), found.getValue()),
                                     record -> new SourceFinder.Source(found.getKey(), true).equals(sourceOf(record))))
                     .map(Map.Entry::getKey)
                     .toList();
@@ -111,13 +111,15 @@ public final class DroppedTableFinder {
      */
     private void refuseNamelessRows(TopicClient client, Predicate<Table> missing, Set<String> taken) {
         StaleRowPolicy policy = new StaleRowPolicy(settings);
-        if (!policy.config().hasTransforms() || settings.onDrop() == HeadwaterConfig.OnDrop.ANNOUNCE) {
+        if (!routers.mayUnwrap() || settings.onDrop() == HeadwaterConfig.OnDrop.ANNOUNCE) {
             return;
         }
+        Set<String> routed = taken.stream().map(routers::route).collect(Collectors.toSet());
         for (String topic : client.topics()) {
             Table table = template.table(records.topicPrefix(), topic).orElse(null);
             if (table != null
                     && !taken.contains(topic)
+                    && !routed.contains(topic)
                     && !topic.endsWith(".status")
                     && missing.test(table)
                     && policy.wantsEquality(table)

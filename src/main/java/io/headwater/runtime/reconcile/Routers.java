@@ -4,6 +4,7 @@ import io.headwater.config.ReconcileConfig;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,6 +20,10 @@ final class Routers {
             + "|(io\\.debezium\\.[a-z.]+)?"
             + "(ExtractNewRecordState|ExtractNewDocumentState|ExtractChangedRecordState|Filter|HeaderToValue)");
 
+    private static final Pattern KEEPS_SOURCE = Pattern.compile("(org\\.apache\\.kafka\\.connect\\.transforms\\.)?"
+            + "(Cast|Filter|InsertField|InsertHeader|MaskField|RegexRouter|SetSchemaMetadata|TimestampConverter"
+            + "|TimestampRouter|ValueToKey)(\\$Value)?|.*\\$Key");
+
     private static final Pattern REGEX_ROUTER =
             Pattern.compile("(org\\.apache\\.kafka\\.connect\\.transforms\\.)?RegexRouter");
 
@@ -26,6 +31,7 @@ final class Routers {
 
     private final List<RegexRouter> known = new ArrayList<>();
     private boolean opaque;
+    private boolean unwraps;
 
     Routers(ReconcileConfig config) {
         Map<String, String> settings = config.transformSettings();
@@ -34,6 +40,7 @@ final class Routers {
             String type = value(settings, transform + "type");
             String name = value(settings, transform + "predicate");
             String predicate = "predicates." + name + ".";
+            unwraps |= !alias.isEmpty() && !KEEPS_SOURCE.matcher(type).matches();
             if (REGEX_ROUTER.matcher(type).matches()
                     && (name.isEmpty() || value(settings, predicate + "type").endsWith("TopicNameMatches"))) {
                 Predicate<String> applies = Pattern.compile(
@@ -61,6 +68,16 @@ final class Routers {
     /** Whether only the records can tell where they go. Otherwise {@link #route} does. */
     boolean areOpaque() {
         return opaque;
+    }
+
+    /** Whether a transform may take {@code source} out of a record. */
+    boolean mayUnwrap() {
+        return unwraps;
+    }
+
+    /** If some of a topic's rows lie where the known routers send them, those elsewhere are copies, as in a mirror. */
+    Set<String> withoutCopies(String topic, Set<String> found) {
+        return found.contains(route(topic)) ? Set.of(route(topic)) : found;
     }
 
     String route(String topic) {

@@ -100,16 +100,12 @@ public final class TopicRoutes {
         return (real.isEmpty() ? of(topic) : real).stream().findFirst().orElse(topic);
     }
 
-    /**
-     * Where a table's rows lie that went before any route was stored. If some lie where the known routers send them,
-     * those elsewhere are copies, as in a mirror or a former topic. One search serves all tables. Blocks.
-     */
+    /** Where a table's rows lie that went before any route was stored. One search serves all tables. Blocks. */
     synchronized Set<String> ofEarlierRows(Table table, String topic, Supplier<Map<Table, Set<String>>> search) {
         if (searched == null) {
             searched = search.get();
         }
-        Set<String> found = searched.getOrDefault(table, Set.of());
-        return found.contains(routers.route(topic)) ? Set.of(routers.route(topic)) : found;
+        return routers.withoutCopies(topic, searched.getOrDefault(table, Set.of()));
     }
 
     boolean hasRouter() {
