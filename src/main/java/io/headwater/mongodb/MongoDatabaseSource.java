@@ -30,6 +30,7 @@ import io.headwater.spi.optional.ShapingSettings;
 import io.headwater.spi.optional.SharedTables;
 import io.headwater.spi.optional.TableScope;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -58,9 +59,14 @@ final class MongoDatabaseSource
     private final MongoConnection connection;
     private final Set<Feed> openFeeds = ConcurrentHashMap.newKeySet();
 
+    /** The tables that a listing must have to be trusted without a check: at first the one that is named, then the last listing. */
+    private volatile @Nullable List<Table> complete;
+
     MongoDatabaseSource(MongoConfig settings) {
         this.settings = settings;
         this.connection = new MongoConnection(settings, SERVER_SELECTION);
+        Table only = settings.namespaces.onlyTable();
+        this.complete = only == null ? null : List.of(only);
     }
 
     @Override
@@ -79,12 +85,16 @@ final class MongoDatabaseSource
 
     /**
      * The server lists only what the user may see, so a hidden collection would look dropped. Opening a stream fails
-     * unless the user may read all that is captured.
+     * unless the user may read all that is captured. That is costly, so it is done only where a table may be missing.
      */
     @Override
     public List<Table> tables() {
         List<Table> tables = connection.tables();
-        StreamPipeline.watch(connection, List.of()).batchSize(0).cursor().close();
+        List<Table> known = complete;
+        if (known == null || !new HashSet<>(tables).containsAll(known)) {
+            StreamPipeline.watch(connection, List.of()).tryOut();
+        }
+        complete = tables;
         return tables;
     }
 

@@ -96,7 +96,7 @@ final class MongoValidator {
                     only + " is a view or a time series, and MongoDB has no change stream for either."
                             + " Include regular collections, such as those that a view reads from.");
         } else {
-            StreamPipeline.watch(connection, List.of()).cursor().close();
+            StreamPipeline.watch(connection, List.of()).tryOut();
         }
     }
 

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoCollection;
+import com.mongodb.client.model.InsertOneModel;
 import io.headwater.config.HeadwaterConfig;
 import io.headwater.config.Start;
 import io.headwater.connect.validation.ConnectorConfigs;
@@ -35,6 +36,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -335,8 +337,11 @@ class ChangeStreamIT {
                 .containsExactly(Map.of("a", (long) length), Map.of("a", (long) length), Map.of("b", (long) length));
     }
 
-    @Test
-    void aStreamThatOpensAndThenAlwaysFailsIsOneOutage() {
+    /** A transaction's events share a time, so each new cursor first repeats those that were sent. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2100})
+    void aStreamThatOpensAndThenAlwaysFailsIsOneOutage(int inTransaction) {
+        capture.database.createCollection("rows");
         capture.start(
                 "mongodb.uri",
                 capture.mongo.uri() + "&appName=" + capture.name,
@@ -347,10 +352,37 @@ class ChangeStreamIT {
         try {
             capture.admin("{configureFailPoint: 'failCommand', mode: 'alwaysOn', data: {appName: '" + capture.name
                     + "', failCommands: ['getMore'], errorCode: 462}}");
+            try (ClientSession session = capture.mongo.client().startSession()) {
+                List<InsertOneModel<BsonDocument>> rows = IntStream.range(0, inTransaction)
+                        .mapToObj(id -> new InsertOneModel<>(bson("{_id: " + id + "}")))
+                        .toList();
+                session.withTransaction(
+                        () -> rows.isEmpty() ? null : capture.collection("rows").bulkWrite(session, rows));
+            }
             assertThat(capture.connector.awaitFailure()).contains("Gave up after", "462");
         } finally {
             capture.admin("{configureFailPoint: 'failCommand', mode: 'off'}");
         }
+    }
+
+    @Test
+    void aLostCursorIsNoOutage() {
+        capture.start(
+                "mongodb.uri", capture.mongo.uri() + "&timeoutMS=20000&appName=" + capture.name, "start.from", "now");
+        capture.catchUp();
+        try {
+            capture.admin("{configureFailPoint: 'failCommand', mode: {times: 1}, data: {appName: '" + capture.name
+                    + "', failCommands: ['getMore'], errorCode: 43}}");
+            capture.fill("rows", 2);
+            capture.catchUp();
+            capture.collection("rows").insertOne(bson("{_id: 2}"));
+            capture.catchUp();
+        } finally {
+            capture.admin("{configureFailPoint: 'failCommand', mode: 'off'}");
+        }
+
+        assertThat(capture.ops("rows")).containsExactly("c", "c", "c");
+        assertThat(Stack.exactlyOnce().log()).doesNotContain(capture.name + ": attempt 1 failed");
     }
 
     @Test

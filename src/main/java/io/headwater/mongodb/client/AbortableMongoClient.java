@@ -3,7 +3,6 @@ package io.headwater.mongodb.client;
 import com.mongodb.MongoClientSettings;
 import com.mongodb.MongoDriverInformation;
 import com.mongodb.MongoException;
-import com.mongodb.client.MongoClient;
 import com.mongodb.client.internal.Clusters;
 import com.mongodb.client.internal.MongoClientImpl;
 import com.mongodb.connection.SocketSettings;
@@ -30,7 +29,7 @@ import java.util.function.UnaryOperator;
 final class AbortableMongoClient {
     private static final long CLEANUP_MILLIS = 1000;
 
-    final MongoClient client;
+    final MongoClientImpl client;
     private final Cluster cluster;
     private final Set<Stream> sockets = ConcurrentHashMap.newKeySet();
 

@@ -114,6 +114,11 @@ public final class MongoConnection implements AutoCloseable {
         return client.getDatabase(table.database()).getCollection(table.name(), RawBsonDocument.class);
     }
 
+    /** Watches a collection; without one, a database; without that, the deployment. */
+    public ChangeStream watch(@Nullable String database, @Nullable String collection, List<BsonDocument> stages) {
+        return new ChangeStream(abortable.client, database, collection, stages);
+    }
+
     public long estimatedRows(Table table) {
         return collection(table).withReadConcern(ReadConcern.LOCAL).estimatedDocumentCount();
     }

@@ -72,7 +72,7 @@ public final class MongoErrors {
         if (error instanceof MongoSocketReadTimeoutException) {
             return SourceException.outage(
                     "MongoDB did not answer in time. Check the network; if the server is only slow,"
-                            + " raise socketTimeoutMS in mongodb.uri (60000 by default).");
+                            + " raise socketTimeoutMS in mongodb.uri (60000 by default), or timeoutMS if that is set.");
         }
         if (error.getCause() instanceof SourceException known) {
             return known;
@@ -169,8 +169,9 @@ public final class MongoErrors {
                                 ? "A shard (" + code + ") was removed" + ShardRemovals.CONSEQUENCE
                                 : "MongoDB's oplog no longer reaches back to it (" + code
                                         + "). A larger oplog, or oplogMinRetentionHours, allows a longer stop.");
-            // Only the driver resumes by token. The stream then opens again by time, and GapCheck tells if it is lost.
-            case TOKEN_NOT_FOUND -> SourceException.outage("The driver could not resume the stream (" + code + ").");
+            // A token is used only past an invalidation. The stream opens again by time, and GapCheck tells if it is
+            // lost.
+            case TOKEN_NOT_FOUND -> SourceException.outage("MongoDB could not resume the stream (" + code + ").");
             case 260 ->
                 SourceException.positionLost("MongoDB does not know its resume token (" + code
                         + "), as after a restore or on another deployment.");

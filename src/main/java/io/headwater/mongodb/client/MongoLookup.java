@@ -28,7 +28,6 @@ import org.bson.BsonNull;
 import org.bson.BsonString;
 import org.bson.BsonValue;
 import org.bson.Document;
-import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -164,13 +163,13 @@ public final class MongoLookup {
 
     private Outcome run(
             ClientSession session, Table table, List<BsonDocument> pipeline, int expected, Results results) {
-        try (MongoCursor<RawBsonDocument> cursor = connection
+        try (MongoCursor<BsonSlice> cursor = connection
                 .collection(table)
-                .aggregate(session, pipeline)
+                .aggregate(session, pipeline, BsonSlice.class)
                 .batchSize(expected + 1)
                 .cursor()) {
             while (cursor.hasNext()) {
-                if (!results.test(BsonSlice.of(cursor.next()))) {
+                if (!results.test(cursor.next())) {
                     return Outcome.TOO_LARGE;
                 }
             }

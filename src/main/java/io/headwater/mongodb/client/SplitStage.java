@@ -1,7 +1,6 @@
 package io.headwater.mongodb.client;
 
 import com.mongodb.MongoServerException;
-import com.mongodb.client.ChangeStreamIterable;
 import java.util.List;
 import java.util.function.Function;
 import org.bson.BsonDocument;
@@ -21,7 +20,7 @@ public final class SplitStage {
     private volatile @Nullable List<BsonDocument> known;
 
     /** The stage, or none. {@code watch} makes a stream with the stages that it is given. */
-    public List<BsonDocument> ifSupported(Function<List<BsonDocument>, ChangeStreamIterable<?>> watch) {
+    public List<BsonDocument> ifSupported(Function<List<BsonDocument>, ChangeStream> watch) {
         List<BsonDocument> stages = known;
         if (stages == null) {
             stages = tryOut(watch);
@@ -30,17 +29,17 @@ public final class SplitStage {
         return stages;
     }
 
-    private static List<BsonDocument> tryOut(Function<List<BsonDocument>, ChangeStreamIterable<?>> watch) {
+    private static List<BsonDocument> tryOut(Function<List<BsonDocument>, ChangeStream> watch) {
         List<BsonDocument> stage = List.of(new BsonDocument(NAME, new BsonDocument()));
         try {
-            watch.apply(stage).batchSize(0).cursor().close();
+            watch.apply(stage).tryOut();
             return stage;
         } catch (MongoServerException e) {
             if (MongoErrors.isOutage(e) || MongoErrors.isDenial(e)) {
                 throw e;
             }
             // Servers word their refusals differently. The stage is to blame if a stream opens without it.
-            watch.apply(List.of()).batchSize(0).cursor().close();
+            watch.apply(List.of()).tryOut();
             LOG.warn(
                     "The server refuses {} (error {}), so a change event over 16 MB will stop the task.",
                     NAME,

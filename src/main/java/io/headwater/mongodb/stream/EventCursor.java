@@ -1,12 +1,10 @@
 package io.headwater.mongodb.stream;
 
 import com.mongodb.MongoException;
-import com.mongodb.MongoServerException;
-import com.mongodb.ServerCursor;
-import com.mongodb.client.ChangeStreamIterable;
-import com.mongodb.client.MongoChangeStreamCursor;
-import com.mongodb.client.model.changestream.FullDocument;
-import com.mongodb.client.model.changestream.FullDocumentBeforeChange;
+import com.mongodb.MongoSocketReadTimeoutException;
+import io.headwater.model.SourceException;
+import io.headwater.mongodb.client.ChangeStream;
+import io.headwater.mongodb.client.ChangeStream.StreamCursor;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.MongoErrors;
 import io.headwater.mongodb.position.MongoPosition;
@@ -59,9 +57,12 @@ public final class EventCursor {
     private @Nullable BsonDocument afterInvalidate;
     private boolean skipping;
     private boolean metLargeEvent;
-    private @Nullable ServerCursor checked;
+
+    /** Whether the open cursor has moved the position, or reached the oplog's end. A new one may only repeat events. */
+    private boolean cursorHasWorked;
+
     private @Nullable CursorMode mode;
-    private volatile @Nullable MongoChangeStreamCursor<BsonSlice> cursor;
+    private volatile @Nullable StreamCursor cursor;
 
     public EventCursor(
             MongoConnection connection,
@@ -110,36 +111,47 @@ public final class EventCursor {
     List<MongoEvent> next() {
         images.readFrom(position);
         CursorMode wanted = wantedMode();
+        StreamCursor open = wanted.equals(mode) ? cursor : null;
+        boolean isNew = open == null;
         long start = System.nanoTime();
-        MongoChangeStreamCursor<BsonSlice> open;
-        BsonSlice first;
+        List<BsonSlice> reply;
         try {
-            open = open(wanted);
-            first = open.tryNext();
-        } catch (MongoServerException e) {
-            if (e.getCode() != MongoErrors.TOO_LARGE || wanted.large) {
-                throw e;
-            }
-            metLargeEvent = true;
-            return next();
+            open = open == null ? open(wanted) : open;
+            reply = open.next();
         } catch (MongoException e) {
-            throw slowScan.failed(e, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
+            if (e.getCode() == MongoErrors.TOO_LARGE && !wanted.large) {
+                metLargeEvent = true;
+            } else if (isNew || !cursorHasWorked || !isWorthReopening(e)) {
+                throw slowScan.failed(e, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
+            }
+            close();
+            return next();
         }
-        // The driver also replaces the server's cursor by itself, after an error that it takes to be resumable.
-        if (checked == null || !checked.equals(open.getServerCursor())) {
+        if (isNew) {
             gaps.check(position);
-            checked = open.getServerCursor();
         }
         if (wanted.step != null) {
-            slowScan.replied(first == null ? 0 : 1 + open.available());
+            slowScan.replied(reply.size());
         }
-        return read(first, open);
+        String before = position.data();
+        List<MongoEvent> events = read(reply, open.scannedTo());
+        cursorHasWorked |= reply.isEmpty() || !position.data().equals(before);
+        return events;
     }
 
-    private List<MongoEvent> read(@Nullable BsonSlice first, MongoChangeStreamCursor<BsonSlice> open) {
-        List<MongoEvent> events = new ArrayList<>();
+    /**
+     * An election, or a cursor that the server has let go, is no outage unless a new cursor fails too. A read that timed
+     * out would do so again, and is left to {@link SlowScan}.
+     */
+    private static boolean isWorthReopening(MongoException error) {
+        return !(error instanceof MongoSocketReadTimeoutException)
+                && MongoErrors.classify(error).kind() == SourceException.Kind.OUTAGE;
+    }
+
+    private List<MongoEvent> read(List<BsonSlice> reply, @Nullable String scanned) {
+        List<MongoEvent> events = new ArrayList<>(reply.size());
         skipping = false;
-        for (BsonSlice raw = first; raw != null; raw = open.available() > 0 ? open.next() : null) {
+        for (BsonSlice raw : reply) {
             MongoEvent event = whole(new MongoEvent(raw));
             if (event == null) {
                 continue;
@@ -167,6 +179,8 @@ public final class EventCursor {
             events.add(event);
             boolean beginsImages = images.beginAt(event);
             if (collations.beginAt(event) || beginsImages) {
+                // The rest of the reply is read again, in the new mode.
+                close();
                 moveAfter(event);
                 return events;
             }
@@ -174,9 +188,8 @@ public final class EventCursor {
         if (!events.isEmpty()) {
             moveAfter(events.get(events.size() - 1));
         }
-        BsonDocument scanned = open.getResumeToken();
         if (fragments.isEmpty() && scanned != null) {
-            moveToHighWaterMark(scanned.getString("_data").getValue());
+            moveToHighWaterMark(scanned);
         }
         return events;
     }
@@ -229,40 +242,36 @@ public final class EventCursor {
                 slowScan.step(position.time(), connection::now));
     }
 
-    private MongoChangeStreamCursor<BsonSlice> open(CursorMode wanted) {
-        MongoChangeStreamCursor<BsonSlice> open = cursor;
-        if (open != null && wanted.equals(mode)) {
-            return open;
-        }
+    private StreamCursor open(CursorMode wanted) {
         close();
         fragments.clear();
+        cursorHasWorked = false;
         mode = wanted;
         List<BsonDocument> shaping = StreamPipeline.shaping(connection, wanted.collated, wanted.large);
-        ChangeStreamIterable<?> stream = wanted.step != null
+        ChangeStream stream = wanted.step != null
                 ? widest.step(wanted.step, StreamPipeline.captured(connection, splitId), shaping)
                 : StreamPipeline.watch(connection, StreamPipeline.stages(connection, splitId, shaping))
-                        .batchSize(BATCH_EVENTS);
-        stream.showExpandedEvents(true).maxAwaitTime(wanted.waitMillis, TimeUnit.MILLISECONDS);
+                        .batchEvents(BATCH_EVENTS);
+        stream.expanded().waitMillis(wanted.waitMillis);
         if (wanted.images) {
-            stream.fullDocument(FullDocument.WHEN_AVAILABLE);
+            stream.withPostImages();
             if (!connection.settings.pipeline.withholdsPreImages()) {
-                stream.fullDocumentBeforeChange(FullDocumentBeforeChange.WHEN_AVAILABLE);
+                stream.withPreImages();
             }
         }
         if (afterInvalidate != null) {
-            stream.startAfter(afterInvalidate);
+            stream.after(afterInvalidate);
             afterInvalidate = null;
         } else {
-            stream.startAtOperationTime(position.time());
+            stream.from(position.time());
         }
-        open = (MongoChangeStreamCursor<BsonSlice>)
-                stream.withDocumentClass(BsonSlice.class).cursor();
+        StreamCursor open = stream.open();
         cursor = open;
         return open;
     }
 
     void close() {
-        MongoChangeStreamCursor<BsonSlice> open = cursor;
+        StreamCursor open = cursor;
         cursor = null;
         if (open != null) {
             open.close();

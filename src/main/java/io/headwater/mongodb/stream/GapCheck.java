@@ -2,15 +2,13 @@ package io.headwater.mongodb.stream;
 
 import com.mongodb.MongoException;
 import com.mongodb.MongoExecutionTimeoutException;
-import com.mongodb.MongoOperationTimeoutException;
 import com.mongodb.MongoServerException;
-import com.mongodb.client.ChangeStreamIterable;
-import com.mongodb.client.MongoChangeStreamCursor;
-import com.mongodb.client.MongoCluster;
+import com.mongodb.MongoSocketReadTimeoutException;
 import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.Projections;
 import io.headwater.model.SourceException;
+import io.headwater.mongodb.client.ChangeStream;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.MongoErrors;
 import io.headwater.mongodb.client.ShardRemovals;
@@ -18,11 +16,11 @@ import io.headwater.mongodb.client.SigningKey;
 import io.headwater.mongodb.position.MongoPosition;
 import io.headwater.mongodb.position.ResumeToken;
 import io.headwater.mongodb.position.StreamLabel;
+import io.headwater.mongodb.value.BsonSlice;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.bson.BsonDocument;
 import org.bson.BsonTimestamp;
-import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,7 +39,7 @@ public final class GapCheck {
     private static final long CLOCK_TOLERANCE_SECONDS = 900;
 
     /** The server reads ahead of the event that it answers with, which takes long where an old one has few successors. */
-    private static final long LAST_EVENT_SECONDS = 5;
+    private static final long LAST_EVENT_MILLIS = 5000;
 
     private final MongoConnection connection;
     private final StreamLabel label;
@@ -62,7 +60,7 @@ public final class GapCheck {
         }
         // The label describes only the position's own token, not one inherited from a former stream.
         boolean sameScope = token.equals(position.data()) && label.hasScopeOf(position);
-        if (lacksEvent(connection.client, token, sameScope) || lacksLastEvent(position)) {
+        if (lacksEvent(token, sameScope, UnaryOperator.identity()) || lacksLastEvent(position)) {
             throw SourceException.positionLost("MongoDB does not know its resume token: the change that it names"
                     + " is not in the oplog, as after a restore or on another deployment.");
         }
@@ -78,10 +76,9 @@ public final class GapCheck {
             return false;
         }
         try {
-            MongoCluster limited = connection.client.withTimeout(LAST_EVENT_SECONDS, TimeUnit.SECONDS);
-            return lacksEvent(limited, event, label.hasScopeOf(position));
+            return lacksEvent(event, label.hasScopeOf(position), stream -> stream.timeoutMillis(LAST_EVENT_MILLIS));
         } catch (MongoException e) {
-            if (!(e instanceof MongoOperationTimeoutException || e instanceof MongoExecutionTimeoutException)
+            if (!(e instanceof MongoSocketReadTimeoutException || e instanceof MongoExecutionTimeoutException)
                     && MongoErrors.classify(e).kind() != SourceException.Kind.POSITION_LOST) {
                 throw e;
             }
@@ -91,7 +88,7 @@ public final class GapCheck {
     }
 
     /** Asks an unfiltered stream that is sure to cover the collection: of the same scope, or else of the deployment. */
-    private boolean lacksEvent(MongoCluster cluster, String token, boolean sameScope) {
+    private boolean lacksEvent(String token, boolean sameScope, UnaryOperator<ChangeStream> limited) {
         String collection = ResumeToken.collection(token).orElse(null);
         if (collection == null) {
             return false;
@@ -102,9 +99,9 @@ public final class GapCheck {
         }
         List<BsonDocument> stages = stages(time, collection);
         try {
-            ChangeStreamIterable<?> stream =
-                    sameScope ? StreamPipeline.watch(connection, cluster, stages) : cluster.watch(stages);
-            String first = firstToken(from(time, stream), time);
+            ChangeStream stream =
+                    sameScope ? StreamPipeline.watch(connection, stages) : connection.watch(null, null, stages);
+            String first = firstToken(from(time, limited.apply(stream)), time);
             return first == null || !ResumeToken.time(first).equals(time) || !first.contains(collection);
         } catch (MongoServerException e) {
             // Hosted services refuse with codes of their own, so any lasting refusal may be a missing privilege.
@@ -123,8 +120,7 @@ public final class GapCheck {
     public static void tryOut(MongoConnection connection) {
         BsonTimestamp now = connection.now();
         from(now, StreamPipeline.watch(connection, stages(now, "0".repeat(32))))
-                .withDocumentClass(RawBsonDocument.class)
-                .cursor()
+                .open()
                 .close();
     }
 
@@ -138,23 +134,20 @@ public final class GapCheck {
                 Aggregates.project(Projections.include("_id")).toBsonDocument());
     }
 
-    private static ChangeStreamIterable<?> from(BsonTimestamp time, ChangeStreamIterable<?> stream) {
-        return stream.showExpandedEvents(true).startAtOperationTime(time).batchSize(1);
+    private static ChangeStream from(BsonTimestamp time, ChangeStream stream) {
+        return stream.expanded().from(time).batchEvents(1);
     }
 
     /** The token of a stream's first event, or null if the stream gets past a time without one. */
-    static @Nullable String firstToken(ChangeStreamIterable<?> stream, BsonTimestamp until) {
-        try (var cursor = (MongoChangeStreamCursor<RawBsonDocument>) stream.maxAwaitTime(200, TimeUnit.MILLISECONDS)
-                .withDocumentClass(RawBsonDocument.class)
-                .cursor()) {
+    static @Nullable String firstToken(ChangeStream stream, BsonTimestamp until) {
+        try (ChangeStream.StreamCursor cursor = stream.waitMillis(200).open()) {
             while (true) {
-                RawBsonDocument event = cursor.tryNext();
-                if (event != null) {
-                    return event.getDocument("_id").getString("_data").getValue();
+                List<BsonSlice> events = cursor.next();
+                if (!events.isEmpty()) {
+                    return events.get(0).require("_id").require("_data").text();
                 }
-                BsonDocument token = cursor.getResumeToken();
-                if (token != null
-                        && ResumeToken.time(token.getString("_data").getValue()).compareTo(until) > 0) {
+                String scanned = cursor.scannedTo();
+                if (scanned != null && ResumeToken.time(scanned).compareTo(until) > 0) {
                     return null;
                 }
             }

@@ -63,10 +63,11 @@ public final class MongoFeed implements Feed {
         boolean quiet = pending.isEmpty() && !cursor.isWithinEvent();
         int ready = reader.lookUp(pending, maxBytes);
         List<Event> events = new ArrayList<>(ready);
+        String filter = cursor.filter();
         MongoEvent raw = null;
         for (long bytes = 0; ready > 0 && bytes < maxBytes; ready--) {
             raw = pending.remove();
-            MongoPosition after = position.reaching(raw.token, raw.typeBits, cursor.filter());
+            MongoPosition after = position.reaching(raw.token, raw.typeBits, filter);
             Event gap = reader.gapAfter(raw, position, after);
             Event event = reader.read(raw, position, gap == null ? after : position);
             if (event != null) {

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.mongodb.MongoServerException;
 import com.mongodb.ReadConcern;
 import com.mongodb.client.MongoCollection;
-import com.mongodb.client.MongoCursor;
 import io.headwater.model.SourceException;
 import io.headwater.model.Table;
+import io.headwater.mongodb.client.ChangeStream;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.MongoErrors;
 import io.headwater.mongodb.client.ShardRemovals;
@@ -16,7 +16,6 @@ import io.headwater.mongodb.position.ResumeToken;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import org.bson.BsonDocument;
 import org.bson.BsonTimestamp;
 import org.bson.Document;
@@ -49,13 +48,12 @@ public record Oplog(MongoConnection connection) {
     }
 
     private static boolean opensAt(WidestStream stream, long second) {
-        try (MongoCursor<?> cursor = stream.tokens()
-                .startAtOperationTime(new BsonTimestamp(second << 32))
-                .batchSize(1)
-                .maxAwaitTime(10, TimeUnit.MILLISECONDS)
-                .withDocumentClass(RawBsonDocument.class)
-                .cursor()) {
-            cursor.tryNext();
+        try (ChangeStream.StreamCursor cursor = stream.tokens()
+                .from(new BsonTimestamp(second << 32))
+                .batchEvents(1)
+                .waitMillis(10)
+                .open()) {
+            cursor.next();
             return true;
         } catch (MongoServerException e) {
             if (e.getCode() != MongoErrors.HISTORY_LOST) {

@@ -1,10 +1,10 @@
 package io.headwater.mongodb.stream;
 
-import com.mongodb.client.ChangeStreamIterable;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Filters;
 import io.headwater.model.Table;
+import io.headwater.mongodb.client.ChangeStream;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.MongoLookup;
 import io.headwater.mongodb.value.DocumentKey;
@@ -69,9 +69,9 @@ final class PinnedLookups {
         Bson replaces = Filters.and(
                 Filters.in("operationType", "drop", "rename"),
                 Filters.or(names("ns", pinned.table()), names("to", pinned.table())));
-        ChangeStreamIterable<?> ahead = StreamPipeline.watch(
+        ChangeStream ahead = StreamPipeline.watch(
                 connection, List.of(Aggregates.match(replaces).toBsonDocument()));
-        if (GapCheck.firstToken(ahead.startAtOperationTime(since), now) == null) {
+        if (GapCheck.firstToken(ahead.from(since), now) == null) {
             return false;
         }
         gone.add(pinned);

@@ -1,7 +1,6 @@
 package io.headwater.mongodb.stream;
 
 import com.mongodb.MongoSocketReadTimeoutException;
-import com.mongodb.MongoTimeoutException;
 import io.headwater.model.SourceException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -64,10 +63,7 @@ public final class SlowScan {
 
     /** Notes a read that failed after so long, and returns what to throw. */
     synchronized RuntimeException failed(RuntimeException error, long millis) {
-        // Under a timeout of the read's own, the driver has one error for that and for finding no server.
-        boolean timedOut = error instanceof MongoSocketReadTimeoutException
-                || (error instanceof MongoTimeoutException && timeoutMillis > 0 && millis >= timeoutMillis * 0.9);
-        if (!timedOut) {
+        if (!(error instanceof MongoSocketReadTimeoutException)) {
             return error;
         }
         if (timeoutMillis == 0) {

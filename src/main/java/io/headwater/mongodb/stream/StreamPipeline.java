@@ -1,11 +1,10 @@
 package io.headwater.mongodb.stream;
 
-import com.mongodb.client.ChangeStreamIterable;
-import com.mongodb.client.MongoCluster;
 import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Filters;
 import io.headwater.model.Operation;
 import io.headwater.model.Table;
+import io.headwater.mongodb.client.ChangeStream;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.position.MongoSplitId;
 import java.util.ArrayList;
@@ -29,26 +28,19 @@ public final class StreamPipeline {
     /**
      * Watches the narrowest scope that covers all included collections: one collection, one database or the deployment.
      */
-    public static ChangeStreamIterable<?> watch(MongoConnection connection, List<BsonDocument> stages) {
-        return watch(connection, connection.client, stages);
-    }
-
-    static ChangeStreamIterable<?> watch(MongoConnection connection, MongoCluster cluster, List<BsonDocument> stages) {
+    public static ChangeStream watch(MongoConnection connection, List<BsonDocument> stages) {
         String database = connection.settings.namespaces.onlyDatabase();
         Table only = connection.settings.namespaces.onlyTable();
-        if (database == null) {
-            return cluster.watch(stages);
-        }
         if (only == null) {
-            return cluster.getDatabase(database).watch(stages);
+            return connection.watch(database, null, stages);
         }
         if (!connection.views.isView(only)) {
-            return cluster.getDatabase(database).getCollection(only.name()).watch(stages);
+            return connection.watch(database, only.name(), stages);
         }
         // A view cannot be watched. Its database can, and has the changes from when the name was a collection's.
         List<BsonDocument> narrowed = new ArrayList<>(stages);
         narrowed.add(0, Aggregates.match(inScope(connection)).toBsonDocument());
-        return cluster.getDatabase(database).watch(narrowed);
+        return connection.watch(database, null, narrowed);
     }
 
     /** The events of a wider stream that {@link #watch} shows too. */

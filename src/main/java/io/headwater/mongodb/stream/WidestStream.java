@@ -1,18 +1,15 @@
 package io.headwater.mongodb.stream;
 
-import com.mongodb.client.ChangeStreamIterable;
-import com.mongodb.client.MongoCluster;
 import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Filters;
+import io.headwater.mongodb.client.ChangeStream;
 import io.headwater.mongodb.client.MongoConnection;
 import io.headwater.mongodb.client.MongoErrors;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.bson.BsonDocument;
 import org.bson.Document;
-import org.bson.RawBsonDocument;
 import org.bson.conversions.Bson;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class WidestStream {
     private static final List<BsonDocument> TOKEN_ONLY = List.of(BsonDocument.parse("{$project: {_id: 1}}"));
 
-    private interface Scope extends BiFunction<MongoCluster, List<BsonDocument>, ChangeStreamIterable<?>> {}
+    private interface Scope extends Function<List<BsonDocument>, ChangeStream> {}
 
     private final MongoConnection connection;
     private @Nullable Scope widest;
@@ -30,12 +27,12 @@ final class WidestStream {
     }
 
     /** The token of every event. */
-    ChangeStreamIterable<?> tokens() {
-        return scope().apply(connection.client, TOKEN_ONLY);
+    ChangeStream tokens() {
+        return scope().apply(TOKEN_ONLY);
     }
 
     /** The captured events up to a step's end, and a {@link SlowScan#MILESTONE} for every later event of any kind. */
-    ChangeStreamIterable<?> step(SlowScan.ScanStep step, Bson captured, List<BsonDocument> shaping) {
+    ChangeStream step(SlowScan.ScanStep step, Bson captured, List<BsonDocument> shaping) {
         Bson wanted = Filters.and(StreamPipeline.inScope(connection), captured);
         Document past = new Document("$gt", List.of("$clusterTime", step.end()));
         Document milestone = new Document("_id", "$_id").append("operationType", SlowScan.MILESTONE);
@@ -45,8 +42,7 @@ final class WidestStream {
         stages.add(Aggregates.replaceWith(new Document("$cond", List.of(past, milestone, "$$ROOT")))
                 .toBsonDocument());
         stages.addAll(shaping);
-        return scope().apply(connection.client.withTimeout(step.timeoutMillis(), TimeUnit.MILLISECONDS), stages)
-                .batchSize(step.batchEvents());
+        return scope().apply(stages).timeoutMillis(step.timeoutMillis()).batchEvents(step.batchEvents());
     }
 
     private Scope scope() {
@@ -54,13 +50,13 @@ final class WidestStream {
             List<Scope> wider = new ArrayList<>();
             String database = connection.settings.namespaces.onlyDatabase();
             if (database != null) {
-                wider.add(MongoCluster::watch);
-                wider.add((cluster, stages) -> cluster.getDatabase(database).watch(stages));
+                wider.add(stages -> connection.watch(null, null, stages));
+                wider.add(stages -> connection.watch(database, null, stages));
             }
             widest = wider.stream()
                     .filter(this::isAllowed)
                     .findFirst()
-                    .orElse((cluster, stages) -> StreamPipeline.watch(connection, cluster, stages));
+                    .orElse(stages -> StreamPipeline.watch(connection, stages));
         }
         return widest;
     }
@@ -68,11 +64,7 @@ final class WidestStream {
     private boolean isAllowed(Scope scope) {
         return MongoErrors.unlessRefused(
                 () -> {
-                    scope.apply(connection.client, TOKEN_ONLY)
-                            .batchSize(1)
-                            .withDocumentClass(RawBsonDocument.class)
-                            .cursor()
-                            .close();
+                    scope.apply(TOKEN_ONLY).tryOut();
                     return true;
                 },
                 false);
