@@ -5,10 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.MongoNamespace;
 import com.mongodb.client.model.RenameCollectionOptions;
+import io.headwater.connect.validation.ConnectorConfigs;
+import io.headwater.model.Table;
+import io.headwater.mongodb.client.MongoConnection;
+import io.headwater.mongodb.config.MongoConfig;
+import io.headwater.mongodb.snapshot.IdRange;
+import io.headwater.mongodb.snapshot.MongoSnapshotReader;
 import io.headwater.rig.Stack;
 import io.headwater.rig.TopicReader;
+import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -91,6 +99,27 @@ class ViewsIT {
         assertThat(capture.status("snapshot-done"))
                 .extracting(status -> status.path("table").asText())
                 .doesNotContain("users");
+    }
+
+    /** A chunk with index bounds is not checked afterwards, so the server must refuse it. */
+    @Test
+    void noRangeOfAViewOrATimeSeriesIsRead() {
+        capture.fill("secrets", 3);
+        capture.database.createView("users", "secrets", List.of());
+        timeSeries("m");
+        MongoConfig settings = new MongoConfig(ConnectorConfigs.parse(new MongoType(), capture.config()));
+
+        try (MongoConnection connection = new MongoConnection(settings, Duration.ofSeconds(30))) {
+            MongoSnapshotReader reader = new MongoSnapshotReader(connection);
+            for (String text : List.of("{}", "{from: 0}", "{to: 9}", "{from: 0, to: 9}")) {
+                IdRange range = IdRange.parse(text);
+                assertThat(Stream.of("secrets", "users", "m")
+                                .map(name -> reader.read(new Table(capture.name, name), range, 10, 10_000))
+                                .map(chunk -> chunk.rows().size()))
+                        .as(text)
+                        .containsExactly(3, 0, 0);
+            }
+        }
     }
 
     @Test

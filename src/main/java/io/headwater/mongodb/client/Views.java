@@ -15,6 +15,9 @@ import org.bson.Document;
  * renamed, and the stream will say so.
  */
 public final class Views {
+    /** The server turns a view's {@code find} into an aggregation, and says that this has no such operator. */
+    private static final int BOUNDS_ON_VIEW = 168;
+
     private static final long RECENT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final MongoClient client;
@@ -41,12 +44,29 @@ public final class Views {
         try {
             result = read.get();
         } catch (MongoServerException e) {
-            if (MongoErrors.isOutage(e) || !isView(table)) {
-                throw e;
-            }
+            rethrowUnlessView(table, e);
             return ofView.get();
         }
         return isView(table) ? ofView.get() : result;
+    }
+
+    /** The same for a {@code find} with index bounds, which no view takes. It costs no check unless it fails. */
+    public <T> T unlessRefusedAsView(Table table, Supplier<T> read, Supplier<T> ofView) {
+        try {
+            return read.get();
+        } catch (MongoServerException e) {
+            // The check could come too late for the view, or ask a member that has yet to see it.
+            if (e.getCode() != BOUNDS_ON_VIEW) {
+                rethrowUnlessView(table, e);
+            }
+            return ofView.get();
+        }
+    }
+
+    private void rethrowUnlessView(Table table, MongoServerException error) {
+        if (MongoErrors.isOutage(error) || !isView(table)) {
+            throw error;
+        }
     }
 
     /** Whether a name is a view's or a time series'. Needs no privilege beyond that to read it. */

@@ -63,6 +63,11 @@ public record IdRange(@Nullable BsonSlice from, @Nullable BsonSlice to, List<Str
         return new IdRange(from, to, sent, buckets.within(share));
     }
 
+    /** Whether its query has {@code min} or {@code max}. */
+    boolean hasIndexBounds() {
+        return from == null ? to != null : !from.isMaxKey();
+    }
+
     @Override
     public String text() {
         BsonDocument fields = new BsonDocument();

@@ -34,6 +34,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
@@ -52,6 +53,9 @@ public final class MongoSnapshotReader {
 
     /** Bounds the scan for a chunk of a few buckets. */
     private static final int MOST_KEYS_SCANNED = 200_000;
+
+    /** Finding a range's bound costs the server about as much as a few hundred rows, and the range ends in a short chunk. */
+    private static final int LEAST_CHUNKS_IN_RANGE = 4;
 
     /** @param rest what is left of the range, or null if it has ended */
     private record Rows(List<Chunk.Row> rows, @Nullable Position rest) {
@@ -103,7 +107,8 @@ public final class MongoSnapshotReader {
         if (indexes.query(table, connection.settings.shared.rowsPerRead()).isPresent()) {
             return new SnapshotPlan(List.of(IdRange.ALL.text()), rows);
         }
-        int parts = (int) Math.min(ranges, rows / connection.settings.shared.snapshotChunkRows());
+        int parts =
+                (int) Math.min(ranges, rows / LEAST_CHUNKS_IN_RANGE / connection.settings.shared.snapshotChunkRows());
         List<String> planned = new ArrayList<>();
         BsonSlice from = null;
         // A sample is cheap only while it is under a twentieth of the collection. The server orders the bounds, by the
@@ -128,8 +133,10 @@ public final class MongoSnapshotReader {
         // A lookup may have given the stream a state newer than its position, so only a read at the present time is
         // certain to be new enough.
         try (ClientSession session = connection.sessionAfter(connection.now())) {
-            Optional<Rows> read = connection.views.unlessView(
-                    table, () -> Optional.of(rows(session, table, range, maxRows, maxBytes)), Optional::empty);
+            Supplier<Optional<Rows>> query = () -> Optional.of(rows(session, table, range, maxRows, maxBytes));
+            Optional<Rows> read = isOneScan(range) && range.hasIndexBounds()
+                    ? connection.views.unlessRefusedAsView(table, query, Optional::empty)
+                    : connection.views.unlessView(table, query, Optional::empty);
             BsonTimestamp readAt = session.getOperationTime();
             if (read.isEmpty()) {
                 // This is no end of the rows: before the stream gets here, the collection's drop cancels the snapshot.
@@ -176,8 +183,12 @@ public final class MongoSnapshotReader {
         return document -> SliceBuilder.only(document, names);
     }
 
+    private boolean isOneScan(IdRange range) {
+        return connection.settings.pipeline.isEmpty() && range.buckets().equals(Buckets.ALL);
+    }
+
     private Rows rows(ClientSession session, Table table, IdRange range, int maxRows, int maxBytes) {
-        if (connection.settings.pipeline.isEmpty() && range.buckets().equals(Buckets.ALL)) {
+        if (isOneScan(range)) {
             // The engine's limit follows the size of the rows that it has seen, which says nothing before the first
             // chunk.
             int batch = range.sent().isEmpty() ? fitting(table, maxBytes) : Integer.MAX_VALUE;
@@ -200,7 +211,7 @@ public final class MongoSnapshotReader {
 
     /** @param query gives the range's first documents, up to a number */
     private Rows scan(
-            Table table, IdRange range, int maxRows, int maxBytes, IntFunction<MongoIterable<RawBsonDocument>> query) {
+            Table table, IdRange range, int maxRows, int maxBytes, IntFunction<MongoIterable<BsonSlice>> query) {
         List<Chunk.Row> rows = new ArrayList<>();
         List<String> shardKey = connection.shardKey(table);
         Origin origin = origin(table, System.currentTimeMillis());
@@ -210,9 +221,9 @@ public final class MongoSnapshotReader {
         Position rest = null;
         int seen = 0;
         long bytes = 0;
-        try (MongoCursor<RawBsonDocument> cursor = query.apply(limit).cursor()) {
+        try (MongoCursor<BsonSlice> cursor = query.apply(limit).cursor()) {
             for (; bytes < maxBytes && cursor.hasNext(); seen++) {
-                BsonSlice document = BsonSlice.of(cursor.next());
+                BsonSlice document = cursor.next();
                 DocumentKey key = DocumentKey.ofDocument(document, shardKey);
                 Identity identity = key.identity();
                 List<@Nullable String> id = identity.parts().subList(0, 2);
@@ -249,19 +260,14 @@ public final class MongoSnapshotReader {
 
     /** About how many documents make so many bytes. The server limits a reply by their number, or else only at 16 MB. */
     private int fitting(Table table, int maxBytes) {
-        Integer bytes = documentBytes.get(table);
-        if (bytes == null) {
-            RawBsonDocument size = connection
-                    .collection(table)
-                    .aggregate(SIZE_OF_FIRST_DOCUMENTS)
-                    .first();
-            if (size == null) {
-                return Integer.MAX_VALUE;
-            }
-            bytes = size.getNumber("bytes").intValue();
-            documentBytes.put(table, bytes);
-        }
-        return 1 + maxBytes / bytes;
+        Integer bytes = documentBytes.computeIfAbsent(
+                table,
+                first -> connection
+                        .collection(table)
+                        .aggregate(SIZE_OF_FIRST_DOCUMENTS)
+                        .map(size -> size.getNumber("bytes").intValue())
+                        .first());
+        return bytes == null ? Integer.MAX_VALUE : 1 + maxBytes / bytes;
     }
 
     /**

@@ -21,21 +21,21 @@ import org.bson.conversions.Bson;
 record RangeQueries(MongoConnection connection, ClientSession session, Table table) {
     private static final Document ID_INDEX = new Document("_id", 1);
 
-    MongoIterable<RawBsonDocument> documents(IdRange range, int limit) {
+    MongoIterable<BsonSlice> documents(IdRange range, int limit) {
         Document dropped = new Document();
         connection.droppedPaths().forEach(path -> dropped.append(path, 0));
         return find(range, limit).projection(dropped);
     }
 
     /** Only their keys, which the {@code _id} index can often give by itself. */
-    MongoIterable<RawBsonDocument> keys(IdRange range, int limit) {
+    MongoIterable<BsonSlice> keys(IdRange range, int limit) {
         return find(range, limit)
                 .projection(Projections.include(List.copyOf(keyFields().keySet())))
                 .batchSize(limit);
     }
 
     /** The keys of those that match a query. */
-    MongoIterable<RawBsonDocument> keys(IdRange range, int limit, BsonDocument query) {
+    MongoIterable<BsonSlice> keys(IdRange range, int limit, BsonDocument query) {
         List<Bson> stages = new ArrayList<>();
         stages.add(new Document("$match", query));
         // The server moves nothing ahead of this stage, so the bounds and the order can't lead it to the _id index.
@@ -48,13 +48,16 @@ record RangeQueries(MongoConnection connection, ClientSession session, Table tab
         }
         stages.add(new Document("$sort", ID_INDEX));
         stages.add(new Document("$limit", limit));
-        return connection.collection(table).aggregate(session, stages).batchSize(limit + 1);
+        return connection
+                .collection(table)
+                .aggregate(session, stages, BsonSlice.class)
+                .batchSize(limit + 1);
     }
 
     /** {@code $gt} would match only its operand's type. The index's own bounds know no such limit. */
-    private FindIterable<RawBsonDocument> find(IdRange range, int limit) {
-        FindIterable<RawBsonDocument> find =
-                connection.collection(table).find(session).limit(limit);
+    private FindIterable<BsonSlice> find(IdRange range, int limit) {
+        FindIterable<BsonSlice> find =
+                connection.collection(table).find(session, BsonSlice.class).limit(limit);
         if (range.from() != null && range.from().isMaxKey()) {
             return find.filter(IdRange.key(range.from()));
         }
