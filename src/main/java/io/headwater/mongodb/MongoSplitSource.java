@@ -81,7 +81,7 @@ final class MongoSplitSource implements SplitSource, SplitHandover, RowLookup, E
 
     @Override
     public List<String> predecessors() {
-        return splitId.predecessors().map(MongoSplitId::id).toList();
+        return splitId.predecessors();
     }
 
     @Override

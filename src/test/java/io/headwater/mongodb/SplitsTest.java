@@ -141,7 +141,7 @@ class SplitsTest {
         private final Map<MongoSplitId, Stored> offsets = new HashMap<>();
 
         void run(MongoSplitId split, int untilSecond, int ranges) {
-            List<String> known = split.predecessors().map(MongoSplitId::id).toList();
+            List<String> known = split.predecessors();
             Map<MongoSplitId, MongoPosition> former = new LinkedHashMap<>();
             offsets.keySet().stream()
                     .filter(other -> other.equals(split) || known.contains(other.id()))

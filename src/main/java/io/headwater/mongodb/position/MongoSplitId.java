@@ -4,6 +4,8 @@ import static io.headwater.mongodb.position.Buckets.apply;
 
 import io.headwater.model.Table;
 import io.headwater.mongodb.value.IndexHash;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -26,6 +28,13 @@ public record MongoSplitId(int index, int count, @Nullable String divided) {
     static final int HASH_CLASSES = 720_720;
 
     private static final Pattern ID = Pattern.compile("(stream|part)-(\\d\\d?)-of-(\\d\\d?)");
+
+    /** Those of one setting stand together, in their order. */
+    private static final List<String> EVERY_ID = Stream.concat(
+                    IntStream.rangeClosed(1, MAX_STREAMS).boxed().flatMap(count -> all(count, null)),
+                    IntStream.rangeClosed(2, MAX_PARTS).boxed().flatMap(count -> all(count, "")))
+            .map(MongoSplitId::id)
+            .toList();
 
     public static Stream<MongoSplitId> all(int count, @Nullable String divided) {
         return IntStream.range(0, count).mapToObj(index -> new MongoSplitId(index, count, divided));
@@ -67,12 +76,12 @@ public record MongoSplitId(int index, int count, @Nullable String divided) {
         return all(count, divided);
     }
 
-    /** The splits that other settings give. */
-    public Stream<MongoSplitId> predecessors() {
-        return Stream.concat(
-                        IntStream.rangeClosed(1, MAX_STREAMS).boxed().flatMap(other -> all(other, null)),
-                        IntStream.rangeClosed(2, MAX_PARTS).boxed().flatMap(other -> all(other, "")))
-                .filter(other -> other.count != count || (other.divided == null) != (divided == null));
+    /** The ids of the splits that other settings give. */
+    public List<String> predecessors() {
+        List<String> ids = new ArrayList<>(EVERY_ID);
+        int firstSibling = ids.indexOf(new MongoSplitId(0, count, divided).id());
+        ids.subList(firstSibling, firstSibling + count).clear();
+        return ids;
     }
 
     public boolean divides(Table table) {

@@ -32,13 +32,13 @@ import io.headwater.spi.optional.DynamicSplits;
 import io.headwater.spi.optional.SplitHandover;
 import io.headwater.spi.optional.TableScope;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
@@ -124,9 +124,11 @@ final class OffsetResolver {
 
     /** @param parent the offset that this split's parent ended with, if it may not be stored yet */
     ResolvedStart resolve(@Nullable SplitOffset parent) {
-        Map<String, SplitOffset> owners = formerOwners(parent);
-        Map<String, SplitOffset> readBack = starts.unconfirmed(
-                Stream.concat(Stream.of(split.id()), predecessors().stream()).toList());
+        List<String> ownerIds =
+                new ArrayList<>(source instanceof SplitHandover handover ? handover.predecessors() : List.of());
+        ownerIds.add(split.id());
+        Map<String, SplitOffset> owners = formerOwners(ownerIds, parent);
+        Map<String, SplitOffset> readBack = starts.unconfirmed(ownerIds);
         boolean unstored = owners.isEmpty() && !readBack.isEmpty();
         if (unstored) {
             owners = latestFirst(readBack);
@@ -211,10 +213,12 @@ final class OffsetResolver {
     }
 
     /** The stored offsets of this split and of those that owned its keys before, latest first. */
-    private Map<String, SplitOffset> formerOwners(@Nullable SplitOffset knownParent) {
-        Map<String, SplitOffset> stored = offsets.splits(
-                Stream.concat(Stream.of(split.id(), split.parent()).filter(Objects::nonNull), predecessors().stream())
-                        .toList());
+    private Map<String, SplitOffset> formerOwners(List<String> ownerIds, @Nullable SplitOffset knownParent) {
+        List<String> ids = new ArrayList<>(ownerIds);
+        if (split.parent() != null) {
+            ids.add(split.parent());
+        }
+        Map<String, SplitOffset> stored = offsets.splits(ids);
         stored.replaceAll((id, offset) -> offset.afterRestart());
         SplitOffset storedParent = stored.remove(split.parent());
         SplitOffset parent = knownParent == null ? storedParent : knownParent;
@@ -232,10 +236,6 @@ final class OffsetResolver {
         Map<String, String> positions = new LinkedHashMap<>();
         owners.forEach((id, offset) -> positions.put(id, offset.position().text()));
         return positions;
-    }
-
-    private List<String> predecessors() {
-        return source instanceof SplitHandover handover ? handover.predecessors() : List.of();
     }
 
     private static Map<String, SplitOffset> latestFirst(Map<String, SplitOffset> offsets) {

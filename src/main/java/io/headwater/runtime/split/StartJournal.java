@@ -68,7 +68,7 @@ final class StartJournal {
     /** The starts of those splits that no earlier task has seen stored. Blocks. */
     synchronized Map<String, SplitOffset> unconfirmed(List<String> splits) {
         Map<String, SplitOffset> starts = new HashMap<>();
-        for (String split : splits) {
+        for (String split : latest().isEmpty() ? List.<String>of() : splits) {
             JournalEntry entry = latest().get(key(split));
             if (entry != null && !entry.packed.isEmpty()) {
                 starts.put(split, unpack(entry.packed));
