@@ -7,7 +7,6 @@ import io.headwater.model.value.Special;
 import io.headwater.model.value.Tree;
 import io.headwater.model.value.Value;
 import java.math.BigDecimal;
-import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,8 +23,7 @@ public record BsonKeyText(String text, String type) {
                 new BsonKeyText((String) BsonSpecial.of(value, true).typed(), "objectid");
             case BsonSlice.INT32, BsonSlice.INT64 -> new BsonKeyText(Long.toString(value.number()), "number");
             case BsonSlice.DOUBLE, BsonSlice.DECIMAL -> new BsonKeyText(json(value), "number");
-            case BsonSlice.DATE ->
-                new BsonKeyText(Instant.ofEpochMilli(value.number()).toString(), "date");
+            case BsonSlice.DATE -> new BsonKeyText(IsoTime.of(value.number()), "date");
             default ->
                 value.type == BsonSlice.BINARY && BsonSpecial.of(value, true).typed() instanceof String uuid
                         ? new BsonKeyText(uuid, "uuid")

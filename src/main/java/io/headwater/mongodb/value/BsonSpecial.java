@@ -9,9 +9,6 @@ import io.headwater.model.value.Special;
 import io.headwater.model.value.Value;
 import io.headwater.model.value.Visitor;
 import java.nio.ByteBuffer;
-import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -28,7 +25,6 @@ sealed interface BsonSpecial extends Special {
     NativeType OBJECT_ID = new NativeType("objectid", Form.TEXT);
     NativeType DATE = new NativeType("timestamp", Form.TIMESTAMP);
     NativeType DECIMAL = new NativeType("decimal", Form.DECIMAL_TEXT);
-    long YEAR_10000 = 253_402_300_800_000L;
 
     /** For {@code exact}, see {@link Visitor#isExact}. */
     static Special of(BsonSlice value, boolean exact) {
@@ -58,15 +54,8 @@ sealed interface BsonSpecial extends Special {
     }
 
     private static void walkDate(Visitor visitor, long millis) {
-        Object spelling =
-                millis >= 0 && millis < YEAR_10000 ? iso(millis) : object("$numberLong", Long.toString(millis));
+        Object spelling = IsoTime.isUsual(millis) ? IsoTime.of(millis) : object("$numberLong", Long.toString(millis));
         object("$date", spelling).walk(visitor);
-    }
-
-    /** As {@link Instant#toString} spells it, without its formatter. */
-    static String iso(long millis) {
-        LocalDateTime time = LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneOffset.UTC);
-        return time + (millis % 60_000 == 0 ? ":00Z" : "Z");
     }
 
     /** Each subtype is a kind of its own, so that the subtype is not lost. */

@@ -73,7 +73,7 @@ public final class DriverJson implements Visitor {
 
     /** In UTC, with no zero at the end of a fraction. */
     static String iso(long millis) {
-        String text = BsonSpecial.iso(millis);
+        String text = IsoTime.of(millis);
         int zeros = millis % 1000 == 0 ? 0 : millis % 100 == 0 ? 2 : millis % 10 == 0 ? 1 : 0;
         return zeros == 0 ? text : text.substring(0, text.length() - 1 - zeros) + "Z";
     }
@@ -206,7 +206,7 @@ public final class DriverJson implements Visitor {
         field("$date");
         if (style == JsonStyle.STRICT) {
             next().add(millis);
-        } else if (style == JsonStyle.RELAXED && millis >= 0 && millis < BsonSpecial.YEAR_10000) {
+        } else if (style == JsonStyle.RELAXED && IsoTime.isUsual(millis)) {
             text(iso(millis));
         } else {
             wrapped("$numberLong", Long.toString(millis));
