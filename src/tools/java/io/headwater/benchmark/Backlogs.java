@@ -3,14 +3,15 @@ package io.headwater.benchmark;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.Updates;
-import io.headwater.rig.Examined;
 import io.headwater.rig.MongoDeployment;
 import io.headwater.rig.Wait;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.bson.Document;
 
 /** A real MongoDB, and the writes that contenders then read from it. */
@@ -70,8 +71,23 @@ final class Backlogs implements AutoCloseable {
         return server.info().totalCpuDuration().orElseThrow().toNanos();
     }
 
-    long documentsExamined() {
-        return Examined.by(mongo.client()).documents();
+    /**
+     * In a collection and in the oplog, as the storage engine counts them. The server's own count of examined documents
+     * leaves out most of a stream's scan, and the lookups that a stream makes itself.
+     */
+    long documentsExamined(String collection) {
+        return reads(collection(collection))
+                + reads(mongo.client().getDatabase("local").getCollection("oplog.rs"));
+    }
+
+    private static long reads(MongoCollection<Document> collection) {
+        Document calls = collection
+                .aggregate(List.of(Document.parse("{$collStats: {storageStats: {}}}")))
+                .first()
+                .getEmbedded(List.of("storageStats", "wiredTiger", "cursor"), Document.class);
+        return Stream.of("next calls", "search calls", "search near calls")
+                .mapToLong(name -> calls.get(name, Number.class).longValue())
+                .sum();
     }
 
     /** Has the server write out now what it would otherwise write during a measurement. */

@@ -3,11 +3,7 @@ package io.headwater.benchmark;
 import io.headwater.rig.Wait;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BinaryOperator;
 
 /** What each contender costs mongod. */
 final class LoadRuns {
@@ -22,10 +18,8 @@ final class LoadRuns {
     private static final int UPDATED = 4000;
     private static final Duration IDLE = Duration.ofSeconds(2);
 
-    /** The cheapest round counts, since a cold server and its background work only ever add. */
-    private static final int ROUNDS = 2;
-
-    private record Load(double cpuNanos, long examined) {}
+    /** The median leaves out a round with a cold server, or with a checkpoint. */
+    private static final int ROUNDS = 3;
 
     private final Bench bench;
     private final Backlogs mongodb;
@@ -52,32 +46,26 @@ final class LoadRuns {
 
     private void measure(String work, String collection, Instant start, int delivered, int events) {
         double idleShare = idleShare();
-        Map<Contender, Load> least = new EnumMap<>(Contender.class);
         List<Contender> contenders =
                 bench.options.among(Contender.HEADWATER_JSON, Contender.OFFICIAL_JSON, Contender.DEBEZIUM_JSON);
         for (int round = 0; round < ROUNDS; round++) {
             for (Contender contender : contenders) {
                 Job job = Job.all(contender.mongodb(mongodb.uri(), collection, start), delivered);
-                least.merge(
-                        contender,
-                        load(contender, job, idleShare),
-                        BinaryOperator.minBy(Comparator.comparingDouble(Load::cpuNanos)));
+                long examined = mongodb.documentsExamined(collection);
+                double cpuNanos = cpuNanos(contender, job, idleShare);
+                examined = mongodb.documentsExamined(collection) - examined;
+                bench.figures.put(CPU, work, contender.label, cpuNanos / 1e3 / events);
+                bench.figures.put(EXAMINED, work, contender.label, (double) examined / events);
             }
         }
-        least.forEach((contender, load) -> {
-            bench.figures.put(CPU, work, contender.label, load.cpuNanos() / 1e3 / events);
-            bench.figures.put(EXAMINED, work, contender.label, (double) load.examined() / events);
-        });
     }
 
     /** Less what the server spends when idle, so that a slow contender is not charged for its time. */
-    private Load load(Contender contender, Job job, double idleShare) {
-        long examined = mongodb.documentsExamined();
+    private double cpuNanos(Contender contender, Job job, double idleShare) {
         long cpu = mongodb.cpuNanos();
         long start = System.nanoTime();
         bench.jvm(contender).run(job);
-        double spent = mongodb.cpuNanos() - cpu - idleShare * (System.nanoTime() - start);
-        return new Load(spent, mongodb.documentsExamined() - examined);
+        return mongodb.cpuNanos() - cpu - idleShare * (System.nanoTime() - start);
     }
 
     private double idleShare() {
