@@ -32,14 +32,15 @@ class TopicsTest {
 
     @Test
     void aTopicTellsItsTableOnlyIfItShowsThePrefixAndBothNames() {
-        assertThat(new TopicTemplate("").table("p.q", "p.q.my-shop.orders")).contains(new Table("my-shop", "orders"));
-        assertThat(new TopicTemplate("${table}.${db}.${prefix}").table("p", "a.b.p"))
+        assertThat(new TopicTemplate("").tables("p.q").apply("p.q.my-shop.orders"))
+                .contains(new Table("my-shop", "orders"));
+        assertThat(new TopicTemplate("${table}.${db}.${prefix}").tables("p").apply("a.b.p"))
                 .contains(new Table("b", "a"));
-        assertThat(new TopicTemplate("").table("p.q", "pxq.shop.orders")).isEmpty();
-        assertThat(new TopicTemplate("").table("p", "p.shop.orders.v2")).isEmpty();
-        assertThat(new TopicTemplate("${prefix}.${table}").table("p", "p.orders"))
+        assertThat(new TopicTemplate("").tables("p.q").apply("pxq.shop.orders")).isEmpty();
+        assertThat(new TopicTemplate("").tables("p").apply("p.shop.orders.v2")).isEmpty();
+        assertThat(new TopicTemplate("${prefix}.${table}").tables("p").apply("p.orders"))
                 .isEmpty();
-        assertThat(new TopicTemplate("${database}.${table}").table("p", "shop.orders"))
+        assertThat(new TopicTemplate("${database}.${table}").tables("p").apply("shop.orders"))
                 .isEmpty();
     }
 

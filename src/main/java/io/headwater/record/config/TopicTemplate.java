@@ -7,6 +7,7 @@ import io.headwater.spi.layout.PeerLayout;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -76,20 +77,20 @@ public final class TopicTemplate {
         return topic -> whole.matches(topic) || (topic.length() == longest && topic.startsWith(start));
     }
 
-    /** The table whose topic this is, if the topic shows the prefix and both of its names, and those are plain. */
-    public Optional<Table> table(String prefix, String topic) {
+    /** Gives the table of a topic that shows the prefix and both of its names, if those are plain. */
+    public Function<String, Optional<Table>> tables(String prefix) {
         if (!text.contains("{prefix}") || unnamedParts() > 0) {
-            return Optional.empty();
+            return topic -> Optional.empty();
         }
         String regex = Pattern.quote(text.replace("{prefix}", prefix));
         for (String part : List.of("database", "table")) {
             regex = regex.replaceFirst(
                     "\\{" + part + "}", Matcher.quoteReplacement("\\E(?<" + part + ">" + PLAIN_NAME + ")\\Q"));
         }
-        Matcher names = Pattern.compile(regex).matcher(topic);
-        return names.matches()
-                ? Optional.of(new Table(names.group("database"), names.group("table")))
-                : Optional.empty();
+        Pattern pattern = Pattern.compile(regex);
+        return topic -> Optional.of(pattern.matcher(topic))
+                .filter(Matcher::matches)
+                .map(names -> new Table(names.group("database"), names.group("table")));
     }
 
     public boolean namesDatabase() {

@@ -20,9 +20,11 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -110,13 +112,14 @@ public final class DroppedTableFinder {
      * topic's name tells of the drop, and that is too little to delete it.
      */
     private void refuseNamelessRows(TopicClient client, Predicate<Table> missing, Set<String> taken) {
-        StaleRowPolicy policy = new StaleRowPolicy(settings);
         if (!routers.mayUnwrap() || settings.onDrop() == HeadwaterConfig.OnDrop.ANNOUNCE) {
             return;
         }
+        StaleRowPolicy policy = new StaleRowPolicy(settings);
+        Function<String, Optional<Table>> tables = template.tables(records.topicPrefix());
         Set<String> routed = taken.stream().map(routers::route).collect(Collectors.toSet());
         for (String topic : client.topics()) {
-            Table table = template.table(records.topicPrefix(), topic).orElse(null);
+            Table table = tables.apply(topic).orElse(null);
             if (table != null
                     && !taken.contains(topic)
                     && !routed.contains(topic)
