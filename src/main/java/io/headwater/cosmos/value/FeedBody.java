@@ -62,9 +62,10 @@ public record FeedBody(@Nullable String rid, List<FeedItem> items) {
     private static ItemState state(byte[] body, JsonCursor json, ItemProjection projection) {
         int start = json.position();
         JsonNode fields = projection.read(json);
+        if (!fields.isObject()) {
+            return ItemState.EMPTY;
+        }
         byte[] item = Arrays.copyOfRange(body, start, json.position());
-        return fields.isObject()
-                ? new ItemState(new CosmosRow(item, fields.path("_etag").textValue()), fields)
-                : ItemState.EMPTY;
+        return new ItemState(new CosmosRow(item, fields.path("_etag").textValue()), fields);
     }
 }

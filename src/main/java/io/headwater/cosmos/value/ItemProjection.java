@@ -44,6 +44,10 @@ public final class ItemProjection {
      * have one of its own.
      */
     JsonNode read(JsonCursor json) {
+        return read(json, new Tree.Builder());
+    }
+
+    private JsonNode read(JsonCursor json, Tree.Builder scalars) {
         if (json.enter('{')) {
             ObjectNode object = NODES.objectNode();
             while (json.hasNext()) {
@@ -52,7 +56,7 @@ public final class ItemProjection {
                 if (wanted == null) {
                     json.skip();
                 } else {
-                    object.set(name, wanted.read(json));
+                    object.set(name, wanted.read(json, scalars));
                 }
             }
             return object;
@@ -61,16 +65,15 @@ public final class ItemProjection {
             ArrayNode list = NODES.arrayNode();
             while (json.hasNext()) {
                 if (whole) {
-                    list.add(read(json));
+                    list.add(read(json, scalars));
                 } else {
                     json.skip();
                 }
             }
             return list;
         }
-        Tree.Builder scalar = new Tree.Builder();
-        json.walk(scalar);
-        return node(scalar.result());
+        json.walk(scalars);
+        return node(scalars.result());
     }
 
     private static JsonNode node(@Nullable Object scalar) {

@@ -16,7 +16,7 @@ public final class FieldNameCache {
 
     /** Most names have at most 16 bytes, so their first and last eight identify them. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record CachedName(long head, long tail, byte[] utf8, String name) {}
+    private record CachedName(long head, long tail, int length, byte[] utf8, String name) {}
 
     private FieldNameCache() {}
 
@@ -31,12 +31,12 @@ public final class FieldNameCache {
         if (entry != null
                 && entry.head == head
                 && entry.tail == tail
-                && entry.utf8.length == length
+                && entry.length == length
                 && (length <= 2 * Long.BYTES || Arrays.equals(entry.utf8, 0, length, bytes, at, at + length))) {
             return entry.name;
         }
         String name = new String(bytes, at, length, UTF_8);
-        CACHE[slot] = new CachedName(head, tail, Arrays.copyOfRange(bytes, at, at + length), name);
+        CACHE[slot] = new CachedName(head, tail, length, Arrays.copyOfRange(bytes, at, at + length), name);
         return name;
     }
 }

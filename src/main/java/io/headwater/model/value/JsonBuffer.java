@@ -13,17 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class JsonBuffer implements Visitor {
     private static final int LONGEST_ESCAPE = 6;
+    private static final char DELETE = 0x7F;
 
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
-    /** 1 for each byte that cannot be copied as it is. */
-    private static final byte[] NOT_PLAIN = new byte[256];
-
-    static {
-        for (int c = 0; c < NOT_PLAIN.length; c++) {
-            NOT_PLAIN[c] = (byte) (c < ' ' || c >= 0x80 || c == '"' || c == '\\' ? 1 : 0);
-        }
-    }
-
     /** Names recur, so their JSON is kept. No lock is needed: an entry is immutable, and a lost one is made again. */
     private static final @Nullable Name[] NAMES = new Name[1 << 13];
 
@@ -155,17 +147,15 @@ final class JsonBuffer implements Visitor {
         int length = value.length();
         byte[] out = room(length + 3);
         int start = size + 1;
-        int signs = 0;
         for (int i = 0; i < length; i++) {
             char c = value.charAt(i);
-            signs |= NOT_PLAIN[c & 0xFF] | (c >> 8);
+            if (!ByteWords.isPlain(c)) {
+                escaped(value);
+                return;
+            }
             out[start + i] = (byte) c;
         }
-        if (signs == 0) {
-            quote(length);
-        } else {
-            escaped(value);
-        }
+        quote(length);
     }
 
     /** Only ASCII is copied unread: a database may hold bytes that are not UTF-8, and a record must not. */
@@ -189,7 +179,7 @@ final class JsonBuffer implements Visitor {
         for (int i = 0; i < value.length(); i++) {
             char c = value.charAt(i);
             byte[] out = room(LONGEST_ESCAPE);
-            if (c < 0x80 && NOT_PLAIN[c] == 0) {
+            if (ByteWords.isPlain(c) || c == DELETE) {
                 out[size++] = (byte) c;
             } else if (c < 0x80 || Character.isSurrogate(c)) {
                 int brief = "\"\\\n\r\t".indexOf(c);

@@ -1,5 +1,6 @@
 package io.headwater.mongodb.layout;
 
+import io.headwater.record.schema.Schemas;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 
@@ -32,7 +33,7 @@ final class DebeziumSchemas {
             .optional()
             .build();
 
-    static final Schema SOURCE = named(SchemaBuilder.struct(), "io.debezium.connector.mongo.Source")
+    static final Schema SOURCE = Schemas.build(named(SchemaBuilder.struct(), "io.debezium.connector.mongo.Source")
             .field("version", Schema.STRING_SCHEMA)
             .field("connector", Schema.STRING_SCHEMA)
             .field("name", Schema.STRING_SCHEMA)
@@ -46,8 +47,7 @@ final class DebeziumSchemas {
             .field("ord", Schema.INT32_SCHEMA)
             .field("lsid", Schema.OPTIONAL_STRING_SCHEMA)
             .field("txnNumber", Schema.OPTIONAL_INT64_SCHEMA)
-            .field("wallTime", Schema.OPTIONAL_INT64_SCHEMA)
-            .build();
+            .field("wallTime", Schema.OPTIONAL_INT64_SCHEMA));
 
     static final Schema TRANSACTION = named(SchemaBuilder.struct(), "event.block")
             .field("id", Schema.STRING_SCHEMA)
@@ -59,14 +59,11 @@ final class DebeziumSchemas {
     private DebeziumSchemas() {}
 
     static Schema key(String namespace) {
-        return SchemaBuilder.struct()
-                .name(namespace + ".Key")
-                .field("id", Schema.STRING_SCHEMA)
-                .build();
+        return Schemas.build(SchemaBuilder.struct().name(namespace + ".Key").field("id", Schema.STRING_SCHEMA));
     }
 
     static Schema envelope(String namespace) {
-        return SchemaBuilder.struct()
+        return Schemas.build(SchemaBuilder.struct()
                 .name(namespace + ".Envelope")
                 .field("before", JSON)
                 .field("after", JSON)
@@ -74,8 +71,7 @@ final class DebeziumSchemas {
                 .field("source", SOURCE)
                 .field("op", Schema.OPTIONAL_STRING_SCHEMA)
                 .field("ts_ms", Schema.OPTIONAL_INT64_SCHEMA)
-                .field("transaction", TRANSACTION)
-                .build();
+                .field("transaction", TRANSACTION));
     }
 
     private static SchemaBuilder named(SchemaBuilder schema, String name) {

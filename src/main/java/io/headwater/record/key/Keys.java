@@ -12,6 +12,7 @@ import io.headwater.record.config.RecordConfig;
 import io.headwater.record.config.SinkFormatConfig.KeyFormat;
 import io.headwater.record.filter.FieldFilter;
 import io.headwater.record.schema.AvroNames;
+import io.headwater.record.schema.Schemas;
 import io.headwater.record.schema.Sizes;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -99,7 +100,7 @@ public final class Keys {
         Schema part = primary ? Schema.STRING_SCHEMA : Schema.OPTIONAL_STRING_SCHEMA;
         tableFields.forEach(field -> struct.field(primary ? PrimaryKey.TABLE_PREFIX + field : field, part));
         ofRow.forEach(field -> struct.field(field, part));
-        return struct.build();
+        return Schemas.build(struct);
     }
 
     private static String last(List<String> path) {

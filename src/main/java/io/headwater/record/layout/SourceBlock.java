@@ -7,6 +7,7 @@ import io.headwater.model.value.JsonText;
 import io.headwater.model.value.Tree;
 import io.headwater.model.value.Value;
 import io.headwater.model.value.Visitor;
+import io.headwater.record.schema.Schemas;
 import io.headwater.record.schema.Sizes;
 import io.headwater.record.schema.TrustedStruct;
 import java.util.stream.Stream;
@@ -24,7 +25,6 @@ public final class SourceBlock {
 
     final Schema schema;
     private final Field[] fields;
-    private final String[] names;
     private final String[] headerNames;
     private final String connector;
     private final String name;
@@ -48,10 +48,11 @@ public final class SourceBlock {
                         case BOOLEAN -> Schema.OPTIONAL_BOOLEAN_SCHEMA;
                     });
         }
-        schema = struct.build();
+        schema = Schemas.build(struct);
         fields = schema.fields().toArray(Field[]::new);
-        names = schema.fields().stream().map(Field::name).toArray(String[]::new);
-        headerNames = Stream.of(names).map(field -> "headwater.source." + field).toArray(String[]::new);
+        headerNames = Stream.of(fields)
+                .map(field -> "headwater.source." + field.name())
+                .toArray(String[]::new);
         this.connector = dialect.connector();
         this.name = name;
     }
@@ -71,15 +72,15 @@ public final class SourceBlock {
     long atMost(Struct struct) {
         long size = 0;
         for (int i = 0; i < fields.length; i++) {
-            size += names[i].length() + 4 + Sizes.atMost(struct.get(fields[i]));
+            size += fields[i].name().length() + 4 + Sizes.atMost(struct.get(fields[i]));
         }
         return size;
     }
 
     void walk(RecordContent content, Visitor json) {
         json.beginObject();
-        for (int i = 0; i < names.length; i++) {
-            json.field(names[i]);
+        for (int i = 0; i < fields.length; i++) {
+            json.field(fields[i].name());
             Tree.walk(value(i, content), json);
         }
         json.endObject();
@@ -88,7 +89,7 @@ public final class SourceBlock {
     /** All are text, which every header converter and every consumer reads alike. */
     public Headers headers(RecordContent content, JsonText json) {
         Headers headers = new ConnectHeaders().addString("headwater.op", content.op());
-        for (int i = 0; i < names.length; i++) {
+        for (int i = 0; i < fields.length; i++) {
             Object value = typed(i, content, json);
             if (value != null) {
                 headers.addString(headerNames[i], value.toString());

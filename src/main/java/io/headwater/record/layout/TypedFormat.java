@@ -3,6 +3,7 @@ package io.headwater.record.layout;
 import io.headwater.model.value.JsonText;
 import io.headwater.record.schema.HeapSizes;
 import io.headwater.record.schema.SchemaStore;
+import io.headwater.record.schema.Schemas;
 import io.headwater.record.schema.Sizes;
 import io.headwater.record.schema.TopicSchema;
 import io.headwater.record.schema.TrustedStruct;
@@ -110,6 +111,6 @@ public final class TypedFormat implements ValueFormat {
         if (layout.oversize()) {
             envelope.field("oversize", Schema.OPTIONAL_INT64_SCHEMA);
         }
-        return envelope.build();
+        return Schemas.build(envelope);
     }
 }

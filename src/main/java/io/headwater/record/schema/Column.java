@@ -87,6 +87,6 @@ final class Column {
         if (key != null && !key.equals(name)) {
             schema.parameter(TopicSchema.KEY_PARAMETER, key);
         }
-        return schema.optional().build();
+        return Schemas.build(schema.optional());
     }
 }

@@ -166,7 +166,7 @@ sealed interface FieldType {
 
         @Override
         public SchemaBuilder schema(Supplier<SchemaBuilder> object) {
-            return SchemaBuilder.array(item.schema(object).optional().build());
+            return SchemaBuilder.array(Schemas.build(item.schema(object).optional()));
         }
 
         @Override

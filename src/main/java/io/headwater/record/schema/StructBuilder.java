@@ -32,10 +32,9 @@ final class StructBuilder {
     StructBuilder(StructWriter writer, StructNode node) {
         this.writer = writer;
         this.node = node;
-        StructNode.Compiled compiled = node.compiled();
-        this.struct = new TrustedStruct(compiled.schema());
+        this.struct = new TrustedStruct(node.compiled().schema());
         this.visit = ++node.visits;
-        writer.count(compiled);
+        writer.count(node);
     }
 
     static Struct of(StructWriter writer, StructNode node, Tree.Fields fields) {

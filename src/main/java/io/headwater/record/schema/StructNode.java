@@ -41,7 +41,7 @@ final class StructNode {
     private @Nullable Compiled compiled;
 
     /** @param emptyBytes the size in JSON of a Struct of nulls */
-    record Compiled(Schema schema, int fields, int emptyBytes) {}
+    record Compiled(Schema schema, int emptyBytes) {}
 
     static StructNode root(SchemaRules rules) {
         TypeOverrides overrides = TypeOverrides.of(rules.typeOverrides(), rules.columns().rounding);
@@ -120,7 +120,7 @@ final class StructNode {
     void adopt(Schema schema) {
         int emptyBytes =
                 2 + columns.stream().mapToInt(column -> nullBytes(column.name)).sum();
-        compiled = new Compiled(schema, schema.fields().size(), emptyBytes);
+        compiled = new Compiled(schema, emptyBytes);
     }
 
     private static Schema innermost(Schema schema) {

@@ -72,9 +72,9 @@ final class StructWriter extends BoxingVisitor {
         return requireNonNull(result);
     }
 
-    void count(StructNode.Compiled struct) {
-        bytes += struct.emptyBytes();
-        heapBytes += HeapSizes.ofEmptyStruct(struct.fields());
+    void count(StructNode node) {
+        bytes += node.compiled().emptyBytes();
+        heapBytes += HeapSizes.ofEmptyStruct(node.columns.size());
     }
 
     /** Ends the walk as soon as the row may have {@link SparseLists}, which take far more heap than the row itself. */

@@ -206,7 +206,7 @@ public final class TopicSchema {
             unannounced.add(column);
         }
         SchemaBuilder row = root.builder(rules);
-        root.adopt(rules.flat() ? row.build() : row.optional().build());
+        root.adopt(Schemas.build(rules.flat() ? row : row.optional()));
     }
 
     private Tree.Fields tree(Value row) {

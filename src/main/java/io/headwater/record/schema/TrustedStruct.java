@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * compares classes, so keys, which transforms compare and look up, are plain Structs.
  */
 public final class TrustedStruct extends Struct {
-    private static final Schema NO_FIELDS = SchemaBuilder.struct().build();
+    private static final Schema NO_FIELDS = Schemas.build(SchemaBuilder.struct());
 
     private final Schema schema;
     private final @Nullable Object[] values;
