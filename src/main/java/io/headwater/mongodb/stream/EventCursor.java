@@ -152,36 +152,8 @@ public final class EventCursor {
         List<MongoEvent> events = new ArrayList<>(reply.size());
         skipping = false;
         for (BsonSlice raw : reply) {
-            MongoEvent event = whole(new MongoEvent(raw));
-            if (event == null) {
-                continue;
-            }
-            if (event.operation.equals(SlowScan.MILESTONE)) {
+            if (!take(raw, events)) {
                 close();
-                slowScan.endStep();
-                position = position.reachingMark(ResumeToken.markBefore(event.token), filter());
-                skipping = true;
-                return events;
-            }
-            if (event.operation.equals("invalidate")) {
-                // The watched collection or database is gone. A stream can resume past that only from the
-                // invalidation's token.
-                close();
-                moveAfter(event);
-                afterInvalidate = event.raw.require("_id").decode().asDocument();
-                return events;
-            }
-            if ((events.isEmpty() && event.token.compareTo(position.data()) <= 0)
-                    || (event.documentKey == null && !StreamPipeline.isStructural(event.operation))) {
-                skipping = true;
-                continue;
-            }
-            events.add(event);
-            boolean beginsImages = images.beginAt(event);
-            if (collations.beginAt(event) || beginsImages) {
-                // The rest of the reply is read again, in the new mode.
-                close();
-                moveAfter(event);
                 return events;
             }
         }
@@ -192,6 +164,39 @@ public final class EventCursor {
             moveToHighWaterMark(scanned);
         }
         return events;
+    }
+
+    /** Adds an event if it is to be handed on. Returns false if the cursor ends with it: a new one reads what follows. */
+    private boolean take(BsonSlice raw, List<MongoEvent> events) {
+        MongoEvent event = whole(new MongoEvent(raw));
+        if (event == null) {
+            return true;
+        }
+        if (event.operation.equals(SlowScan.MILESTONE)) {
+            slowScan.endStep();
+            position = position.reachingMark(ResumeToken.markBefore(event.token), filter());
+            skipping = true;
+            return false;
+        }
+        if (event.operation.equals("invalidate")) {
+            // The watched collection or database is gone. A stream can resume past that only from the
+            // invalidation's token.
+            moveAfter(event);
+            afterInvalidate = event.raw.require("_id").decode().asDocument();
+            return false;
+        }
+        if ((events.isEmpty() && event.token.compareTo(position.data()) <= 0)
+                || (event.documentKey == null && !StreamPipeline.isStructural(event.operation))) {
+            skipping = true;
+            return true;
+        }
+        events.add(event);
+        boolean beginsImages = images.beginAt(event);
+        if (collations.beginAt(event) || beginsImages) {
+            moveAfter(event);
+            return false;
+        }
+        return true;
     }
 
     /** A reply can also end in the token of a fragment, or of an event that no stream shows and no check would find. */

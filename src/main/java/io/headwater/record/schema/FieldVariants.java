@@ -1,5 +1,6 @@
 package io.headwater.record.schema;
 
+import io.headwater.model.value.FieldName;
 import io.headwater.record.schema.FieldType.Basic;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +13,12 @@ final class FieldVariants {
     long seenIn;
     /** Whether a list here has not fitted the first list column, so that each must be seen whole first. */
     boolean listsVary;
+
+    /** The key that first followed this one. Most objects have their keys in one order, so it is tried before a lookup. */
+    @Nullable
+    Successor next;
+
+    record Successor(FieldName name, FieldVariants variants) {}
 
     /** The column that surely takes an object, or null if that depends on what is in it. */
     @Nullable

@@ -2,6 +2,8 @@ package io.headwater.record.schema;
 
 import static java.util.Objects.requireNonNull;
 
+import io.headwater.model.value.FieldName;
+import io.headwater.model.value.FieldNameCache;
 import io.headwater.model.value.Tree;
 import io.headwater.record.schema.FieldType.Basic;
 import java.util.ArrayList;
@@ -23,6 +25,7 @@ final class StructBuilder {
     /** Null for a new key, and for a repeated one. */
     private @Nullable FieldVariants variants;
 
+    private FieldVariants lastKnown;
     private boolean repeated;
     /** How many keys the object has, as far as is known. */
     private int keys;
@@ -32,6 +35,7 @@ final class StructBuilder {
     StructBuilder(StructWriter writer, StructNode node) {
         this.writer = writer;
         this.node = node;
+        this.lastKnown = node.start;
         this.struct = new TrustedStruct(node.compiled().schema());
         this.visit = ++node.visits;
         writer.count(node);
@@ -53,13 +57,34 @@ final class StructBuilder {
         select(key);
     }
 
+    /** The same for a key that is still UTF-8. Returns it. */
+    String key(byte[] utf8, int offset, int length) {
+        keys++;
+        FieldVariants.Successor expected = lastKnown.next;
+        if (expected != null && expected.name().isAt(utf8, offset, length)) {
+            select(expected.name().text(), expected.variants());
+            return key;
+        }
+        FieldName name = FieldNameCache.find(utf8, offset, length);
+        FieldVariants known = node.variantsByKey.get(name.text());
+        if (expected == null && known != null) {
+            lastKnown.next = new FieldVariants.Successor(name, known);
+        }
+        select(name.text(), known);
+        return key;
+    }
+
     private void select(String key) {
-        FieldVariants known = node.variantsByKey.get(key);
+        select(key, node.variantsByKey.get(key));
+    }
+
+    private void select(String key, @Nullable FieldVariants known) {
         this.key = key;
         repeated = known != null && known.seenIn == visit;
         variants = repeated ? null : known;
         if (known != null) {
             known.seenIn = visit;
+            lastKnown = known;
         }
     }
 

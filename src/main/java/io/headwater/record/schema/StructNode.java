@@ -23,6 +23,9 @@ final class StructNode {
     final int pathBytes;
 
     final Map<String, FieldVariants> variantsByKey = new LinkedHashMap<>();
+    /** Stands before an object's first key. */
+    final FieldVariants start = new FieldVariants();
+
     /** Published, in order. */
     final List<Column> columns = new ArrayList<>();
 

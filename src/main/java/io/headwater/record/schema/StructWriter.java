@@ -113,6 +113,18 @@ final class StructWriter extends BoxingVisitor {
     }
 
     @Override
+    public boolean field(byte[] utf8, int offset, int length) {
+        if (aside != null) {
+            return super.field(utf8, offset, length);
+        }
+        rowBytes += requireNonNull(requireNonNull(level).object)
+                        .key(utf8, offset, length)
+                        .length()
+                + 3L;
+        return true;
+    }
+
+    @Override
     protected void scalar(@Nullable Object value) {
         rowBytes += value instanceof String text ? text.length() + 3L : 2;
         if (aside != null) {
