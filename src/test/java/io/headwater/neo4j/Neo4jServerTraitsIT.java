@@ -96,6 +96,21 @@ class Neo4jServerTraitsIT {
     }
 
     @Test
+    void aMemberThatCatchesUpWithinAReadDoesNotSetThePositionBack() {
+        TappedSplit split = new TappedSplit("(:Many)", "whole");
+        neo4j.run("CREATE (:Many)");
+        String sent = neo4j.current();
+        neo4j.catchUpAfterNextCurrent();
+        try (Feed feed = split.source.openFeed(sent)) {
+            Batch idle = feed.poll(BYTES);
+
+            assertThat(idle.end().text()).contains(sent);
+            assertThat(changes(idle)).isEmpty();
+            assertThat(drain(feed, BYTES)).isEmpty();
+        }
+    }
+
+    @Test
     void aLookupWaitsForACommitThatOnlyTheLogHasYet() {
         neo4j.run("CREATE (:Guest {name: 'Ann'})");
         neo4j.mode(Mode.DIFF);

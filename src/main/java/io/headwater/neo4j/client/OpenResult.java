@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +61,12 @@ public final class OpenResult<T> implements AutoCloseable {
      * if they come to more than {@code maxBytes} the rest is dropped, the page is cut, and this result is of no more use.
      */
     public Neo4jConnection.ResultPage<T> next(int count, long maxBytes) {
+        return next(count, maxBytes, unused -> {});
+    }
+
+    /** The same, with what to ask the same cluster member if the page is empty. */
+    public Neo4jConnection.ResultPage<T> next(
+            int count, long maxBytes, Consumer<Neo4jConnection.ReadTransaction> ifEmpty) {
         long more;
         synchronized (this) {
             mostBytes = maxBytes;
@@ -70,6 +77,9 @@ public final class OpenResult<T> implements AutoCloseable {
             receiver.request(more);
         }
         Neo4jConnection.ResultPage<T> page = await();
+        if (page.rows().isEmpty()) {
+            ifEmpty.accept(tx);
+        }
         if (ended) {
             tx.commit();
         }

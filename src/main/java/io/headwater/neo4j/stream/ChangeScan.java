@@ -22,6 +22,8 @@ public final class ChangeScan implements AutoCloseable {
     public static final String QUERY =
             "CALL db.cdc.query($from, $selectors) YIELD id, txId, seq, metadata, event\n" + Neo4jEvent.COLUMNS;
 
+    private static final String FIRST_ID = "CALL db.cdc.query($from, $selectors) YIELD id RETURN id LIMIT 1";
+
     /**
      * Garbage collection copies every page that is still in use, so a larger page costs more than the requests it
      * saves.
@@ -82,8 +84,7 @@ public final class ChangeScan implements AutoCloseable {
             current = null;
             fence.require(last, page.rows().size());
         } else if (current != null) {
-            // One transaction has one cluster member. It took our cursor, so its `current` is not behind that; and it
-            // has nothing for us, so nothing lies between the two.
+            // The member has nothing for us, so nothing lies between the two.
             cursor = current;
             idle = true;
         }
@@ -133,8 +134,26 @@ public final class ChangeScan implements AutoCloseable {
         }
         return Neo4jConnection.onMemberWithLog(route -> {
             close();
-            return open(route).next(count, 2L * maxBytes);
+            return open(route).next(count, 2L * maxBytes, this::confirmCurrent);
         });
+    }
+
+    /**
+     * A member that was behind the cursor may have caught up only after it gave {@link #current}. Going back to that would
+     * repeat changes. So if its log has grown since, the later identifier is taken, provided that there is still no row.
+     */
+    private void confirmCurrent(Neo4jConnection.ReadTransaction tx) {
+        if (cursor.equals(current)) {
+            return;
+        }
+        String later = tx.current();
+        if (!later.equals(current)) {
+            current = tx.all(FIRST_ID, parameters(), row -> true).isEmpty() ? later : null;
+        }
+    }
+
+    private Map<String, Object> parameters() {
+        return Map.of("from", cursor, "selectors", selectors);
     }
 
     private OpenResult<Neo4jEvent> open(AccessMode route) {
@@ -146,8 +165,7 @@ public final class ChangeScan implements AutoCloseable {
             tx.close();
             throw e;
         }
-        result = new OpenResult<>(
-                tx, query, Map.of("from", cursor, "selectors", selectors), Neo4jEvent::of, Neo4jEvent::bytes);
+        result = new OpenResult<>(tx, query, parameters(), Neo4jEvent::of, Neo4jEvent::bytes);
         return result;
     }
 

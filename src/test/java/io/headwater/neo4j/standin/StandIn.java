@@ -130,6 +130,11 @@ public final class StandIn implements Neo4jServer {
         run("CALL standin.retain($millis)", Map.of("millis", retention.toMillis()));
     }
 
+    /** Has the next {@code db.cdc.current} answered as by a member that gets the last transaction only just after. */
+    public void catchUpAfterNextCurrent() {
+        run("CALL standin.catchUp()");
+    }
+
     /** Has one transaction in three answered as by a cluster member that is this many transactions behind. */
     public void lag(int transactions) {
         run("CALL standin.lag($transactions)", Map.of("transactions", transactions));

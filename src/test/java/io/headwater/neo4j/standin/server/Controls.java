@@ -4,6 +4,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -21,6 +22,7 @@ public class Controls {
     private static final AtomicLong APPLY_DELAY = new AtomicLong();
     private static final AtomicLong SKEW = new AtomicLong();
     private static final AtomicReference<String> RESTORED_AS = new AtomicReference<>("");
+    private static final AtomicBoolean CATCHES_UP = new AtomicBoolean();
     private static volatile long lag;
 
     public record Work(long changes) {}
@@ -87,6 +89,11 @@ public class Controls {
         setLag(transactions);
     }
 
+    @Procedure(name = "standin.catchUp", mode = Mode.READ)
+    public void catchUp() {
+        CATCHES_UP.set(true);
+    }
+
     @Procedure(name = "standin.fail", mode = Mode.READ)
     public void fail(@Name("code") String code) {
         FAULTS.add(Status.Code.all().stream()
@@ -97,6 +104,10 @@ public class Controls {
 
     private static void setLag(long transactions) {
         lag = transactions;
+    }
+
+    static long takeLagOfCurrent() {
+        return CATCHES_UP.getAndSet(false) ? 1 : 0;
     }
 
     /** One transaction in three is answered as by a cluster member that is behind. */

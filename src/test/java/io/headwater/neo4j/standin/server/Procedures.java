@@ -29,7 +29,7 @@ public class Procedures {
 
     @Procedure(name = "db.cdc.current", mode = Mode.READ)
     public Stream<Id> current() throws ProcedureException, InterruptedException {
-        return Stream.of(new Id(last().id()));
+        return Stream.of(new Id(last(Controls.takeLagOfCurrent()).id()));
     }
 
     @Procedure(name = "db.cdc.query", mode = Mode.READ)
@@ -38,14 +38,14 @@ public class Procedures {
             @Name(value = "selectors", defaultValue = "[]") List<Map<String, Object>> selectors)
             throws ProcedureException, InterruptedException {
         Controls.admit(kernel().securityContext().subject().executingUser());
-        Cursor last = last();
+        Cursor last = last(0);
         Cursor start = from.isEmpty() ? last : Cursor.parse(from);
         Scan scan = new Scan(Server.log, start, Server.log.between(start, last).iterator(), Selector.anyOf(selectors));
         return StreamSupport.stream(scan, false);
     }
 
-    private Cursor last() throws ProcedureException, InterruptedException {
-        long settled = Server.log.settled();
+    private Cursor last(long behind) throws ProcedureException, InterruptedException {
+        long settled = Server.log.settled() - behind;
         return Server.log.after(Math.max(0, settled - Controls.lagOf(kernel().getTransactionSequenceNumber())));
     }
 
